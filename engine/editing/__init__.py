@@ -1,0 +1,1 @@
+"""Shapes, the one edit operation, and its reduction into the coarse levels."""

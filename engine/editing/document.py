@@ -1,0 +1,146 @@
+"""An open world as the engine sees it. The public `World` and the game both edit through this."""
+
+import math
+import threading
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from engine.editing.cells import Cells
+from engine.editing.change import Change
+from engine.editing.draft import Draft, Progress, edit_rewriter, restoring_rewriter
+from engine.editing.history import History, Stroke
+from engine.editing.operations import Edit, is_solid
+from engine.editing.shapes import size_of
+from engine.errors import WorldError
+from engine.storage.database import Rows
+from engine.storage.folder import Origin, lock_folder
+from engine.storage.store import Store
+from engine.terrain import GENERATORS
+from engine.terrain.generator import Generator
+from engine.voxels.coords import CHUNK, WORLD_HI, WORLD_LIMITS, WORLD_LO, Int3, chunks_in, in_world
+from engine.voxels.palette import Palette
+from engine.voxels.voxel import AIR, materials
+
+MOST_EDIT_VOXELS = 2**30
+MOST_UNSAVED_BYTES = 256 << 20
+
+
+def make_generator(origin: Origin) -> Generator:
+    kind = GENERATORS.get(origin.generator)
+    if kind is None or kind.version != origin.generator_version:
+        raise WorldError(
+            f"this world's terrain is '{origin.generator[:40]}' version {origin.generator_version},"
+            " which this Smidgen does not know; a newer one may"
+        )
+    return kind(origin.seed)
+
+
+def check_box(lo: Int3, hi: Int3, most_voxels: int, what: str, level: int = 0) -> None:
+    """Refuse a box of cells that is too large or that leaves the world."""
+    if (volume := math.prod(size_of(lo, hi))) > most_voxels:
+        raise ValueError(
+            f"{what} spans {volume:,} voxels; the limit is"
+            f" 2^{most_voxels.bit_length() - 1} ({most_voxels:,})"
+        )
+    inner = [((a + 1 << level) - 1, (b - 1 << level) + 1) for a, b in zip(lo, hi, strict=True)]
+    if not all(map(in_world, zip(*inner, strict=True))):
+        raise ValueError(f"{what} reaches outside the world, whose limit is {WORLD_LIMITS}")
+
+
+class Document:
+    """Edits and reads take `lock`, because a generator serves one thread at a time."""
+
+    def __init__(self, folder: Path, read_only: bool = False) -> None:
+        self.folder, self.read_only = folder.absolute(), read_only
+        self.lock = threading.RLock()
+        with ExitStack() as opened:
+            self.store = Store(self.folder)
+            opened.callback(self.store.close)
+            self.origin = Origin.from_meta(self.store.database.meta(), self.folder)
+            self.generator = make_generator(self.origin)
+            if not read_only:  # only now: a world that is refused stays untouched
+                opened.callback(lock_folder(self.folder).release)
+            self.meta = self.store.database.meta()
+            try:
+                self.palette = Palette(self.meta.get("palette", {}))
+                self._history = History(self.store, int(self.meta.get("history_cursor", 0)))
+            except (ValueError, TypeError, AttributeError, OverflowError):
+                raise WorldError(f"{folder} is damaged: its description cannot be read") from None
+            self._saved_colors = self.palette.count
+            self.cells = Cells(self.generator, self.store.body)
+            self._opened = opened.pop_all()
+
+    def apply(
+        self, edit: Edit, stroke: Stroke | None = None, progress: Progress | None = None
+    ) -> Change | None:
+        """Make an edit, whole or not at all. Returns None if it changed nothing."""
+        lo, hi = edit.shape.bounds()
+        check_box(lo, hi, MOST_EDIT_VOXELS, "this edit")
+        with self.lock:
+            self._check_writable()
+            keys = chunks_in(lo, hi) if min(size_of(lo, hi)) > 0 else ()
+            draft = Draft(self.cells, keys, edit_rewriter(self.cells, edit), progress)
+            if not draft.bodies:
+                return None
+            rows = Rows(draft.bodies)
+            self._history.record(draft.change.before, stroke or Stroke(), rows)
+            return self._commit(draft.change, rows)
+
+    def travel(self, direction: int, progress: Progress | None = None) -> Change | None:
+        """Undo (−1) or redo (+1) a step. Returns None if there is none."""
+        with self.lock:
+            self._check_writable()
+            bodies = self._history.peek(direction)
+            if bodies is None:
+                return None
+            draft = Draft(self.cells, bodies, restoring_rewriter(self.cells, bodies), progress)
+            rows = Rows(draft.bodies)
+            self._history.swap(direction, draft.change.before, rows)
+            return self._commit(draft.change, rows)
+
+    def remember(self, name: str, value: Any) -> None:
+        """Save a small value, such as the player's place, with the next transaction."""
+        if self.meta.get(name) != value and not self.read_only:
+            self.meta[name] = value
+            self.store.put(Rows(meta={name: value}))
+
+    def surface(self, x: int, z: int) -> int:
+        """The first air above the topmost solid voxel of a column, or 0 if it has none."""
+        (chunk_x, i), (chunk_z, k) = divmod(x, CHUNK), divmod(z, CHUNK)
+        with self.lock:
+            edited = self.store.column(chunk_x, chunk_z)
+            ceiling = self.generator.ceiling(chunk_x, chunk_z) // CHUNK
+            above = sorted((y for y in edited if y >= ceiling), reverse=True)
+            for y in (*above, *range(ceiling - 1, WORLD_LO[1] // CHUNK - 1, -1)):
+                solid = is_solid(self.cells.chunk((0, chunk_x, y, chunk_z))[i, :, k])
+                if solid.any():
+                    return self._first_air(x, y * CHUNK + int(solid.nonzero()[0][-1]), z)
+        return 0
+
+    def _first_air(self, x: int, y: int, z: int) -> int:
+        while y < WORLD_HI[1]:
+            air = materials(self.cells.box((x, y, z), (x + 1, y + CHUNK, z + 1))).ravel() == AIR
+            if air.any():
+                return y + int(air.argmax())
+            y += CHUNK
+        return WORLD_HI[1]
+
+    def close(self) -> None:
+        """Let go of the world without saving more. Call `store.flush` first."""
+        with self.lock:
+            self.store.close()
+            self._opened.close()
+
+    def _check_writable(self) -> None:
+        if self.read_only:
+            raise WorldError(f"{self.folder} is open for reading only")
+        if self.store.unsaved_bytes() > MOST_UNSAVED_BYTES:
+            self.store.flush()  # raises, and so pauses editing, for as long as saving fails
+
+    def _commit(self, change: Change, rows: Rows) -> Change:
+        if self.palette.count != self._saved_colors:
+            self._saved_colors = self.palette.count
+            rows.meta["palette"] = self.palette.saved()
+        change.revision = self.store.put(rows)
+        return change

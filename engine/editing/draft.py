@@ -1,0 +1,119 @@
+"""Works out every record that an edit rewrites, without touching the world."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.editing.cells import Cells
+from engine.editing.change import Change
+from engine.editing.operations import Edit
+from engine.editing.pyramid import SUMMARY_SHAPE, reduce_into, summarise_voxels
+from engine.editing.shapes import overlap, window
+from engine.storage.codec import encode
+from engine.terrain.generator import INTERIOR
+from engine.voxels.coords import CHUNK, TOP_LEVEL, Key, chunk_origin, octant_of, parent, shifted
+from engine.voxels.table import block_table
+from engine.voxels.voxel import Array
+
+Progress = Callable[[float], None]  # told the share that is done
+MOST_DRAFT_BYTES = 512 << 20
+
+
+class Rewrite(NamedTuple):
+    body: bytes | None  # as it was
+    old: Array
+    new: Array
+
+
+Rewriter = Callable[[Key], Rewrite | None]
+
+
+def edit_rewriter(cells: Cells, edit: Edit) -> Rewriter:
+    bounds = edit.shape.bounds()
+
+    def rewrite(key: Key) -> Rewrite | None:
+        origin = chunk_origin(key)
+        box = overlap(origin, shifted(origin, (CHUNK,) * 3), *bounds)
+        if box is None or not (chosen := edit.chosen(*box)).any():
+            return None
+        body, part = cells.body_of(key), window(*box, origin)
+        old = cells.voxels(key, body)
+        new = old.copy()
+        new[part] = edit.rewrite(old[part], chosen, *box, cells.box)
+        return Rewrite(body, old, new)
+
+    return rewrite
+
+
+def restoring_rewriter(cells: Cells, bodies: dict[Key, bytes | None]) -> Rewriter:
+    def rewrite(key: Key) -> Rewrite:
+        body = cells.body_of(key)
+        return Rewrite(body, cells.voxels(key, body), cells.voxels(key, bodies[key]).copy())
+
+    return rewrite
+
+
+class Draft:
+    """Visits the octree depth first, so that it holds one array a level however large the edit."""
+
+    def __init__(
+        self, cells: Cells, keys: Iterable[Key], rewrite: Rewriter, progress: Progress | None = None
+    ) -> None:
+        self.bodies: dict[Key, bytes | None] = {}  # at every level; None where pristine
+        self.change = Change()
+        self._cells, self._rewrite, self._progress = cells, rewrite, progress
+        self._traits = block_table().traits
+        self._children: dict[Key, list[Key]] = {}
+        self._done = self._bytes = 0
+        nodes = list(keys)
+        self._total = len(nodes)
+        for _ in range(TOP_LEVEL):
+            parents: dict[Key, list[Key]] = {}
+            for node in nodes:
+                parents.setdefault(parent(node), []).append(node)
+            self._children.update(parents)
+            nodes = list(parents)
+        for root in nodes:
+            self._summary(root)
+        self.change.find_tiles()
+
+    def _summary(self, key: Key) -> Array | None:
+        """Redo a chunk and all below it. Returns its new summary, or None if that is unchanged."""
+        if key[0] == 0:
+            return self._redo_voxels(key)
+        old = new = None
+        for child in self._children[key]:
+            if (reduced := self._summary(child)) is not None:
+                if new is None:
+                    old = self._cells.edited(key)
+                    new = np.zeros(SUMMARY_SHAPE, np.uint32) if old is None else old.copy()
+                reduce_into(reduced, self._cells.pristine(child), self._traits, octant_of(child), new)
+        if new is None or (not new.any() if old is None else np.array_equal(old, new)):
+            return None
+        self._keep(key, encode(new) if new.any() else None)
+        return new
+
+    def _redo_voxels(self, key: Key) -> Array | None:
+        rewrite = self._rewrite(key)
+        self._done += 1
+        if self._progress:
+            self._progress(self._done / self._total)
+        if rewrite is None or np.array_equal(rewrite.old, rewrite.new):
+            return None
+        pristine, body = self._cells.pristine(key), encode(rewrite.new)
+        self._keep(key, None if np.array_equal(rewrite.new, pristine[INTERIOR]) else body)
+        self.change.before[key], self.change.after[key] = rewrite.body, body
+        self.change.note(key, rewrite.old, rewrite.new)
+        summary = np.empty(SUMMARY_SHAPE, np.uint32)
+        summarise_voxels(rewrite.new, pristine, self._traits, summary)
+        return summary
+
+    def _keep(self, key: Key, body: bytes | None) -> None:
+        self.bodies[key] = body
+        self._bytes += len(body or b"")
+        if self._bytes > MOST_DRAFT_BYTES:
+            raise ValueError(
+                f"this edit needs more than the {MOST_DRAFT_BYTES >> 20} MB that one edit may use;"
+                " make it in smaller parts"
+            )

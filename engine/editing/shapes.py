@@ -1,0 +1,157 @@
+"""The regions that an edit can cover. Coordinates are voxels."""
+
+import math
+import numbers
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from engine.voxels.coords import Float3, Int3, Slices, float3, int3, shifted
+from engine.voxels.voxel import Array
+
+
+class Shape(ABC):
+    @abstractmethod
+    def bounds(self) -> tuple[Int3, Int3]:
+        """A box that holds the shape: its lowest voxel, and one past its highest."""
+
+    @abstractmethod
+    def mask(self, lo: Int3, hi: Int3) -> Array:
+        """Which voxels of a box within the bounds belong to the shape."""
+
+
+def whole_number(value: Any, name: str) -> int:
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral):
+        raise TypeError(f"{name} must be a whole number, not {value!r}")
+    return int(value)
+
+
+def real_number(value: Any, name: str) -> float:
+    if isinstance(value, bool) or not isinstance(value, numbers.Real):
+        raise TypeError(f"{name} must be a number, not {value!r}")
+    if not abs(value) < 2**53:
+        raise ValueError(f"{name} must be a finite number of voxels, not {value}")
+    return float(value)
+
+
+def _three(values: Any, name: str) -> list[Any]:
+    if isinstance(values, str | bytes) or not isinstance(values, Iterable):
+        raise TypeError(f"{name} must be three numbers (x, y, z), not {values!r}")
+    if len(listed := list(values)) != 3:
+        raise ValueError(f"{name} must be three numbers (x, y, z), not {len(listed)}")
+    return listed
+
+
+def whole_point(values: Any, name: str) -> Int3:
+    return int3(whole_number(value, f"each of {name}") for value in _three(values, name))
+
+
+def real_point(values: Any, name: str) -> Float3:
+    return float3(real_number(value, f"each of {name}") for value in _three(values, name))
+
+
+def size_of(lo: Int3, hi: Int3) -> Int3:
+    return shifted(hi, lo, -1)
+
+
+def grid(lo: Int3, hi: Int3) -> tuple[Array, Array, Array]:
+    """The x, y and z of a box's voxels, shaped to broadcast together."""
+    x, y, z = (np.arange(a, b) for a, b in zip(lo, hi, strict=True))
+    return x[:, None, None], y[:, None], z
+
+
+def overlap(lo: Int3, hi: Int3, other_lo: Int3, other_hi: Int3) -> tuple[Int3, Int3] | None:
+    lo, hi = int3(map(max, lo, other_lo)), int3(map(min, hi, other_hi))
+    return (lo, hi) if min(size_of(lo, hi)) > 0 else None
+
+
+def window(lo: Int3, hi: Int3, origin: Int3) -> Slices:
+    """Where a box lies in an array whose first voxel is `origin`."""
+    x, y, z = (slice(a - o, b - o) for a, b, o in zip(lo, hi, origin, strict=True))
+    return x, y, z
+
+
+def mask_anywhere(shape: Shape, lo: Int3, hi: Int3) -> Array:
+    """`shape.mask`, for a box that may reach outside the shape's bounds."""
+    mask = np.zeros(size_of(lo, hi), bool)
+    if part := overlap(lo, hi, *shape.bounds()):
+        mask[window(*part, lo)] = shape.mask(*part)
+    return mask
+
+
+@dataclass(frozen=True)
+class Box(Shape):
+    """The voxels from `lo` up to, but not including, `hi`."""
+
+    lo: Int3
+    hi: Int3
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "lo", whole_point(self.lo, "lo"))
+        object.__setattr__(self, "hi", whole_point(self.hi, "hi"))
+        if min(size_of(self.lo, self.hi)) < 0:
+            raise ValueError(f"a box's hi {self.hi} cannot be below its lo {self.lo}")
+
+    def bounds(self) -> tuple[Int3, Int3]:
+        return self.lo, self.hi
+
+    def mask(self, lo: Int3, hi: Int3) -> Array:
+        return np.ones(size_of(lo, hi), bool)
+
+
+@dataclass(frozen=True)
+class Sphere(Shape):
+    """The voxels whose coordinates are at most `radius` from `center`. Both may be fractional."""
+
+    center: Float3
+    radius: float
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "center", real_point(self.center, "center"))
+        if real_number(self.radius, "radius") < 0:
+            raise ValueError(f"a sphere's radius cannot be negative: {self.radius}")
+
+    def bounds(self) -> tuple[Int3, Int3]:
+        lo = int3(math.ceil(middle - self.radius) for middle in self.center)
+        return lo, int3(middle + self.radius + 1 for middle in self.center)
+
+    def mask(self, lo: Int3, hi: Int3) -> Array:
+        x, y, z = ((axis - c) ** 2 for axis, c in zip(grid(lo, hi), self.center, strict=True))
+        return z <= float(self.radius) ** 2 - x - y
+
+
+@dataclass(frozen=True)
+class Sweep(Shape):
+    """All that a small shape passes through as it moves, one axis step at a time, by `travel`."""
+
+    shape: Shape
+    travel: Int3
+
+    def bounds(self) -> tuple[Int3, Int3]:
+        lo, hi = self.shape.bounds()
+        backwards, forwards = ([pick(n, 0) for n in self.travel] for pick in (min, max))
+        return shifted(lo, backwards), shifted(hi, forwards)
+
+    @cached_property
+    def _stamp(self) -> Array:
+        return self.shape.mask(*self.shape.bounds())
+
+    @cached_property
+    def _stops(self) -> Array:
+        """The stamp's lowest voxel at each step. Steps share faces, so a thin line has no gaps."""
+        moves = [((n + 0.5) / abs(d), axis) for axis, d in enumerate(self.travel) for n in range(abs(d))]
+        steps = np.diag(np.sign(self.travel))[[axis for _, axis in sorted(moves)]]
+        return np.vstack([self.shape.bounds()[0], steps]).cumsum(axis=0)
+
+    def mask(self, lo: Int3, hi: Int3) -> Array:
+        mask, size = np.zeros(size_of(lo, hi), bool), np.array(self._stamp.shape)
+        starts = self._stops - lo
+        starts = starts[((starts < mask.shape) & (starts + size > 0)).all(axis=1)]
+        firsts, lasts = np.maximum(starts, 0), np.minimum(starts + size, mask.shape)
+        for a, b, start in zip(firsts.tolist(), lasts.tolist(), starts.tolist(), strict=True):
+            mask[window(a, b, (0, 0, 0))] |= self._stamp[window(a, b, start)]
+        return mask

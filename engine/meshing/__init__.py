@@ -1,0 +1,1 @@
+"""From cells to packed vertices."""

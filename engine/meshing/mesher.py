@@ -1,0 +1,96 @@
+"""Runs the meshing kernels over a tile's chunks, with scratch space that it reuses."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.meshing import greedy
+from engine.meshing.culled import culled_quads
+from engine.meshing.mesh import COUNTS_SHAPE, Mesh
+from engine.meshing.quads import MOST_QUADS, QUAD
+from engine.meshing.shapes import shape_quads
+from engine.meshing.skirts import skirt_quads
+from engine.meshing.vertices import pack_vertices
+from engine.voxels.coords import CHUNK, PADDED, VOXEL_M, Key, octant_of
+from engine.voxels.table import BlockTable
+from engine.voxels.voxel import Array
+
+MESHERS = ("greedy", "culled")
+OCCLUSION_LEVELS = 1  # ambient occlusion doubles the quads, so only the finest cells get it
+CUTOUT_LEVELS = 3  # beyond these the gaps in leaves are too small to see
+
+_SLACK = 64  # a vector load at the last cell reads past it
+_NO_MARKS = np.zeros(PADDED**3, np.uint8)
+
+
+class ChunkCells(NamedTuple):
+    """What the mesher needs to know of one chunk."""
+
+    key: Key
+    looks: Array  # padded
+    relief: Array  # see Generator.relief
+    marks: Array | None = None  # padded; see engine.voxels.marks
+
+
+class Mesher:
+    def __init__(self, table: BlockTable, method: str = "greedy") -> None:
+        self._traits, self._greedy = table.traits, method == "greedy"
+        self._cells = np.zeros(PADDED**3 + _SLACK, np.uint16)
+        self._scratch = np.zeros_like(self._cells)
+        self._rows = np.zeros((PADDED * PADDED, greedy.ROW_MASKS), np.int64)
+        self._planes = np.zeros((6, CHUNK, CHUNK), np.int64)
+        self._numbers = np.zeros(64, np.int64)
+        self._quads = np.zeros(MOST_QUADS, QUAD)
+
+    def load(self, looks: Array) -> None:
+        self._cells[: PADDED**3] = looks.ravel()
+
+    def cube_quads(self, occlusion: bool) -> Array:
+        """The visible faces of the loaded chunk's cubes. The next call overwrites them."""
+        cells, traits, quads = self._cells, self._traits, self._quads
+        if not self._greedy:
+            return quads[: culled_quads(cells, traits, occlusion, quads)]
+        greedy.classify_rows(cells, traits, self._rows)
+        scratch = (self._rows, self._planes, self._scratch)
+        return quads[: greedy.greedy_quads(cells, traits, occlusion, *scratch, quads)]
+
+    def visible_quads(self, occlusion: bool) -> Array:
+        """The same, with the parts of the other shapes."""
+        count = len(self.cube_quads(occlusion))
+        if not self._greedy:
+            greedy.classify_rows(self._cells, self._traits, self._rows)
+        return self._quads[: shape_quads(self._cells, self._traits, self._rows, self._quads, count)]
+
+    def mesh(self, chunks: Iterable[ChunkCells], skirts: bool = True) -> Mesh:
+        """The mesh of a tile, from any of its chunks in the order of their octants."""
+        counts = np.zeros(COUNTS_SHAPE, np.int32)
+        parts = [self._pack(chunk, skirts, counts[octant_of(chunk.key)]) for chunk in chunks]
+        return Mesh(b"".join(parts), counts)
+
+    def _pack(self, chunk: ChunkCells, skirts: bool, counts: Array) -> bytes:
+        level, y0 = chunk.key[0], chunk.key[2] * CHUNK
+        cells, traits, quads = self._cells, self._traits, self._quads
+        marks = _NO_MARKS if chunk.marks is None else chunk.marks.ravel()
+        self.load(chunk.looks)
+        count = len(self.visible_quads(level < OCCLUSION_LEVELS))
+        if skirts:
+            scratch = (self._planes, self._scratch, self._numbers)
+            count = skirt_quads(cells, marks, chunk.relief, y0, traits, *scratch, quads, count)
+        vertices = np.empty((count, 4), np.int64)
+        pack_vertices(
+            quads[:count],
+            cells,
+            marks,
+            self._rows,
+            chunk.relief,
+            y0,
+            VOXEL_M * (1 << level),
+            octant_of(chunk.key),
+            level < CUTOUT_LEVELS,
+            traits,
+            counts.reshape(-1),
+            self._numbers,
+            vertices,
+        )
+        return vertices.tobytes()

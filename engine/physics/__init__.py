@@ -1,0 +1,1 @@
+"""Ray casts and box sweeps against voxels."""

@@ -1,0 +1,1 @@
+"""Decides what is loaded around each presence, and has worker processes make it."""

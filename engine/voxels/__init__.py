@@ -1,0 +1,1 @@
+"""What the world is made of: voxels, blocks, chunks and their coordinates."""

@@ -1,0 +1,45 @@
+"""The six faces of a voxel and its 24 rotations. A rotation's number is saved in `state`."""
+
+import numpy as np
+
+FACES = ("east", "west", "top", "bottom", "north", "south")  # +x, −x, +y, −y, +z, −z
+NORMALS = np.array([(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 1), (0, 0, -1)])
+ROTATION_COUNT = 24
+
+# The axes along which a texture's columns and rows run on an unturned face.
+_TEXTURE_AXES = np.eye(3, dtype=int)[[(2, 1), (0, 2), (0, 1)]]
+SWAP_UV, FLIP_U, FLIP_V = 1, 2, 4
+
+
+def face_towards(direction: np.ndarray) -> int:
+    return int(np.argmax(NORMALS @ direction))
+
+
+def _rotations() -> np.ndarray:
+    """Rotation 4a + b turns a block b quarter turns about its own y axis, from north to east,
+    and then points its top up, down, east, west, north or south for a = 0 to 5."""
+    quarter_turn = np.array([[0, 0, 1], [0, 1, 0], [-1, 0, 0]])
+    tilts = [
+        [[1, 0, 0], [0, 1, 0], [0, 0, 1]],
+        [[-1, 0, 0], [0, -1, 0], [0, 0, 1]],
+        [[0, 1, 0], [-1, 0, 0], [0, 0, 1]],
+        [[0, -1, 0], [1, 0, 0], [0, 0, 1]],
+        [[1, 0, 0], [0, 0, -1], [0, 1, 0]],
+        [[1, 0, 0], [0, 0, 1], [0, -1, 0]],
+    ]
+    turns = [np.linalg.matrix_power(quarter_turn, n) for n in range(4)]
+    return np.array([np.array(tilt) @ turn for tilt in tilts for turn in turns])
+
+
+def _texture_turn(rotation: np.ndarray, face: int) -> int:
+    """How a face's world-aligned texture coordinates map onto those of the unturned block."""
+    own_axes = _TEXTURE_AXES[face_towards(rotation.T @ NORMALS[face]) // 2]
+    mapping = own_axes @ rotation.T @ _TEXTURE_AXES[face // 2].T
+    flip_u, flip_v = mapping.sum(axis=1) < 0
+    return int(SWAP_UV * (mapping[0, 0] == 0) | FLIP_U * flip_u | FLIP_V * flip_v)
+
+
+ROTATIONS = _rotations()
+# [rotation, face]: which of the block's own faces points that way, and how its texture lies.
+OWN_FACE = np.array([[face_towards(r.T @ n) for n in NORMALS] for r in ROTATIONS], np.uint8)
+TEXTURE_TURN = np.array([[_texture_turn(r, f) for f in range(6)] for r in ROTATIONS], np.uint8)

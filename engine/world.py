@@ -1,0 +1,143 @@
+"""The public Python API. docs/scripting.md is its manual."""
+
+import os
+import secrets
+import weakref
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from engine.editing.document import Document, check_box
+from engine.editing.operations import Edit, Fill, Paste
+from engine.editing.shapes import Box, Shape, whole_number, whole_point
+from engine.errors import WorldError
+from engine.storage.folder import Origin, create_folder
+from engine.terrain import GENERATORS
+from engine.voxels.coords import TOP_LEVEL, Int3, shifted
+from engine.voxels.table import block_table
+from engine.voxels.voxel import VOXEL, Array
+
+MOST_ARRAY_VOXELS = 2**28
+SEEDS = range(-(2**63), 2**63)
+
+
+def new_origin(seed: int | None, terrain: str) -> Origin:
+    seed = secrets.randbelow(10**9) if seed is None else whole_number(seed, "seed")
+    if seed not in SEEDS:
+        raise ValueError(f"the seed must fit in 64 signed bits, and {seed} does not")
+    if terrain not in GENERATORS:
+        raise ValueError(f"unknown terrain {terrain!r}: choose from {', '.join(GENERATORS)}")
+    return Origin(seed, terrain, GENERATORS[terrain].version)
+
+
+def _save_and_close(document: Document) -> None:
+    try:
+        document.store.flush()
+    finally:
+        document.close()
+
+
+def _packed(voxels: Array) -> Array:
+    if not isinstance(voxels, np.ndarray) or voxels.dtype != VOXEL:
+        raise TypeError(
+            "voxels must be an array like those from `extract`, with the uint8 fields"
+            " material, state, temperature and stress"
+        )
+    return voxels.view("<u4")
+
+
+class World:
+    """A saved world. Coordinates are whole voxels of 2 cm, and y is up."""
+
+    def __init__(self, document: Document) -> None:
+        """Use `World.create` or `World.open`."""
+        self._open_document = document
+        self._finalizer = weakref.finalize(self, _save_and_close, document)
+
+    @classmethod
+    def create(
+        cls, path: str | os.PathLike[str], seed: int | None = None, terrain: str = "hills"
+    ) -> Self:
+        """Make a world in a folder, and open it. Without a seed it gets a random one."""
+        create_folder(Path(path), new_origin(seed, terrain))
+        return cls.open(path)
+
+    @classmethod
+    def open(cls, path: str | os.PathLike[str]) -> Self:
+        """Open a world. Nothing else can until it is closed."""
+        return cls(Document(Path(path)))
+
+    def surface(self, x: int, z: int) -> int:
+        """The y of the first air above the topmost solid voxel, or 0 if nothing there is solid."""
+        x, z = whole_number(x, "x"), whole_number(z, "z")
+        check_box((x, 0, z), (x + 1, 1, z + 1), 1, "this column")
+        return self._document.surface(x, z)
+
+    def fill(self, shape: Shape, material: str) -> None:
+        """Set every voxel of a shape to a block, by name, or to a color like "#rrggbb"."""
+        if not isinstance(shape, Shape):
+            raise TypeError(f"the shape must be a Box or a Sphere, not {shape!r}")
+        with self._document.lock:
+            self._document.apply(Edit(shape, Fill(self._document.palette.look(material))))
+
+    def extract(self, lo: Int3, hi: Int3, level: int = 0) -> Array:
+        """A copy of a box's voxels, indexed [x, y, z].
+
+        Above level 0, `lo` and `hi` count cells of 2^level voxels, and the result is what the game
+        draws at that level.
+        """
+        box = Box(lo, hi)
+        if not 0 <= (level := whole_number(level, "level")) <= TOP_LEVEL:
+            raise ValueError(f"the level must be from 0 to {TOP_LEVEL}, not {level}")
+        check_box(box.lo, box.hi, MOST_ARRAY_VOXELS, "this box", level)
+        with self._document.lock:
+            return self._document.cells.box(box.lo, box.hi, level).view(VOXEL)
+
+    def infuse(self, lo: Int3, voxels: Array) -> None:
+        """Write every voxel of an array, air too, with its first voxel at `lo`."""
+        lo, packed = whole_point(lo, "lo"), _packed(voxels)
+        if voxels.ndim != 3:
+            raise ValueError(f"voxels must be indexed [x, y, z], but have {voxels.ndim} dimensions")
+        box = Box(lo, shifted(lo, voxels.shape))
+        check_box(box.lo, box.hi, MOST_ARRAY_VOXELS, "this array")
+        known = np.zeros(256, bool)
+        known[list(block_table().by_material)] = True
+        for plane in voxels["material"]:
+            if not (valid := known[plane]).all():
+                raise ValueError(f"no block has the material number {plane[~valid][0]}")
+        self._document.apply(Edit(box, Paste(packed, lo)))
+
+    def colors(self, voxels: Array) -> Array:
+        """The RGB of each voxel, as uint8 on a new last axis. Air is black."""
+        return self._document.palette.rgb[_packed(voxels).astype(np.uint16)]
+
+    def undo(self) -> bool:
+        """Take back the last edit, even one from an earlier run. False if there is none."""
+        return self._document.travel(-1) is not None
+
+    def redo(self) -> bool:
+        """Make the last undone edit again. False if there is none."""
+        return self._document.travel(+1) is not None
+
+    def flush(self) -> None:
+        """Return once every edit is safely on disk, or raise WorldError and keep them."""
+        self._document.store.flush()
+
+    def close(self) -> None:
+        """Flush and let go. If flushing fails the world stays open, so you can try again."""
+        if self._finalizer.alive:
+            self.flush()
+            self._finalizer()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def _document(self) -> Document:
+        if not self._finalizer.alive:
+            raise WorldError(f"{self._open_document.folder} has been closed")
+        return self._open_document
