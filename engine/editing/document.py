@@ -110,7 +110,7 @@ class Document:
         (chunk_x, i), (chunk_z, k) = divmod(x, CHUNK), divmod(z, CHUNK)
         with self.lock:
             edited = self.store.column(chunk_x, chunk_z)
-            ceiling = self.generator.ceiling(chunk_x, chunk_z) // CHUNK
+            ceiling = self.generator.ceiling(0, chunk_x, chunk_z)
             above = sorted((y for y in edited if y >= ceiling), reverse=True)
             for y in (*above, *range(ceiling - 1, WORLD_LO[1] // CHUNK - 1, -1)):
                 solid = is_solid(self.cells.chunk((0, chunk_x, y, chunk_z))[i, :, k])

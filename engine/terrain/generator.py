@@ -39,8 +39,8 @@ class Generator(ABC):
         """[3, x, z] over a padded column: the ground's height in cells, and its two slopes."""
 
     @abstractmethod
-    def ceiling(self, x: int, z: int) -> int:
-        """A height in voxels from which a column of level-0 chunks is all air."""
+    def ceiling(self, level: int, x: int, z: int) -> int:
+        """The y of a chunk from which a column is all air, at its level and every finer one."""
 
     def spawn(self) -> tuple[Int3, float]:
         """Where a new player's feet go, and the compass heading in degrees."""
@@ -65,7 +65,7 @@ class Flat(Generator):
     def relief(self, level: int, x: int, z: int) -> Array:
         return np.zeros((3, PADDED, PADDED))
 
-    def ceiling(self, x: int, z: int) -> int:
+    def ceiling(self, level: int, x: int, z: int) -> int:
         return 0
 
 
@@ -83,5 +83,5 @@ class Empty(Generator):
         relief[0] = 2 * WORLD_LO[1]
         return relief
 
-    def ceiling(self, x: int, z: int) -> int:
-        return WORLD_LO[1]
+    def ceiling(self, level: int, x: int, z: int) -> int:
+        return (WORLD_LO[1] >> level) // CHUNK

@@ -25,7 +25,6 @@ class Column:
     layers: Array
     solids: Array
     surface_chunks: frozenset[int]  # their y
-    air_from: int  # the y of a chunk
 
 
 class Hills(Generator):
@@ -44,7 +43,7 @@ class Hills(Generator):
         level, x, y, z = chunk
         column = self._column(level, x, z)
         cells = np.zeros(PADDED_SHAPE, np.uint16)
-        if y < column.air_from:
+        if y <= self.ceiling(level, x, z):  # the padding reaches one cell into the chunk below
             ground.fill_ground(level, y * CHUNK - 1, column.layers, cells)
             stamp_solids(level, x * CHUNK - 1, y * CHUNK - 1, z * CHUNK - 1, column.solids, cells)
         return cells
@@ -56,8 +55,8 @@ class Hills(Generator):
     def relief(self, level: int, x: int, z: int) -> Array:
         return self._column(level, x, z).relief
 
-    def ceiling(self, x: int, z: int) -> int:
-        return self._column(0, x, z).air_from * CHUNK
+    def ceiling(self, level: int, x: int, z: int) -> int:
+        return max(self._column(level, x, z).surface_chunks) + 1
 
     def spawn(self) -> tuple[Int3, float]:
         return find_spawn(self._perm, self._is_clear)
@@ -99,7 +98,7 @@ class Hills(Generator):
         chunks = {y for a, b in spans for y in range(int(a // CHUNK), math.floor(b / CHUNK) + 1)}
         if len(solids):
             chunks |= _chunks_reached(solids, cell_m)
-        return Column(fields[:3].copy(), layers, solids, frozenset(chunks), max(chunks) + 2)
+        return Column(fields[:3].copy(), layers, solids, frozenset(chunks))
 
 
 def _chunks_reached(solids: Array, cell_m: float) -> set[int]:

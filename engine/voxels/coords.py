@@ -18,7 +18,8 @@ VOXEL_M = 1 / VOXELS_PER_M
 CHUNK = 32
 PADDED = CHUNK + 2  # a chunk with one cell of each neighbour
 TILE = 2 * CHUNK
-PAGE_CHUNKS = 4
+PAGE_LEVEL = 2  # a page covers one chunk of this level
+PAGE_CHUNKS = 1 << PAGE_LEVEL
 PAGE = PAGE_CHUNKS * CHUNK
 TOP_LEVEL = 13  # a tile of this level is 10.5 km wide: two of them span the world's height
 

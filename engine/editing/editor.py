@@ -1,0 +1,82 @@
+"""Runs work on a world in a thread of its own, in order, so that no frame waits for an edit."""
+
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from engine.editing.change import Change
+from engine.editing.document import Document
+from engine.editing.draft import Draft, edit_rewriter
+from engine.editing.history import Stroke
+from engine.editing.operations import Edit, Fill
+from engine.editing.shapes import Box
+from engine.errors import WorldError
+from engine.voxels.coords import Int3, chunks_in, shifted
+
+T = TypeVar("T")
+
+
+class Editor:
+    def __init__(
+        self,
+        document: Document,
+        on_change: Callable[[Change], None],
+        on_refusal: Callable[[str], None],
+    ) -> None:
+        self.progress = 0.0  # of the edit being made
+        self._document, self._on_change, self._on_refusal = document, on_change, on_refusal
+        self._thread = ThreadPoolExecutor(1, "editor")
+        self._pending: deque[tuple[Future[Any], Callable[[Any], None]]] = deque()
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._pending)
+
+    def run(self, work: Callable[[], T], then: Callable[[T], None] = lambda _: None) -> None:
+        """Do some work with the world locked. `poll` hands its result to `then`."""
+
+        def locked() -> T:
+            self.progress = 0.0
+            with self._document.lock:
+                return work()
+
+        self._pending.append((self._thread.submit(locked), then))
+
+    def apply(self, edit: Edit, stroke: Stroke | None = None) -> None:
+        self.run(lambda: self._document.apply(edit, stroke, self._set_progress), self._changed)
+
+    def travel(self, direction: int, then: Callable[[bool], None]) -> None:
+        """Undo or redo, and tell `then` whether there was a step to take."""
+
+        def done(change: Change | None) -> None:
+            self._changed(change)
+            then(change is not None)
+
+        self.run(lambda: self._document.travel(direction, self._set_progress), done)
+
+    def warm_up(self, near: Int3) -> None:
+        """Draft an edit and throw it away, so that the first real one finds its kernels loaded."""
+        cells, box = self._document.cells, Box(near, shifted(near, (1, 1, 1)))
+        rewrite = edit_rewriter(cells, Edit(box, Fill(0xFFFF)))
+        self.run(lambda: Draft(cells, chunks_in(*box.bounds()), rewrite))
+
+    def poll(self) -> None:
+        """On the caller's thread, act on all the work that has finished."""
+        while self._pending and self._pending[0][0].done():
+            future, then = self._pending.popleft()
+            if isinstance(error := future.exception(), ValueError | WorldError):
+                self._on_refusal(str(error))
+            else:
+                then(future.result())
+
+    def close(self) -> None:
+        """Finish the edits that were asked for."""
+        self._thread.shutdown()
+
+    def _set_progress(self, share: float) -> None:
+        self.progress = share
+
+    def _changed(self, change: Change | None) -> None:
+        if change is not None:
+            self._on_change(change)

@@ -1,0 +1,59 @@
+"""The messages between the game and its workers.
+
+A worker reads the database itself. A job brings only the chunks that are not committed yet.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from engine.meshing.mesh import Mesh
+from engine.voxels.coords import PAGE_CHUNKS, Int3, Key, int3
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    key: Any
+    revision: int
+    unsaved: dict[Key, bytes | None]
+
+
+@dataclass(frozen=True, slots=True)
+class TileJob(Job):
+    write_cache: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class PageJob(Job):
+    pass
+
+
+@dataclass(kw_only=True, slots=True)
+class Result:
+    counters: dict[str, int] = field(default_factory=dict)
+    problems: list[str] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class TileResult(Result):
+    mesh: Mesh
+    occupied: int  # the octants in which this or a finer level may have something to draw
+    edited: int
+
+
+@dataclass(slots=True)
+class PageResult(Result):
+    bodies: dict[Key, bytes]
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    reason: str
+
+
+def tile_neighbourhood(tile: Key) -> tuple[Int3, Int3]:
+    """The box of chunks that a tile's mesh depends on."""
+    return int3(2 * n - 1 for n in tile[1:]), int3(2 * n + 3 for n in tile[1:])
+
+
+def page_box(page: Int3) -> tuple[Int3, Int3]:
+    return int3(n * PAGE_CHUNKS for n in page), int3((n + 1) * PAGE_CHUNKS for n in page)

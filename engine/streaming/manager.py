@@ -1,0 +1,109 @@
+"""The streaming manager: presences in, meshes and voxels out, a small slice of work each frame."""
+
+import itertools
+import time
+from collections import Counter, deque
+from collections.abc import Callable
+
+from engine.editing.change import Change
+from engine.storage.store import Store
+from engine.streaming.budgets import Budgets
+from engine.streaming.jobs import Result
+from engine.streaming.lifecycle import State
+from engine.streaming.page import Page
+from engine.streaming.pages import Pages
+from engine.streaming.presence import Presence
+from engine.streaming.queue import JobQueue, Runner
+from engine.streaming.tiles import Display, Tiles
+from engine.voxels.coords import CHUNK, PAGE_CHUNKS, VOXELS_PER_M
+
+
+class Streamer:
+    """It does no I/O of its own: the runner, the display and the clock are given to it."""
+
+    def __init__(
+        self,
+        store: Store,
+        runner: Runner,
+        display: Display,
+        budgets: Budgets,
+        clock: Callable[[], float] = time.perf_counter,
+    ) -> None:
+        self.presences: list[Presence] = []
+        self.budgets = budgets
+        self.problems: deque[str] = deque()  # for the player; each is given once
+        self.counters: Counter[str] = Counter()  # of what the workers did
+        self._store, self._clock = store, clock
+        self._reported: set[str] = set()
+        self.queue = JobQueue(runner, self._report)
+        self.tiles = Tiles(store, self.queue, display, clock)
+        self.pages = Pages(store, self.queue, budgets, clock)
+        self.tiles.on_result = self.pages.on_result = self._count
+
+    def notify(self, change: Change) -> None:
+        self.pages.notify(change)
+        self.tiles.notify(change)
+
+    def update(self, budget_ms: float | None = None) -> None:
+        """Do one frame's share. A loading screen, having no game to run, may allow it longer."""
+        deadline = self._clock() + (budget_ms or self.budgets.frame_ms) / 1000
+        editors = [presence for presence in self.presences if presence.editor]
+        viewers = [presence for presence in self.presences if presence.far_m]
+        self.pages.budgets = self.budgets
+        self.tiles.most_bytes = self.budgets.mesh_mb << 20
+        self.tiles.write_cache = not editors
+
+        self.queue.collect()
+        self.pages.select(editors)
+        # Each kind of work gets a turn in every round, so none starves when time is short.
+        chores = (self.queue.deliver(self.budgets), self.tiles.settle(), self.pages.settle())
+        for _ in itertools.zip_longest(*chores):
+            if self._clock() > deadline:
+                break
+        self.tiles.select(viewers)
+        self.tiles.show_edit()
+        self.queue.start(self.budgets)
+
+    def has_core(self, presence: Presence) -> bool:
+        """Whether a presence's core range is loaded, and the rest of its view at least roughly."""
+        core_sq = (presence.core_m * VOXELS_PER_M) ** 2
+        return (
+            self.tiles.settled
+            and (not presence.editor or self.pages.has_core(presence))
+            and not any(
+                record.distance_sq <= max(core_sq, record.needed_within_sq)
+                for record in self.queue.owners
+                if not isinstance(record, Page)
+            )
+        )
+
+    @property
+    def idle(self) -> bool:
+        """Whether everything that is wanted is loaded and shown."""
+        return self.tiles.settled and not self.queue.owners
+
+    def chunks_by_state(self) -> Counter[State]:
+        counts: Counter[State] = Counter()
+        for records, chunks in ((self.tiles.tiles, 8), (self.pages.pages, PAGE_CHUNKS**3)):
+            states = Counter(record.state for record in records.values())
+            counts.update({state: count * chunks for state, count in states.items()})
+        return counts
+
+    def memory(self) -> dict[str, int]:
+        """Bytes in each tier."""
+        return {
+            "voxel arrays": self.pages.loaded_chunks * CHUNK**3 * 4,
+            "compressed": self.pages.nbytes,
+            "unsaved": self._store.unsaved_bytes(),
+            "meshes": self.tiles.mesh_bytes,
+        }
+
+    def _count(self, result: Result) -> None:
+        self.counters.update(result.counters)
+        for problem in result.problems:
+            self._report(problem)
+
+    def _report(self, problem: str) -> None:
+        if problem not in self._reported:
+            self._reported.add(problem)
+            self.problems.append(problem)

@@ -1,0 +1,137 @@
+"""Worker processes: one private pipe each, and one thread here that feeds it.
+
+The threads do all the waiting, so a full pipe or a dead worker never stalls a frame. A shared
+queue, as in ProcessPoolExecutor, can hang for good when a worker is killed while writing to it.
+"""
+
+import heapq
+import itertools
+import multiprocessing
+import os
+import signal
+import threading
+import traceback
+from collections import deque
+from multiprocessing.connection import Connection, wait
+from multiprocessing.process import BaseProcess
+from typing import Any
+
+from engine.streaming.jobs import Failure, Job, TileJob
+from engine.streaming.workshop import Orders, Workshop
+
+_BATCH = 3  # an edit may have to wait for this many tiles
+_CONTEXT = multiprocessing.get_context("spawn")
+
+
+def default_worker_count() -> int:
+    """One core is left for the game. Past six workers, uploading is the bottleneck."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return max(1, min(6, (cores or 2) // 2))
+
+
+def _exit_with_parent() -> None:
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    wait([parent.sentinel])
+    os._exit(0)
+
+
+def _work(pipe: Connection, orders: Orders) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the game, which then stops us
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    workshop = Workshop(orders)
+    workshop.warm_up()
+    try:
+        while True:
+            for job in pipe.recv():
+                try:
+                    result: Any = workshop.run(job)
+                except Exception as error:
+                    result = Failure(traceback.format_exception_only(error)[-1].strip())
+                pipe.send(result)
+    except (EOFError, OSError):
+        workshop.close()
+
+
+class WorkerPool:
+    def __init__(self, orders: Orders, count: int) -> None:
+        self._orders = orders
+        self._waiting: list[tuple[tuple[int, float], int, Job]] = []
+        self._finished: deque[tuple[Job, Any]] = deque()
+        self._order = itertools.count()
+        self._changed = threading.Condition()
+        self._closing = False
+        self.deaths = 0  # since the last job that ended well
+        self.processes: list[BaseProcess | None] = [None] * count
+        self._threads = [
+            threading.Thread(target=self._feed, args=(n, self._spawn(n)), daemon=True)
+            for n in range(count)
+        ]
+        for thread in self._threads:
+            thread.start()
+
+    def submit(self, job: Job, priority: tuple[int, float]) -> None:
+        with self._changed:
+            heapq.heappush(self._waiting, (priority, next(self._order), job))
+            self._changed.notify()
+
+    def finished(self) -> list[tuple[Job, Any]]:
+        return [self._finished.popleft() for _ in range(len(self._finished))]
+
+    def close(self) -> None:
+        with self._changed:
+            self._closing = True
+            self._changed.notify_all()
+            for process in filter(None, self.processes):
+                process.kill()  # they hold nothing that needs saving
+        for thread in self._threads:
+            thread.join()
+
+    def _spawn(self, n: int) -> Any:
+        ours, theirs = _CONTEXT.Pipe()
+        process = _CONTEXT.Process(target=_work, args=(theirs, self._orders), daemon=True)
+        process.start()
+        theirs.close()
+        self.processes[n] = process
+        return ours
+
+    def _next_batch(self) -> list[Job]:
+        with self._changed:
+            self._changed.wait_for(lambda: self._waiting or self._closing)
+            batch: list[Job] = []
+            share = min(_BATCH, -(-len(self._waiting) // len(self.processes)))
+            while len(batch) < share and not self._closing:
+                batch.append(heapq.heappop(self._waiting)[2])
+                if not isinstance(batch[-1], TileJob):
+                    break  # other jobs take as long as a batch of tiles
+            return batch
+
+    def _feed(self, n: int, pipe: Any) -> None:
+        while batch := self._next_batch():
+            try:
+                pipe.send(batch)
+                while batch:
+                    result = pipe.recv()
+                    self._finished.append((batch.pop(0), result))
+                    self.deaths = 0
+            except (EOFError, OSError):
+                pipe = self._replace(n, pipe, batch)
+        self._bury(n, pipe)
+
+    def _bury(self, n: int, pipe: Any) -> None:
+        pipe.close()
+        if process := self.processes[n]:
+            process.kill()
+            process.join()
+
+    def _replace(self, n: int, pipe: Any, unanswered: list[Job]) -> Any:
+        """Start a new worker. Only the job that the old one was doing counts as failed."""
+        self._bury(n, pipe)
+        self.deaths += 1
+        self._finished.append((unanswered[0], Failure("a worker process keeps dying")))
+        for job in unanswered[1:]:
+            self.submit(job, (1, 0.0))
+        with self._changed:
+            if self._changed.wait_for(lambda: self._closing, min(0.05 * self.deaths**2, 2)):
+                return pipe
+        return self._spawn(n)

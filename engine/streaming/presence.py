@@ -1,0 +1,25 @@
+"""An interest in a place: the player's body, their aim, a camera, a teleport's destination."""
+
+import math
+from dataclasses import dataclass
+
+from engine.voxels.coords import VOXELS_PER_M, Float3
+
+_FULL_DETAIL_SPEED = 6.5 * VOXELS_PER_M  # each doubling of this gives up one more level
+
+
+@dataclass(eq=False)
+class Presence:
+    position: Float3  # voxels
+    far_m: float = 0.0  # meshes are shown this far out, and never awaited
+    core_m: float = 1.5  # what lies this close can be awaited
+    detail: float = 2.0  # K: a node splits while this is closer than K of its widths
+    editor: bool = True  # an editor loads the voxels of its core range; a visitor only meshes
+    heading: Float3 = (0.0, 0.0, 0.0)  # the core range is drawn out this far, to load ahead
+    finest: int = 0
+
+    def set_speed(self, voxels_per_s: float) -> None:
+        """Give up the levels that would be left behind before they were seen."""
+        needed = math.log2(max(voxels_per_s, 1) / _FULL_DETAIL_SPEED)
+        if not self.finest - 1.4 < needed <= self.finest:
+            self.finest = max(0, math.ceil(needed))

@@ -1,0 +1,112 @@
+"""Takes records from Queued to Generated: in order, once each, within budget, and never stale."""
+
+import heapq
+import itertools
+from collections.abc import Callable, Iterator
+from typing import Any, Protocol
+
+from engine.streaming.budgets import Budgets
+from engine.streaming.jobs import Failure, Job
+from engine.streaming.lifecycle import Record, State
+
+MOST_FAILURES = 3
+
+
+class Runner(Protocol):
+    def submit(self, job: Job, priority: tuple[int, float]) -> None: ...
+
+    def finished(self) -> list[tuple[Job, Any]]:
+        """Each job that has ended since the last call, with its result or a Failure."""
+
+
+class Owner(Protocol):
+    """Those who keep records."""
+
+    def job_for(self, record: Any) -> Job: ...
+
+    def take(self, record: Any, result: Any) -> bool:
+        """Use a result. False if there is no room for it yet."""
+
+    def give_up(self, record: Any) -> None: ...
+
+
+class JobQueue:
+    def __init__(self, runner: Runner, report: Callable[[str], None]) -> None:
+        self._runner, self._report = runner, report
+        self.owners: dict[Record, Owner] = {}  # every record between Queued and Generated
+        self._by_key: dict[Any, Record] = {}
+        self._queued: dict[Record, None] = {}
+        self._running: set[Any] = set()  # keys, which may have outlived their records
+        self._results: dict[Record, Any] = {}
+        self.stale_results = 0
+
+    @property
+    def in_flight(self) -> int:
+        return len(self._running) + len(self._results)
+
+    def request(self, record: Record, owner: Owner) -> None:
+        """Ask for a record as the world now is. One that is running is judged when it returns."""
+        if record.state not in (State.QUEUED, State.GENERATING, State.MESHING):
+            self.owners[record], self._by_key[record.key] = owner, record
+            self._results.pop(record, None)
+            self._enqueue(record)
+
+    def withdraw(self, record: Record) -> None:
+        """Forget a request. The caller moves the record on."""
+        if self.owners.pop(record, None) is not None:
+            del self._by_key[record.key]
+            self._queued.pop(record, None)
+            self._results.pop(record, None)
+
+    def collect(self) -> None:
+        for job, result in self._runner.finished():
+            self._running.remove(job.key)
+            record = self._by_key.get(job.key)
+            if record is None or record.state is State.QUEUED:
+                self.stale_results += 1
+            elif job.revision < record.revision:
+                self.stale_results += 1
+                self._enqueue(record)
+            elif isinstance(result, Failure):
+                self._fail(record, result)
+            else:
+                record.move(State.GENERATED)
+                record.failures, self._results[record] = 0, result
+
+    def start(self, budgets: Budgets) -> None:
+        room = budgets.jobs_in_flight - self.in_flight
+        kept_for_edits = max(1, budgets.jobs_in_flight // 4)
+        if room <= 0 or not self._queued:
+            return
+        startable = (record for record in self._queued if record.key not in self._running)
+        for record in heapq.nsmallest(min(room, budgets.starts_per_frame), startable, Record.priority):
+            if room <= kept_for_edits and not record.urgent:
+                break
+            room -= 1
+            del self._queued[record]
+            self._running.add(record.key)
+            record.move(State.MESHING if record.loaded else State.GENERATING)
+            self._runner.submit(self.owners[record].job_for(record), record.priority())
+
+    def deliver(self, budgets: Budgets) -> Iterator[None]:
+        """Hand results to their owners, pausing after each so that the caller can stop."""
+        ready = sorted(self._results, key=Record.priority)
+        for record in itertools.islice(ready, budgets.uploads_per_frame):
+            if record in self._results and self.owners[record].take(record, self._results[record]):
+                self.withdraw(record)
+            yield
+
+    def _enqueue(self, record: Record) -> None:
+        record.move(State.QUEUED)
+        self._queued[record] = None
+
+    def _fail(self, record: Record, failure: Failure) -> None:
+        record.failures += 1
+        if record.failures < MOST_FAILURES:
+            self._enqueue(record)
+            return
+        owner = self.owners[record]
+        self.withdraw(record)
+        record.move(State.ACTIVE if record.loaded else State.UNLOADED)
+        owner.give_up(record)
+        self._report(f"Part of the world could not be loaded: {failure.reason}")

@@ -1,0 +1,158 @@
+"""Carries out jobs: generates or loads cells, and meshes them."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+
+from engine.editing.cells import lay_edits
+from engine.editing.document import make_generator
+from engine.errors import DamagedRecord
+from engine.meshing.mesher import ChunkCells, Mesher
+from engine.storage.codec import decode_chunk, encode, unpack_record
+from engine.storage.folder import Origin, open_database
+from engine.streaming.jobs import (
+    Job,
+    PageResult,
+    Result,
+    TileJob,
+    TileResult,
+    page_box,
+    tile_neighbourhood,
+)
+from engine.streaming.mesh_cache import MeshCache
+from engine.terrain.generator import INTERIOR, Flat
+from engine.voxels.coords import (
+    PADDED,
+    PAGE_LEVEL,
+    Int3,
+    Key,
+    chunk_origin,
+    page_chunks,
+    shifted,
+    tile_chunk,
+)
+from engine.voxels.table import block_table
+from engine.voxels.voxel import AIR, Array, uniform
+
+_ALL_AIR = encode(uniform(AIR))
+
+
+@dataclass(frozen=True)
+class Orders:
+    """What a worker is told when it starts."""
+
+    folder: Path
+    origin: Origin
+    mesher: str = "greedy"
+    mesh_cache_mb: int = 256
+
+
+class Workshop:
+    def __init__(self, orders: Orders) -> None:
+        self._generator = make_generator(orders.origin)
+        self._database = open_database(orders.folder)
+        self._mesher = Mesher(block_table(), orders.mesher)
+        self._cache = MeshCache(orders.folder, orders.mesh_cache_mb, (orders.origin, orders.mesher))
+        self._counters: Counter[str] = Counter()
+        self._problems: list[str] = []
+
+    def warm_up(self) -> None:
+        """Compile the mesher first: on a first launch, the game is compiling the generator."""
+        flat, key = Flat(0), (0, 0, -1, 0)
+        self._mesher.mesh([ChunkCells(key, flat.cells(key), flat.relief(0, 0, 0))])
+
+    def run(self, job: Job) -> Result:
+        self._counters, self._problems = Counter(), []
+        result = self._tile(job) if isinstance(job, TileJob) else self._page(job)
+        result.counters, result.problems = dict(self._counters), self._problems
+        return result
+
+    def close(self) -> None:
+        self._database.close()
+        self._cache.close()
+
+    def _tile(self, job: TileJob) -> TileResult:
+        level, box = job.key[0], tile_neighbourhood(job.key)
+        name = None
+        if not job.unsaved and (job.write_cache or self._cache.exists):
+            name = self._cache.name(job.key, self._database.records(level, *box, headers=True))
+            if (cached := self._cache.get(name)) is not None:
+                self._counters["meshes from cache"] += 1
+                return cached
+        masks = [0, 0]
+        mesh = self._mesher.mesh(self._chunks_to_mesh(job.key, self._edits(job, level, *box), masks))
+        result = TileResult(mesh, *masks)
+        self._counters["meshes made"] += 1
+        if name and job.write_cache and not self._problems:
+            self._cache.put(name, result)
+        return result
+
+    def _chunks_to_mesh(
+        self, tile: Key, edits: "_Edits", masks: list[int]
+    ) -> Iterator[ChunkCells]:
+        """Yields those that may show something, and notes them as occupied, or edited, in `masks`."""
+        for octant in range(8):
+            level, x, _, z = key = tile_chunk(tile, octant)
+            natural = self._generator.has_surface(key)
+            if not natural and not edits.any_near(key):
+                continue
+            looks, lo = self._generate(key), shifted(chunk_origin(key), (-1, -1, -1))
+            laid = edits.keys and lay_edits(level, lo, shifted(lo, (PADDED,) * 3), looks, edits.words)
+            if natural or laid:
+                masks[0] |= 1 << octant
+                masks[1] |= bool(laid) << octant
+                yield ChunkCells(key, looks, self._generator.relief(level, x, z), laid[0] if laid else None)
+
+    def _page(self, job: Job) -> PageResult:
+        x, y, z = job.key
+        edits, bodies = self._edits(job, 0, *page_box(job.key)), {}
+        open_air = y >= self._generator.ceiling(PAGE_LEVEL, x, z)
+        for key in page_chunks(job.key):
+            if edits.words(key) is not None:
+                bodies[key] = edits.body(key)
+            elif open_air or key[2] >= self._generator.ceiling(0, key[1], key[3]):
+                bodies[key] = _ALL_AIR
+            else:
+                bodies[key] = encode(self._generate(key)[INTERIOR])
+        return PageResult(bodies)
+
+    def _generate(self, key: Key) -> Array:
+        self._counters["chunks generated"] += 1
+        return self._generator.cells(key)
+
+    def _edits(self, job: Job, level: int, lo: Int3, hi: Int3) -> "_Edits":
+        records = self._database.records(level, lo, hi)
+        self._counters["chunks read"] += len(records)
+        return _Edits(records, job.unsaved, self._problems.append)
+
+
+class _Edits:
+    """The edited chunks that one job may need. A damaged one is reported and shown as pristine."""
+
+    def __init__(
+        self,
+        records: dict[Key, bytes],
+        unsaved: dict[Key, bytes | None],
+        report: Callable[[str], None],
+    ) -> None:
+        self._records, self._unsaved, self._report = records, unsaved, report
+        self.keys = {key for key, data in (records | unsaved).items() if data is not None}
+        self._words: dict[Key, Array | None] = {}
+
+    def any_near(self, chunk: Key) -> bool:
+        _, x, y, z = chunk
+        return any(max(abs(i - x), abs(j - y), abs(k - z)) <= 1 for _, i, j, k in self.keys)
+
+    def body(self, key: Key) -> bytes:
+        return self._unsaved.get(key) or unpack_record(key, self._records[key])
+
+    def words(self, key: Key) -> Array | None:
+        if key in self.keys and key not in self._words:
+            self._words[key] = None
+            try:
+                self._words[key] = decode_chunk(key, self.body(key))
+            except DamagedRecord as error:
+                self._report(f"Your edits cannot be shown here: {error}. Run `check --repair`.")
+        return self._words.get(key)
