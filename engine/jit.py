@@ -19,7 +19,7 @@ at: Any = np.uint64
 # Widens a value read from a narrow or unsigned array, so that arithmetic on it stays in int64.
 signed: Any = np.int64
 
-_KERNEL_SOURCES = ("voxels/*.py", "terrain/*.py", "meshing/*.py", "editing/pyramid.py")
+_KERNEL_SOURCES = ("voxels/*.py", "terrain/*.py", "meshing/*.py", "editing/pyramid.py", "light.py")
 
 
 def _hash_kernel_sources() -> str:

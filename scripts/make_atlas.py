@@ -171,8 +171,8 @@ def flower(petal: str, heart: str) -> Callable[[Random], Array]:
     def paint(random: Random) -> Array:
         texels = blades(random, [0.3, 0.42])
         texels[(np.abs(X - 63.5) < 9) & (Y > 16), 3] = 255
-        head = np.hypot((X - 63.5) / 64, (Y - 15) / 15)
-        texels[Y < 30, :3] = lit(rgb(petal), 0.1 * np.cos(X / 5))[Y < 30]
+        head = np.hypot((X - 63.5) / 64, (Y - 10) / 10)
+        texels[Y < 20, :3] = lit(rgb(petal), 0.1 * np.cos(X / 5))[Y < 20]
         texels[head < 0.3, :3] = rgb(heart)
         texels[head < 1, 3] = 255
         return texels
@@ -181,7 +181,7 @@ def flower(petal: str, heart: str) -> Callable[[Random], Array]:
 
 
 TEXTURES: dict[str, Callable[[Random], Array]] = {
-    "grass": mottled("4f7d2d", "749f3d", 0.055),
+    "grass": mottled("507a30", "70953f", 0.075),
     "dirt": mottled("5a4029", "7f5f3e", 0.07, 4),
     "stone": mottled("73716f", "989590", 0.04),
     "sand": mottled("d0bb8a", "e4d3a6", 0.03),

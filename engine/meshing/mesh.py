@@ -20,6 +20,7 @@ ALL_FACES = 0b111111
 class Mesh:
     vertices: bytes
     counts: Array  # [octant, pass, group]: numbers of quads, in the order of `vertices`
+    heights: tuple[int, int]  # of its lowest and highest vertex, for culling
 
     @property
     def quads(self) -> int:

@@ -12,7 +12,8 @@ from engine.meshing.quads import MOST_QUADS, QUAD
 from engine.meshing.shapes import shape_quads
 from engine.meshing.skirts import skirt_quads
 from engine.meshing.vertices import pack_vertices
-from engine.voxels.coords import CHUNK, PADDED, VOXEL_M, Key, octant_of
+from engine.voxels.coords import CHUNK, PADDED, TILE, VOXEL_M, Int3, Key, chunk_origin, octant_of, tile_chunk
+from engine.voxels.marks import CHANGED
 from engine.voxels.table import BlockTable
 from engine.voxels.voxel import Array
 
@@ -22,6 +23,8 @@ CUTOUT_LEVELS = 3  # beyond these the gaps in leaves are too small to see
 
 _SLACK = 64  # a vector load at the last cell reads past it
 _NO_MARKS = np.zeros(PADDED**3, np.uint8)
+_ALL_CHANGED = np.full(PADDED**3, CHANGED, np.uint8)
+_NO_RELIEF = np.zeros((3, PADDED, PADDED))
 
 
 class ChunkCells(NamedTuple):
@@ -66,7 +69,24 @@ class Mesher:
         """The mesh of a tile, from any of its chunks in the order of their octants."""
         counts = np.zeros(COUNTS_SHAPE, np.int32)
         parts = [self._pack(chunk, skirts, counts[octant_of(chunk.key)]) for chunk in chunks]
-        return Mesh(b"".join(parts), counts)
+        vertices = b"".join(parts)
+        heights = np.frombuffer(vertices, np.uint8)[1::8] & 0x7F
+        return Mesh(vertices, counts, (int(heights.min(initial=127)), int(heights.max(initial=0))))
+
+    def mesh_model(self, looks: Array) -> dict[Int3, Mesh]:
+        """The tiles of an array that stands alone in the air, by their place in it."""
+        padded = np.pad(looks, [(1, 1 + -size % TILE) for size in looks.shape])
+        tiles = {}
+        for x, y, z in np.ndindex(*(size // TILE for size in padded.shape)):
+            chunks = []
+            for octant in range(8):
+                i, j, k = chunk_origin(key := tile_chunk((0, x, y, z), octant))
+                cells = padded[i : i + PADDED, j : j + PADDED, k : k + PADDED]
+                if cells.any():
+                    chunks.append(ChunkCells(key, cells, _NO_RELIEF, _ALL_CHANGED))
+            if (mesh := self.mesh(chunks, skirts=False)).quads:
+                tiles[x, y, z] = mesh
+        return tiles
 
     def _pack(self, chunk: ChunkCells, skirts: bool, counts: Array) -> bytes:
         level, y0 = chunk.key[0], chunk.key[2] * CHUNK

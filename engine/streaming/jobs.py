@@ -8,6 +8,7 @@ from typing import Any
 
 from engine.meshing.mesh import Mesh
 from engine.voxels.coords import PAGE_CHUNKS, Int3, Key, int3
+from engine.voxels.voxel import Array
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +28,16 @@ class PageJob(Job):
     pass
 
 
+@dataclass(frozen=True, slots=True)
+class LightJob(Job):
+    corner: Int3  # in cells of the light's level
+
+
+@dataclass(frozen=True, slots=True)
+class ModelJob(Job):
+    looks: Array
+
+
 @dataclass(kw_only=True, slots=True)
 class Result:
     counters: dict[str, int] = field(default_factory=dict)
@@ -43,6 +54,17 @@ class TileResult(Result):
 @dataclass(slots=True)
 class PageResult(Result):
     bodies: dict[Key, bytes]
+
+
+@dataclass(slots=True)
+class LightResult(Result):
+    corner: Int3
+    light: Array  # [x, y, z, sky or lamp]
+
+
+@dataclass(slots=True)
+class ModelResult(Result):
+    tiles: dict[Int3, Mesh]
 
 
 @dataclass(frozen=True, slots=True)

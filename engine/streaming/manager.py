@@ -8,6 +8,7 @@ from collections.abc import Callable
 from engine.editing.change import Change
 from engine.storage.store import Store
 from engine.streaming.budgets import Budgets
+from engine.streaming.errands import Errands
 from engine.streaming.jobs import Result
 from engine.streaming.lifecycle import State
 from engine.streaming.page import Page
@@ -38,6 +39,7 @@ class Streamer:
         self.queue = JobQueue(runner, self._report)
         self.tiles = Tiles(store, self.queue, display, clock)
         self.pages = Pages(store, self.queue, budgets, clock)
+        self.errands = Errands(self.queue)
         self.tiles.on_result = self.pages.on_result = self._count
 
     def notify(self, change: Change) -> None:

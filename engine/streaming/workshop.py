@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 
+from engine import light
 from engine.editing.cells import lay_edits
 from engine.editing.document import make_generator
 from engine.errors import DamagedRecord
@@ -14,6 +15,10 @@ from engine.storage.codec import decode_chunk, encode, unpack_record
 from engine.storage.folder import Origin, open_database
 from engine.streaming.jobs import (
     Job,
+    LightJob,
+    LightResult,
+    ModelJob,
+    ModelResult,
     PageResult,
     Result,
     TileJob,
@@ -62,10 +67,21 @@ class Workshop:
         """Compile the mesher first: on a first launch, the game is compiling the generator."""
         flat, key = Flat(0), (0, 0, -1, 0)
         self._mesher.mesh([ChunkCells(key, flat.cells(key), flat.relief(0, 0, 0))])
+        light.shine(flat, (0, 0, 0), lambda key: None)
 
     def run(self, job: Job) -> Result:
         self._counters, self._problems = Counter(), []
-        result = self._tile(job) if isinstance(job, TileJob) else self._page(job)
+        result: Result
+        match job:
+            case TileJob():
+                result = self._tile(job)
+            case LightJob():
+                edits = self._edits(job, light.LEVEL, *light.chunk_box(job.corner))
+                result = LightResult(job.corner, light.shine(self._generator, job.corner, edits.words))
+            case ModelJob():
+                result = ModelResult(self._mesher.mesh_model(job.looks))
+            case _:
+                result = self._page(job)
         result.counters, result.problems = dict(self._counters), self._problems
         return result
 

@@ -1,0 +1,14 @@
+#include "vertex_format.glsl"
+
+uniform mat4 p3d_ModelMatrix;
+uniform mat4 p3d_ViewProjectionMatrix;
+
+out vec3 texel_place;
+
+void main() {
+    float cell;
+    vec3 position = scene_position(p3d_ModelMatrix, cell);
+    bool casts = finish() != GLASS && finish() != WATER && face() != SPRITE && !is_skirt();
+    gl_Position = casts ? p3d_ViewProjectionMatrix * vec4(position, 1.0) : vec4(2.0, 2.0, 2.0, 1.0);
+    texel_place = is_custom_color() || cell > 4.0 ? vec3(-1.0) : texture_place(position);
+}

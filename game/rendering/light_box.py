@@ -1,0 +1,60 @@
+"""Keeps a box of sky and lamp light around the camera up to date, and on the graphics card."""
+
+import numpy as np
+from panda3d.core import NodePath, Texture
+
+from engine import light
+from engine.storage.store import Store
+from engine.streaming.errands import Errands
+from engine.streaming.jobs import LightJob, LightResult
+from engine.voxels.coords import Float3, Int3, int3
+from game.rendering.shaders import Uniforms
+from game.rendering.textures import fill_texture, new_texture
+
+_CELL = 1 << light.LEVEL
+_DRIFT = 7  # cells that the camera may stray from the middle before a new box is made
+_LEAST_PAUSE_S = 0.25
+
+
+class LightBox:
+    def __init__(self, root: NodePath) -> None:
+        self.outdated = True
+        self._texture = fill_texture(new_texture(True), np.zeros((1, 1, 1, 2), np.uint8), Texture.TT_3d_texture)
+        root.set_shader_input("light_box", self._texture)
+        self._uniforms = Uniforms(root, "light_corner", "light_scale")
+        self._uniforms.set("light_scale", *(1 / (size * _CELL) for size in light.SIZE))
+        self._corner: Int3 | None = None  # of the box that is shown
+        self._asked: Int3 | None = None
+        self._asked_at = self._now = 0.0
+        self._jobs = self._answered = 0
+
+    @property
+    def waiting(self) -> bool:
+        return self._answered < self._jobs
+
+    def request(self, eye: Float3, store: Store, errands: Errands) -> None:
+        """Ask the workers for a new box, if the camera has moved or the world has changed."""
+        corner = int3(p / _CELL - size / 2 for p, size in zip(eye, light.SIZE, strict=True))
+        if self.waiting or (self._asked and self._now < self._asked_at + _LEAST_PAUSE_S):
+            return
+        if self.outdated or _strays(corner, self._asked) > _DRIFT:
+            self._jobs += 1
+            _, unsaved = store.unsaved(light.LEVEL, *light.chunk_box(corner))
+            errands.send(LightJob("light", self._jobs, unsaved, corner), self._take)
+            self._asked, self._asked_at, self.outdated = corner, self._now, False
+
+    def update(self, eye: Float3, origin: Int3, now: float) -> None:
+        self._now = now
+        if self._corner is not None:
+            corner = int3(p / _CELL - size / 2 for p, size in zip(eye, light.SIZE, strict=True))
+            trust = min(max(3 - _strays(corner, self._corner) / _DRIFT, 0), 1)
+            place = (cell * _CELL - start for cell, start in zip(self._corner, origin, strict=True))
+            self._uniforms.set("light_corner", *place, trust)
+
+    def _take(self, result: LightResult) -> None:
+        self._corner, self._answered = result.corner, self._jobs
+        self._texture = fill_texture(self._texture, result.light, Texture.TT_3d_texture)
+
+
+def _strays(corner: Int3, other: Int3 | None) -> float:
+    return max(abs(a - b) for a, b in zip(corner, other, strict=True)) if other else np.inf

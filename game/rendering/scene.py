@@ -1,0 +1,142 @@
+"""The drawn world: terrain, sky and light, seen from a camera near a floating origin."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import ursina
+from panda3d.core import CardMaker, DepthTestAttrib, OmniBoundingVolume, Texture
+
+from engine.voxels.coords import VOXELS_PER_M, Float3, Int3, float3, int3
+from engine.voxels.palette import Palette
+from engine.voxels.voxel import Array
+from game.quality import Quality
+from game.rendering.daylight import daylight
+from game.rendering.light_box import LightBox
+from game.rendering.shaders import Uniforms, load_shader
+from game.rendering.shadows import Shadows
+from game.rendering.terrain import Terrain
+from game.rendering.textures import atlas_texture, fill_texture, new_texture, noise_texture
+
+_ORIGIN_STEP = 16_384  # voxels; every world-aligned pattern repeats within this
+_NEAR = 0.06 * VOXELS_PER_M
+_HAZE_HALVES_M = 3800  # contrast halves over this distance
+
+
+@dataclass
+class Viewpoint:
+    eye: Float3  # voxels
+    yaw: float = 0.0  # degrees from north (+z) towards east (+x)
+    pitch: float = 0.0  # degrees up
+
+    @property
+    def direction(self) -> Float3:
+        yaw, pitch = math.radians(self.yaw), math.radians(self.pitch)
+        return math.sin(yaw) * math.cos(pitch), math.sin(pitch), math.cos(yaw) * math.cos(pitch)
+
+    def look_at(self, target: Float3) -> None:
+        x, y, z = (to - at for to, at in zip(target, self.eye, strict=True))
+        self.yaw = math.degrees(math.atan2(x, z))
+        self.pitch = math.degrees(math.atan2(y, math.hypot(x, z)))
+
+
+class Scene:
+    """Positions are float32 on the graphics card, so they count from an origin near the camera."""
+
+    def __init__(self, app: Any, palette: Palette, has_sea: bool) -> None:
+        self.root = ursina.scene.attach_new_node("world")
+        self.origin: Int3 = (0, 0, 0)
+        self.hour = 10.0
+        self.headlamp = self.under_water = False
+        self.terrain = Terrain(self.root)
+        self.light = LightBox(self.root)
+        self._app, self._palette, self._has_sea = app, palette, has_sea
+        self._view_m, self._lit_hour, self._colors_sent = 1.0, -1.0, -1
+        self._daylight = daylight(self.hour)
+        self._shadows: Shadows | None = None
+        self._colors, self._marks = new_texture(False), new_texture(False)
+        self.root.set_shader_inputs(
+            atlas=atlas_texture(), noise=noise_texture(), palette=self._colors, marked=self._marks
+        )
+        self._uniforms = Uniforms(
+            self.root,
+            *("eye", "gaze", "sun", "sun_light", "sky_light", "zenith", "horizon", "glow", "air"),
+            *("sea_level", "marked_corner", "marked_scale", "marked_color"),
+        )
+        self.set_marks(np.zeros((1, 1, 1), bool))
+        self._sky = self._make_sky()
+
+    def configure(self, quality: Quality, view: str, field_of_view: float) -> None:
+        self._view_m = quality.view_m
+        if self._shadows and self._shadows.reach_m != quality.shadow_reach_m:
+            self._shadows.close()
+            self._shadows = None
+        if quality.shadow_reach_m and not self._shadows:
+            self._shadows = Shadows(self._app, self.root, self.terrain.root, quality.shadow_reach_m)
+        self.terrain.set_style(self._shadows is not None, view)
+        self._sky.set_shader(load_shader("sky", view=view))
+        width, height = self._app.win.size
+        half_width = math.tan(math.radians(field_of_view / 2))
+        vertical = 2 * math.degrees(math.atan(half_width * height / max(width, 1)))
+        self._app.camLens.set_fov(field_of_view, vertical)
+        self._app.camLens.set_near_far(_NEAR, 30_000 * VOXELS_PER_M)
+
+    def to_scene(self, position: Float3) -> Float3:
+        return float3(p - start for p, start in zip(position, self.origin, strict=True))
+
+    def update(self, viewpoint: Viewpoint, now: float, redraw_shadows: bool = False) -> None:
+        if moved := max(map(abs, self.to_scene(viewpoint.eye))) > 0.75 * _ORIGIN_STEP:
+            self.origin = int3(round(p / _ORIGIN_STEP) * _ORIGIN_STEP for p in viewpoint.eye)
+            self.terrain.set_origin(self.origin)
+        eye, uniforms = self.to_scene(viewpoint.eye), self._uniforms
+        ursina.camera.set_pos_hpr(eye, (-viewpoint.yaw, viewpoint.pitch, 0))
+        uniforms.set("eye", *eye, now)
+        uniforms.set("gaze", *viewpoint.direction, 0.9 * self.headlamp)
+        haze = 1 / (min(_HAZE_HALVES_M, 5 * self._view_m) * VOXELS_PER_M)
+        uniforms.set("air", self._view_m * VOXELS_PER_M, haze, self.under_water, self._has_sea)
+        uniforms.set("sea_level", -self.origin[1])
+        self._light_the_sky()
+        self.light.update(viewpoint.eye, self.origin, now)
+        if self._shadows:
+            self._shadows.update(eye, self._daylight.toward_light, moved or redraw_shadows)
+        if self._colors_sent != self._palette.count:
+            self._colors_sent = self._palette.count
+            fill_texture(self._colors, self._palette.rgb.reshape(256, 256, 3))
+
+    def set_marks(self, mask: Array) -> None:
+        """Choose the shape that `mark` tints."""
+        fill_texture(self._marks, mask[..., None] * np.uint8(255), Texture.TT_3d_texture)
+
+    def mark(self, lo: Int3, size: Int3, color: tuple[float, ...]) -> None:
+        """Tint the surfaces of the voxels in the marked shape, stretched over a box."""
+        self._uniforms.set("marked_corner", *self.to_scene(lo))
+        self._uniforms.set("marked_scale", *(1 / n for n in size))
+        self._uniforms.set("marked_color", *color)
+
+    def close(self) -> None:
+        if self._shadows:
+            self._shadows.close()
+        self.terrain.close()
+        self.root.remove_node()
+
+    def _light_the_sky(self) -> None:
+        if abs(self.hour - self._lit_hour) > 0.004:  # in steps, or shadows would shimmer
+            self._lit_hour, self._daylight = self.hour, daylight(self.hour)
+            toward_light, day, colors = self._daylight
+            self._uniforms.set("sun", *toward_light, day)
+            for n, name in enumerate(("sun_light", "sky_light", "zenith", "horizon", "glow")):
+                self._uniforms.set(name, *colors[3 * n : 3 * n + 4])
+
+    def _make_sky(self) -> Any:
+        """It is drawn after the terrain, so only where it shows."""
+        card = CardMaker("sky")
+        card.set_frame((-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0))
+        sky = self.root.attach_new_node(card.generate())
+        sky.node().set_bounds(OmniBoundingVolume())
+        sky.node().set_final(True)
+        sky.set_two_sided(True)
+        sky.set_bin("opaque", 0)
+        sky.set_depth_write(False)
+        sky.set_attrib(DepthTestAttrib.make(DepthTestAttrib.M_less_equal))
+        return sky

@@ -1,0 +1,214 @@
+"""The streaming manager's display: one lean Entity for each tile that shows."""
+
+from collections import deque
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+import numpy as np
+from panda3d.core import (
+    BoundingBox,
+    CullBinAttrib,
+    CullBinManager,
+    CullFaceAttrib,
+    DepthWriteAttrib,
+    GeomNode,
+    LMatrix4f,
+    RenderState,
+    ShaderAttrib,
+    TransparencyAttrib,
+)
+from ursina import Entity, destroy
+
+from engine.meshing.mesh import Mesh, groups_to_draw
+from engine.meshing.vertices import CUTOUT, OPAQUE, TRANSLUCENT
+from engine.streaming.tiles import FADE_S
+from engine.voxels.coords import CHUNK, OCTANTS, TILE, Int3, Key
+from engine.voxels.voxel import Array
+from game.rendering.geometry import geom_of, vertex_data
+from game.rendering.shaders import load_shader
+
+_LONG_AGO = -1e6
+_HIDDEN = (2 * _LONG_AGO,) * 8 + (_LONG_AGO,) * 8
+_PASS_MASKS = np.eye(3, dtype=bool)[:, None, :, None]
+_ENDINGS_PER_FRAME = 8
+_SPARE_ENTITIES = 64
+
+CullBinManager.get_global_ptr().add_bin("near_first", CullBinManager.BT_front_to_back, 15)
+
+
+@dataclass(eq=False, slots=True)
+class Piece:
+    key: Key
+    data: Any
+    counts: Array
+    heights: tuple[int, int]
+    entity: Any = None
+    node: Any = None
+    shown: int = 0  # octants
+    fading: int = 0
+    fade_times: list[float] = field(default_factory=lambda: list(_HIDDEN))  # see terrain.vert
+    fade_ends: float = 0.0
+    quads: int = 0  # that are drawn
+
+
+@cache
+def _pass_state(draw_pass: int, fading: bool, shadows: bool, view: str) -> Any:
+    switches = {
+        "CUTOUT": draw_pass == CUTOUT,
+        "TRANSLUCENT": draw_pass == TRANSLUCENT,
+        "FADING": fading,
+        "SHADOWS": shadows,
+    }
+    shader = load_shader("terrain", *(name for name, on in switches.items() if on), view=view)
+    attributes = [ShaderAttrib.make(shader)]
+    if draw_pass != OPAQUE:
+        attributes.append(CullFaceAttrib.make(CullFaceAttrib.M_cull_none))
+    if draw_pass == TRANSLUCENT:
+        attributes.append(TransparencyAttrib.make(TransparencyAttrib.M_alpha))
+        attributes.append(DepthWriteAttrib.make(DepthWriteAttrib.M_off))
+    else:
+        attributes.append(CullBinAttrib.make("near_first", 0))
+    return RenderState.make(*attributes)
+
+
+@cache
+def _bounds(octants: int, heights: tuple[int, int]) -> Any:
+    corners = np.array([OCTANTS[n] for n in range(8) if octants >> n & 1]) * CHUNK
+    (x0, y0, z0), (x1, y1, z1) = corners.min(axis=0).tolist(), (corners.max(axis=0) + CHUNK).tolist()
+    y0, y1 = sorted((max(y0, heights[0]), min(y1, heights[1])))
+    return BoundingBox((x0 - 0.1, y0 - 0.1, z0 - 0.1), (x1 + 0.1, y1 + 0.1, z1 + 0.1))
+
+
+class Terrain:
+    def __init__(self, parent: Any) -> None:
+        self.root = parent.attach_new_node("terrain")  # plain: an Entity would list its children
+        self.root.set_shader_input("fade_times", LMatrix4f())
+        self.pieces: dict[Piece, None] = {}  # those that have an Entity
+        self.now = 0.0
+        self._origin: Int3 = (0, 0, 0)
+        self._style = (False, "normal")
+        self._fades: deque[tuple[float, Piece]] = deque()
+        self._spare: list[tuple[Any, Any]] = []
+
+    def upload(self, tile: Key, mesh: Mesh) -> Piece:
+        low, high = mesh.heights
+        return Piece(tile, vertex_data(mesh), mesh.counts, (low & -4, high + 3 & -4))
+
+    def show(self, piece: Piece, octants: int, fade: bool) -> None:
+        toggled, times = piece.shown ^ octants, piece.fade_times
+        for n in range(8):
+            if toggled >> n & 1:
+                appears = octants >> n & 1
+                begins, other = (n, 8 + n) if appears else (8 + n, n)
+                times[begins] = self.now if fade else _LONG_AGO
+                if not fade:
+                    times[other] = 2 * _LONG_AGO
+        piece.shown = octants
+        piece.fading = piece.fading | toggled if fade else piece.fading & ~toggled
+        if fade:
+            piece.fade_ends = self.now + FADE_S
+            self._fades.append((piece.fade_ends, piece))
+        self._rebuild(piece)
+
+    def replace(self, old: Piece, new: Piece) -> None:
+        new.shown, new.fading, new.fade_times = old.shown, old.fading, old.fade_times
+        if new.fading:
+            new.fade_ends = self.now + FADE_S
+            self._fades.append((new.fade_ends, new))
+        self.discard(old)
+        self._rebuild(new)
+
+    def discard(self, piece: Piece) -> None:
+        piece.shown = piece.fading = 0
+        self._rebuild(piece)
+
+    def update(self, now: float) -> None:
+        """End the fades that are over. One that is late only costs a little drawing."""
+        self.now, ended = now, 0
+        while self._fades and self._fades[0][0] <= now and ended < _ENDINGS_PER_FRAME:
+            _, piece = self._fades.popleft()
+            if piece.fading and piece.fade_ends <= now:
+                piece.fading = 0
+                self._rebuild(piece)
+                ended += 1
+
+    def end_fades(self) -> None:
+        while self._fades:
+            self.update(self._fades[-1][0])
+
+    def set_origin(self, origin: Int3) -> None:
+        self._origin = origin
+        for piece in self.pieces:
+            self._place(piece)
+
+    def set_style(self, shadows: bool, view: str) -> None:
+        if self._style != (shadows, view):
+            self._style = shadows, view
+            for piece in list(self.pieces):
+                self._rebuild(piece)
+
+    def close(self) -> None:
+        for piece in list(self.pieces):
+            self.discard(piece)
+        for entity, _ in self._spare:
+            destroy(entity)
+
+    def in_view(self, camera: Any) -> list[Piece]:
+        frustum = camera.node().get_lens().make_bounds()
+        frustum.xform(camera.get_mat(self.root))
+        return [piece for piece in self.pieces if frustum.contains(piece.entity.node().get_bounds())]
+
+    def _rebuild(self, piece: Piece) -> None:
+        octants = piece.shown | piece.fading
+        groups = groups_to_draw(octants, piece.shown & ~piece.fading)
+        by_pass = (piece.counts * groups).sum(axis=(0, 2)).tolist() if octants else [0]
+        piece.quads = sum(by_pass)
+        if not piece.quads:
+            self._take_entity(piece)
+            return
+        self._give_entity(piece)
+        bounds, counts = _bounds(octants, piece.heights), piece.counts.ravel()
+        piece.node.remove_all_geoms()
+        for draw_pass, quads in enumerate(by_pass):
+            if quads:
+                chosen = (groups & _PASS_MASKS[draw_pass]).ravel().repeat(counts)
+                state = _pass_state(draw_pass, bool(piece.fading), *self._style)
+                piece.node.add_geom(geom_of(piece.data, chosen, bounds), state)
+        piece.node.set_bounds(bounds)
+        if piece.fading:
+            piece.node.set_attrib(ShaderAttrib.make().set_shader_input("fade_times", LMatrix4f(*piece.fade_times)))
+        else:
+            piece.node.clear_attrib(ShaderAttrib)
+
+    def _give_entity(self, piece: Piece) -> None:
+        if piece.entity is not None:
+            return
+        if self._spare:
+            piece.entity, piece.node = self._spare.pop()
+            piece.entity.reparent_to(self.root)
+        else:
+            piece.entity, piece.node = Entity(False, parent=self.root), GeomNode("tile")
+            piece.entity.attach_new_node(piece.node)
+            piece.entity.node().set_bounds_type(BoundingBox.BT_box)
+            piece.entity.node().set_final(True)
+        self.pieces[piece] = None
+        self._place(piece)
+
+    def _take_entity(self, piece: Piece) -> None:
+        if piece.entity is None:
+            return
+        if len(self._spare) < _SPARE_ENTITIES:
+            piece.node.remove_all_geoms()
+            piece.entity.detach_node()
+            self._spare.append((piece.entity, piece.node))
+        else:
+            destroy(piece.entity)
+        piece.entity = piece.node = None
+        del self.pieces[piece]
+
+    def _place(self, piece: Piece) -> None:
+        (level, x, y, z), (east, up, north) = piece.key, self._origin
+        width, cell = TILE << level, 1 << level
+        position = (x * width - east, y * width - up, z * width - north)
+        piece.entity.set_pos_hpr_scale(position, (0, 0, 0), (cell, cell, cell))

@@ -1,0 +1,52 @@
+"""Textures made from arrays."""
+
+from typing import Any
+
+import numpy as np
+from panda3d.core import SamplerState, Texture
+
+from engine.voxels.table import block_table
+from engine.voxels.voxel import Array
+
+_FORMATS = {1: Texture.F_red, 2: Texture.F_rg, 3: Texture.F_rgb8, 4: Texture.F_rgba8}
+_PANDA_ORDER = {3: [2, 1, 0], 4: [2, 1, 0, 3]}
+
+
+def fill_texture(texture: Any, texels: Array, kind: int = Texture.TT_2d_texture) -> Any:
+    """`texels` are uint8, indexed [w, v, u, channel] or [v, u, channel]."""
+    *size, channels = texels.shape
+    width, height, depth = [*reversed(size), 1][:3]
+    texture.setup_texture(kind, width, height, depth, Texture.T_unsigned_byte, _FORMATS[channels])
+    if channels in _PANDA_ORDER:
+        texels = texels[..., _PANDA_ORDER[channels]]
+    texture.set_ram_image(np.ascontiguousarray(texels).reshape(-1))
+    return texture
+
+
+def new_texture(smooth: bool, repeat: bool = False) -> Any:
+    texture = Texture()
+    texture.minfilter = texture.magfilter = SamplerState.FT_linear if smooth else SamplerState.FT_nearest
+    wrap = SamplerState.WM_repeat if repeat else SamplerState.WM_clamp
+    texture.wrap_u = texture.wrap_v = texture.wrap_w = wrap
+    return texture
+
+
+def atlas_texture() -> Any:
+    """Sharp voxels up close, and their average from afar."""
+    texture = new_texture(smooth=False, repeat=True)
+    texture.minfilter = SamplerState.FT_nearest_mipmap_linear
+    return fill_texture(texture, block_table().textures[:, ::-1], Texture.TT_2d_texture_array)
+
+
+def noise_texture(size: int = 256) -> Any:
+    """Four kinds of wrapping noise: mottling, broad patches, and two of ripples."""
+    frequency = np.hypot(*np.meshgrid(np.fft.rfftfreq(size), np.fft.fftfreq(size))) * size
+    random, channels = np.random.default_rng(2), []
+    for lowest, slope in ((6, 1.15), (3, 1.9), (14, 2.0), (14, 2.0)):
+        spectrum = np.fft.rfft2(random.normal(size=(size, size))) / np.maximum(frequency, lowest) ** slope
+        spectrum[0, 0] = 0
+        noise = np.fft.irfft2(spectrum)
+        channels.append(128 + 40 * noise / noise.std())
+    texture = new_texture(smooth=True, repeat=True)
+    texture.minfilter = SamplerState.FT_linear_mipmap_nearest
+    return fill_texture(texture, np.stack(channels, -1).clip(0, 255).astype(np.uint8))

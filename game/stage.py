@@ -1,0 +1,63 @@
+"""A world on show: its workers, its streaming manager and its scene, kept in step."""
+
+import time
+from typing import Any
+
+from engine.editing.change import Change
+from engine.editing.document import Document
+from engine.streaming.budgets import Budgets
+from engine.streaming.manager import Streamer
+from engine.streaming.pool import WorkerPool
+from engine.streaming.presence import Presence
+from game.errors import GameError
+from game.quality import Quality
+from game.rendering.scene import Scene, Viewpoint
+
+_LIGHT_LEVELS = 2  # a camera too fast for these levels would outrun its light as well
+_MOST_DEATHS = 6
+
+
+class Stage:
+    def __init__(self, app: Any, document: Document, pool: WorkerPool, budgets: Budgets) -> None:
+        self.document, self.pool = document, pool
+        self.scene = Scene(app, document.palette, document.generator.has_sea)
+        self.streamer = Streamer(document.store, pool, self.scene.terrain, budgets)
+        self.camera = Presence((0, 0, 0), editor=False, core_m=4)
+        self.streamer.presences.append(self.camera)
+        self._started = time.perf_counter()
+
+    def configure(self, quality: Quality, view: str, field_of_view: float) -> None:
+        self.camera.far_m, self.camera.detail = quality.view_m, quality.detail
+        self.scene.configure(quality, view, field_of_view)
+
+    def notify(self, change: Change) -> None:
+        self.streamer.notify(change)
+        self.scene.light.outdated = True
+
+    def update(self, viewpoint: Viewpoint, budget_ms: float | None = None) -> None:
+        now = time.perf_counter() - self._started
+        self.camera.position = viewpoint.eye
+        self.scene.terrain.update(now)
+        if self.camera.finest < _LIGHT_LEVELS and not self.streamer.tiles.showing_edit:
+            self.scene.light.request(viewpoint.eye, self.document.store, self.streamer.errands)
+        self.streamer.update(budget_ms)
+        self.scene.update(viewpoint, now)
+
+    def check_workers(self) -> None:
+        """For those who wait for the workers, and must not wait for ever."""
+        if self.pool.deaths >= _MOST_DEATHS:
+            raise GameError("the worker processes that make the terrain keep dying")
+
+    def load_everything(self, viewpoint: Viewpoint) -> None:
+        """Wait until the whole view is there, with nothing half faded."""
+        self.update(viewpoint)
+        while not self.streamer.idle or self.scene.light.outdated:
+            time.sleep(0.004)
+            self.check_workers()
+            self.update(viewpoint, budget_ms=50)
+        self.scene.terrain.end_fades()
+        self.scene.update(viewpoint, 0.0, redraw_shadows=True)
+
+    def close(self) -> None:
+        self.pool.close()
+        self.scene.close()
