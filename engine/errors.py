@@ -11,3 +11,10 @@ class DamagedRecord(WorldError):
 
 class AssetError(Exception):
     """A file in assets/ has a mistake."""
+
+
+def describe_error(error: BaseException) -> str:
+    """A sentence for a person. The system's errors are otherwise prefixed with their number."""
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return str(error)

@@ -47,6 +47,14 @@ KERNEL_VERSION = _hash_kernel_sources()
 CACHE_FOLDER = _cache_folder()
 
 
+_KERNELS_AT_LAUNCH = 17
+
+
+def share_compiled() -> float:
+    """How much of what a launch needs is in the cache, whichever process put it there."""
+    return min(len(list(CACHE_FOLDER.glob("*/*.nbi"))) / _KERNELS_AT_LAUNCH, 1.0)
+
+
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile a function that Python calls. It releases the GIL and may not allocate arrays.
 

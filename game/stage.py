@@ -1,17 +1,20 @@
 """A world on show: its workers, its streaming manager and its scene, kept in step."""
 
 import time
+from collections.abc import Callable
 from typing import Any
 
 from engine.editing.change import Change
 from engine.editing.document import Document
+from engine.jit import share_compiled
 from engine.streaming.budgets import Budgets
 from engine.streaming.manager import Streamer
 from engine.streaming.pool import WorkerPool
 from engine.streaming.presence import Presence
 from game.errors import GameError
 from game.quality import Quality
-from game.rendering.scene import Scene, Viewpoint
+from game.rendering.scene import Scene
+from game.rendering.viewpoint import Viewpoint
 
 _LIGHT_LEVELS = 2  # a camera too fast for these levels would outrun its light as well
 _MOST_DEATHS = 6
@@ -25,6 +28,7 @@ class Stage:
         self.camera = Presence((0, 0, 0), editor=False, core_m=4)
         self.streamer.presences.append(self.camera)
         self._started = time.perf_counter()
+        self.begin_loading()
 
     def configure(self, quality: Quality, view: str, field_of_view: float) -> None:
         self.camera.far_m, self.camera.detail = quality.view_m, quality.detail
@@ -48,15 +52,32 @@ class Stage:
         if self.pool.deaths >= _MOST_DEATHS:
             raise GameError("the worker processes that make the terrain keep dying")
 
-    def load_everything(self, viewpoint: Viewpoint) -> None:
+    def loading_progress(self) -> tuple[str, float]:
+        """What a loading screen should say, and how full its bar should be."""
+        if self._cold and not self.streamer.tiles.mesh_bytes:
+            return "Compiling for this computer, just this once", round(0.85 * share_compiled(), 2)
+        start, made = 0.85 * self._cold, self.streamer.counters.total() - self._counted
+        return "Loading the landscape", round(start + (1 - start) * made / (made + 400), 2)
+
+    def begin_loading(self) -> None:
+        self._cold, self._counted = share_compiled() < 1, self.streamer.counters.total()
+        self.scene.root.hide()
+
+    def end_loading(self) -> None:
+        self.scene.terrain.end_fades()
+        self.scene.root.show()
+
+    def load_everything(self, viewpoint: Viewpoint, progress: Callable[[str, float], None]) -> None:
         """Wait until the whole view is there, with nothing half faded."""
+        self.begin_loading()
+        self.scene.light.outdated = True
         self.update(viewpoint)
         while not self.streamer.idle or self.scene.light.outdated:
-            time.sleep(0.004)
+            time.sleep(0.01)
             self.check_workers()
             self.update(viewpoint, budget_ms=50)
-        self.scene.terrain.end_fades()
-        self.scene.update(viewpoint, 0.0, redraw_shadows=True)
+            progress(*self.loading_progress())
+        self.end_loading()
 
     def close(self) -> None:
         self.pool.close()

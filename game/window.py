@@ -8,6 +8,7 @@ import io
 import os
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from panda3d.core import Notify, StringStream, load_prc_file_data
@@ -24,7 +25,6 @@ notify-level error
 default-directnotify-level error
 transform-cache false
 garbage-collect-states-rate 0.2
-audio-library-name null
 """
 
 
@@ -37,6 +37,19 @@ def _quietly() -> Iterator[None]:
             yield
     finally:
         sys.argv[0] = program
+
+
+@contextlib.contextmanager
+def _without_native_errors() -> Iterator[None]:
+    """With no sound card, ALSA and OpenAL write a screenful straight to standard error."""
+    kept = os.dup(2)
+    try:
+        with Path(os.devnull).open("w") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+        yield
+    finally:
+        os.dup2(kept, 2)
+        os.close(kept)
 
 
 with _quietly():
@@ -55,11 +68,13 @@ def open_window(size: tuple[int, int], offscreen: bool = False) -> Any:
         )
     Notify.ptr().set_ostream_ptr(panda_log, False)
     load_prc_file_data("", _CONFIG + f"win-size {size[0]} {size[1]}\n")
+    if offscreen:
+        load_prc_file_data("", "audio-library-name null")
     if offscreen and linux:
         load_prc_file_data("", "load-display p3headlessgl\naux-display pandagl")
     ursina.application.print_info = ursina.application.print_warnings = False
     try:
-        with _quietly():
+        with _quietly(), _without_native_errors():
             app = ursina.Ursina(
                 title="Smidgen",
                 icon="",

@@ -82,7 +82,9 @@ def layered(dark: str, light: str) -> Callable[[Random], Array]:
 
 def gravel(random: Random) -> Array:
     tone, joint = stones(random, 36)
-    return lit(mix(rgb("7d7a76"), rgb("a0937e"), 0.5 + 0.3 * tone), 0.09 * tone - 0.2 * (joint < 0.4))
+    return lit(
+        mix(rgb("7d7a76"), rgb("a0937e"), 0.5 + 0.3 * tone), 0.09 * tone - 0.2 * (joint < 0.4)
+    )
 
 
 def bark(random: Random) -> Array:

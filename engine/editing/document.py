@@ -8,7 +8,7 @@ from typing import Any
 
 from engine.editing.cells import Cells
 from engine.editing.change import Change
-from engine.editing.draft import Draft, Progress, edit_rewriter, restoring_rewriter
+from engine.editing.draft import Progress, edits_draft, restoring_draft
 from engine.editing.history import History, Stroke
 from engine.editing.operations import Edit, is_solid
 from engine.editing.shapes import size_of
@@ -18,7 +18,7 @@ from engine.storage.folder import Origin, lock_folder
 from engine.storage.store import Store
 from engine.terrain import GENERATORS
 from engine.terrain.generator import Generator
-from engine.voxels.coords import CHUNK, WORLD_HI, WORLD_LIMITS, WORLD_LO, Int3, chunks_in, in_world
+from engine.voxels.coords import CHUNK, WORLD_HI, WORLD_LIMITS, WORLD_LO, Int3, in_world
 from engine.voxels.palette import Palette
 from engine.voxels.voxel import AIR, materials
 
@@ -72,15 +72,14 @@ class Document:
             self._opened = opened.pop_all()
 
     def apply(
-        self, edit: Edit, stroke: Stroke | None = None, progress: Progress | None = None
+        self, *edits: Edit, stroke: Stroke | None = None, progress: Progress | None = None
     ) -> Change | None:
-        """Make an edit, whole or not at all. Returns None if it changed nothing."""
-        lo, hi = edit.shape.bounds()
-        check_box(lo, hi, MOST_EDIT_VOXELS, "this edit")
+        """Make edits as one, whole or not at all. Returns None if they changed nothing."""
+        for edit in edits:
+            check_box(*edit.shape.bounds(), MOST_EDIT_VOXELS, "this edit")
         with self.lock:
             self._check_writable()
-            keys = chunks_in(lo, hi) if min(size_of(lo, hi)) > 0 else ()
-            draft = Draft(self.cells, keys, edit_rewriter(self.cells, edit), progress)
+            draft = edits_draft(self.cells, edits, progress)
             if not draft.bodies:
                 return None
             rows = Rows(draft.bodies)
@@ -94,7 +93,7 @@ class Document:
             bodies = self._history.peek(direction)
             if bodies is None:
                 return None
-            draft = Draft(self.cells, bodies, restoring_rewriter(self.cells, bodies), progress)
+            draft = restoring_draft(self.cells, bodies, progress)
             rows = Rows(draft.bodies)
             self._history.swap(direction, draft.change.before, rows)
             return self._commit(draft.change, rows)

@@ -1,6 +1,6 @@
 """Works out every record that an edit rewrites, without touching the world."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,10 +9,19 @@ from engine.editing.cells import Cells
 from engine.editing.change import Change
 from engine.editing.operations import Edit
 from engine.editing.pyramid import SUMMARY_SHAPE, reduce_into, summarise_voxels
-from engine.editing.shapes import overlap, window
+from engine.editing.shapes import overlap, size_of, window
 from engine.storage.codec import encode
 from engine.terrain.generator import INTERIOR
-from engine.voxels.coords import CHUNK, TOP_LEVEL, Key, chunk_origin, octant_of, parent, shifted
+from engine.voxels.coords import (
+    CHUNK,
+    TOP_LEVEL,
+    Key,
+    chunk_origin,
+    chunks_in,
+    octant_of,
+    parent,
+    shifted,
+)
 from engine.voxels.table import block_table
 from engine.voxels.voxel import Array
 
@@ -29,29 +38,36 @@ class Rewrite(NamedTuple):
 Rewriter = Callable[[Key], Rewrite | None]
 
 
-def edit_rewriter(cells: Cells, edit: Edit) -> Rewriter:
-    bounds = edit.shape.bounds()
+def edits_draft(cells: Cells, edits: Sequence[Edit], progress: Progress | None = None) -> "Draft":
+    """The draft of some edits, made one after another."""
+    bounded = [(edit, *edit.shape.bounds()) for edit in edits]
 
     def rewrite(key: Key) -> Rewrite | None:
-        origin = chunk_origin(key)
-        box = overlap(origin, shifted(origin, (CHUNK,) * 3), *bounds)
-        if box is None or not (chosen := edit.chosen(*box)).any():
-            return None
-        body, part = cells.body_of(key), window(*box, origin)
-        old = cells.voxels(key, body)
-        new = old.copy()
-        new[part] = edit.rewrite(old[part], chosen, *box, cells.box)
-        return Rewrite(body, old, new)
+        origin, result = chunk_origin(key), None
+        for edit, lo, hi in bounded:
+            box = overlap(origin, shifted(origin, (CHUNK,) * 3), lo, hi)
+            if box and (chosen := edit.shape.mask(*box)).any():
+                if result is None:
+                    old = cells.voxels(key, body := cells.body_of(key))
+                    result = Rewrite(body, old, old.copy())
+                part = window(*box, origin)
+                result.new[part] = edit.rewrite(result.new[part], chosen, *box, cells.box)
+        return result
 
-    return rewrite
+    keys = (key for _, lo, hi in bounded if min(size_of(lo, hi)) > 0 for key in chunks_in(lo, hi))
+    return Draft(cells, dict.fromkeys(keys), rewrite, progress)
 
 
-def restoring_rewriter(cells: Cells, bodies: dict[Key, bytes | None]) -> Rewriter:
+def restoring_draft(
+    cells: Cells, bodies: dict[Key, bytes | None], progress: Progress | None = None
+) -> "Draft":
+    """The draft that gives some chunks these bodies."""
+
     def rewrite(key: Key) -> Rewrite:
         body = cells.body_of(key)
         return Rewrite(body, cells.voxels(key, body), cells.voxels(key, bodies[key]).copy())
 
-    return rewrite
+    return Draft(cells, bodies, rewrite, progress)
 
 
 class Draft:
@@ -88,7 +104,9 @@ class Draft:
                 if new is None:
                     old = self._cells.edited(key)
                     new = np.zeros(SUMMARY_SHAPE, np.uint32) if old is None else old.copy()
-                reduce_into(reduced, self._cells.pristine(child), self._traits, octant_of(child), new)
+                reduce_into(
+                    reduced, self._cells.pristine(child), self._traits, octant_of(child), new
+                )
         if new is None or (not new.any() if old is None else np.array_equal(old, new)):
             return None
         self._keep(key, encode(new) if new.any() else None)

@@ -2,17 +2,17 @@
 
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any, TypeVar
 
 from engine.editing.change import Change
 from engine.editing.document import Document
-from engine.editing.draft import Draft, edit_rewriter
+from engine.editing.draft import edits_draft
 from engine.editing.history import Stroke
 from engine.editing.operations import Edit, Fill
 from engine.editing.shapes import Box
-from engine.errors import WorldError
-from engine.voxels.coords import Int3, chunks_in, shifted
+from engine.errors import WorldError, describe_error
+from engine.voxels.coords import Int3, shifted
 
 T = TypeVar("T")
 
@@ -25,7 +25,7 @@ class Editor:
         on_refusal: Callable[[str], None],
     ) -> None:
         self.progress = 0.0  # of the edit being made
-        self._document, self._on_change, self._on_refusal = document, on_change, on_refusal
+        self.document, self._on_change, self._on_refusal = document, on_change, on_refusal
         self._thread = ThreadPoolExecutor(1, "editor")
         self._pending: deque[tuple[Future[Any], Callable[[Any], None]]] = deque()
 
@@ -38,13 +38,15 @@ class Editor:
 
         def locked() -> T:
             self.progress = 0.0
-            with self._document.lock:
+            with self.document.lock:
                 return work()
 
         self._pending.append((self._thread.submit(locked), then))
 
-    def apply(self, edit: Edit, stroke: Stroke | None = None) -> None:
-        self.run(lambda: self._document.apply(edit, stroke, self._set_progress), self._changed)
+    def edit(self, make: Callable[[], list[Edit]], stroke: Stroke | None = None) -> None:
+        """Apply edits, which are made on the editor's thread too."""
+        apply, progress = self.document.apply, self._set_progress
+        self.run(lambda: apply(*make(), stroke=stroke, progress=progress), self._changed)
 
     def travel(self, direction: int, then: Callable[[bool], None]) -> None:
         """Undo or redo, and tell `then` whether there was a step to take."""
@@ -53,25 +55,27 @@ class Editor:
             self._changed(change)
             then(change is not None)
 
-        self.run(lambda: self._document.travel(direction, self._set_progress), done)
+        self.run(lambda: self.document.travel(direction, self._set_progress), done)
 
     def warm_up(self, near: Int3) -> None:
         """Draft an edit and throw it away, so that the first real one finds its kernels loaded."""
-        cells, box = self._document.cells, Box(near, shifted(near, (1, 1, 1)))
-        rewrite = edit_rewriter(cells, Edit(box, Fill(0xFFFF)))
-        self.run(lambda: Draft(cells, chunks_in(*box.bounds()), rewrite))
+        edit = Edit(Box(near, shifted(near, (1, 1, 1))), Fill(0xFFFF))
+        self.run(lambda: edits_draft(self.document.cells, [edit]))
 
     def poll(self) -> None:
         """On the caller's thread, act on all the work that has finished."""
         while self._pending and self._pending[0][0].done():
             future, then = self._pending.popleft()
-            if isinstance(error := future.exception(), ValueError | WorldError):
-                self._on_refusal(str(error))
+            if isinstance(error := future.exception(), ValueError | WorldError | OSError):
+                self._on_refusal(describe_error(error))
             else:
                 then(future.result())
 
+    def finish(self) -> None:
+        """Wait for all the work that was asked for."""
+        wait([future for future, _ in self._pending])
+
     def close(self) -> None:
-        """Finish the edits that were asked for."""
         self._thread.shutdown()
 
     def _set_progress(self, share: float) -> None:

@@ -34,7 +34,9 @@ def unpack_step(record: object) -> Bodies:
         for *position, body in msgpack.unpackb(chunks):
             x, y, z = position
             whole = all(type(n) is int for n in position)
-            if not (whole and in_world(n * CHUNK for n in position) and isinstance(body, bytes | None)):
+            if not (
+                whole and in_world(n * CHUNK for n in position) and isinstance(body, bytes | None)
+            ):
                 raise ValueError
             bodies[0, x, y, z] = body
     except (ValueError, TypeError, msgpack.UnpackException):

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from engine.editing.shapes import Shape, mask_anywhere, window
-from engine.voxels.coords import Int3
-from engine.voxels.table import block_table
+from engine.voxels.blocks import NAMED_MATERIALS
+from engine.voxels.coords import Int3, shifted
+from engine.voxels.table import CUBE, FLAGS, block_table
 from engine.voxels.voxel import AIR, Array, materials
 
 Reader = Callable[[Int3, Int3], Array]  # the voxels of any box, as they were before the edit
@@ -47,6 +49,42 @@ class Dig:
         return np.where(materials(voxels) == block_table()["water"].id, voxels, np.uint32(AIR))
 
 
+@dataclass(frozen=True)
+class Paint:
+    """Give solid cubes another look, and leave all else about them."""
+
+    look: int
+
+    def __call__(self, voxels: Array, *_: object) -> Array:
+        table = block_table()
+        paintable = table.collides & (table.traits[FLAGS] & CUBE != 0)
+        return np.where(paintable.take(materials(voxels)), voxels & 0xFFFF0000 | self.look, voxels)
+
+
+@dataclass(frozen=True)
+class Smooth:
+    """Make each voxel solid or not, as most of those within `reach` of it are."""
+
+    reach: int = 2
+
+    def __call__(self, voxels: Array, lo: Int3, hi: Int3, read: Reader) -> Array:
+        reach = (self.reach,) * 3
+        around = read(shifted(lo, reach, -1), shifted(hi, reach))
+        solid = is_solid(around)
+        count, filler = solid.astype(np.int16), np.where(solid, around, np.uint32(AIR))
+        for axis in range(3):
+            # A new voxel copies the nearest solid one, found along each axis in turn.
+            counts, fillers = (
+                sliding_window_view(a, 2 * self.reach + 1, axis) for a in (count, filler)
+            )
+            count, filler = counts.sum(axis=-1, dtype=np.int16), fillers[..., self.reach]
+            for distance in range(1, self.reach + 1):
+                for side in (self.reach - distance, self.reach + distance):
+                    filler = np.where(filler == AIR, fillers[..., side], filler)
+        mostly, was = 2 * count > (2 * self.reach + 1) ** 3, is_solid(voxels)
+        return np.where(mostly == was, voxels, np.where(mostly, filler, np.uint32(AIR)))
+
+
 @dataclass(frozen=True, eq=False)
 class Paste:
     """Copy from an array whose first voxel goes to `origin`."""
@@ -66,18 +104,15 @@ def is_solid(voxels: Array) -> Array:
 class Edit:
     shape: Shape
     mode: Mode
-    only: int | None = None  # change nothing but voxels of this material
+    only: int | None = None  # change nothing but this look, however it is turned
     keep_clear: Shape | None = None  # a body that must not be built into
 
-    def chosen(self, lo: Int3, hi: Int3) -> Array:
-        """Which voxels of a box within the shape's bounds the edit may change."""
-        return self.shape.mask(lo, hi)
-
     def rewrite(self, voxels: Array, chosen: Array, lo: Int3, hi: Int3, read: Reader) -> Array:
-        """The box's voxels after the edit."""
+        """A box's voxels after the edit, given which of them are in the shape."""
         result = self.mode(voxels, lo, hi, read)
         if self.only is not None:
-            chosen = chosen & (materials(voxels) == self.only)
+            bits = 0xFFFF if self.only & 0xFF >= NAMED_MATERIALS else 0xFF
+            chosen = chosen & ((voxels ^ self.only) & bits == 0)
         if self.keep_clear and (body := mask_anywhere(self.keep_clear, lo, hi)).any():
             chosen = chosen & ~(body & is_solid(result))
         return np.where(chosen, result, voxels)

@@ -48,7 +48,10 @@ def summarise_voxels(voxels: Array, pristine: Array, traits: Array, summary: Arr
     for x in range(CHUNK):
         for y in range(CHUNK):
             for z in range(CHUNK):
-                look, before = signed(voxels[x, y, z]) & 0xFFFF, signed(pristine[x + 1, y + 1, z + 1])
+                look, before = (
+                    signed(voxels[x, y, z]) & 0xFFFF,
+                    signed(pristine[x + 1, y + 1, z + 1]),
+                )
                 matter = cover = 0
                 if look != before:
                     built = _from_afar(look, traits)
@@ -73,7 +76,10 @@ def _merged_cover(summary: Array, x: int, y: int, z: int) -> int:
         behind, total = 4 >> axis, 0
         for n in range(8):
             if not n & behind:
-                near, far = _child(summary, COVER, x, y, z, n), _child(summary, COVER, x, y, z, n | behind)
+                near, far = (
+                    _child(summary, COVER, x, y, z, n),
+                    _child(summary, COVER, x, y, z, n | behind),
+                )
                 total += min(_FULL, _byte(near, axis) + _byte(far, axis))
         merged |= (total + 3) // 4 << 8 * axis
     for n in range(8):
@@ -96,7 +102,9 @@ def _merged_matter(summary: Array, pristine: Array, traits: Array, x: int, y: in
             score = 0
             for other in range(8):  # upper cells get the casting vote: they are seen the most
                 if (_child(summary, MATTER, x, y, z, other) ^ matter) & 0xFFFF == 0:
-                    score += _widest(_child(summary, COVER, x, y, z, other)) * (8 + (other >> 1 & 1))
+                    score += _widest(_child(summary, COVER, x, y, z, other)) * (
+                        8 + (other >> 1 & 1)
+                    )
             if score > best_score:
                 best_look, best_score = matter & 0xFFFF, score
     return best_look | (dug + 7) // 8 << 16 | kept // 8 << 24

@@ -143,7 +143,9 @@ class Sweep(Shape):
     @cached_property
     def _stops(self) -> Array:
         """The stamp's lowest voxel at each step. Steps share faces, so a thin line has no gaps."""
-        moves = [((n + 0.5) / abs(d), axis) for axis, d in enumerate(self.travel) for n in range(abs(d))]
+        moves = [
+            ((n + 0.5) / abs(d), axis) for axis, d in enumerate(self.travel) for n in range(abs(d))
+        ]
         steps = np.diag(np.sign(self.travel))[[axis for _, axis in sorted(moves)]]
         return np.vstack([self.shape.bounds()[0], steps]).cumsum(axis=0)
 

@@ -29,7 +29,9 @@ def culled_quads(cells: Array, traits: Array, occlusion: bool, quads: Array) -> 
                 for face in range(6):
                     neighbour = cells[at(cell + STEP[face])]
                     flags = flags_of(neighbour, traits)
-                    if flags & WALL or (flags & PARTIAL and is_hidden(look, face, neighbour, traits)):
+                    if flags & WALL or (
+                        flags & PARTIAL and is_hidden(look, face, neighbour, traits)
+                    ):
                         continue
                     shade = corner_shade(cells, cell, face, traits) if occlusion else 0
                     count = put_quad(quads, count, cell, look, face, 1, 1, shade)

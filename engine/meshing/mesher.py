@@ -12,7 +12,17 @@ from engine.meshing.quads import MOST_QUADS, QUAD
 from engine.meshing.shapes import shape_quads
 from engine.meshing.skirts import skirt_quads
 from engine.meshing.vertices import pack_vertices
-from engine.voxels.coords import CHUNK, PADDED, TILE, VOXEL_M, Int3, Key, chunk_origin, octant_of, tile_chunk
+from engine.voxels.coords import (
+    CHUNK,
+    PADDED,
+    TILE,
+    VOXEL_M,
+    Int3,
+    Key,
+    chunk_origin,
+    octant_of,
+    tile_chunk,
+)
 from engine.voxels.marks import CHANGED
 from engine.voxels.table import BlockTable
 from engine.voxels.voxel import Array

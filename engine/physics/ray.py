@@ -19,6 +19,12 @@ class Hit(NamedTuple):
     value: int | None  # None where the ray ran into a chunk that is not loaded
 
 
+def material_at(chunk_at: ChunkSource, position: Float3) -> int | None:
+    x, y, z = int3(position)
+    chunk = chunk_at((0, x // CHUNK, y // CHUNK, z // CHUNK))
+    return None if chunk is None else int(chunk[x % CHUNK, y % CHUNK, z % CHUNK]) & 0xFF
+
+
 def _voxels_along(origin: Array, direction: Array, reach: float) -> tuple[Array, Array, Array]:
     """Each voxel that a ray enters, the step by which it does, and the distance at which."""
     start = np.floor(origin).astype(np.int64)

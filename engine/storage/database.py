@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -163,6 +163,11 @@ class Database:
                 "REPLACE INTO meta VALUES (?, ?)",
                 ((name, msgpack.packb(value)) for name, value in rows.meta.items()),
             )
+
+    def copy_to(self, path: Path) -> None:
+        """Copy the database as it is at one moment."""
+        with self._using("copy") as sql, closing(sqlite3.connect(path)) as copy:
+            sql.backup(copy)
 
     def close(self) -> None:
         with self._lock:

@@ -76,6 +76,13 @@ class Store:
         unsaved = {key[2] for key in keys if (key[0], key[1], key[3]) == (0, x, z)}
         return unsaved | set(self.database.column(x, z))
 
+    def unsaved_rows(self) -> Rows:
+        rows = Rows()
+        with self._changed:
+            rows.update(self._writing)
+            rows.update(self._waiting)
+        return rows
+
     def unsaved_bytes(self) -> int:
         with self._changed:
             tables = [t for r in (self._waiting, self._writing) for t in (r.chunks, r.history)]

@@ -32,6 +32,7 @@ class Streamer:
     ) -> None:
         self.presences: list[Presence] = []
         self.budgets = budgets
+        self.caches_meshes = False  # worth the writing only for visitors, who need nothing else
         self.problems: deque[str] = deque()  # for the player; each is given once
         self.counters: Counter[str] = Counter()  # of what the workers did
         self._store, self._clock = store, clock
@@ -53,7 +54,7 @@ class Streamer:
         viewers = [presence for presence in self.presences if presence.far_m]
         self.pages.budgets = self.budgets
         self.tiles.most_bytes = self.budgets.mesh_mb << 20
-        self.tiles.write_cache = not editors
+        self.tiles.write_cache = self.caches_meshes
 
         self.queue.collect()
         self.pages.select(editors)

@@ -58,7 +58,9 @@ class MeshCache:
 
     def put(self, name: bytes, result: TileResult) -> None:
         mesh = result.mesh
-        packed = msgpack.packb([mesh.vertices, mesh.counts.tobytes(), mesh.heights, result.occupied, result.edited])
+        packed = msgpack.packb(
+            [mesh.vertices, mesh.counts.tobytes(), mesh.heights, result.occupied, result.edited]
+        )
         row = (name, zlib.crc32(packed, zlib.crc32(name)), packed)
         for _ in range(2):
             try:

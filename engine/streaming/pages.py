@@ -65,6 +65,11 @@ class Pages:
             self._trim_arrays()
         return page.arrays[key]
 
+    def body(self, key: Key) -> bytes | None:
+        """The same, compressed."""
+        page = self.pages.get(page_of(key))
+        return page.bodies[key] if page and page.loaded else None
+
     def has_core(self, presence: Presence) -> bool:
         keys = (key for box in core_boxes(presence) for key in itertools.product(*box))
         return all(key in self.pages and self.pages[key].loaded for key in keys)
@@ -160,7 +165,9 @@ class Pages:
         """Drop pages early to stay in budget. The store keeps their unsaved edits regardless."""
         while self.nbytes > self.budgets.page_mb << 20:
             page = next(itertools.chain(self._saving, self._compressed, self._idle), None)
-            self._drop(page or max(self.pages.values(), key=lambda p: (p.nbytes > 0, p.distance_sq)))
+            self._drop(
+                page or max(self.pages.values(), key=lambda p: (p.nbytes > 0, p.distance_sq))
+            )
 
     def _compress(self, page: Page) -> None:
         for key in page.arrays:

@@ -79,7 +79,9 @@ class JobQueue:
         if room <= 0 or not self._queued:
             return
         startable = (record for record in self._queued if record.key not in self._running)
-        for record in heapq.nsmallest(min(room, budgets.starts_per_frame), startable, Record.priority):
+        for record in heapq.nsmallest(
+            min(room, budgets.starts_per_frame), startable, Record.priority
+        ):
             if room <= kept_for_edits and not record.urgent:
                 break
             room -= 1

@@ -94,7 +94,9 @@ class Tiles:
 
     @property
     def settled(self) -> bool:
-        return not (self._unsettled or self._staged or self._edited_octants or self._judged_for is None)
+        return not (
+            self._unsettled or self._staged or self._edited_octants or self._judged_for is None
+        )
 
     def notify(self, change: Change) -> None:
         for key, octants in change.tiles.items():
@@ -173,7 +175,9 @@ class Tiles:
             return False
         self.on_result(result)
         self.mesh_bytes += mesh.nbytes
-        tile.staged = Upload(self._display.upload(tile.key, mesh) if mesh.quads else None, mesh.nbytes)
+        tile.staged = Upload(
+            self._display.upload(tile.key, mesh) if mesh.quads else None, mesh.nbytes
+        )
         tile.move(State.ACTIVE)
         self._set_contents(tile, result.occupied, result.edited)
         if tile.loaded:

@@ -77,7 +77,9 @@ class Workshop:
                 result = self._tile(job)
             case LightJob():
                 edits = self._edits(job, light.LEVEL, *light.chunk_box(job.corner))
-                result = LightResult(job.corner, light.shine(self._generator, job.corner, edits.words))
+                result = LightResult(
+                    job.corner, light.shine(self._generator, job.corner, edits.words)
+                )
             case ModelJob():
                 result = ModelResult(self._mesher.mesh_model(job.looks))
             case _:
@@ -98,16 +100,16 @@ class Workshop:
                 self._counters["meshes from cache"] += 1
                 return cached
         masks = [0, 0]
-        mesh = self._mesher.mesh(self._chunks_to_mesh(job.key, self._edits(job, level, *box), masks))
+        mesh = self._mesher.mesh(
+            self._chunks_to_mesh(job.key, self._edits(job, level, *box), masks)
+        )
         result = TileResult(mesh, *masks)
         self._counters["meshes made"] += 1
         if name and job.write_cache and not self._problems:
             self._cache.put(name, result)
         return result
 
-    def _chunks_to_mesh(
-        self, tile: Key, edits: "_Edits", masks: list[int]
-    ) -> Iterator[ChunkCells]:
+    def _chunks_to_mesh(self, tile: Key, edits: "_Edits", masks: list[int]) -> Iterator[ChunkCells]:
         """Yields those that may show something, and notes them as occupied, or edited, in `masks`."""
         for octant in range(8):
             level, x, _, z = key = tile_chunk(tile, octant)
@@ -115,11 +117,15 @@ class Workshop:
             if not natural and not edits.any_near(key):
                 continue
             looks, lo = self._generate(key), shifted(chunk_origin(key), (-1, -1, -1))
-            laid = edits.keys and lay_edits(level, lo, shifted(lo, (PADDED,) * 3), looks, edits.words)
+            laid = edits.keys and lay_edits(
+                level, lo, shifted(lo, (PADDED,) * 3), looks, edits.words
+            )
             if natural or laid:
                 masks[0] |= 1 << octant
                 masks[1] |= bool(laid) << octant
-                yield ChunkCells(key, looks, self._generator.relief(level, x, z), laid[0] if laid else None)
+                yield ChunkCells(
+                    key, looks, self._generator.relief(level, x, z), laid[0] if laid else None
+                )
 
     def _page(self, job: Job) -> PageResult:
         x, y, z = job.key

@@ -65,7 +65,9 @@ class Hills(Generator):
         """Whether no tree, boulder or cave is within a few steps."""
         return not len(self._solids_in(x_m - 4, z_m - 4, 8.0, 0.16)[1])
 
-    def _solids_in(self, x_m: float, z_m: float, width_m: float, cell_m: float) -> tuple[Array, ...]:
+    def _solids_in(
+        self, x_m: float, z_m: float, width_m: float, cell_m: float
+    ) -> tuple[Array, ...]:
         """The tubes of caves near a square of land, and all the solids to stamp into it."""
         tubes = self.caves.near(x_m, z_m, width_m, scatter.TREE_REACH_M * 2 + 3)
         within = self.caves.near(x_m, z_m, width_m, 0) if len(tubes) else tubes

@@ -47,7 +47,9 @@ def _add(
 
 
 @helper
-def _add_round(plot: Plot, kind: float, material: float, at: Float3, radius: float, up: float) -> None:
+def _add_round(
+    plot: Plot, kind: float, material: float, at: Float3, radius: float, up: float
+) -> None:
     x, y, z = at
     _add(plot, kind, material, (x, y - up, z), radius, (x, y + up, z), radius)
 

@@ -111,6 +111,8 @@ def split_box(lo: Int3, hi: Int3, level: int = 0) -> Iterator[tuple[Key, Slices,
             spans.append((n, slice(a - n * CHUNK, b - n * CHUNK), slice(a - low, b - low)))
         axes.append(spans)
     for (x, x_in, x_out), (z, z_in, z_out), (y, y_in, y_out) in itertools.product(
-        axes[0], axes[2], axes[1]  # stacked chunks come together: they share a column of heights
+        axes[0],
+        axes[2],
+        axes[1],  # stacked chunks come together: they share a column of heights
     ):
         yield (level, x, y, z), (x_in, y_in, z_in), (x_out, y_out, z_out)

@@ -8,7 +8,7 @@ import numpy as np
 from engine.voxels.table import CUSTOM_MATERIALS, block_table
 from engine.voxels.voxel import Array, look_of
 
-_COLOR = re.compile(r"#([0-9a-fA-F]{6})(?::(matte|glass|glowing))?")
+COLOR_NAME = re.compile(r"#([0-9a-fA-F]{6})(?::(matte|glass|glowing))?")
 
 
 class Palette:
@@ -32,7 +32,7 @@ class Palette:
             raise TypeError(f"a material is a block's name or '#rrggbb', not {material!r}")
         if not material.startswith("#"):
             return block_table()[material].id
-        color = _COLOR.fullmatch(material)
+        color = COLOR_NAME.fullmatch(material)
         if color is None:
             raise ValueError(
                 f"'{material}' is not a color like '#rrggbb', '#rrggbb:glass' or '#rrggbb:glowing'"

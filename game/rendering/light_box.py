@@ -19,7 +19,9 @@ _LEAST_PAUSE_S = 0.25
 class LightBox:
     def __init__(self, root: NodePath) -> None:
         self.outdated = True
-        self._texture = fill_texture(new_texture(True), np.zeros((1, 1, 1, 2), np.uint8), Texture.TT_3d_texture)
+        self._texture = fill_texture(
+            new_texture(True), np.zeros((1, 1, 1, 2), np.uint8), Texture.TT_3d_texture
+        )
         root.set_shader_input("light_box", self._texture)
         self._uniforms = Uniforms(root, "light_corner", "light_scale")
         self._uniforms.set("light_scale", *(1 / (size * _CELL) for size in light.SIZE))

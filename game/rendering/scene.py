@@ -1,7 +1,6 @@
 """The drawn world: terrain, sky and light, seen from a camera near a floating origin."""
 
 import math
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -18,27 +17,11 @@ from game.rendering.shaders import Uniforms, load_shader
 from game.rendering.shadows import Shadows
 from game.rendering.terrain import Terrain
 from game.rendering.textures import atlas_texture, fill_texture, new_texture, noise_texture
+from game.rendering.viewpoint import Viewpoint
 
 _ORIGIN_STEP = 16_384  # voxels; every world-aligned pattern repeats within this
 _NEAR = 0.06 * VOXELS_PER_M
 _HAZE_HALVES_M = 3800  # contrast halves over this distance
-
-
-@dataclass
-class Viewpoint:
-    eye: Float3  # voxels
-    yaw: float = 0.0  # degrees from north (+z) towards east (+x)
-    pitch: float = 0.0  # degrees up
-
-    @property
-    def direction(self) -> Float3:
-        yaw, pitch = math.radians(self.yaw), math.radians(self.pitch)
-        return math.sin(yaw) * math.cos(pitch), math.sin(pitch), math.cos(yaw) * math.cos(pitch)
-
-    def look_at(self, target: Float3) -> None:
-        x, y, z = (to - at for to, at in zip(target, self.eye, strict=True))
-        self.yaw = math.degrees(math.atan2(x, z))
-        self.pitch = math.degrees(math.atan2(y, math.hypot(x, z)))
 
 
 class Scene:

@@ -75,7 +75,10 @@ def _pass_state(draw_pass: int, fading: bool, shadows: bool, view: str) -> Any:
 @cache
 def _bounds(octants: int, heights: tuple[int, int]) -> Any:
     corners = np.array([OCTANTS[n] for n in range(8) if octants >> n & 1]) * CHUNK
-    (x0, y0, z0), (x1, y1, z1) = corners.min(axis=0).tolist(), (corners.max(axis=0) + CHUNK).tolist()
+    (x0, y0, z0), (x1, y1, z1) = (
+        corners.min(axis=0).tolist(),
+        (corners.max(axis=0) + CHUNK).tolist(),
+    )
     y0, y1 = sorted((max(y0, heights[0]), min(y1, heights[1])))
     return BoundingBox((x0 - 0.1, y0 - 0.1, z0 - 0.1), (x1 + 0.1, y1 + 0.1, z1 + 0.1))
 
@@ -157,7 +160,9 @@ class Terrain:
     def in_view(self, camera: Any) -> list[Piece]:
         frustum = camera.node().get_lens().make_bounds()
         frustum.xform(camera.get_mat(self.root))
-        return [piece for piece in self.pieces if frustum.contains(piece.entity.node().get_bounds())]
+        return [
+            piece for piece in self.pieces if frustum.contains(piece.entity.node().get_bounds())
+        ]
 
     def _rebuild(self, piece: Piece) -> None:
         octants = piece.shown | piece.fading
@@ -177,7 +182,9 @@ class Terrain:
                 piece.node.add_geom(geom_of(piece.data, chosen, bounds), state)
         piece.node.set_bounds(bounds)
         if piece.fading:
-            piece.node.set_attrib(ShaderAttrib.make().set_shader_input("fade_times", LMatrix4f(*piece.fade_times)))
+            piece.node.set_attrib(
+                ShaderAttrib.make().set_shader_input("fade_times", LMatrix4f(*piece.fade_times))
+            )
         else:
             piece.node.clear_attrib(ShaderAttrib)
 

@@ -25,7 +25,9 @@ def fill_texture(texture: Any, texels: Array, kind: int = Texture.TT_2d_texture)
 
 def new_texture(smooth: bool, repeat: bool = False) -> Any:
     texture = Texture()
-    texture.minfilter = texture.magfilter = SamplerState.FT_linear if smooth else SamplerState.FT_nearest
+    texture.minfilter = texture.magfilter = (
+        SamplerState.FT_linear if smooth else SamplerState.FT_nearest
+    )
     wrap = SamplerState.WM_repeat if repeat else SamplerState.WM_clamp
     texture.wrap_u = texture.wrap_v = texture.wrap_w = wrap
     return texture
@@ -43,7 +45,9 @@ def noise_texture(size: int = 256) -> Any:
     frequency = np.hypot(*np.meshgrid(np.fft.rfftfreq(size), np.fft.fftfreq(size))) * size
     random, channels = np.random.default_rng(2), []
     for lowest, slope in ((6, 1.15), (3, 1.9), (14, 2.0), (14, 2.0)):
-        spectrum = np.fft.rfft2(random.normal(size=(size, size))) / np.maximum(frequency, lowest) ** slope
+        spectrum = (
+            np.fft.rfft2(random.normal(size=(size, size))) / np.maximum(frequency, lowest) ** slope
+        )
         spectrum[0, 0] = 0
         noise = np.fft.irfft2(spectrum)
         channels.append(128 + 40 * noise / noise.std())

@@ -1,0 +1,87 @@
+"""Voxels lifted out of a world, with the colors they use, so that any world can take them."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.editing.operations import Edit, Paste
+from engine.editing.profiles import Masked
+from engine.editing.shapes import Shape
+from engine.voxels.blocks import NAMED_MATERIALS
+from engine.voxels.coords import Int3, int3
+from engine.voxels.palette import Palette
+from engine.voxels.rotations import MIRRORED, ROTATION_COUNT, TURNED
+from engine.voxels.table import FLAGS, ORIENTED, block_table
+from engine.voxels.voxel import AIR, Array, materials
+
+MOST_CLIP_VOXELS = 2**27
+_LOOKS = np.arange(1 << 16, dtype=np.uint16)
+
+
+def looks_in(voxels: Array) -> Array:
+    present = np.zeros(1 << 16, bool)
+    for plane in voxels:
+        present[plane.astype(np.uint16)] = True
+    return _LOOKS[present]
+
+
+def reoriented(rotations: Array) -> Array:
+    """For each look, the look it has once each rotation n has become `rotations[n]`."""
+    oriented = block_table().traits[FLAGS, _LOOKS & 0xFF] & ORIENTED != 0
+    states = rotations.astype(np.uint16)[(_LOOKS >> 8) % ROTATION_COUNT]
+    return np.where(oriented, _LOOKS & 0xFF | states << 8, _LOOKS)
+
+
+def _with_looks(voxels: Array, new_looks: Array) -> Array:
+    result = np.empty(voxels.shape, "<u4")
+    for out, plane in zip(result, voxels, strict=True):  # by planes, to bound the temporaries
+        out[:] = plane & 0xFFFF0000 | new_looks[plane.astype(np.uint16)]
+    return result
+
+
+@dataclass(frozen=True, eq=False)
+class Clip:
+    voxels: Array
+    colors: dict[int, str]  # the name of each custom look in it, such as "#ff8800:glass"
+
+    @classmethod
+    def of(cls, voxels: Array, palette: Palette) -> "Clip":
+        """A world's voxels, less the air around them."""
+        filled = materials(voxels) != AIR
+        if not filled.any():
+            raise ValueError("there is nothing but air in the selection")
+        spans = [np.flatnonzero(filled.any(axis=other)) for other in ((1, 2), (0, 2), (0, 1))]
+        voxels = voxels[tuple(slice(span[0], span[-1] + 1) for span in spans)].copy()
+        custom = (look for look in looks_in(voxels).tolist() if look & 0xFF >= NAMED_MATERIALS)
+        return cls(voxels, {look: palette.name(look) for look in custom})
+
+    @property
+    def size(self) -> Int3:
+        return int3(self.voxels.shape)
+
+    def turned(self) -> "Clip":
+        """A quarter turn about the vertical, from north to east."""
+        return replace(
+            self, voxels=_with_looks(np.rot90(self.voxels, 1, (2, 0)), reoriented(TURNED))
+        )
+
+    def flipped(self, axis: int) -> "Clip":
+        return replace(
+            self, voxels=_with_looks(np.flip(self.voxels, axis), reoriented(MIRRORED[axis]))
+        )
+
+    def in_palette(self, palette: Palette) -> "Clip":
+        """The same clip, in the looks of a world. Colors that the world lacks are added to it."""
+        looks = {old: palette.look(name) for old, name in self.colors.items()}
+        if all(old == new for old, new in looks.items()):
+            return self
+        table = _LOOKS.copy()
+        table[list(looks)] = list(looks.values())
+        return Clip(
+            _with_looks(self.voxels, table), {looks[old]: self.colors[old] for old in looks}
+        )
+
+    def pasted_at(self, lo: Int3, keep_clear: Shape | None = None) -> Edit:
+        """Its air leaves the world as it is."""
+        shape = Masked(lo, materials(self.voxels) != AIR)
+        return Edit(shape, Paste(self.voxels, lo), keep_clear=keep_clear)

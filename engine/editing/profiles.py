@@ -1,0 +1,152 @@
+"""The shapes that tools make: a profile, stretched to fill a box."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from engine.editing.shapes import Shape, grid, overlap, size_of, window
+from engine.voxels.coords import Float3, Int3, int3
+from engine.voxels.voxel import Array
+
+Points = tuple[Array, ...]  # the x, y and z of voxel centres, counted from the box's low corner
+
+
+class Profile(Protocol):
+    def holds(self, points: Points, size: Int3) -> Array:
+        """A boolean array that broadcasts over the points."""
+
+
+@dataclass(frozen=True)
+class Block:
+    def holds(self, points: Points, size: Int3) -> Array:
+        return np.array(True)
+
+
+@dataclass(frozen=True)
+class Round:
+    """An ellipsoid; or, if it is straight along an axis, a cylinder."""
+
+    axis: int | None = None
+
+    def holds(self, points: Points, size: Int3) -> Array:
+        squares = [(2 * points[n] / size[n] - 1) ** 2 for n in range(3) if n != self.axis]
+        return squares[-1] <= 1 - sum(squares[:-1])
+
+
+@dataclass(frozen=True)
+class Shell:
+    thickness: int
+
+    def holds(self, points: Points, size: Int3) -> Array:
+        x, y, z = (np.minimum(p, n - p) < self.thickness for p, n in zip(points, size, strict=True))
+        return x | y | z
+
+
+@dataclass(frozen=True)
+class Slope:
+    """A ramp that rises along an axis in a direction, ±1; or, with direction 0, to a ridge."""
+
+    axis: int
+    direction: int
+
+    def holds(self, points: Points, size: Int3) -> Array:
+        along = 2 * points[self.axis] / size[self.axis] - 1
+        rise = (1 + self.direction * along) / 2 if self.direction else 1 - np.abs(along)
+        return points[1] - 0.5 < rise * size[1]
+
+
+@dataclass(frozen=True)
+class Rod:
+    """A square bar between two points."""
+
+    start: Float3
+    end: Float3
+    thickness: int
+
+    def holds(self, points: Points, size: Int3) -> Array:
+        """Whether a cube that slides from start to end ever covers each point."""
+        enters, leaves = np.array(0.0), np.array(1.0)
+        for point, start, end in zip(points, self.start, self.end, strict=True):
+            travel, half = end - start or 1e-9, self.thickness / 2 - 1e-6
+            a, b = (point - start - half) / travel, (point - start + half) / travel
+            enters, leaves = (
+                np.maximum(enters, np.minimum(a, b)),
+                np.minimum(leaves, np.maximum(a, b)),
+            )
+        return enters <= leaves
+
+
+@dataclass(frozen=True)
+class Solid(Shape):
+    lo: Int3
+    hi: Int3
+    profile: Profile
+
+    @property
+    def size(self) -> Int3:
+        return size_of(self.lo, self.hi)
+
+    def bounds(self) -> tuple[Int3, Int3]:
+        return self.lo, self.hi
+
+    def mask(self, lo: Int3, hi: Int3) -> Array:
+        points = tuple(axis - low + 0.5 for axis, low in zip(grid(lo, hi), self.lo, strict=True))
+        return np.broadcast_to(self.profile.holds(points, self.size), size_of(lo, hi))
+
+    def sample(self, most: int) -> Array:
+        """Its whole mask, thinned out along any axis that is longer than `most`."""
+        counts = int3(min(n, most) for n in self.size)
+        axes = zip(grid((0, 0, 0), counts), self.size, counts, strict=True)
+        points = tuple((axis + 0.5) * n // count + 0.5 for axis, n, count in axes)
+        return np.broadcast_to(self.profile.holds(points, self.size), counts)
+
+
+@dataclass(frozen=True)
+class Mirrored(Shape):
+    """A shape's reflection in a plane. The plane may pass through voxels, so it counts halves."""
+
+    shape: Shape
+    axis: int
+    plane_halves: int
+
+    def _reflect(self, lo: Int3, hi: Int3) -> tuple[Int3, Int3]:
+        low, high = list(lo), list(hi)
+        low[self.axis] = self.plane_halves - hi[self.axis]
+        high[self.axis] = self.plane_halves - lo[self.axis]
+        return int3(low), int3(high)
+
+    def bounds(self) -> tuple[Int3, Int3]:
+        return self._reflect(*self.shape.bounds())
+
+    def mask(self, lo: Int3, hi: Int3) -> Array:
+        return np.flip(self.shape.mask(*self._reflect(lo, hi)), self.axis)
+
+
+@dataclass(frozen=True)
+class Clipped(Shape):
+    """The part of a shape that is inside a box."""
+
+    shape: Shape
+    lo: Int3
+    hi: Int3
+
+    def bounds(self) -> tuple[Int3, Int3]:
+        return overlap(*self.shape.bounds(), self.lo, self.hi) or ((0, 0, 0), (0, 0, 0))
+
+    def mask(self, lo: Int3, hi: Int3) -> Array:
+        return self.shape.mask(lo, hi)
+
+
+@dataclass(frozen=True, eq=False)
+class Masked(Shape):
+    """The true elements of an array whose first element is at `lo`."""
+
+    lo: Int3
+    chosen: Array
+
+    def bounds(self) -> tuple[Int3, Int3]:
+        return self.lo, int3(low + n for low, n in zip(self.lo, self.chosen.shape, strict=True))
+
+    def mask(self, lo: Int3, hi: Int3) -> Array:
+        return self.chosen[window(lo, hi, self.lo)]

@@ -1,0 +1,1 @@
+"""Files that hold voxels outside a world: stamps, MagicaVoxel and glTF."""

@@ -1,0 +1,61 @@
+"""Stamps: clips saved in files that every world shares. docs/save-format.md has the layout."""
+
+import math
+import zlib
+from pathlib import Path
+
+import msgpack
+import numpy as np
+
+from engine.editing.clipboard import MOST_CLIP_VOXELS, Clip, looks_in
+from engine.errors import DamagedRecord
+from engine.files import write_whole
+from engine.storage.codec import inflate
+from engine.voxels.blocks import NAMED_MATERIALS
+from engine.voxels.palette import COLOR_NAME
+from engine.voxels.table import block_table
+
+SUFFIX = ".stamp"
+_MAGIC, _VERSION = "smidgen stamp", 1
+_MOST_FILE_BYTES = 4 * MOST_CLIP_VOXELS + (4 << 20)
+
+
+def write_stamp(path: Path, clip: Clip) -> None:
+    voxels = zlib.compress(clip.voxels.astype("<u4", copy=False).tobytes(), 6)
+    contents = msgpack.packb([clip.size, sorted(clip.colors.items()), voxels])
+    write_whole(path, msgpack.packb([_MAGIC, _VERSION, zlib.crc32(contents), contents]))
+
+
+def read_stamp(path: Path) -> Clip:
+    """Raises a ValueError that says what is wrong with the file."""
+    try:
+        if path.stat().st_size > _MOST_FILE_BYTES:
+            raise DamagedRecord("it is larger than any stamp")
+        return _decode(path.read_bytes())
+    except DamagedRecord as error:
+        raise ValueError(f"cannot use the stamp {path.name}: {error}") from None
+
+
+def _decode(data: bytes) -> Clip:
+    try:
+        magic, version, checksum, contents = msgpack.unpackb(data, max_array_len=4, max_map_len=0)
+        if magic == _MAGIC and version > _VERSION:
+            raise DamagedRecord("it was saved by a newer Smidgen")
+        if magic != _MAGIC or zlib.crc32(contents) != checksum:
+            raise ValueError
+        size, listed, packed = msgpack.unpackb(contents, max_array_len=1 << 16, max_map_len=0)
+        colors = dict(listed)
+        if len(size) != 3 or any(type(n) is not int or n < 1 for n in size):
+            raise ValueError
+        if math.prod(size) > MOST_CLIP_VOXELS:
+            raise DamagedRecord(f"it has more than the limit of {MOST_CLIP_VOXELS:,} voxels")
+        voxels = np.frombuffer(inflate(packed, 4 * math.prod(size)), "<u4").reshape(size)
+        looks = looks_in(voxels).tolist()
+        used = {look: colors[look] for look in looks if look & 0xFF >= NAMED_MATERIALS}
+        if not all(map(COLOR_NAME.fullmatch, used.values())):
+            raise ValueError
+    except (ValueError, TypeError, KeyError, msgpack.UnpackException):
+        raise DamagedRecord("it is damaged, or not a stamp") from None
+    if any(look & 0xFF not in block_table().by_material for look in looks):
+        raise DamagedRecord("it holds a block that this Smidgen does not know")
+    return Clip(voxels, used)

@@ -1,0 +1,193 @@
+"""The command line. Nothing here imports Ursina until a command needs a picture."""
+
+import json
+import sys
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+
+from engine.errors import AssetError, WorldError, describe_error
+from engine.storage.folder import create_folder, describe, is_world, last_saved
+from engine.voxels.coords import Float3
+from engine.voxels.table import block_table
+from engine.world import new_origin
+from game import arguments, home, launch
+from game.errors import GameError
+from game.opening import open_world
+from game.quality import VIEWS
+from game.settings import Settings
+from game.settings_file import load_settings
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):  # a world's name must not fail on an old console
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="replace")
+    warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
+    try:
+        smidgen(prog_name="smidgen")
+    except (GameError, WorldError, AssetError, OSError) as error:
+        sys.exit(f"Error: {describe_error(error)}")
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[str, float], None]]:
+    """Yields a function to tell what is being done, and the share of it that is done."""
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    said_at = [time.monotonic()]
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("", total=1)
+
+        def report(doing: str, share: float) -> None:
+            bar.update(task, description=escape(doing), completed=share)
+            if not console.is_terminal and time.monotonic() > said_at[0] + 3:
+                said_at[0] = time.monotonic()
+                print(f"{doing}: {share:.0%}", file=sys.stderr)
+
+        yield report
+
+
+def _settings(quality: str | None) -> Settings:
+    block_table()  # a mistake in it stops the start here, and not in a worker
+    settings = load_settings(home.home() / "settings.toml")
+    return (
+        settings.changed("video", quality=quality, view_distance_m=0, detail=0.0)
+        if quality
+        else settings
+    )
+
+
+@click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.pass_context
+def smidgen(context: click.Context) -> None:
+    """A sandbox game whose voxels are 2 cm wide. With no command, plays the last world.
+
+    WORLD is a name, or a path if it holds a path separator. Positions are metres, and y is up.
+    """
+    if context.invoked_subcommand is None:
+        play.main([], standalone_mode=False)
+
+
+@smidgen.command()
+@click.argument("world", required=False)
+@arguments.seed
+@arguments.terrain
+@arguments.quality
+@arguments.size
+@arguments.eye
+@click.option("--visitor", is_flag=True, help="Fly around without changing anything.")
+def play(
+    world: str | None,
+    seed: int | None,
+    terrain: str | None,
+    quality: str | None,
+    size: tuple[int, int],
+    at: Float3 | None,
+    visitor: bool,
+) -> None:
+    """Play a world, creating it if it is new."""
+    settings = _settings(quality)
+    if world is not None:
+        folder = home.locate(world)
+    elif seed is None and terrain is None and home.worlds():
+        folder = home.worlds()[0]
+    else:
+        folder = home.unused_name(home.home(), "World")
+    new = None if is_world(folder) else new_origin(seed, terrain or "hills")
+    if not new and (seed is not None or terrain):
+        facts = describe(folder)
+        if seed not in (None, facts["seed"]) or terrain not in (None, facts["terrain"]):
+            raise GameError(
+                f"{folder.name!r} already exists, with seed {facts['seed']} and {facts['terrain']}"
+                " terrain; choose another name for a new world"
+            )
+    launch.play(folder, new, settings, size, at, visitor)
+
+
+@smidgen.command()
+@click.argument("world")
+@arguments.seed
+@arguments.terrain
+def new(world: str, seed: int | None, terrain: str | None) -> None:
+    """Create a world."""
+    folder, origin = home.locate(world), new_origin(seed, terrain or "hills")
+    create_folder(folder, origin)
+    print(f"Created {folder} with {origin.generator} terrain and seed {origin.seed}")
+
+
+@smidgen.command()
+def worlds() -> None:
+    """List the worlds, the last played first."""
+    folders = home.worlds()
+    if not folders:
+        print(f"There are no worlds in {home.home()} yet")
+    for folder in folders:
+        try:
+            facts = describe(folder)
+            saved = time.strftime("%Y-%m-%d %H:%M", time.localtime(last_saved(folder)))
+            about = f"{saved}  {facts['terrain']}, seed {facts['seed']}, {facts['edited_chunks']:,} edited chunks"
+        except WorldError as error:
+            about = str(error)
+        print(f"{folder.name:{max(len(each.name) for each in folders)}}  {about}")
+
+
+@smidgen.command()
+@click.argument("world")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+def info(world: str, as_json: bool) -> None:
+    """Show a world's seed, versions, edited chunks and size."""
+    facts = describe(home.existing_world(world))
+    if as_json:
+        print(json.dumps(facts, indent=2))
+    else:
+        print("\n".join(f"{name.replace('_', ' '):18}{value}" for name, value in facts.items()))
+
+
+@smidgen.command()
+@click.argument("world")
+@click.argument("out", type=click.Path(dir_okay=False, path_type=Path), metavar="OUT.png")
+@arguments.eye
+@click.option("--look-at", type=arguments.Position(), help="The point to look at, in metres.")
+@arguments.quality
+@arguments.size
+@click.option("--view", type=arguments.choice(VIEWS), default="normal", show_default=True)
+@click.option("--hour", type=click.FloatRange(0, 24), help="The time of day; else the world's.")
+@click.option("--headlamp", is_flag=True, help="Light the view from the eye.")
+def render(
+    world: str,
+    out: Path,
+    at: Float3 | None,
+    look_at: Float3 | None,
+    quality: str | None,
+    size: tuple[int, int],
+    **style: Any,
+) -> None:
+    """Draw the fully loaded view, with no window."""
+    folder, settings = home.existing_world(world), _settings(quality)
+    if out.suffix.lower() != ".png":
+        raise GameError(f"the picture is a PNG, so its name must end in .png: {out}")
+    if not out.parent.is_dir():
+        raise GameError(f"there is no folder {out.parent} to write the picture in")
+    if at is not None and at == look_at:
+        raise GameError("--look-at must differ from --at")
+    with closing(open_world(folder, settings, read_only=True)) as opened, progress_bar() as report:
+        from game.window import open_window
+
+        app = open_window(size, offscreen=True)
+        from game.picture import Camera, usual_viewpoint
+        from game.rendering.capture import save_png
+
+        camera = Camera(app, opened, settings)
+        save_png(camera.shoot(usual_viewpoint(opened, at, look_at), progress=report, **style), out)
+        for problem in camera.stage.streamer.problems:
+            warnings.warn(problem, stacklevel=1)
+    print(f"Wrote {out}")

@@ -1,0 +1,91 @@
+"""What a world remembers of its player. A value that makes no sense is replaced by its default."""
+
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any, Self
+
+from engine.voxels.coords import in_world
+from engine.voxels.palette import COLOR_NAME
+from engine.voxels.table import block_table
+from game.home import LONGEST_NAME
+from game.tools.workbench import DEFAULT_HOTBAR
+
+MOST_BOOKMARKS = 200
+
+
+def _number(least: float, most: float, kinds: tuple[type, ...] = (int, float)) -> Any:
+    return lambda value: type(value) in kinds and least <= value <= most
+
+
+def _flag(value: Any) -> bool:
+    return type(value) is bool
+
+
+def _position(value: Any) -> bool:
+    return (
+        isinstance(value, list)
+        and len(value) == 3
+        and all(map(_number(-1e9, 1e9), value))
+        and in_world(value)
+    )
+
+
+def _hotbar(value: Any) -> bool:
+    named = block_table().named.keys() - {"air"}
+    return (
+        isinstance(value, list)
+        and len(value) == len(DEFAULT_HOTBAR)
+        and all(
+            isinstance(name, str) and (name in named or COLOR_NAME.fullmatch(name))
+            for name in value
+        )
+    )
+
+
+def _checked(default: Any, check: Any) -> Any:
+    if isinstance(default, list):
+        return field(default_factory=default.copy, metadata={"check": check})
+    return field(default=default, metadata={"check": check})
+
+
+@dataclass
+class _Saved:
+    @classmethod
+    def load(cls, saved: Any) -> Self:
+        saved = saved if isinstance(saved, dict) else {}
+        checks = {each.name: each.metadata["check"] for each in fields(cls)}
+        return cls(
+            **{name: saved[name] for name in checks if name in saved and checks[name](saved[name])}
+        )
+
+    def saved(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+@dataclass
+class Place(_Saved):
+    feet: list[float] = _checked([], _position)  # voxels; empty before the first visit
+    yaw: float = _checked(0.0, _number(-360, 360))
+    pitch: float = _checked(0.0, _number(-90, 90))
+    flying: bool = _checked(False, _flag)
+    crouching: bool = _checked(False, _flag)
+    name: str = _checked(
+        "", lambda name: isinstance(name, str) and name.isprintable() and len(name) <= LONGEST_NAME
+    )
+
+
+@dataclass
+class Habits(_Saved):
+    hotbar: list[str] = _checked(list(DEFAULT_HOTBAR), _hotbar)
+    slot: int = _checked(0, _number(0, len(DEFAULT_HOTBAR) - 1, (int,)))
+    tool: str = _checked("", lambda name: isinstance(name, str))
+    brush_size: int = _checked(12, _number(1, 50, (int,)))
+    gear: int = _checked(4, _number(0, 7, (int,)))
+    hour: float = _checked(9.5, _number(0, 24))
+    time_runs: bool = _checked(False, _flag)
+    headlamp: bool = _checked(False, _flag)
+    help: bool = _checked(True, _flag)
+
+
+def load_bookmarks(saved: Any) -> list[Place]:
+    places = map(Place.load, saved[:MOST_BOOKMARKS]) if isinstance(saved, list) else ()
+    return [place for place in places if place.feet]

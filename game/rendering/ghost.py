@@ -1,0 +1,129 @@
+"""Shows what a click would do: a ghost of what it adds, a tint on what it alters, and outlines."""
+
+from typing import Any
+
+import numpy as np
+from panda3d.core import BoundingBox, ColorWriteAttrib, DepthTestAttrib, GeomNode, LineSegs
+
+from engine.editing.profiles import Solid
+from engine.streaming.errands import Errands
+from engine.streaming.jobs import ModelJob, ModelResult
+from engine.voxels.coords import OCTANTS, TILE, Int3, int3
+from engine.voxels.voxel import Array
+from game.rendering.geometry import geom_of, vertex_data
+from game.rendering.scene import Scene
+from game.rendering.shaders import load_shader
+
+_MOST_CLIP_CELLS = 3 * TILE  # along an axis; a larger paste is previewed more coarsely
+_NO_TINT = (0.0, 0.0, 0.0, 0.0)
+
+Color = tuple[float, float, float, float]
+
+
+def _cube_edges() -> Any:
+    lines = LineSegs()
+    for a in OCTANTS:
+        for b in OCTANTS:
+            if a < b and sum(map(abs, np.subtract(a, b))) == 1:
+                lines.move_to(*a)
+                lines.draw_to(*b)
+    return lines.create()
+
+
+class Outline:
+    """The edges of a box: bright where they can be seen, and faint where they are hidden."""
+
+    def __init__(self, scene: Scene, color: Color) -> None:
+        self._scene, self._node = scene, scene.root.attach_new_node("outline")
+        self._node.set_shader(load_shader("flat"))
+        self._node.set_shader_input("rounding", 0, 0, 0, 0)
+        self._node.set_transparency(True)
+        self._node.set_bin("fixed", 2)
+        self._node.set_depth_write(False)
+        for hidden in (False, True):
+            edges = self._node.attach_new_node(_cube_edges())
+            edges.set_color_scale(*color[:3], color[3] * (0.35 if hidden else 1))
+            edges.set_depth_test(not hidden)
+        self._node.hide()
+
+    def show(self, box: tuple[Int3, Int3] | None) -> None:
+        if box is None:
+            self._node.hide()
+            return
+        lo, hi = box
+        self._node.show()
+        corner = tuple(n - 0.1 for n in self._scene.to_scene(lo))
+        self._node.set_pos_hpr_scale(
+            corner, (0, 0, 0), tuple(b - a + 0.2 for a, b in zip(lo, hi, strict=True))
+        )
+
+
+class Ghost:
+    def __init__(self, scene: Scene, errands: Errands) -> None:
+        self._scene, self._errands = scene, errands
+        self._root = scene.root.attach_new_node("ghost")
+        self._root.set_shader(load_shader("ghost"))
+        self._root.set_transparency(True)
+        self._model = self._root.attach_new_node("model")
+        self._model.set_bin("fixed", 1)
+        self._model.set_attrib(DepthTestAttrib.make(DepthTestAttrib.M_less_equal))
+        # Drawn once for depth alone, so that only its nearest surface then shows.
+        depth_only = self._root.attach_new_node("depth")
+        depth_only.set_bin("fixed", 0, 1)
+        depth_only.set_attrib(ColorWriteAttrib.make(ColorWriteAttrib.C_off))
+        self._model.instance_to(depth_only)
+        self._asked: object = None
+        self._marked: object = None
+        self._jobs = 0
+        self._cells: Int3 | None = None  # the size of the model that has arrived
+        self._root.hide()
+
+    def show(self, solid: Solid | None, look: int, voxels: Array | None, opacity: float) -> None:
+        """Draw a solid in a look, or else these voxels in its box."""
+        if solid is not None:
+            wanted = (solid.size, solid.profile, look) if voxels is None else id(voxels)
+            if wanted != self._asked:
+                self._asked, self._kept = (
+                    wanted,
+                    voxels,
+                )  # keeping it keeps its id from being reused
+                self._request(
+                    solid.sample(TILE) * np.uint16(look) if voxels is None else _thinned(voxels)
+                )
+        if solid is None or self._cells is None:
+            self._root.hide()
+            return
+        self._root.show()
+        self._root.set_shader_input("opacity", opacity)
+        scale = tuple(n / cells for n, cells in zip(solid.size, self._cells, strict=True))
+        self._root.set_pos_hpr_scale(self._scene.to_scene(solid.lo), (0, 0, 0), scale)
+
+    def tint(self, solid: Solid | None, color: Color) -> None:
+        if solid is None:
+            self._scene.mark((0, 0, 0), (1, 1, 1), _NO_TINT)
+            return
+        if (solid.size, solid.profile) != self._marked:
+            self._marked = solid.size, solid.profile
+            self._scene.set_marks(solid.sample(TILE))
+        self._scene.mark(solid.lo, solid.size, color)
+
+    def _request(self, looks: Array) -> None:
+        self._jobs += 1
+        cells = int3(looks.shape)
+        self._errands.send(
+            ModelJob("ghost", self._jobs, {}, looks), lambda model: self._take(model, cells)
+        )
+
+    def _take(self, model: ModelResult, cells: Int3) -> None:
+        self._cells = cells
+        self._model.node().remove_all_children()
+        bounds = BoundingBox((0, 0, 0), (TILE, TILE, TILE))
+        for place, mesh in model.tiles.items():
+            node = GeomNode("ghost")
+            node.add_geom(geom_of(vertex_data(mesh), np.ones(mesh.quads, bool), bounds))
+            self._model.attach_new_node(node).set_pos(*(TILE * n for n in place))
+
+
+def _thinned(voxels: Array) -> Array:
+    x, y, z = (-(-n // _MOST_CLIP_CELLS) for n in voxels.shape)
+    return voxels[::x, ::y, ::z].astype(np.uint16)

@@ -1,0 +1,76 @@
+"""Where the player is pointing, and how a shape sits against the surface there."""
+
+import math
+from dataclasses import dataclass
+
+from engine.physics.ray import ChunkSource, cast_ray
+from engine.voxels.coords import VOXELS_PER_M, Int3, int3
+from game.rendering.viewpoint import Viewpoint
+
+REACH = 12 * VOXELS_PER_M
+PLANE_REACH = 40 * VOXELS_PER_M
+
+
+@dataclass(frozen=True)
+class Plane:
+    """A face of the voxel grid."""
+
+    axis: int
+    level: int  # its coordinate on that axis
+    outward: int  # ±1: the side that the air is on
+
+
+@dataclass(frozen=True)
+class Aim:
+    voxel: Int3  # just behind the face
+    face: Plane
+    distance: float
+    value: int | None = None  # of the voxel; None on a locked plane, where there may be nothing
+
+
+def aim_at_world(world: ChunkSource, ray: Viewpoint) -> tuple[Aim | None, bool]:
+    """The surface in reach, if any; and whether all the way there is loaded, so that is certain."""
+    hit = cast_ray(world, ray.eye, ray.direction, REACH)
+    if hit is None or hit.value is None:
+        return None, hit is None
+    axis = [abs(n) for n in hit.normal].index(1)
+    outward = hit.normal[axis]
+    face = Plane(axis, hit.voxel[axis] + (outward > 0), outward)
+    return Aim(hit.voxel, face, hit.distance, hit.value), True
+
+
+def aim_at_plane(plane: Plane, ray: Viewpoint, blocked_at: float = math.inf) -> Aim | None:
+    """Where a ray meets a plane; or, if it is blocked sooner, the plane's nearest point to that."""
+    closing = ray.direction[plane.axis]
+    distance = (plane.level - ray.eye[plane.axis]) / closing if closing else -1.0
+    distance = min(distance if distance > 0 else math.inf, blocked_at)
+    if distance > PLANE_REACH:
+        return None
+    voxel = list(ray.ahead(distance))
+    voxel[plane.axis] = plane.level - (plane.outward > 0)
+    return Aim(int3(voxel), plane, distance)
+
+
+def facing_axes(yaw: float) -> tuple[tuple[int, int], tuple[int, int]]:
+    """The axis and sign that are nearest to the player's right, and to straight ahead."""
+    compass = ((2, 1), (0, 1), (2, -1), (0, -1))
+    quarter = round(yaw / 90)
+    return compass[(quarter + 1) % 4], compass[quarter % 4]
+
+
+def span_from(face: Plane, direction: int, length: int, snap: int = 1) -> tuple[int, int]:
+    """A span that leaves a face along its axis. Snapping never leaves a gap at the face."""
+    if direction > 0:
+        start = face.level // snap * snap
+        return start, start + length
+    end = -(-face.level // snap) * snap
+    return end - length, end
+
+
+def centred_span(voxel: int, length: int, snap: int = 1) -> tuple[int, int]:
+    start = math.floor((voxel - (length - 1) // 2) / snap + 0.5) * snap
+    return start, start + length
+
+
+def box_of(spans: list[tuple[int, int]]) -> tuple[Int3, Int3]:
+    return int3(span[0] for span in spans), int3(span[1] for span in spans)

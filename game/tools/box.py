@@ -1,0 +1,13 @@
+"""The box tool: walls, floors, doorways and tunnels."""
+
+from engine.editing.profiles import Block, Profile
+from engine.voxels.coords import Int3
+from game.tools.aim import Aim
+from game.tools.drag import DragTool
+
+
+class BoxTool(DragTool):
+    name = "Box"
+
+    def profile(self, size: Int3, aim: Aim, yaw: float) -> Profile:
+        return Block()

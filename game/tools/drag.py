@@ -1,0 +1,110 @@
+"""Tools that fill a box: dragged out over a surface, or typed and then set down with a click."""
+
+from engine.editing.profiles import Profile, Solid
+from engine.voxels.coords import Int3, int3
+from game.rendering.viewpoint import Viewpoint
+from game.tools.aim import Aim, aim_at_plane, box_of, facing_axes, span_from
+from game.tools.sizes import describe, stepped
+from game.tools.tool import Preview, Tool
+from game.tools.workbench import Workbench
+
+
+class DragTool(Tool):
+    hint = "Drag over a surface; the wheel sets the depth. Or press {type_size} and type a size."
+    size_prompt = "Width × height × depth in cm, or nothing to drag again"
+    usual_depth = 10  # voxels
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self.depth = self.usual_depth
+        self.typed: Int3 | None = None  # to the player's right, up, and ahead
+        self._start: Aim | None = None
+        self._start_yaw = 0.0
+
+    def profile(self, size: Int3, aim: Aim, yaw: float) -> Profile:
+        raise NotImplementedError
+
+    def finish(self, solid: Solid, action: str) -> None:
+        self.bench.commit((solid, action))
+
+    def point(self, ray: Viewpoint) -> None:
+        if self._start is None:
+            super().point(ray)
+        else:
+            self.ray, self.aim = ray, aim_at_plane(self._start.face, ray) or self.aim
+
+    def press(self, action: str) -> None:
+        if self.aim and self.typed:
+            self.finish(self.solid(self.aim, action), action)
+        elif self.aim:
+            self.action, self._start, self._start_yaw = action, self.aim, self.ray.yaw
+
+    def release(self) -> None:
+        if self.aim and self.action:
+            self.finish(self.solid(self.aim, self.action), self.action)
+        self.cancel()
+
+    def cancel(self) -> None:
+        self.action = self._start = None
+
+    def scroll(self, by: int) -> None:
+        if self.typed:
+            self.typed = None
+            self.bench.say("Back to dragging")
+        else:
+            self.depth = stepped(self.depth, by)
+
+    def type_size(self, voxels: list[int]) -> None:
+        if len(voxels) not in (0, 2, 3):
+            raise ValueError("Type a width and a height, like 80 x 200, and a depth if you like")
+        self.typed = int3([*voxels, self.depth][:3]) if voxels else None
+
+    def solid(self, aim: Aim, action: str) -> Solid:
+        face, snap = aim.face, self.bench.snap
+        outward = action == "place" or (action == "dig" and self.bench.plane is not None)
+        yaw = self._start_yaw if self._start else self.ray.yaw
+        spans, depth = [], self.depth
+        if self.typed:  # from the lower left corner, as the player sees it
+            right, ahead = _sides(aim, yaw)
+            for (axis, sign), length in sorted(
+                zip((right, (1, 1), ahead), self.typed, strict=True)
+            ):
+                corner = (aim.voxel[axis] + (sign < 0) + snap // 2) // snap * snap
+                spans.append((corner, corner + length) if sign > 0 else (corner - length, corner))
+                depth = length if axis == face.axis else depth
+        else:
+            for ends in zip((self._start or aim).voxel, aim.voxel, strict=True):
+                spans.append((min(ends) // snap * snap, (max(ends) // snap + 1) * snap))
+        direction = face.outward if outward else -face.outward
+        # Only uneven ground needs its height snapped: what is built on a wall stays against it.
+        spans[face.axis] = span_from(
+            face, direction, depth, snap if face.axis == 1 and depth > snap else 1
+        )
+        lo, hi = box_of(spans)
+        return Solid(lo, hi, self.profile(int3(b - a for a, b in spans), aim, yaw))
+
+    def preview(self) -> Preview:
+        if self.aim is None:
+            return Preview()
+        action = self.action or self.bench.mode
+        solid = self.solid(self.aim, action)
+        if action != "place":
+            return Preview(alters=solid, outlined=True)
+        return Preview(solid, None if self.action else self.solid(self.aim, "dig"), outlined=True)
+
+    def size_text(self) -> str:
+        if self.typed:
+            return describe(*self.typed)
+        if self._start is None or self.aim is None:
+            return f"{describe(self.depth)} deep"
+        size = self.solid(self.aim, self.action or "place").size
+        (right, _), (ahead, _) = _sides(self.aim, self._start_yaw)
+        return describe(size[right], size[1], size[ahead])
+
+
+def _sides(aim: Aim, yaw: float) -> tuple[tuple[int, int], tuple[int, int]]:
+    """Right and ahead. A wall is taken as faced squarely, however it is looked at."""
+    face = aim.face
+    return facing_axes(
+        yaw if face.axis == 1 else (90 if face.axis == 0 else 0) + 180 * (face.outward > 0)
+    )

@@ -1,0 +1,75 @@
+"""The paste tool: sets the clipboard, or a stamp, down on a surface."""
+
+from collections.abc import Callable
+
+from engine.editing.clipboard import Clip
+from engine.editing.operations import Edit
+from engine.editing.profiles import Block, Mirrored, Solid
+from game.tools.aim import Aim, box_of, centred_span, facing_axes, span_from
+from game.tools.sizes import describe
+from game.tools.tool import Preview, Tool
+from game.tools.workbench import Workbench
+
+
+class PasteTool(Tool):
+    name = "Paste"
+    hint = "Click to set it down. {turn} turns it, {flip} flips it, and the wheel lifts it."
+    uses_material = False
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self.lift = 0  # voxels
+
+    def solid(self, aim: Aim, clip: Clip) -> Solid:
+        face, snap = aim.face, self.bench.snap
+        spans = [
+            centred_span(voxel, n, snap) for voxel, n in zip(aim.voxel, clip.size, strict=True)
+        ]
+        low, high = span_from(face, face.outward, clip.size[face.axis])
+        spans[face.axis] = low + self.lift * face.outward, high + self.lift * face.outward
+        return Solid(*box_of(spans), Block())
+
+    def press(self, action: str) -> None:
+        bench, clip = self.bench, self.bench.clipboard
+        if self.aim is None or clip is None:
+            return
+        solid, body, symmetry = self.solid(self.aim, clip), bench.body, bench.symmetry
+
+        def edits() -> list[Edit]:
+            pastes = [clip.pasted_at(solid.lo, body)]
+            if symmetry:
+                lo, _ = Mirrored(solid, symmetry.axis, symmetry.plane_halves).bounds()
+                pastes.append(clip.flipped(symmetry.axis).pasted_at(lo, body))
+            return pastes
+
+        bench.editor.edit(edits)
+        bench.on_edit("place")
+
+    def scroll(self, by: int) -> None:
+        self.lift += by * self.bench.snap
+
+    def turn(self) -> None:
+        self._transform(Clip.turned)
+
+    def flip(self) -> None:
+        (axis, _), _ = facing_axes(self.ray.yaw)
+        self._transform(lambda clip: clip.flipped(axis))
+
+    def preview(self) -> Preview:
+        clip = self.bench.clipboard
+        if self.aim is None or clip is None:
+            return Preview()
+        return Preview(adds=self.solid(self.aim, clip), clip=clip, outlined=True)
+
+    def size_text(self) -> str:
+        size = describe(*self.bench.clipboard.size) if self.bench.clipboard else "nothing copied"
+        return size + (
+            f", {'up' if self.lift > 0 else 'down'} {describe(abs(self.lift))}" if self.lift else ""
+        )
+
+    def _transform(self, change: Callable[[Clip], Clip]) -> None:
+        def work() -> None:  # on the editor's thread, so that quick presses add up in order
+            if self.bench.clipboard:
+                self.bench.clipboard = change(self.bench.clipboard)
+
+        self.bench.editor.run(work)

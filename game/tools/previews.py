@@ -1,0 +1,52 @@
+"""Draws the tool's preview, the selection, and the planes of the aids."""
+
+from engine.streaming.errands import Errands
+from engine.voxels.coords import VOXELS_PER_M, Float3, Int3, int3
+from game.rendering.ghost import Ghost, Outline
+from game.rendering.scene import Scene
+from game.tools.select import SelectTool
+from game.tools.tool import Preview
+from game.tools.toolbox import Toolbox
+
+_DIG, _ALTER, _SELECT = (1.0, 0.45, 0.25, 0.42), (1.0, 1.0, 1.0, 0.35), (0.3, 0.7, 1.0, 0.35)
+
+
+def _square(axis: int, level: float, near: Float3, half: int) -> tuple[Int3, Int3]:
+    """A square on a plane, as a box with no thickness or that of one voxel."""
+    lo, hi = [p // 25 * 25 - half for p in near], [p // 25 * 25 + half for p in near]
+    lo[axis], hi[axis] = level // 1, -(-level // 1)
+    return int3(lo), int3(hi)
+
+
+class Previews:
+    def __init__(self, scene: Scene, errands: Errands) -> None:
+        self._ghost = Ghost(scene, errands)
+        self._outline = Outline(scene, (1, 1, 1, 0.9))
+        self._selection = Outline(scene, (0.4, 0.8, 1, 1))
+        self._plane = Outline(scene, (1, 0.85, 0.3, 0.9))
+        self._mirror = Outline(scene, (0.9, 0.5, 1, 0.9))
+
+    def show(self, toolbox: Toolbox, visible: bool) -> None:
+        tool, bench = toolbox.tool, toolbox.bench
+        preview = tool.preview() if visible else Preview()
+        voxels = preview.clip.voxels if preview.clip else None
+        self._ghost.show(
+            preview.adds, bench.look, voxels, 0.65 if preview.clip or tool.action else 0.4
+        )
+        digs = (tool.action or ("dig" if bench.mode == "place" else bench.mode)) == "dig"
+        self._ghost.tint(
+            preview.alters, _SELECT if isinstance(tool, SelectTool) else _DIG if digs else _ALTER
+        )
+        boxed = preview.adds or preview.alters
+        self._outline.show(boxed.bounds() if boxed and preview.outlined else None)
+
+        selecting = visible and isinstance(tool, SelectTool)
+        self._selection.show(bench.selection.bounds() if bench.selection and selecting else None)
+        near = tool.aim.voxel if visible and tool.aim else None
+        plane, mirror = bench.plane, bench.symmetry
+        self._plane.show(near and plane and _square(plane.axis, plane.level, near, VOXELS_PER_M))
+        self._mirror.show(
+            near
+            and mirror
+            and _square(mirror.axis, mirror.plane_halves / 2, near, 2 * VOXELS_PER_M)
+        )

@@ -1,0 +1,66 @@
+"""What a tool is. To add one, subclass `Tool` in a file of its own and list it in toolbox.py."""
+
+from dataclasses import dataclass
+
+from engine.editing.clipboard import Clip
+from engine.editing.profiles import Solid
+from engine.physics.ray import ChunkSource
+from game.rendering.viewpoint import Viewpoint
+from game.tools.aim import Aim, aim_at_plane, aim_at_world
+from game.tools.workbench import Workbench
+
+
+@dataclass(frozen=True)
+class Preview:
+    """What a click would do."""
+
+    adds: Solid | None = None  # drawn as a ghost
+    alters: Solid | None = None  # its surfaces are tinted
+    clip: Clip | None = None  # the ghost's voxels, if not the material
+    outlined: bool = False
+
+
+class Tool:
+    name = ""
+    hint = ""  # how to use it; an {action} stands for its key
+    uses_material = True
+    size_prompt = ""  # what can be typed; empty if nothing
+
+    def __init__(self, bench: Workbench) -> None:
+        self.bench = bench
+        self.ray = Viewpoint((0, 0, 0))
+        self.aim: Aim | None = None
+        self.sure = False  # whether the aim is through loaded voxels only
+        self.action: str | None = None  # of the button that is held
+
+    def point(self, ray: Viewpoint) -> None:
+        """Called every frame, before any of the rest."""
+        self.ray = ray
+        self.aim, self.sure = aim_at_world(self._world(), ray)
+        if plane := self.bench.plane:
+            self.aim = aim_at_plane(plane, ray, *([self.aim.distance] if self.aim else []))
+
+    def _world(self) -> ChunkSource:
+        return self.bench.streamer.pages.chunk
+
+    def press(self, action: str) -> None:
+        self.action = action
+
+    def release(self) -> None:
+        self.action = None
+
+    def cancel(self) -> None:
+        """Stop, doing nothing more."""
+        self.action = None
+
+    def scroll(self, by: int) -> None:
+        """The wheel turned."""
+
+    def type_size(self, voxels: list[int]) -> None:
+        """Take a typed size, or none to go back to the usual. Raises a ValueError to refuse it."""
+
+    def preview(self) -> Preview:
+        return Preview()
+
+    def size_text(self) -> str:
+        return ""

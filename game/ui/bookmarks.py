@@ -1,0 +1,57 @@
+"""Bookmarked places, and teleporting to them."""
+
+from dataclasses import replace
+from functools import partial
+
+from engine.voxels.coords import to_metres
+from game.memory import MOST_BOOKMARKS, Place
+from game.session import Session
+from game.ui import theme
+from game.ui.canvas import Canvas, Rect
+from game.ui.screen import Field, Menus, Screen
+
+
+class BookmarksScreen(Screen):
+    title = "Places"
+
+    def __init__(self, menus: Menus, session: Session) -> None:
+        super().__init__(menus)
+        self._session = session
+        self.fields = [Field("A name for where you are now")]
+
+    def submit(self) -> None:
+        bookmarks, field = self._session.bookmarks, self.fields[0]
+        if len(bookmarks) >= MOST_BOOKMARKS:
+            raise ValueError(f"a world keeps at most {MOST_BOOKMARKS} places")
+        bookmarks.insert(
+            0,
+            replace(self._session.place, name=field.text.strip() or f"Place {len(bookmarks) + 1}"),
+        )
+        field.text = ""
+
+    def draw(self, canvas: Canvas, area: Rect) -> None:
+        top = area.row(0)
+        self.field(canvas, top._replace(width=top.width - 126), self.fields[0])
+        canvas.button(
+            Rect(top.right - 120, top.y, 120, top.height), "Bookmark", self.submit, chosen=True
+        )
+        shelf = Rect(area.x, area.y + 48, area.width, 8 * 38)
+        if not self._session.bookmarks:
+            canvas.text(
+                *shelf.middle,
+                "Bookmark a place to come back to it in an instant",
+                color=theme.FAINT,
+                align="center",
+            )
+        for n, place in enumerate(self.page(canvas, shelf, self._session.bookmarks, 8)):
+            row = shelf.row(n)
+            go, forget = Rect(row.right - 166, row.y, 166, row.height).columns(2)
+            canvas.text(row.x, row.middle[1], place.name, fit=220)
+            position = "{:.0f}, {:.0f}, {:.0f} m".format(*to_metres(place.feet))
+            canvas.text(go.x - 12, row.middle[1], position, theme.SMALL, theme.FAINT, "right")
+            canvas.button(go, "Go", partial(self._go, place))
+            canvas.button(forget, "Forget", partial(self._session.bookmarks.remove, place))
+
+    def _go(self, place: Place) -> None:
+        self._session.teleport(place)
+        self.menus.close()

@@ -1,0 +1,183 @@
+"""What is drawn over the world during play. Each part is redrawn only when it changes."""
+
+import re
+import time
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from game.session import Session
+from game.tools.sizes import describe
+from game.ui import controls_list, theme
+from game.ui.canvas import Canvas, Rect
+from game.ui.icons import material_icon, material_label
+from game.ui.statistics import resident_bytes, statistics
+from game.ui.surface import Surface
+
+_SLOT = 46
+_SLOW_EDIT_S = 0.3
+_STATISTICS_EVERY_S = 0.5
+
+
+class Part:
+    def __init__(self, surface: Surface, draw: Callable[[Canvas, Any], None]) -> None:
+        self.canvas, self._draw = Canvas(surface), draw
+        self._shown: object = None
+
+    def show(self, content: object) -> None:
+        """Draw this content, or nothing if it is empty."""
+        if (content, self.canvas.surface.pixels) != self._shown:
+            self._shown = content, self.canvas.surface.pixels
+            self.canvas.clear()
+            if content:
+                self._draw(self.canvas, content)
+
+
+class Hud:
+    def __init__(self, surface: Surface, cap: Callable[[str], str]) -> None:
+        self.show_statistics = False
+        self.frames_s: deque[float] = deque(maxlen=60)
+        self.notices: deque[tuple[str, float]] = deque(maxlen=3)  # and when each goes
+        self._cap = cap
+        self._idle_at = self._measured_at = 0.0
+        self._measurer = ThreadPoolExecutor(1, "statistics")  # listing processes reads many files
+        self._resident = self._measurer.submit(int)
+        self._crosshair = Part(surface, _draw_crosshair)
+        self._hotbar = Part(surface, _draw_hotbar)
+        self._status = Part(surface, _draw_status)
+        self._help = Part(surface, self._draw_help)
+        self._statistics = Part(surface, _draw_statistics)
+        self._saving = Part(surface, _draw_saving)
+        self._progress = Part(surface, _draw_progress)
+        self._loading = Part(surface, _draw_loading)
+        self._notices = Part(surface, _draw_notices)
+
+    def say(self, words: str) -> None:
+        """Show a notice for long enough to read it."""
+        words = words[:1].upper() + words[1:]
+        if self.notices and self.notices[-1][0].split(":")[0] == words.split(":")[0]:
+            self.notices.pop()
+        self.notices.append((words, time.monotonic() + 2 + len(words) / 14))
+
+    def update(self, session: Session, in_menu: bool, keys: object) -> None:
+        """`keys` is anything that changes when the key caps do."""
+        now, bench, store = time.monotonic(), session.bench, session.document.store
+        playing = not session.arriving and not in_menu
+        building = playing and not session.visitor
+        self._loading.show(session.arriving and session.stage.loading_progress())
+        self._crosshair.show(building and not session.player.orbit)
+        self._hotbar.show(building and (tuple(bench.hotbar), bench.slot))
+        self._status.show(playing and self._status_lines(session))
+        lines = controls_list.VISITING if session.visitor else controls_list.ESSENTIALS
+        self._help.show(playing and session.show_help and (lines, keys))
+        self._saving.show(session.edits_unsaved and not store.failure)
+        if not session.editor.busy:
+            self._idle_at = now
+        self._progress.show(
+            playing and now > self._idle_at + _SLOW_EDIT_S and (round(session.editor.progress, 2),)
+        )
+        warning = (
+            store.failure
+            and f"Saving has failed: {store.failure}. Your edits are kept, and it is being tried again."
+        )
+        self._notices.show((warning, *(words for words, until in self.notices if until > now)))
+        if not (self.show_statistics and playing):
+            self._statistics.show(None)
+        elif now > self._measured_at + _STATISTICS_EVERY_S and self._resident.done():
+            self._statistics.show(statistics(session, self.frames_s, self._resident.result()))
+            self._measured_at, self._resident = now, self._measurer.submit(resident_bytes)
+
+    def _status_lines(self, session: Session) -> tuple[str, str, str]:
+        """A hint, the aids that are on, and the tool in hand."""
+        bench, tool = session.bench, session.toolbox.tool
+        if session.visitor:
+            return "", "", "Visiting: you can fly through everything, and change nothing"
+        aids = [
+            session.player.orbit and f"Orbit: middle-drag turns, {self._cap('orbit')} leaves",
+            bench.snap > 1 and f"Snap {describe(bench.snap)}",
+            bench.plane and "Plane locked",
+            bench.symmetry and "Mirrored",
+            bench.mask is not None and f"Only {material_label(bench.palette.name(bench.mask))}",
+        ]
+        doing = {"place": "", "paint": "paint ", "smooth": "smooth"}[bench.mode]
+        doing += material_label(bench.material) if bench.mode != "smooth" else ""
+        hand = [tool.name, tool.size_text(), *([doing] if tool.uses_material else [])]
+        hint = (
+            re.sub(r"{(\w+)}", lambda action: self._cap(action[1]), tool.hint)
+            if session.show_help
+            else ""
+        )
+        return hint, "   ·   ".join(aid for aid in aids if aid), "   ·   ".join(hand)
+
+    def _draw_help(self, canvas: Canvas, content: Any) -> None:
+        area = Rect(12, 12, 250, len(content[0]) * controls_list.LINE + 16)
+        canvas.panel(area, theme.GLASS, 8)
+        controls_list.draw_controls(canvas, area.inset(8), content[0], self._cap)
+
+
+def draw_slots(
+    canvas: Canvas, x: float, y: float, hotbar: tuple[str, ...], slot: int
+) -> list[tuple[Rect, Any]]:
+    """The hotbar, centred on x. Returns each slot's place and panel."""
+    width, slots = len(hotbar) * (_SLOT + 4) - 4, []
+    for n, rect in enumerate(Rect(x - width / 2, y, width, _SLOT).columns(len(hotbar), 4)):
+        if n == slot:
+            canvas.panel(rect.inset(-2), theme.ACCENT, 9)
+        slots.append((rect, canvas.panel(rect, theme.BUTTON if n == slot else theme.GLASS, 7)))
+        canvas.panel(rect.inset(5), (1, 1, 1, 1), 0, material_icon(hotbar[n]))
+        canvas.text(rect.x + 4, rect.y + 9, str(n + 1), 10, theme.FAINT)
+    return slots
+
+
+def _draw_hotbar(canvas: Canvas, content: Any) -> None:
+    draw_slots(canvas, canvas.whole.middle[0], canvas.whole.bottom - _SLOT - 12, *content)
+
+
+def _draw_crosshair(canvas: Canvas, _: Any) -> None:
+    canvas.panel(canvas.centred(7, 7), (0, 0, 0, 0.55), 4)
+    canvas.panel(canvas.centred(4, 4), theme.INK, 2)
+
+
+def _draw_status(canvas: Canvas, lines: tuple[str, str, str]) -> None:
+    (hint, aids, hand), (x, _), y = lines, canvas.whole.middle, canvas.whole.bottom - _SLOT - 48
+    canvas.pill(x, y, hand)
+    for words, color in ((aids, theme.ACCENT), (hint, theme.INK)):
+        if words:
+            y -= 29
+            canvas.pill(x, y, words, theme.SMALL, color)
+
+
+def _draw_statistics(canvas: Canvas, rows: list[tuple[str, str]]) -> None:
+    area = Rect(canvas.whole.right - 292, 12, 280, len(rows) * 17.2 + 16)
+    canvas.panel(area, theme.GLASS, 8)
+    names, values = ("\n".join(column) for column in zip(*rows, strict=True))
+    canvas.text(area.x + 10, area.y + 15, names, theme.SMALL, theme.FAINT)
+    canvas.text(area.right - 10, area.y + 15, values, theme.SMALL, align="right")
+
+
+def _draw_saving(canvas: Canvas, _: Any) -> None:
+    canvas.pill(canvas.whole.right - 50, canvas.whole.bottom - 38, "Saving…", theme.SMALL)
+
+
+def _draw_progress(canvas: Canvas, share: tuple[float]) -> None:
+    x, y = canvas.whole.middle
+    canvas.pill(x, y + 40, "Working…")
+    canvas.bar(Rect(x - 110, y + 74, 220, 7), share[0])
+
+
+def _draw_loading(canvas: Canvas, progress: tuple[str, float]) -> None:
+    x, y = canvas.whole.middle
+    canvas.panel(canvas.whole, theme.BACKDROP, 0)
+    canvas.text(x, y - 50, "Smidgen", theme.TITLE, align="center")
+    canvas.bar(Rect(x - 160, y + 6, 320, 7), progress[1])
+    canvas.text(x, y + 38, progress[0], color=theme.FAINT, align="center")
+
+
+def _draw_notices(canvas: Canvas, notices: tuple[str | None, ...]) -> None:
+    y = 14.0
+    for n, words in enumerate(notices):
+        if words:
+            y += 4 + canvas.pill(
+                canvas.whole.middle[0], y, words, color=theme.INK if n else theme.ALARM
+            )

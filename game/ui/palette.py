@@ -1,0 +1,136 @@
+"""The palette: every block with its picture, a search, and a picker for exact colors."""
+
+import colorsys
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+
+from engine.voxels.palette import COLOR_NAME
+from engine.voxels.table import CUSTOM_MATERIALS, block_table
+from game.rendering.textures import fill_texture, new_texture
+from game.tools.workbench import Workbench
+from game.ui import theme
+from game.ui.canvas import Canvas, Rect, Target
+from game.ui.hud import draw_slots
+from game.ui.icons import material_icon, material_label
+from game.ui.screen import Field, Menus, Screen
+
+_COLUMNS, _ROWS = 8, 4
+_WHITE = (1, 1, 1, 1)
+
+
+def _picture(hsv: list[list[tuple[float, float, float]]]) -> Any:
+    rgb = np.array([[colorsys.hsv_to_rgb(*color) for color in row] for row in hsv])
+    return fill_texture(new_texture(smooth=True), (255 * rgb).round().astype(np.uint8))
+
+
+@cache
+def _hues() -> Any:
+    return _picture([[(n / 63, 1, 1) for n in range(64)]])
+
+
+class PaletteScreen(Screen):
+    title = "Materials"
+    size = (860, 500)
+
+    def __init__(self, menus: Menus, bench: Workbench) -> None:
+        super().__init__(menus)
+        self._bench = bench
+        self.fields = [Field("Search, or type a color like #e07a30", longest=30)]
+        color = COLOR_NAME.fullmatch(bench.material)
+        rgb = bytes.fromhex(color[1] if color else "e07a30")
+        self._hsv = colorsys.rgb_to_hsv(*(channel / 255 for channel in rgb))
+        self._finish = (color and color[2]) or "matte"
+
+    def matches(self) -> list[str]:
+        wanted = self.fields[0].text.strip().lower()
+        if COLOR_NAME.fullmatch(wanted):
+            return [self._in_finish(wanted[:7])]
+        names = [name for name, block in block_table().named.items() if block.drawn]
+        found = [name for name in names if wanted in material_label(name)]
+        return sorted(found, key=lambda name: material_label(name) != wanted)
+
+    def submit(self) -> None:
+        if self.fields[0].text.strip():
+            if not self.matches():
+                raise ValueError("no material has that name, and it is not a color like #e07a30")
+            self._choose(self.matches()[0])
+        self.menus.close()
+
+    def draw(self, canvas: Canvas, area: Rect) -> None:
+        left = area._replace(width=592)
+        self.field(canvas, left.row(0), self.fields[0])
+        grid = Rect(left.x, left.y + 42, left.width, _ROWS * 74)
+        names = self.matches()
+        lines = [names[n : n + _COLUMNS] for n in range(0, len(names), _COLUMNS)]
+        for row, line in enumerate(self.page(canvas, grid, lines, _ROWS)):
+            for rect, name in zip(grid.row(row, 70, 4).columns(_COLUMNS, 4), line, strict=False):
+                node = canvas.panel(rect, theme.BUTTON)
+                x, _ = rect.middle
+                canvas.panel(Rect(x - 22, rect.y + 5, 44, 44), _WHITE, 0, material_icon(name))
+                ink = theme.ACCENT if name == self._bench.material else theme.INK
+                canvas.text(
+                    x, rect.bottom - 11, material_label(name), 10.5, ink, "center", rect.width
+                )
+                canvas.targets.append(Target(name, rect, node, partial(self._choose, name)))
+        x, y = left.middle[0], area.bottom - 48
+        canvas.text(
+            x, y - 16, "Choose a slot, then what goes in it", theme.SMALL, theme.FAINT, "center"
+        )
+        for n, (rect, node) in enumerate(
+            draw_slots(canvas, x, y, tuple(self._bench.hotbar), self._bench.slot)
+        ):
+            canvas.targets.append(
+                Target(f"slot {n + 1}", rect, node, partial(setattr, self._bench, "slot", n))
+            )
+        self._draw_picker(canvas, Rect(area.right - 200, area.y, 200, area.height))
+
+    def _draw_picker(self, canvas: Canvas, area: Rect) -> None:
+        hue, saturation, value = self._hsv
+        square, strip = area._replace(height=190), Rect(area.x, area.y + 200, area.width, 22)
+        shades = [[(hue, s / 15, v / 15) for s in range(16)] for v in range(16)]
+        canvas.panel(square, _WHITE, 6, _picture(shades))
+        canvas.panel(strip, _WHITE, 6, _hues())
+        spot = Rect(
+            square.x + saturation * square.width - 6,
+            square.bottom - value * square.height - 6,
+            12,
+            12,
+        )
+        dot = canvas.panel(spot, theme.INK)
+        canvas.panel(spot.inset(2), (*colorsys.hsv_to_rgb(*self._hsv), 1))
+        tick = canvas.panel(Rect(strip.x + hue * strip.width - 2, strip.y - 2, 4, 26), theme.INK, 2)
+        canvas.targets += [
+            Target(
+                "shade", square, dot, on_drag=lambda s, down: self._pick(self._hsv[0], s, 1 - down)
+            ),
+            Target("hue", strip, tick, on_drag=lambda h, _: self._pick(h, *self._hsv[1:])),
+        ]
+        for n, finish in enumerate(CUSTOM_MATERIALS):
+            rect = area._replace(y=strip.bottom + 12).row(n)
+            canvas.button(
+                rect, finish.title(), partial(self._set_finish, finish), finish == self._finish
+            )
+        canvas.text(
+            area.middle[0], area.bottom - 50, self._code(), color=theme.FAINT, align="center"
+        )
+
+    def _code(self) -> str:
+        return (
+            "#" + bytes(round(255 * channel) for channel in colorsys.hsv_to_rgb(*self._hsv)).hex()
+        )
+
+    def _in_finish(self, code: str) -> str:
+        return code if self._finish == "matte" else f"{code}:{self._finish}"
+
+    def _pick(self, hue: float, saturation: float, value: float) -> None:
+        self._hsv = hue, saturation, value
+        self._choose(self._in_finish(self._code()))
+
+    def _set_finish(self, finish: str) -> None:
+        self._finish = finish
+        self._pick(*self._hsv)
+
+    def _choose(self, material: str) -> None:
+        self._bench.hotbar[self._bench.slot] = material

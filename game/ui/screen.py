@@ -1,0 +1,208 @@
+"""Menus: a stack of screens, of which the top one is drawn and gets the keys and the pointer."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from engine.errors import WorldError, describe_error
+from game.errors import GameError
+from game.input.keyboard import Event
+from game.ui import theme
+from game.ui.canvas import Canvas, Rect, Target
+from game.ui.surface import Surface
+
+T = TypeVar("T")
+
+
+@dataclass(eq=False)
+class Field:
+    """A line of typed text."""
+
+    placeholder: str
+    text: str = ""
+    longest: int = 60
+
+
+class Screen:
+    title = ""
+    size = (620.0, 440.0)
+
+    def __init__(self, menus: "Menus") -> None:
+        self.menus = menus
+        self.fields: list[Field] = []
+        self.focus = 0
+        self.message = ""  # why the last thing tried was refused
+        self.first_item = 0
+
+    def draw(self, canvas: Canvas, area: Rect) -> None:
+        raise NotImplementedError
+
+    def submit(self) -> None:
+        """Enter was pressed."""
+
+    def key(self, key: str) -> bool:
+        """The first chance at a key. True if it was used."""
+        return False
+
+    def field(self, canvas: Canvas, rect: Rect, field: Field) -> None:
+        focused = field is self.fields[self.focus]
+        node = canvas.panel(rect, theme.ACCENT if focused else theme.BUTTON)
+        canvas.panel(rect.inset(1.5), theme.WELL, 5)
+        shown, (_, y) = field.text, rect.middle
+        while canvas.width_of(shown) > rect.width - 24:
+            shown = shown[1:]
+        canvas.text(
+            rect.x + 10,
+            y,
+            shown or field.placeholder,
+            color=theme.INK if shown else theme.FAINT,
+            fit=rect.width - 20,
+        )
+        if focused:
+            canvas.panel(
+                Rect(rect.x + 9 + canvas.width_of(shown) + 2 * bool(shown), y - 9, 1.5, 18),
+                theme.ACCENT,
+                0,
+            )
+        index = self.fields.index(field)
+        canvas.targets.append(
+            Target(field.placeholder, rect, node, lambda: setattr(self, "focus", index))
+        )
+
+    def page(self, canvas: Canvas, area: Rect, items: Sequence[T], count: int) -> Sequence[T]:
+        """The items that fit. If there are more, the wheel or a bar beside the area scrolls."""
+        spare = max(len(items) - count, 0)
+        self.first_item = min(max(self.first_item, 0), spare)
+        if spare:
+            track = Rect(area.right + 4, area.y, 14, area.height)
+            length = max(track.height * count / len(items), 16)
+            top = track.y + (track.height - length) * self.first_item / spare
+            canvas.panel(Rect(track.x + 4, track.y, 6, track.height), theme.WELL, 3)
+            thumb = canvas.panel(Rect(track.x + 4, top, 6, length), theme.FAINT, 3)
+            canvas.targets.append(
+                Target(
+                    "scroll",
+                    track,
+                    thumb,
+                    on_drag=lambda _, down: setattr(self, "first_item", round(down * spare)),
+                )
+            )
+        return items[self.first_item : self.first_item + count]
+
+
+class Menus:
+    def __init__(self, surface: Surface) -> None:
+        self.stack: list[Screen] = []
+        self.canvas = Canvas(surface)
+        self._dirty = False
+        self._hovered: Target | None = None
+        self._hovered_color = (1, 1, 1, 1)
+        self._dragged: Target | None = None
+        self._dragged_to: tuple[float, float] | None = None
+
+    def open(self, screen: Screen) -> None:
+        self.stack.append(screen)
+        self.redraw()
+
+    def back(self) -> None:
+        self.stack.pop()
+        self.redraw()
+
+    def close(self) -> None:
+        self.stack.clear()
+        self.redraw()
+
+    def redraw(self) -> None:
+        self._dirty = True
+
+    def handle(self, event: Event) -> None:
+        screen = self.stack[-1]
+        if event.kind == "up":
+            self._dragged = None if event.key == "mouse1" else self._dragged
+        elif event.kind == "text":
+            if screen.fields and len((field := screen.fields[screen.focus]).text) < field.longest:
+                field.text += event.key
+                screen.message, self._dirty = "", True
+        else:
+            screen.message = ""
+            self._attempt(lambda: self._press(screen, event))
+
+    def update(self, pointer: tuple[float, float]) -> None:
+        if self._dragged and self.stack and pointer != self._dragged_to:
+            self._drag(self._dragged, pointer)
+        self._draw_if_changed()
+        target = self._target_at(pointer)
+        if target is not self._hovered:
+            if self._hovered:
+                self._hovered.node.set_color_scale(self._hovered_color)
+            if target:
+                self._hovered_color = color = tuple(target.node.get_color_scale())
+                target.node.set_color_scale(*(min(c + 0.09, 1) for c in color[:3]), color[3])
+            self._hovered = target
+
+    def _press(self, screen: Screen, event: Event) -> None:
+        key = event.key
+        if screen.key(key):
+            return
+        if key == "mouse1":
+            self._draw_if_changed()
+            if (target := self._target_at(event.at)) and target.on_click:
+                target.on_click()
+            elif target:
+                self._dragged = target
+                self._drag(target, event.at)
+        elif key in ("wheel_up", "wheel_down"):
+            screen.first_item += 1 if key == "wheel_down" else -1
+        elif key == "escape":
+            self.back()
+        elif key == "enter":
+            screen.submit()
+        elif key == "tab" and screen.fields:
+            screen.focus = (screen.focus + 1) % len(screen.fields)
+        elif key == "backspace" and screen.fields:
+            field = screen.fields[screen.focus]
+            field.text = "" if event.kind == "shortcut" else field.text[:-1]
+
+    def _drag(self, target: Target, pointer: tuple[float, float]) -> None:
+        rect, scale, self._dragged_to = target.rect, self.canvas.surface.scale, pointer
+        across, down = (
+            (pointer[0] / scale - rect.x) / rect.width,
+            (pointer[1] / scale - rect.y) / rect.height,
+        )
+        if on_drag := target.on_drag:
+            self._attempt(lambda: on_drag(min(max(across, 0), 1), min(max(down, 0), 1)))
+
+    def _attempt(self, action: Callable[[], object]) -> None:
+        try:
+            action()
+        except (GameError, WorldError, ValueError, OSError) as error:
+            if not self.stack:
+                raise
+            text = describe_error(error)
+            self.stack[-1].message = text[:1].upper() + text[1:]
+        self.redraw()
+
+    def _target_at(self, pointer: tuple[float, float]) -> Target | None:
+        x, y = (value / self.canvas.surface.scale for value in pointer)
+        return next((t for t in reversed(self.canvas.targets) if t.rect.holds(x, y)), None)
+
+    def _draw_if_changed(self) -> None:
+        if not self._dirty:
+            return
+        canvas, self._dirty, self._hovered = self.canvas, False, None
+        canvas.clear()
+        if self.stack:
+            screen = self.stack[-1]
+            frame = canvas.centred(*screen.size)
+            canvas.panel(canvas.whole, theme.VEIL, 0)
+            canvas.panel(frame, theme.PANEL, 12)
+            canvas.text(
+                frame.x + 22, frame.y + 32, screen.title, theme.HEADING, fit=frame.width - 120
+            )
+            canvas.button(Rect(frame.right - 72, frame.y + 18, 50, 26), "Esc", self.back)
+            screen.draw(
+                canvas, Rect(frame.x + 22, frame.y + 62, frame.width - 44, frame.height - 84)
+            )
+            if screen.message:
+                y = min(frame.bottom + 6, canvas.whole.bottom - 52)
+                canvas.pill(frame.middle[0], y, screen.message, color=theme.ALARM)

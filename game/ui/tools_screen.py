@@ -1,0 +1,79 @@
+"""Every tool, mode, aid and stamp, for those who would rather click than learn keys."""
+
+from collections.abc import Callable
+from functools import partial
+
+from game.tools.select import SelectTool
+from game.tools.sizes import describe
+from game.tools.stamps import stamp_files
+from game.tools.toolbox import BRUSHES, SHAPES, Toolbox
+from game.tools.workbench import MODES, SNAPS
+from game.ui import theme
+from game.ui.canvas import Canvas, Rect
+from game.ui.screen import Menus, Screen
+
+
+class ToolsScreen(Screen):
+    title = "Tools"
+    size = (820, 430)
+
+    def __init__(self, menus: Menus, toolbox: Toolbox, cap: Callable[[str], str]) -> None:
+        super().__init__(menus)
+        self._toolbox, self._cap, self._stamps = toolbox, cap, stamp_files()
+
+    def key(self, key: str) -> bool:
+        if key == "tab":
+            self.menus.close()
+        return key == "tab"
+
+    def draw(self, canvas: Canvas, area: Rect) -> None:
+        box, bench, cap = self._toolbox, self._toolbox.bench, self._cap
+        left, right = area._replace(width=570), Rect(area.right - 180, area.y, 180, area.height)
+
+        def section(n: int, heading: str, count: int) -> list[Rect]:
+            rect = left.row(n, 58, 12)
+            canvas.text(rect.x, rect.y + 10, heading, theme.SMALL, theme.FAINT)
+            return Rect(rect.x, rect.y + 24, rect.width, theme.ROW + 2).columns(count)
+
+        groups = {
+            f"Brushes ({cap('brush')}), and selecting ({cap('select')})": (*BRUSHES, SelectTool),
+            f"Shapes to drag out ({cap('shape')})": SHAPES,
+        }
+        for n, (heading, kinds) in enumerate(groups.items()):
+            for rect, kind in zip(section(n, heading, len(kinds)), kinds, strict=True):
+                canvas.button(
+                    rect, kind.name, self._closing(partial(box.take, kind)), type(box.tool) is kind
+                )
+        for rect, mode in zip(
+            section(2, f"The right button ({cap('mode')}); the left one digs", 3),
+            MODES,
+            strict=True,
+        ):
+            canvas.button(
+                rect, mode.title(), partial(setattr, bench, "mode", mode), bench.mode == mode
+            )
+        for rect, snap in zip(section(3, f"Snapping ({cap('snap')})", 3), SNAPS, strict=True):
+            canvas.button(
+                rect, describe(snap), partial(setattr, bench, "snap", snap), bench.snap == snap
+            )
+        aids = (
+            (f"Plane lock ({cap('plane_lock')})", box.toggle_plane, bench.plane),
+            (f"Mirror ({cap('mirror')})", box.toggle_symmetry, bench.symmetry),
+            (f"Mask ({cap('mask')})", box.toggle_mask, bench.mask),
+        )
+        for rect, (label, toggle, state) in zip(
+            section(4, "Aids, set by what you are pointing at", 3), aids, strict=True
+        ):
+            canvas.button(rect, label, toggle, state is not None)
+
+        canvas.text(right.x, right.y + 10, "Stamps", theme.SMALL, theme.FAINT)
+        shelf = Rect(right.x, right.y + 24, right.width, 8 * 40 - 6)
+        for n, path in enumerate(self.page(canvas, shelf, self._stamps, 8)):
+            canvas.button(shelf.row(n, 34), path.stem, self._closing(partial(box.take_stamp, path)))
+
+    def _closing(self, action: Callable[[], None]) -> Callable[[], None]:
+        def act() -> None:
+            action()
+            self.menus.close()
+
+        return act
