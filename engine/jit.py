@@ -47,7 +47,7 @@ KERNEL_VERSION = _hash_kernel_sources()
 CACHE_FOLDER = _cache_folder()
 
 
-_KERNELS_AT_LAUNCH = 17
+_KERNELS_AT_LAUNCH = 18
 
 
 def share_compiled() -> float:

@@ -2,6 +2,7 @@
 
 import math
 import re
+from pathlib import Path
 from typing import Any
 
 import click
@@ -46,6 +47,7 @@ def choice(options: Any) -> click.Choice:
     return click.Choice(list(options), case_sensitive=False)
 
 
+FILE = click.Path(dir_okay=False, path_type=Path)
 seed = click.option(
     "--seed",
     type=click.IntRange(SEEDS[0], SEEDS[-1]),

@@ -17,6 +17,9 @@ from engine.voxels.coords import Float3
 from engine.voxels.table import block_table
 from engine.world import new_origin
 from game import arguments, home, launch
+from game.bench.apart import apart
+from game.bench.figures import print_table
+from game.bench.run import PARTS, USUAL_PARTS, run
 from game.errors import GameError
 from game.opening import open_world
 from game.quality import VIEWS
@@ -154,7 +157,7 @@ def info(world: str, as_json: bool) -> None:
 
 @smidgen.command()
 @click.argument("world")
-@click.argument("out", type=click.Path(dir_okay=False, path_type=Path), metavar="OUT.png")
+@click.argument("out", type=arguments.FILE, metavar="OUT.png")
 @arguments.eye
 @click.option("--look-at", type=arguments.Position(), help="The point to look at, in metres.")
 @arguments.quality
@@ -191,3 +194,25 @@ def render(
         for problem in camera.stage.streamer.problems:
             warnings.warn(problem, stacklevel=1)
     print(f"Wrote {out}")
+
+
+@smidgen.command()
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@click.option("--only", type=arguments.choice(PARTS), multiple=True, help="Run just this part.")
+@click.option("--long-flight", is_flag=True, help="Add the ten-minute flight.")
+@click.option("--plot", type=arguments.FILE, metavar="PNG", help="Draw the flight's frame times.")
+@click.option("--dump-chunks", type=arguments.FILE, help="Only write the chunks that are meshed.")
+def bench(
+    as_json: bool, only: tuple[str, ...], long_flight: bool, plot: Path | None, dump_chunks: Path | None
+) -> None:
+    """Measure the game against its targets."""
+    if dump_chunks:
+        count = apart("kernels", "dump_chunks", dump_chunks)
+        print(f"Wrote {count} chunks of 34 x 34 x 34 bytes to {dump_chunks}")
+        return
+    with progress_bar() as report:
+        figures = run(list(dict.fromkeys([*(only or USUAL_PARTS), *["long-flight"] * long_flight])), plot, report)
+    if as_json:
+        print(json.dumps({"figures": [figure.as_json() for figure in figures]}, indent=2))
+    else:
+        print_table(figures)

@@ -12,7 +12,7 @@ from engine.physics.ray import ChunkSource
 from engine.voxels.coords import VOXELS_PER_M, WORLD_HI, Float3, Int3, float3
 from game.rendering.viewpoint import Viewpoint
 
-FLIGHT_SPEEDS_M_S = (0.25, 0.5, 1, 2, 4, 8, 15, 25)
+FLIGHT_SPEEDS_M_S = (0.25, 0.5, 1, 2.5, 5, 10, 16, 25)
 FLIGHT_BOOST = 4  # while the run key is held
 _ORBIT_RANGE = (0.15 * VOXELS_PER_M, 10 * VOXELS_PER_M)
 
@@ -39,7 +39,7 @@ class Player:
     def __init__(self, feet: Float3, yaw: float = 0.0, pitch: float = 0.0) -> None:
         self.body = Body(feet)
         self.yaw, self.pitch = yaw, pitch
-        self.gear = FLIGHT_SPEEDS_M_S.index(4)
+        self.gear = FLIGHT_SPEEDS_M_S.index(5)
         self.orbit: Orbit | None = None
 
     @property

@@ -61,7 +61,7 @@ class Session:
         self.arriving = True  # behind the loading screen
         self.must_save = True
         self._placed = self._may_hover = self._aiming = False
-        self._edited_at = 0  # the revision
+        self.edited_at = 0  # the revision
         self._say, self._sounds = say, sounds
         self._remembered_at = self._walked = 0.0
         self._body = Presence((0, 0, 0), core_m=1.4)
@@ -109,7 +109,7 @@ class Session:
 
     @property
     def edits_unsaved(self) -> bool:
-        return self._edited_at > self.document.store.saved_revision
+        return self.edited_at > self.document.store.saved_revision
 
     def teleport(self, place: Place) -> None:
         self.toolbox.cancel()
@@ -177,7 +177,7 @@ class Session:
         self.document.close()
 
     def _changed(self, change: Change) -> None:
-        self._edited_at = change.revision
+        self.edited_at = change.revision
         self.stage.notify(change)
 
     def _restore(self, habits: Habits) -> None:

@@ -1,0 +1,82 @@
+"""Generation and meshing, over their baselines."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numba
+
+from engine.meshing.mesher import ChunkCells, Mesher
+from engine.terrain import Hills
+from engine.terrain.noise import permutation, simplex
+from engine.voxels.coords import CHUNK, Key
+from engine.voxels.table import block_table
+from engine.voxels.voxel import Array, materials
+from game.bench.figures import Figure
+from game.bench.route import SEED
+
+_LEVELS, _COLUMNS, _REPEATS = 11, range(-4, 4), 5
+
+
+@numba.njit
+def _noise_baseline(perm: Array) -> float:
+    total = 0.0
+    for n in range(15_000):
+        total += simplex(n % 122 * 0.037, n // 122 * 0.037, perm)
+    return total
+
+
+def _seconds(work: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    work()
+    return time.perf_counter() - began
+
+
+def _candidates() -> list[Key]:
+    """The chunks that the game makes for 8 × 8 columns of each level around the spawn."""
+    hills, keys = Hills(SEED), []
+    (x, _, z), _ = hills.spawn()
+    for level in range(_LEVELS):
+        for i, k in (((x >> level) // CHUNK + i, (z >> level) // CHUNK + k) for i in _COLUMNS for k in _COLUMNS):
+            top = hills.ceiling(level, i, k)
+            keys += [key for y in range(top - 80, top) if hills.has_surface(key := (level, i, y, k))]
+    return keys
+
+
+def _generate_and_mesh(keys: list[Key]) -> list[Array]:
+    """Returns the cells of the chunks that turned out to have a surface."""
+    hills, mesher, surfaces = Hills(SEED), Mesher(block_table()), []
+    for key in keys:
+        cells = hills.cells(key)
+        if mesher.mesh([ChunkCells(key, cells, hills.relief(key[0], key[1], key[3]))]).quads:
+            surfaces.append(cells)
+    return surfaces
+
+
+def dump_chunks(path: Path) -> int:
+    chunks = _generate_and_mesh(_candidates())
+    path.write_bytes(b"".join(materials(cells).tobytes() for cells in chunks))
+    return len(chunks)
+
+
+def _meshing_s(method: str, chunks: list[Array]) -> float:
+    mesher, total = Mesher(block_table(), method), 0.0
+    for cells in chunks:
+        mesher.load(cells)
+        total += _seconds(lambda: mesher.cube_quads(occlusion=False))
+    return total / len(chunks)
+
+
+def measure(_: Path) -> list[Figure]:
+    keys, perm = _candidates(), permutation(SEED)
+    chunks = _generate_and_mesh(keys)
+    greedy, culled = (min(_meshing_s(method, chunks) for _ in range(_REPEATS)) for method in ("greedy", "culled"))
+    # The chunks that turn out empty are paid for by those that do not.
+    making = min(_seconds(lambda: _generate_and_mesh(keys)) for _ in range(_REPEATS)) / len(chunks)
+    noise = min(_seconds(lambda: _noise_baseline(perm)) for _ in range(50))
+    return [
+        Figure("Greedy meshing of a chunk", greedy * 1e6, "us"),
+        Figure("Greedy meshing over culled", greedy / culled, "x", at_most=0.5),
+        Figure("Generating and meshing a surface chunk", making * 1e6, "us"),
+        Figure("Generating and meshing over 15,000 noise samples", making / noise, "x", at_most=2),
+    ]

@@ -1,0 +1,116 @@
+"""Plays the real game, offscreen and at 60 frames a second, and times its main thread."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from game.window import open_window
+
+# isort: split
+from engine.voxels.coords import CHUNK, TOP_LEVEL, Float3, int3, octant_of, tile_of, to_metres
+from game.app import Game
+from game.bench import route
+from game.opening import open_world
+from game.player import FLIGHT_BOOST, FLIGHT_SPEEDS_M_S
+from game.settings import Settings
+
+FRAME_S = 1 / 60
+_PATIENCE_S = 120
+
+
+class Pilot:
+    def __init__(self, folder: Path) -> None:
+        sys.setswitchinterval(0.001)
+        settings = Settings().changed("video", quality="high", automatic_detail=False).changed("workers", count=1)
+        world = open_world(folder, settings)
+        self.game = Game(open_window((1280, 720), offscreen=True), world, settings)
+        self.session = self.game.session
+        self.game.app.taskMgr.remove("igLoop")  # drawing is left out; `draw` does it on request
+        self.cpu_ms: list[float] = []
+        self._next_frame = time.perf_counter()
+        self.until(lambda: not self.session.arriving)
+        self.player = self.session.player
+        self.start_m = to_metres(self.player.body.feet)
+
+    def frame(self) -> None:
+        time.sleep(max(0.0, self._next_frame - time.perf_counter()))
+        self._next_frame = time.perf_counter() + FRAME_S
+        began = time.thread_time()
+        self.game.frame()
+        self.cpu_ms.append(1000 * (time.thread_time() - began))
+
+    def draw(self) -> None:
+        self.game.app.graphicsEngine.render_frame()
+
+    def until(self, done: Callable[[], bool], each_frame: Callable[[], object] = lambda: None) -> float:
+        """Run frames until something is so. Returns how long that took."""
+        began = self._next_frame = time.perf_counter()
+        while True:
+            each_frame()
+            self.frame()
+            if done():
+                return time.perf_counter() - began
+            if time.perf_counter() > began + _PATIENCE_S:
+                raise TimeoutError("the game did not get there")
+
+    def run(self, seconds: float, each_frame: Callable[[], object] = lambda: None) -> None:
+        end = time.perf_counter() + seconds
+        self.until(lambda: time.perf_counter() > end, each_frame)
+
+    def settle(self) -> None:
+        self.until(lambda: self.session.streamer.idle and self.session.bench.caught_up)
+
+    def fly(self, seconds: float, speed_m_s: float, watch: Callable[[], object] = lambda: None) -> list[float]:
+        """Follow the route with the keys held. Returns each frame's CPU time.
+
+        The body collides as usual, and is then put back on the route, so no tree can stop it.
+        """
+        body, began, self.cpu_ms = self.player.body, time.perf_counter(), []
+        body.flying, self.player.yaw = True, route.HEADING
+        self.player.gear = FLIGHT_SPEEDS_M_S.index(speed_m_s / FLIGHT_BOOST)
+        self.game.keyboard.held |= {"w", "shift"}
+
+        def steer() -> None:
+            watch()
+            ahead, here = (speed_m_s * (time.perf_counter() - began + s) for s in (1, 0))
+            body.put_eye_at(eye := route.along(self.start_m, here, route.FLIGHT_HEIGHT_M))
+            target = route.along(self.start_m, ahead, route.FLIGHT_HEIGHT_M)
+            body.velocity = [to - at for to, at in zip(target, eye, strict=True)]
+
+        self.run(seconds, steer)
+        self.game.keyboard.held.clear()
+        return self.cpu_ms
+
+    def ground_is_drawn(self) -> bool:
+        """Whether an Entity draws quads at the ground under 55 points all over the view."""
+        drawn = {piece.key: piece for piece in self.session.scene.terrain.pieces}
+        here = to_metres(self.player.body.feet)
+
+        def covered(point: Float3) -> bool:
+            x, y, z = int3(point)
+            for level in range(TOP_LEVEL + 1):
+                for rise in (0, -4, 4):  # cells; a coarse surface is not exactly at the true one
+                    chunk = (level, (x >> level) // CHUNK, ((y >> level) + rise) // CHUNK, (z >> level) // CHUNK)
+                    piece, octant = drawn.get(tile_of(chunk)), octant_of(chunk)
+                    if piece and piece.shown >> octant & 1 and piece.counts[octant].any():
+                        return True
+            return False
+
+        distances = (3.8 * 2**n for n in range(11))
+        return all(
+            covered(route.along(here, distance, 0, self.player.yaw + bearing))
+            for distance in distances
+            for bearing in (-42, -21, 0, 21, 42)
+        )
+
+
+@contextmanager
+def piloting(folder: Path) -> Iterator[Pilot]:
+    pilot = Pilot(folder)
+    try:
+        yield pilot
+        pilot.session.save()
+    finally:
+        pilot.session.close()

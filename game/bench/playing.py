@@ -1,0 +1,146 @@
+"""The figures that come from playing: filling the view, flying, and editing."""
+
+import math
+import time
+from pathlib import Path
+
+import numpy as np
+
+from engine import World
+from engine.editing.profiles import Block, Solid
+from engine.streaming.manager import Streamer
+from engine.voxels.coords import Int3, int3, shifted
+from game.bench import route
+from game.bench.figures import Figure
+from game.bench.pilot import Pilot, piloting
+from game.bench.plot import plot_frames
+from game.ui.statistics import resident_bytes
+
+_FLIGHT_S = 25
+
+
+def _new_world(scratch: Path, name: str) -> Path:
+    World.create(scratch / name, seed=route.SEED).close()
+    return scratch / name
+
+
+def _fill_view_s(pilot: Pilot) -> float:
+    """From nothing loaded to all of it, at an ordinary frame's budget, somewhere new."""
+    stage, old = pilot.session.stage, pilot.session.streamer
+    stage.streamer = Streamer(stage.document.store, stage.pool, stage.scene.terrain, old.budgets)
+    stage.streamer.presences = old.presences
+    return pilot.until(lambda: stage.streamer.idle)
+
+
+def filling(scratch: Path) -> list[Figure]:
+    with piloting(_new_world(scratch, "filling")) as pilot:
+        pilot.settle()
+        pilot.player.body.put_eye_at(route.along(pilot.start_m, 10_000, route.FLIGHT_HEIGHT_M))
+        return [Figure("Whole high view filled", _fill_view_s(pilot), "s", at_most=4)]
+
+
+def flying(scratch: Path) -> list[Figure]:
+    with piloting(_new_world(scratch, "flying")) as pilot:
+        terrain, camera = pilot.session.scene.terrain, pilot.game.app.cam
+        pilot.settle()
+        pilot.run(0.6)
+        entities, memory = [], []
+        for _ in range(4):  # drawing every way, so that the driver holds every mesh too
+            pilot.player.yaw += 90
+            pilot.frame()
+            pilot.draw()
+            entities.append(len(terrain.in_view(camera)))
+        memory.append(resident_bytes())
+        holes = []
+
+        def watch() -> None:
+            holes.append(not pilot.ground_is_drawn())
+            if len(holes) % 120 == 0:
+                entities.append(len(terrain.in_view(camera)))
+                memory.append(resident_bytes())
+
+        cpu_ms = pilot.fly(_FLIGHT_S, route.FLIGHT_M_S, watch)
+        plot_frames(cpu_ms, _FLIGHT_S).save(scratch / "flight.png")
+        return [
+            Figure("Main-thread CPU in flight, p99", np.percentile(cpu_ms, 99), "ms", at_most=4),
+            Figure("Main-thread CPU in flight, worst", max(cpu_ms), "ms", at_most=16),
+            Figure("Frames of that flight with ground missing", sum(holes), "frames", at_most=0),
+            Figure("Entities in view at high, most", max(entities), "entities", at_most=400),
+            Figure("Memory of all processes at high, most", max(memory) / 1e6, "MB", at_most=1000),
+        ]
+
+
+def long_flight(scratch: Path) -> list[Figure]:
+    with piloting(_new_world(scratch, "long")) as pilot:
+        began, samples = time.perf_counter(), [(0.0, resident_bytes())]
+
+        def watch() -> None:
+            if (now := time.perf_counter() - began) > samples[-1][0] + 2:
+                samples.append((now, resident_bytes()))
+
+        pilot.fly(600, route.FLIGHT_M_S, watch)
+    second, tenth = (np.mean([size for at, size in samples if at // 60 == minute]) for minute in (1, 9))
+    return [Figure("Memory growth from minute 2 to minute 10", float(100 * (tenth / second - 1)), "%", at_most=5)]
+
+
+def _held_brush_ms(pilot: Pilot) -> list[float]:
+    player, began, pilot.cpu_ms = pilot.player, time.perf_counter(), []
+
+    def sweep() -> None:
+        elapsed = time.perf_counter() - began
+        player.yaw, player.pitch = 50 * elapsed, -32 + 12 * math.sin(2 * elapsed)
+
+    pilot.game.keyboard.press("mouse1")
+    pilot.run(10, sweep)
+    pilot.game.keyboard.release("mouse1")
+    return pilot.cpu_ms
+
+
+def _clicks_ms(pilot: Pilot) -> list[float]:
+    """Clicks at the ground ahead while running over it, which keeps every level streaming."""
+    session, keyboard, latencies = pilot.session, pilot.game.keyboard, []
+    pilot.player.yaw, pilot.player.pitch = route.HEADING, -30
+    keyboard.held |= {"w", "shift"}
+    for _ in range(60):
+        pilot.run(0.13)
+        pilot.player.yaw += 6
+        pilot.frame()
+        before = session.edited_at
+        keyboard.press("mouse1")
+        keyboard.release("mouse1")
+        latencies.append(1000 * pilot.until(lambda: session.edited_at > before and session.bench.caught_up))  # noqa: B023
+        keyboard.press("space")  # or it would end in one of its own holes
+        pilot.frame()
+        keyboard.release("space")
+    keyboard.held.clear()
+    return latencies
+
+
+def _box_s(pilot: Pilot, action: str, offset: Int3, size: Int3) -> float:
+    pilot.settle()
+    bench, lo = pilot.session.bench, shifted(int3(pilot.player.body.feet), offset)
+    bench.commit((Solid(lo, shifted(lo, size), Block()), action))
+    return pilot.until(lambda: bench.caught_up)
+
+
+def editing(scratch: Path) -> list[Figure]:
+    with piloting(_new_world(scratch, "editing")) as pilot:
+        pilot.session.bench.brush_size = 25
+        wall_s = _box_s(pilot, "place", (-100, 0, 150), (200, 125, 10))
+        tunnel_s = _box_s(pilot, "dig", (20, -130, -250), (50, 100, 500))
+        pilot.settle()
+        digging_ms = _held_brush_ms(pilot).copy()
+        clicks_ms = _clicks_ms(pilot)
+    return [
+        Figure("Main-thread CPU with a held 50 cm brush, p99", np.percentile(digging_ms, 99), "ms", at_most=4),
+        Figure("Main-thread CPU with a held 50 cm brush, worst", max(digging_ms), "ms", at_most=16),
+        Figure("Click to changed mesh, p95", np.percentile(clicks_ms, 95), "ms", at_most=50),
+        Figure("A 4 x 2.5 x 0.2 m wall, until drawn", wall_s, "s", at_most=0.15),
+        Figure("A 1 x 2 x 10 m tunnel, until drawn", tunnel_s, "s", at_most=0.6),
+    ]
+
+
+def mean_frame_ms(folder: Path) -> float:
+    with piloting(folder) as pilot:
+        pilot.settle()
+        return float(np.mean(pilot.fly(6, route.FLIGHT_M_S)))
