@@ -19,7 +19,7 @@ at: Any = np.uint64
 # Widens a value read from a narrow or unsigned array, so that arithmetic on it stays in int64.
 signed: Any = np.int64
 
-_KERNEL_SOURCES = ("voxels/*.py", "terrain/*.py", "meshing/*.py", "editing/pyramid.py", "light.py")
+_KERNEL_SOURCES = ("voxels/*.py", "terrain/*.py", "meshing/*.py", "editing/pyramid.py", "light.py", "physics/probes.py", "streaming/judge.py")
 
 
 def _hash_kernel_sources() -> str:
@@ -69,22 +69,24 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
         numba.config.CACHE_DIR = callers_folder
 
 
-def helper(function: Callable[..., Any]) -> Callable[..., Any]:
+def helper(function: Callable[..., Any], forceinline: bool = False) -> Callable[..., Any]:
     """Compile a function that only kernels call. Having no Python wrapper, it compiles faster."""
-    return numba.njit(
-        error_model="numpy", _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True
-    )(function)
-
-
-def inline(function: Callable[..., Any]) -> Callable[..., Any]:
-    """A `helper` for an inner loop, where a call would cost more than the work."""
-    return numba.njit(
+    compiled = numba.njit(
         error_model="numpy",
         _nrt=False,
         no_cpython_wrapper=True,
         no_cfunc_wrapper=True,
-        forceinline=True,
+        forceinline=forceinline,
     )(function)
+    # numba would compile it again for each constant that it is given: a quarter of a first launch.
+    resolve = compiled.get_call_template
+    compiled.get_call_template = lambda given, named: resolve(tuple(map(types.unliteral, given)), named)
+    return compiled
+
+
+def inline(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A `helper` for an inner loop, where a call would cost more than the work."""
+    return helper(function, forceinline=True)
 
 
 @intrinsic

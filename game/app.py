@@ -28,7 +28,7 @@ from game.ui.screen import Field, Menus
 from game.ui.surface import Surface
 from game.window import is_software_renderer
 
-_LOADING_FRAME_S = 1 / 30  # the loading screen leaves the cores to the workers
+_LOADING_FRAME_S = 1 / 20  # the loading screen leaves the cores to the workers
 
 
 class Game:

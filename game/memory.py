@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Self
 
+from engine.terrain.generator import Generator
 from engine.voxels.coords import in_world
 from engine.voxels.palette import COLOR_NAME
 from engine.voxels.table import block_table
@@ -71,6 +72,12 @@ class Place(_Saved):
     name: str = _checked(
         "", lambda name: isinstance(name, str) and name.isprintable() and len(name) <= LONGEST_NAME
     )
+
+    def or_spawn(self, generator: Generator) -> "Place":
+        if self.feet:
+            return self
+        feet, yaw = generator.spawn()
+        return Place(list(feet), yaw, -6.0)
 
 
 @dataclass

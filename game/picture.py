@@ -21,10 +21,7 @@ def usual_viewpoint(world: OpenWorld, at: Float3 | None, look_at: Float3 | None)
     """What is not given is as the player left off, or as a new one would start."""
     if at and look_at:
         return Viewpoint.towards(at, look_at)
-    place = Place.load(world.document.meta.get("player"))
-    if not place.feet:
-        feet, yaw = world.document.generator.spawn()
-        place = Place(list(feet), yaw, -6.0)
+    place = Place.load(world.document.meta.get("player")).or_spawn(world.document.generator)
     x, y, z = place.feet
     eye = at or (x, y + STANDING - EYE_BELOW_TOP, z)
     return Viewpoint.towards(eye, look_at) if look_at else Viewpoint(eye, place.yaw, place.pitch)

@@ -29,6 +29,7 @@ from game.tools.aim import REACH
 from game.tools.previews import Previews
 from game.tools.toolbox import TOOLS, Toolbox
 from game.tools.workbench import Workbench
+from game.warm_up import load_frame_kernels
 
 DAY_S = 20 * 60
 _REMEMBER_EVERY_S = 1.0
@@ -193,18 +194,16 @@ class Session:
         self.toolbox.take(usable[0] if usable else TOOLS[0])
 
     def _find_start(self, place: Place, at: Float3 | None) -> None:
-        def at_spawn(spawn: tuple[Float3, float]) -> None:
-            self._may_hover = True
-            self._start(Place(list(spawn[0]), spawn[1], -6.0))
-
+        self._may_hover = at is not None or not place.feet
         if at is not None:
             self.player.body.put_eye_at(at)
-            self._may_hover = True
-            self._start(Place(self.player.body.feet, place.yaw, place.pitch))
-        elif place.feet:
-            self._start(place)
-        else:
-            self.editor.run(self.document.generator.spawn, at_spawn)
+            place = Place(self.player.body.feet, place.yaw, place.pitch)
+
+        def prepare() -> Place:
+            load_frame_kernels()
+            return place.or_spawn(self.document.generator)
+
+        self.editor.run(prepare, self._start)
 
     def _start(self, place: Place) -> None:
         self.teleport(place)

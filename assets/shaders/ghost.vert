@@ -1,3 +1,4 @@
+#include "finishes.glsl"
 #include "vertex_format.glsl"
 
 uniform mat4 p3d_ModelViewProjectionMatrix;
@@ -10,6 +11,6 @@ void main() {
     gl_Position = p3d_ModelViewProjectionMatrix * vec4(cell_position(), 1.0);
     gl_Position.z -= 2e-5 * gl_Position.w;  // it wins where it lies flush with a surface
     texel_place = texture_place(cell_position());
-    paint = custom_color();
+    paint = vec4(custom_color(), is_custom_color());
     shade = 0.86 + dot(face_normal(), vec3(0.07, 0.2, -0.12));
 }

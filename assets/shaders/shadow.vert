@@ -1,3 +1,4 @@
+#include "finishes.glsl"
 #include "vertex_format.glsl"
 
 uniform mat4 p3d_ModelMatrix;

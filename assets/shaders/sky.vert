@@ -1,11 +1,21 @@
+// The sky is a grid over the whole picture, fine enough for its gradient to be worked out here.
+#include "frame.glsl"
+
 uniform mat4 p3d_ProjectionMatrix;
 uniform mat4 p3d_ViewMatrixInverse;
 
 in vec4 p3d_Vertex;
-out vec3 ray;
+out vec3 direction;
+out vec3 clear_sky;
+out vec3 cloud_place;  // z: how much clouds show this near the horizon
 
 void main() {
     gl_Position = vec4(p3d_Vertex.xy, 1.0, 1.0);
     vec2 slope = p3d_Vertex.xy / vec2(p3d_ProjectionMatrix[0][0], p3d_ProjectionMatrix[1][1]);
-    ray = mat3(p3d_ViewMatrixInverse) * vec3(slope, -1.0);
+    direction = normalize(mat3(p3d_ViewMatrixInverse) * vec3(slope, -1.0));
+    vec3 off_sun = direction - sun.xyz;
+    float halo = sun.w * 0.3 / (1.0 + dot(off_sun, off_sun) * 160.0) * smoothstep(0.0, 0.04, direction.y);
+    clear_sky = air.z > 0.5 ? deep_water() : sky_color(direction) + halo * sqrt(sun_light.rgb);
+    cloud_place.xy = direction.xz / (abs(direction.y) + 0.12) * 0.085 + vec2(eye.w / 2400.0, 0.3);
+    cloud_place.z = 0.92 * smoothstep(0.05, 0.3, direction.y) * (1.0 - air.z);
 }

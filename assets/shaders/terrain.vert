@@ -1,13 +1,38 @@
 #define VARYING out
 #include "frame.glsl"
+#include "finishes.glsl"
 #include "vertex_format.glsl"
 #include "terrain_varyings.glsl"
+#ifdef VERTEX_LIT
+#include "shading.glsl"
+#endif
 
 uniform mat4 p3d_ModelMatrix;
 uniform mat4 p3d_ViewProjectionMatrix;
-#ifdef FADING
 uniform mat4 fade_times;  // when each octant began to fade in; then when each began to fade out
+uniform vec4 marked_corner;
+uniform vec4 marked_scale;  // 1 / size
+
+Point point_at(vec3 position, float range, float cell) {
+    Point point;
+    point.place = position;
+    point.finish = finish();
+    point.color = custom_color();
+#if VIEW == LEVELS
+    point.color = 0.55 + 0.4 * cos(log2(cell) * 2.4 + vec3(0.0, 2.1, 4.2));
 #endif
+    // Up close, single voxels keep some light of their own. Farther off that would be stripes.
+    bool rounded = has_smooth_normal(), ground = rounded && depth_class() == ON_GROUND;
+    float far = smoothstep(40.0, 320.0, range);
+    float blend = !rounded ? 0.0 : ground ? mix(0.68, 1.0, far) : mix(0.6, 0.8, far);
+    point.normal = normalize(mix(face_normal(), smooth_normal(), blend));
+    point.open = 1.0 - occlusion() * (rounded ? mix(0.3, 0.0, far) : 0.45);
+    point.natural = rounded || face() == SPRITE;
+    point.sea_bed = air.w * float(ground);
+    point.guessed_sky = depth_class() < SHELTERED ? 1.0 : depth_class() == SHELTERED ? 0.6 : 0.15;
+    point.shadow_bias = rounded ? cell * 1.8 : 0.3;  // a smooth hill's steps must not shade it
+    return point;
+}
 
 void main() {
     float cell;
@@ -15,39 +40,29 @@ void main() {
     float range = length(position - eye.xyz);
 
     // Growing each quad by a fraction of a pixel closes the pinholes where quads of different
-    // sizes meet. A skirt is pushed back instead, so that it never shows through its own ground.
+    // sizes meet. A skirt is pushed back too, so that it never shows through its own ground.
     vec3 drawn = position + outward() * (is_skirt() ? 0.3e-4 : 1.2e-4) * range;
     if (is_skirt()) drawn += (position - eye.xyz) * 1e-3;
     gl_Position = p3d_ViewProjectionMatrix * vec4(drawn, 1.0);
 
-    // Up close, single voxels keep some light of their own. Farther off that would be stripes.
-    vec3 normal = face_normal();
-    side = vec4(normal, depth_class() < SHELTERED ? 1.0 : depth_class() == SHELTERED ? 0.62 : 0.2);
-    bool natural = has_smooth_normal(), ground = natural && depth_class() == ON_GROUND;
-    float far = smoothstep(40.0, 320.0, range);
-    if (natural) {
-        float blend = ground ? mix(0.68, 1.0, far) : mix(0.55, 0.78, far);
-        normal = normalize(mix(normal, smooth_normal(), blend));
-    }
-    float enclosed = occlusion() * (natural ? mix(0.3, 0.0, far) : 0.5);
-    float sunward = dot(normal, sun.xyz);
-    if (finish() == FOLIAGE) sunward = sunward * 0.8 + 0.2;  // leaves and grass let light through
-
-    place = vec4(position, air.w * float(ground));
-    texel_place = vec4(texture_place(position), max(sunward, 0.0));
-    facing = vec4(normal, 1.0 - enclosed);
-    haze = haze_at(position - eye.xyz);
-    vec4 custom = custom_color();
-    paint = vec4(custom.rgb, float(finish()) + 8.0 * custom.a + 16.0 * float(natural || face() == SPRITE));
-#if VIEW == LEVELS
-    paint.rgb = 0.55 + 0.4 * cos(log2(cell) * 2.4 + vec3(0.0, 2.1, 4.2));
+    Point point = point_at(position, range, cell);
+    texel_place = vec4(texture_place(position), is_custom_color() || VIEW == LEVELS);
+#ifdef VERTEX_LIT
+    Shade shade = shade_at(point);
+    tint = shade.tint;
+    added = vec4(shade.added, shade.opacity);
+#else
+    place = vec4(point.place, point.sea_bed);
+    normal = vec4(point.normal, point.open);
+    paint = vec4(point.color, point.guessed_sky);
+    traits = vec3(point.finish, point.natural, point.shadow_bias);
+#endif
+#ifdef MARKED
+    in_marks = (position - face_normal() * 0.25 - marked_corner.xyz) * marked_scale.xyz;
 #endif
 #ifdef FADING
     uint n = octant();
     vec2 began = vec2(fade_times[n >> 2u][n & 3u], fade_times[2u + (n >> 2u)][n & 3u]);
     fade = (eye.w - began) / FADE_S;
-#endif
-#ifdef SHADOWS
-    bias = natural ? cell * 1.8 : 0.3;  // the steps of a smooth hill must not shade each other
 #endif
 }

@@ -1,13 +1,34 @@
-// Software OpenGL pays for each of these on every triangle, so they are packed tightly.
-VARYING vec4 place;         // xyz in the scene; w: 1 on the bed of the sea
-VARYING vec4 texel_place;   // xyz; w: how squarely the sun strikes
-VARYING vec4 haze;
-VARYING vec4 facing;        // xyz: the shading normal; w: ambient occlusion, 1 in the open
-flat VARYING vec4 paint;    // a custom color; w: the finish, + 8 if custom, + 16 if natural
-flat VARYING vec4 side;     // xyz: the face's normal; w: how much sky it is guessed to see
-#ifdef FADING
-flat VARYING vec2 fade;     // how far it has faded in, and out
+// What the terrain's vertex shader hands to its fragment shader.
+
+struct Point {
+    vec3 place, normal, color;
+    float open;         // ambient occlusion: 1 in the open
+    float sea_bed;      // 1 on it
+    float guessed_sky;  // beyond the light box
+    float shadow_bias;
+    uint finish;
+    bool natural;
+};
+
+// A pixel is its texel × tint + added. What is translucent gains this much opacity.
+struct Shade {
+    vec3 tint, added;
+    float opacity;
+};
+
+VARYING vec4 texel_place;  // w: 1 if the block has a custom color
+#ifdef VERTEX_LIT
+VARYING vec3 tint;
+VARYING vec4 added;
+#else
+VARYING vec4 place;
+VARYING vec4 normal;
+flat VARYING vec4 paint;
+flat VARYING vec3 traits;
 #endif
-#ifdef SHADOWS
-flat VARYING float bias;    // how far from the surface to look for shadow
+#ifdef MARKED
+VARYING vec3 in_marks;
+#endif
+#ifdef FADING
+flat VARYING vec2 fade;    // how far it has faded in, and out
 #endif

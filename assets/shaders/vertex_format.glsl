@@ -4,7 +4,6 @@ in uvec4 corner;
 in uvec4 surface;
 
 const uint SLOPE = 6u, SPRITE = 7u;
-const uint MATTE = 0u, GLOWING = 1u, GLASS = 2u, WATER = 3u, FOLIAGE = 4u, METAL = 5u;
 const uint ON_GROUND = 1u, SHELTERED = 2u;
 const float TEXTURE_SIZE = 128.0;
 
@@ -62,10 +61,9 @@ vec3 texture_place(vec3 position) {
     return vec3(uv / TEXTURE_SIZE, surface.x);
 }
 
-// A custom color, with alpha 1; or alpha 0 for a textured block.
-vec4 custom_color() {
-    if (!is_custom_color()) return vec4(0.0);
-    return vec4(texelFetch(palette, ivec2(surface.yx), 0).rgb, 1.0);
+// White for a textured block.
+vec3 custom_color() {
+    return is_custom_color() ? texelFetch(palette, ivec2(surface.yx), 0).rgb : vec3(1.0);
 }
 
 // Where a tile's vertex is in the scene. Its model matrix holds whole numbers that Panda3D has

@@ -1,11 +1,9 @@
 """A tile's finished mesh, and which of its quads to draw."""
 
 from dataclasses import dataclass
-from functools import cache
 
-import numpy as np
-
-from engine.meshing.quads import SKIRT
+from engine.jit import at, kernel
+from engine.meshing.quads import SHAPE_PART, SKIRT
 from engine.meshing.vertices import GROUPS
 from engine.voxels.blocks import PASSES
 from engine.voxels.voxel import Array
@@ -27,22 +25,33 @@ class Mesh:
         return len(self.vertices) // QUAD_BYTES
 
     @property
+    def passes(self) -> list[int]:
+        """Those that it has quads in."""
+        return self.counts.any(axis=(0, 2)).nonzero()[0].tolist()
+
+    @property
     def nbytes(self) -> int:
         """What it takes once uploaded."""
         return self.quads * (QUAD_BYTES + INDEX_BYTES)
 
 
-@cache
-def groups_to_draw(octants: int, steady: int) -> Array:
-    """[octant, 1, group]: whether to draw it, when these octants show and some are not fading.
+@kernel
+def write_indices(counts: Array, draw_pass: int, octants: int, steady: int, faces: int, out: Array) -> int:
+    """Write two triangles for each quad of a pass that could be seen. Returns how many quads.
 
-    A skirt between two steady octants of the same tile can never be seen.
+    All three masks have a bit for what is drawn. A skirt between two `steady` octants is buried.
     """
-    draw = np.zeros((8, 1, GROUPS), bool)
+    first = written = 0
     for octant in range(8):
-        if octants >> octant & 1:
-            draw[octant] = True
-            for axis, bit in enumerate((4, 2, 1)):
-                if steady >> octant & steady >> (octant ^ bit) & 1:
-                    draw[octant, 0, SKIRT + 2 * axis + bool(octant & bit)] = False
-    return draw
+        for each_pass in range(len(PASSES)):
+            for group in range(GROUPS):
+                count, face = counts[octant, each_pass, group], group & 7
+                wanted = each_pass == draw_pass and octants >> octant & 1 and (faces | 1 << SHAPE_PART) >> face & 1
+                if group >= SKIRT and (octant >> 2 - (face >> 1) & 1) == face & 1:  # it faces a sibling
+                    wanted = wanted and not steady >> octant & steady >> (octant ^ 4 >> (face >> 1)) & 1
+                for quad in range(first, first + count if wanted else first):
+                    for n, corner in enumerate((0, 1, 2, 0, 2, 3)):
+                        out[at(6 * written + n)] = 4 * quad + corner
+                    written += 1
+                first += count
+    return written

@@ -3,10 +3,11 @@
 import math
 from collections.abc import Sequence
 
+from engine.physics.probes import solid_layers
 from engine.physics.ray import ChunkSource
 from engine.voxels.coords import CHUNK, WORLD_HI, Int3, int3, split_box
 from engine.voxels.table import block_table
-from engine.voxels.voxel import is_uniform, materials
+from engine.voxels.voxel import is_uniform
 
 _SKIN = 1e-4  # a box that touches a voxel's face is not in that voxel
 
@@ -18,16 +19,15 @@ def covered_voxels(lo: Sequence[float], hi: Sequence[float]) -> tuple[Int3, Int3
 def blocked_layers(chunk_at: ChunkSource, lo: Int3, hi: Int3, axis: int) -> list[int]:
     """The first and last blocked layer in each chunk of a box. What is not loaded blocks."""
     collides, layers = block_table().collides, []
-    across = tuple(other for other in range(3) if other != axis)
-    for key, inside, outside in split_box(lo, hi):
-        chunk, start = chunk_at(key), lo[axis] + outside[axis].start
-        if chunk is None or is_uniform(chunk):
-            if chunk is None or collides[chunk[0, 0, 0] & 0xFF]:
-                layers += [start, lo[axis] + outside[axis].stop - 1]
-        elif (part := materials(chunk[inside])).any():
-            found = collides.take(part).any(axis=across).nonzero()[0]
-            if len(found):
-                layers += [start + int(found[0]), start + int(found[-1])]
+    for key, (x, y, z), _ in split_box(lo, hi):
+        chunk, part = chunk_at(key), (x, y, z)[axis]
+        first, last = part.start, part.stop - 1
+        if chunk is not None and not is_uniform(chunk):
+            first, last = solid_layers(chunk, collides, axis, x.start, y.start, z.start, x.stop, y.stop, z.stop)
+        elif chunk is not None and not collides[chunk.item(0) & 0xFF]:
+            continue
+        if first <= last:
+            layers += [key[1 + axis] * CHUNK + first, key[1 + axis] * CHUNK + last]
     return layers
 
 

@@ -4,6 +4,7 @@ A *body* is a chunk's encoded words. It is how a chunk is held whenever it is no
 A *record* is a body as it is saved: with its coordinates, a version and a checksum.
 """
 
+import math
 import zlib
 
 import msgpack
@@ -41,7 +42,7 @@ def holds_one_value(body: bytes) -> bool:
 
 def decode(body: bytes, shape: tuple[int, ...] = CHUNK_SHAPE) -> Array:
     """A read-only array of words. It never allocates more than that, whatever the body claims."""
-    kind, size = body[:1], int(np.prod(shape))
+    kind, size = body[:1], math.prod(shape)
     if kind == _UNIFORM and len(body) == 5:
         return uniform(int.from_bytes(body[1:], "little"), shape)
     if kind not in (_RUNS, _RAW):

@@ -58,12 +58,14 @@ class Streamer:
 
         self.queue.collect()
         self.pages.select(editors)
+        self.tiles.select(viewers)
         # Each kind of work gets a turn in every round, so none starves when time is short.
         chores = (self.queue.deliver(self.budgets), self.tiles.settle(), self.pages.settle())
         for _ in itertools.zip_longest(*chores):
             if self._clock() > deadline:
                 break
-        self.tiles.select(viewers)
+        if self.tiles.showing_edit:
+            self.tiles.select(viewers)  # a result may call for finer tiles of the same edit
         self.tiles.show_edit()
         self.queue.start(self.budgets)
 

@@ -45,7 +45,7 @@ class MeshCache:
             if zlib.crc32(packed, zlib.crc32(name)) != checksum:
                 return None
             vertices, count_bytes, (low, high), occupied, edited = msgpack.unpackb(packed)
-            counts = np.frombuffer(count_bytes, np.int32).reshape(COUNTS_SHAPE)
+            counts = np.frombuffer(count_bytes, np.int32).reshape(COUNTS_SHAPE).copy()
             if counts.min() < 0 or counts.sum() * QUAD_BYTES != len(vertices):
                 return None
             mesh = Mesh(vertices[:], counts, (low & 0x7F, high & 0x7F))

@@ -12,18 +12,11 @@ from engine.editing.change import Change
 from engine.meshing.mesh import Mesh
 from engine.storage.store import Store
 from engine.streaming.jobs import TileJob, TileResult, tile_neighbourhood
+from engine.streaming.judge import EDITED, IN_VIEW, OCCUPIED, SPLIT, UNLOAD_FACTOR
 from engine.streaming.lifecycle import Record, State
 from engine.streaming.presence import Presence
 from engine.streaming.queue import JobQueue
-from engine.streaming.selection import (
-    EDITED,
-    IN_VIEW,
-    OCCUPIED,
-    SPLIT,
-    UNLOAD_FACTOR,
-    Selection,
-    roots_near,
-)
+from engine.streaming.selection import Selection, roots_near
 from engine.voxels.coords import CHUNK, TILE, Key, child_tile
 
 FADE_S = 0.35
@@ -210,7 +203,7 @@ class Tiles:
         if tile.contents != (occupied, edited):
             tile.contents = occupied, edited
             if tile.slot >= 0:
-                self._selection.masks[[OCCUPIED, EDITED], tile.slot] = tile.contents
+                self._selection.masks[tile.slot, OCCUPIED : EDITED + 1] = tile.contents
                 if tile.key[0] > 0:
                     self._judged_for = None
 
@@ -243,7 +236,7 @@ class Tiles:
         return tile
 
     def _want_children(self, tile: Tile) -> int:
-        split = self._selection.masks.item(SPLIT, tile.slot)
+        split = self._selection.masks.item(tile.slot, SPLIT)
         for octant in _OCTANTS_OF[split]:
             if octant not in tile.children:
                 tile.children[octant] = self._want(child_tile(tile.key, octant), tile)
@@ -255,12 +248,12 @@ class Tiles:
         self._queue.request(tile, self)
 
     def _is_ready(self, tile: Tile) -> bool:
-        return tile.loaded and not tile.stale and self._selection.masks.item(IN_VIEW, tile.slot) > 0
+        return tile.loaded and not tile.stale and self._selection.masks.item(tile.slot, IN_VIEW) > 0
 
     def _settle(self, tile: Tile, fade: bool = True) -> None:
         self._unsettled.pop(tile, None)
         split = self._want_children(tile)
-        in_view = self._selection.masks.item(IN_VIEW, tile.slot)
+        in_view = self._selection.masks.item(tile.slot, IN_VIEW)
         tile.live |= tile.parent is None and tile.loaded
         handed = needed = 0
         for octant, child in list(tile.children.items()):

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 
+import numpy as np
+
 from engine import light
-from engine.editing.cells import lay_edits
+from engine.editing.cells import apply_summary, lay_edits
 from engine.editing.document import make_generator
 from engine.errors import DamagedRecord
 from engine.meshing.mesher import ChunkCells, Mesher
@@ -68,6 +70,7 @@ class Workshop:
         flat, key = Flat(0), (0, 0, -1, 0)
         self._mesher.mesh([ChunkCells(key, flat.cells(key), flat.relief(0, 0, 0))])
         light.shine(flat, (0, 0, 0), lambda key: None)
+        apply_summary(np.zeros((2, 1), np.uint32), np.zeros(1, np.uint16))
 
     def run(self, job: Job) -> Result:
         self._counters, self._problems = Counter(), []

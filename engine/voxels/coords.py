@@ -49,7 +49,8 @@ def to_metres(voxels: Iterable[float]) -> Float3:
 
 
 def shifted(point: Int3, by: Iterable[int], times: int = 1) -> Int3:
-    return int3(a + times * b for a, b in zip(point, by, strict=True))
+    x, y, z = by
+    return point[0] + times * x, point[1] + times * y, point[2] + times * z
 
 
 def in_world(voxel: Iterable[float]) -> bool:

@@ -4,6 +4,7 @@ Inside the engine a voxel is one little-endian uint32. Its low 16 bits, `materia
 are its *look*: all that meshing needs.
 """
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,7 @@ def materials(voxels: Array) -> Array:
     return voxels.astype(np.uint8)
 
 
+@lru_cache(maxsize=64)
 def uniform(value: int, shape: tuple[int, ...] = CHUNK_SHAPE) -> Array:
     """A read-only chunk that stores its one value once."""
     return np.broadcast_to(np.uint32(value), shape)

@@ -85,7 +85,7 @@ class Pilot:
 
     def ground_is_drawn(self) -> bool:
         """Whether an Entity draws quads at the ground under 55 points all over the view."""
-        drawn = {piece.key: piece for piece in self.session.scene.terrain.pieces}
+        drawn = self.session.scene.terrain.pieces
         here = to_metres(self.player.body.feet)
 
         def covered(point: Float3) -> bool:

@@ -35,6 +35,7 @@ def _fill_view_s(pilot: Pilot) -> float:
 def filling(scratch: Path) -> list[Figure]:
     with piloting(_new_world(scratch, "filling")) as pilot:
         pilot.settle()
+        pilot.player.body.flying = True
         pilot.player.body.put_eye_at(route.along(pilot.start_m, 10_000, route.FLIGHT_HEIGHT_M))
         return [Figure("Whole high view filled", _fill_view_s(pilot), "s", at_most=4)]
 

@@ -6,6 +6,7 @@ import numpy as np
 from panda3d.core import BoundingBox, ColorWriteAttrib, DepthTestAttrib, GeomNode, LineSegs
 
 from engine.editing.profiles import Solid
+from engine.meshing.mesh import ALL_FACES
 from engine.streaming.errands import Errands
 from engine.streaming.jobs import ModelJob, ModelResult
 from engine.voxels.coords import OCTANTS, TILE, Int3, int3
@@ -120,7 +121,9 @@ class Ghost:
         bounds = BoundingBox((0, 0, 0), (TILE, TILE, TILE))
         for place, mesh in model.tiles.items():
             node = GeomNode("ghost")
-            node.add_geom(geom_of(vertex_data(mesh), np.ones(mesh.quads, bool), bounds))
+            data = vertex_data(mesh)
+            for draw_pass in mesh.passes:
+                node.add_geom(geom_of(data, mesh.counts, bounds, draw_pass, 0xFF, 0, ALL_FACES)[0])
             self._model.attach_new_node(node).set_pos(*(TILE * n for n in place))
 
 

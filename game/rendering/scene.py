@@ -5,18 +5,19 @@ from typing import Any
 
 import numpy as np
 import ursina
-from panda3d.core import CardMaker, DepthTestAttrib, OmniBoundingVolume, Texture
+from panda3d.core import DepthTestAttrib, OmniBoundingVolume, Texture
 
-from engine.voxels.coords import VOXELS_PER_M, Float3, Int3, float3, int3
+from engine.voxels.coords import VOXELS_PER_M, Float3, Int3, float3, int3, shifted
 from engine.voxels.palette import Palette
 from engine.voxels.voxel import Array
 from game.quality import Quality
 from game.rendering.daylight import daylight
+from game.rendering.geometry import screen_grid
 from game.rendering.light_box import LightBox
 from game.rendering.shaders import Uniforms, load_shader
 from game.rendering.shadows import Shadows
 from game.rendering.terrain import Terrain
-from game.rendering.textures import atlas_texture, fill_texture, new_texture, noise_texture
+from game.rendering.textures import atlas_texture, cloud_texture, fill_texture, new_texture, noise_texture
 from game.rendering.viewpoint import Viewpoint
 
 _ORIGIN_STEP = 16_384  # voxels; every world-aligned pattern repeats within this
@@ -36,11 +37,11 @@ class Scene:
         self.light = LightBox(self.root)
         self._app, self._palette, self._has_sea = app, palette, has_sea
         self._view_m, self._lit_hour, self._colors_sent = 1.0, -1.0, -1
-        self._daylight = daylight(self.hour)
+        self._view, self._daylight = "normal", daylight(self.hour)
         self._shadows: Shadows | None = None
         self._colors, self._marks = new_texture(False), new_texture(False)
         self.root.set_shader_inputs(
-            atlas=atlas_texture(), noise=noise_texture(), palette=self._colors, marked=self._marks
+            atlas=atlas_texture(), noise=noise_texture(), clouds=cloud_texture(), palette=self._colors, marked=self._marks
         )
         self._uniforms = Uniforms(
             self.root,
@@ -57,8 +58,8 @@ class Scene:
             self._shadows = None
         if quality.shadow_reach_m and not self._shadows:
             self._shadows = Shadows(self._app, self.root, self.terrain.root, quality.shadow_reach_m)
-        self.terrain.set_style(self._shadows is not None, view)
-        self._sky.set_shader(load_shader("sky", view=view))
+        self.terrain.set_style(self._shadows is None, view)
+        self._view, self._lit_hour = view, -1.0
         width, height = self._app.win.size
         half_width = math.tan(math.radians(field_of_view / 2))
         vertical = 2 * math.degrees(math.atan(half_width * height / max(width, 1)))
@@ -80,6 +81,7 @@ class Scene:
         uniforms.set("air", self._view_m * VOXELS_PER_M, haze, self.under_water, self._has_sea)
         uniforms.set("sea_level", -self.origin[1])
         self._light_the_sky()
+        self.terrain.face(viewpoint.eye)
         self.light.update(viewpoint.eye, self.origin, now)
         if self._shadows:
             self._shadows.update(eye, self._daylight.toward_light, moved or redraw_shadows)
@@ -96,6 +98,7 @@ class Scene:
         self._uniforms.set("marked_corner", *self.to_scene(lo))
         self._uniforms.set("marked_scale", *(1 / n for n in size))
         self._uniforms.set("marked_color", *color)
+        self.terrain.mark(lo, shifted(lo, size) if color[3] else lo)
 
     def close(self) -> None:
         if self._shadows:
@@ -107,15 +110,14 @@ class Scene:
         if abs(self.hour - self._lit_hour) > 0.004:  # in steps, or shadows would shimmer
             self._lit_hour, self._daylight = self.hour, daylight(self.hour)
             toward_light, day, colors = self._daylight
+            self._sky.set_shader(load_shader("sky", *["NIGHT"] * (day < 0.5), view=self._view))
             self._uniforms.set("sun", *toward_light, day)
             for n, name in enumerate(("sun_light", "sky_light", "zenith", "horizon", "glow")):
                 self._uniforms.set(name, *colors[3 * n : 3 * n + 4])
 
     def _make_sky(self) -> Any:
         """It is drawn after the terrain, so only where it shows."""
-        card = CardMaker("sky")
-        card.set_frame((-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0))
-        sky = self.root.attach_new_node(card.generate())
+        sky = self.root.attach_new_node(screen_grid(48, 32))
         sky.node().set_bounds(OmniBoundingVolume())
         sky.node().set_final(True)
         sky.set_two_sided(True)

@@ -62,7 +62,7 @@ class Shadows:
 
     def _make_map(self, n: int, casters: Any) -> tuple[Any, Any]:
         app, wanted = self._app, FrameBufferProperties()
-        wanted.depth_bits = 24
+        wanted.depth_bits = 16
         buffer = app.graphicsEngine.make_output(
             app.pipe,
             f"shadow {n}",

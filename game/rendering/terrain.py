@@ -1,5 +1,6 @@
 """The streaming manager's display: one lean Entity for each tile that shows."""
 
+import itertools
 from collections import deque
 from dataclasses import dataclass, field
 from functools import cache
@@ -20,18 +21,18 @@ from panda3d.core import (
 )
 from ursina import Entity, destroy
 
-from engine.meshing.mesh import Mesh, groups_to_draw
+from engine.meshing.mesh import ALL_FACES, Mesh
 from engine.meshing.vertices import CUTOUT, OPAQUE, TRANSLUCENT
 from engine.streaming.tiles import FADE_S
-from engine.voxels.coords import CHUNK, OCTANTS, TILE, Int3, Key
+from engine.voxels.coords import CHUNK, OCTANTS, TILE, Float3, Int3, Key
 from engine.voxels.voxel import Array
 from game.rendering.geometry import geom_of, vertex_data
 from game.rendering.shaders import load_shader
 
 _LONG_AGO = -1e6
 _HIDDEN = (2 * _LONG_AGO,) * 8 + (_LONG_AGO,) * 8
-_PASS_MASKS = np.eye(3, dtype=bool)[:, None, :, None]
-_ENDINGS_PER_FRAME = 8
+_FAR_LEVEL = 5  # from here up, tiles are beyond the light box and the reach of tools
+_ENDINGS_PER_FRAME = 6
 _SPARE_ENTITIES = 64
 
 CullBinManager.get_global_ptr().add_bin("near_first", CullBinManager.BT_front_to_back, 15)
@@ -42,6 +43,7 @@ class Piece:
     key: Key
     data: Any
     counts: Array
+    passes: list[int]
     heights: tuple[int, int]
     entity: Any = None
     node: Any = None
@@ -49,16 +51,21 @@ class Piece:
     fading: int = 0
     fade_times: list[float] = field(default_factory=lambda: list(_HIDDEN))  # see terrain.vert
     fade_ends: float = 0.0
+    faces: int = ALL_FACES  # those that may point at the camera
+    built_for: tuple[int, ...] = ()  # the masks that its Geoms were made for
+    drawn_passes: list[int] = field(default_factory=list)
     quads: int = 0  # that are drawn
 
 
 @cache
-def _pass_state(draw_pass: int, fading: bool, shadows: bool, view: str) -> Any:
+def _pass_state(draw_pass: int, view: str, vertex_lit: bool, far: bool, fading: bool, marked: bool) -> Any:
     switches = {
         "CUTOUT": draw_pass == CUTOUT,
         "TRANSLUCENT": draw_pass == TRANSLUCENT,
+        "VERTEX_LIT": vertex_lit,
+        "FAR": far,
         "FADING": fading,
-        "SHADOWS": shadows,
+        "MARKED": marked,
     }
     shader = load_shader("terrain", *(name for name, on in switches.items() if on), view=view)
     attributes = [ShaderAttrib.make(shader)]
@@ -87,16 +94,19 @@ class Terrain:
     def __init__(self, parent: Any) -> None:
         self.root = parent.attach_new_node("terrain")  # plain: an Entity would list its children
         self.root.set_shader_input("fade_times", LMatrix4f())
-        self.pieces: dict[Piece, None] = {}  # those that have an Entity
+        self.pieces: dict[Key, Piece] = {}  # those that have an Entity
         self.now = 0.0
         self._origin: Int3 = (0, 0, 0)
-        self._style = (False, "normal")
+        self._vertex_lit, self._view = True, "normal"
+        self._eye: Float3 = (0, 0, 0)
+        self._showing: set[Piece] = set()
+        self._marked: set[Key] = set()
         self._fades: deque[tuple[float, Piece]] = deque()
         self._spare: list[tuple[Any, Any]] = []
 
     def upload(self, tile: Key, mesh: Mesh) -> Piece:
         low, high = mesh.heights
-        return Piece(tile, vertex_data(mesh), mesh.counts, (low & -4, high + 3 & -4))
+        return Piece(tile, vertex_data(mesh), mesh.counts, mesh.passes, (low & -4, high + 3 & -4))
 
     def show(self, piece: Piece, octants: int, fade: bool) -> None:
         toggled, times = piece.shown ^ octants, piece.fade_times
@@ -142,17 +152,46 @@ class Terrain:
 
     def set_origin(self, origin: Int3) -> None:
         self._origin = origin
-        for piece in self.pieces:
+        for piece in self.pieces.values():
             self._place(piece)
 
-    def set_style(self, shadows: bool, view: str) -> None:
-        if self._style != (shadows, view):
-            self._style = shadows, view
-            for piece in list(self.pieces):
+    def set_style(self, vertex_lit: bool, view: str) -> None:
+        if (vertex_lit, view) != (self._vertex_lit, self._view):
+            self._vertex_lit, self._view = vertex_lit, view
+            for piece in list(self._showing):
                 self._rebuild(piece)
 
+    def mark(self, lo: Int3, hi: Int3) -> None:
+        """Say where a tool tints the terrain. Tiles elsewhere may use a shader that cannot."""
+        if not self._vertex_lit:
+            return
+        marked: set[Key] = set()
+        for level in range(_FAR_LEVEL if lo != hi else 0):
+            x, y, z = (range((a >> level) // TILE, (b >> level) // TILE + 1) for a, b in zip(lo, hi, strict=True))
+            if len(x) * len(y) * len(z) < len(self.pieces):
+                marked.update(itertools.product((level,), x, y, z))
+            else:
+                marked.update(key for key in self.pieces if key[0] == level)
+        changed, self._marked = marked ^ self._marked, marked
+        for key in changed & self.pieces.keys():
+            self._dress(self.pieces[key])
+
+    def face(self, eye: Float3) -> None:
+        """Leave out the faces that point away from an eye, unless they have shadows to cast."""
+        before, self._eye = self._eye, eye
+        if self._vertex_lit and any(a // TILE != b // TILE for a, b in zip(before, eye, strict=True)):
+            for piece in [piece for piece in self._showing if piece.faces != self._faces(piece.key)]:
+                self._rebuild(piece)
+
+    def _faces(self, tile: Key) -> int:
+        faces, width = ALL_FACES, TILE << tile[0]
+        for axis in range(3 if self._vertex_lit else 0):
+            apart = self._eye[axis] // width - tile[1 + axis]
+            faces ^= (apart != 0) << 2 * axis + (apart > 0)
+        return faces
+
     def close(self) -> None:
-        for piece in list(self.pieces):
+        for piece in list(self._showing):
             self.discard(piece)
         for entity, _ in self._spare:
             destroy(entity)
@@ -161,30 +200,47 @@ class Terrain:
         frustum = camera.node().get_lens().make_bounds()
         frustum.xform(camera.get_mat(self.root))
         return [
-            piece for piece in self.pieces if frustum.contains(piece.entity.node().get_bounds())
+            piece for piece in self.pieces.values() if frustum.contains(piece.entity.node().get_bounds())
         ]
 
     def _rebuild(self, piece: Piece) -> None:
-        octants = piece.shown | piece.fading
-        groups = groups_to_draw(octants, piece.shown & ~piece.fading)
-        by_pass = (piece.counts * groups).sum(axis=(0, 2)).tolist() if octants else [0]
-        piece.quads = sum(by_pass)
-        if not piece.quads:
+        octants, piece.faces = piece.shown | piece.fading, self._faces(piece.key)
+        (self._showing.add if octants else self._showing.discard)(piece)
+        together = piece.fading == octants and piece.shown in (0, octants)  # the whole tile fades
+        masks = (octants, octants if together else piece.shown & ~piece.fading, piece.faces)
+        if masks != piece.built_for:
+            piece.built_for = masks
+            self._build_geoms(piece, *masks)
+        if piece.node is not None:
+            self._dress(piece)
+
+    def _build_geoms(self, piece: Piece, octants: int, steady: int, faces: int) -> None:
+        geoms, piece.quads = {}, 0
+        for draw_pass in piece.passes if octants else ():
+            bounds, seen = _bounds(octants, piece.heights), faces if draw_pass == OPAQUE else ALL_FACES
+            geom, quads = geom_of(piece.data, piece.counts, bounds, draw_pass, octants, steady, seen)
+            if quads:
+                geoms[draw_pass], piece.quads = geom, piece.quads + quads
+        piece.drawn_passes = list(geoms)
+        if not geoms:
             self._take_entity(piece)
             return
         self._give_entity(piece)
-        bounds, counts = _bounds(octants, piece.heights), piece.counts.ravel()
         piece.node.remove_all_geoms()
-        for draw_pass, quads in enumerate(by_pass):
-            if quads:
-                chosen = (groups & _PASS_MASKS[draw_pass]).ravel().repeat(counts)
-                state = _pass_state(draw_pass, bool(piece.fading), *self._style)
-                piece.node.add_geom(geom_of(piece.data, chosen, bounds), state)
+        for geom in geoms.values():
+            piece.node.add_geom(geom)
         piece.node.set_bounds(bounds)
+
+    def _dress(self, piece: Piece) -> None:
+        """Give a piece the cheapest shaders that it can do with."""
+        vertex_lit, level = self._vertex_lit, piece.key[0]
+        marked = not vertex_lit or piece.key in self._marked
+        for n, draw_pass in enumerate(piece.drawn_passes):
+            state = _pass_state(draw_pass, self._view, vertex_lit, vertex_lit and level >= _FAR_LEVEL, bool(piece.fading), marked)
+            piece.node.set_geom_state(n, state)
         if piece.fading:
-            piece.node.set_attrib(
-                ShaderAttrib.make().set_shader_input("fade_times", LMatrix4f(*piece.fade_times))
-            )
+            times = LMatrix4f(*piece.fade_times)
+            piece.node.set_attrib(ShaderAttrib.make().set_shader_input("fade_times", times))
         else:
             piece.node.clear_attrib(ShaderAttrib)
 
@@ -199,7 +255,7 @@ class Terrain:
             piece.entity.attach_new_node(piece.node)
             piece.entity.node().set_bounds_type(BoundingBox.BT_box)
             piece.entity.node().set_final(True)
-        self.pieces[piece] = None
+        self.pieces[piece.key] = piece
         self._place(piece)
 
     def _take_entity(self, piece: Piece) -> None:
@@ -212,7 +268,7 @@ class Terrain:
         else:
             destroy(piece.entity)
         piece.entity = piece.node = None
-        del self.pieces[piece]
+        del self.pieces[piece.key]
 
     def _place(self, piece: Piece) -> None:
         (level, x, y, z), (east, up, north) = piece.key, self._origin

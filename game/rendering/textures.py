@@ -36,21 +36,30 @@ def new_texture(smooth: bool, repeat: bool = False) -> Any:
 def atlas_texture() -> Any:
     """Sharp voxels up close, and their average from afar."""
     texture = new_texture(smooth=False, repeat=True)
-    texture.minfilter = SamplerState.FT_nearest_mipmap_linear
+    texture.minfilter = SamplerState.FT_nearest_mipmap_nearest
     return fill_texture(texture, block_table().textures[:, ::-1], Texture.TT_2d_texture_array)
 
 
-def noise_texture(size: int = 256) -> Any:
-    """Four kinds of wrapping noise: mottling, broad patches, and two of ripples."""
+def _wrapping_noise(seed: int, size: int, lowest: float, slope: float) -> Array:
+    """Deviation 1. Frequencies above `lowest` waves across die away with this power."""
     frequency = np.hypot(*np.meshgrid(np.fft.rfftfreq(size), np.fft.fftfreq(size))) * size
-    random, channels = np.random.default_rng(2), []
-    for lowest, slope in ((6, 1.15), (3, 1.9), (14, 2.0), (14, 2.0)):
-        spectrum = (
-            np.fft.rfft2(random.normal(size=(size, size))) / np.maximum(frequency, lowest) ** slope
-        )
-        spectrum[0, 0] = 0
-        noise = np.fft.irfft2(spectrum)
-        channels.append(128 + 40 * noise / noise.std())
+    phases = np.random.default_rng(seed).uniform(0, 2 * np.pi, frequency.shape)
+    noise = np.fft.irfft2(np.exp(1j * phases) * (frequency > 0) / np.maximum(frequency, lowest) ** slope)
+    return noise / noise.std()
+
+
+def noise_texture() -> Any:
+    """Mottling, broad patches, and two kinds of ripples."""
+    kinds = enumerate(((6, 1.15), (3, 1.9), (14, 2.0), (14, 2.0)))
+    channels = np.stack([128 + 40 * _wrapping_noise(seed, 256, *kind) for seed, kind in kinds], -1)
     texture = new_texture(smooth=True, repeat=True)
     texture.minfilter = SamplerState.FT_linear_mipmap_nearest
-    return fill_texture(texture, np.stack(channels, -1).clip(0, 255).astype(np.uint8))
+    return fill_texture(texture, channels.clip(0, 255).astype(np.uint8))
+
+
+def cloud_texture() -> Any:
+    """How much of the sky clouds cover, and how thick they are."""
+    density = _wrapping_noise(7, 512, 5, 1.65)
+    cover, thickness = (((density - start) / width).clip(0, 1) for start, width in ((0.35, 1.1), (1.1, 1.5)))
+    texels = np.stack([cover**2 * (3 - 2 * cover), thickness, cover, cover], -1)
+    return fill_texture(new_texture(smooth=True, repeat=True), (255 * texels).astype(np.uint8))

@@ -32,7 +32,7 @@ def statistics(session: Session, frames_s: Sequence[float], resident: int) -> li
             f"{camera.far_m:g} m, K {camera.detail * streamer.tiles.scale:.1f}, from level {camera.finest}",
         ),
         ("Entities", f"{len(pieces):,}"),
-        ("Quads", f"{sum(piece.quads for piece in pieces):,}"),
+        ("Quads", f"{sum(piece.quads for piece in pieces.values()):,}"),
         ("Chunks", ""),
         *((f"   {state.name.replace('_', ' ').lower()}", f"{states[state]:,}") for state in State),
         ("   generated, read in all", f"{made['chunks generated']:,}, {made['chunks read']:,}"),
