@@ -19,7 +19,15 @@ at: Any = np.uint64
 # Widens a value read from a narrow or unsigned array, so that arithmetic on it stays in int64.
 signed: Any = np.int64
 
-_KERNEL_SOURCES = ("voxels/*.py", "terrain/*.py", "meshing/*.py", "editing/pyramid.py", "light.py", "physics/probes.py", "streaming/judge.py")
+_KERNEL_SOURCES = (
+    "voxels/*.py",
+    "terrain/*.py",
+    "meshing/*.py",
+    "editing/pyramid.py",
+    "light.py",
+    "physics/probes.py",
+    "streaming/judge.py",
+)
 
 
 def _hash_kernel_sources() -> str:
@@ -80,7 +88,9 @@ def helper(function: Callable[..., Any], forceinline: bool = False) -> Callable[
     )(function)
     # numba would compile it again for each constant that it is given: a quarter of a first launch.
     resolve = compiled.get_call_template
-    compiled.get_call_template = lambda given, named: resolve(tuple(map(types.unliteral, given)), named)
+    compiled.get_call_template = lambda given, named: resolve(
+        tuple(map(types.unliteral, given)), named
+    )
     return compiled
 
 

@@ -28,8 +28,6 @@ from game.ui.screen import Field, Menus
 from game.ui.surface import Surface
 from game.window import is_software_renderer
 
-_LOADING_FRAME_S = 1 / 20  # the loading screen leaves the cores to the workers
-
 
 class Game:
     def __init__(
@@ -67,7 +65,7 @@ class Game:
         self.controls.look(seconds)
         session.steer(seconds, self.controls.steering(), self.controls.glance())
         self.controls.handle_events()  # after aiming, so that a click acts on where it was made
-        self.session.update(seconds)
+        self.session.update(seconds, now)
         self.hud.frames_s.append(seconds)
         self.hud.update(
             self.session, bool(self.menus.stack), (self.settings.keys, self.keyboard.caps)
@@ -79,8 +77,6 @@ class Game:
         if arriving and not session.arriving:
             check_shaders()
             gc.freeze()  # all that has been loaded stays, so the collector need not visit it
-        elif arriving:
-            time.sleep(max(0.0, now + _LOADING_FRAME_S - time.perf_counter()))
 
     def change_settings(self, section: str, **values: Any) -> None:
         self.settings = self.settings.changed(section, **values)

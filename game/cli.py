@@ -203,7 +203,11 @@ def render(
 @click.option("--plot", type=arguments.FILE, metavar="PNG", help="Draw the flight's frame times.")
 @click.option("--dump-chunks", type=arguments.FILE, help="Only write the chunks that are meshed.")
 def bench(
-    as_json: bool, only: tuple[str, ...], long_flight: bool, plot: Path | None, dump_chunks: Path | None
+    as_json: bool,
+    only: tuple[str, ...],
+    long_flight: bool,
+    plot: Path | None,
+    dump_chunks: Path | None,
 ) -> None:
     """Measure the game against its targets."""
     if dump_chunks:
@@ -211,7 +215,11 @@ def bench(
         print(f"Wrote {count} chunks of 34 x 34 x 34 bytes to {dump_chunks}")
         return
     with progress_bar() as report:
-        figures = run(list(dict.fromkeys([*(only or USUAL_PARTS), *["long-flight"] * long_flight])), plot, report)
+        figures = run(
+            list(dict.fromkeys([*(only or USUAL_PARTS), *["long-flight"] * long_flight])),
+            plot,
+            report,
+        )
     if as_json:
         print(json.dumps({"figures": [figure.as_json() for figure in figures]}, indent=2))
     else:

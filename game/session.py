@@ -35,7 +35,7 @@ DAY_S = 20 * 60
 _REMEMBER_EVERY_S = 1.0
 _LOOK_AHEAD_S = 0.6  # voxels are loaded along the way that the body will go in this time
 _STRIDE = 1.5 * VOXELS_PER_M
-_LOADING_BUDGET_MS = 25
+_LOADING_FRAME_S = 0.1  # drawing the loading screen more often would slow the loading
 _OPEN_AIR = uniform(AIR)
 
 
@@ -54,7 +54,7 @@ class Session:
         self.streamer, self.scene = self.stage.streamer, self.stage.scene
         self.editor = Editor(self.document, self._changed, say)
         self.bench = Workbench(self.editor, self.streamer, say)
-        self.bench.on_edit = lambda action: sounds.play("dig" if action == "dig" else "place")
+        self.bench.on_edit = self._editing
         self.toolbox = Toolbox(self.bench)
         self.previews = Previews(self.scene, self.streamer.errands)
         self.player = Player((0, 0, 0))
@@ -78,28 +78,31 @@ class Session:
         self.editor.poll()
         if not self.arriving:
             self._move(steering, seconds)
+        self.stage.camera.set_speed(math.hypot(*self.player.body.velocity), seconds)
         view = self.player.viewpoint
         ray = view.glancing(*glance) if glance and any(glance) else view
         self._load_ahead(ray)
-        self._aiming = bool(glance) and not self.arriving and not self.visitor
+        speeding = self.stage.camera.finest > 1  # nobody builds at that speed
+        self._aiming = bool(glance) and not (self.arriving or self.visitor or speeding)
         if self._aiming:
             self.toolbox.point(ray)
+        elif speeding:
+            self.toolbox.look_away()
 
-    def update(self, seconds: float) -> None:
+    def update(self, seconds: float, frame_began: float) -> None:
         """Bring what is shown up to date."""
-        if not self._placed:
+        if self.arriving:
+            self._arrive()
             return
         view = self.player.viewpoint
         self.scene.under_water = self._is_water(view.eye)
         if self.time_runs:
             self.scene.hour = (self.scene.hour + 24 * seconds / DAY_S) % 24
-        self.stage.update(view, _LOADING_BUDGET_MS if self.arriving else None)
+        self.stage.update(view, frame_began)
         self.previews.show(self.toolbox, self._aiming)
         while self.streamer.problems:
             self._say(self.streamer.problems.popleft())
-        if self.arriving:
-            self._finish_arriving()
-        elif time.monotonic() > self._remembered_at + _REMEMBER_EVERY_S:
+        if time.monotonic() > self._remembered_at + _REMEMBER_EVERY_S:
             self.remember()
 
     @property
@@ -177,6 +180,10 @@ class Session:
         self.stage.close()
         self.document.close()
 
+    def _editing(self, action: str) -> None:
+        self._sounds.play("dig" if action == "dig" else "place")
+        self.stage.pool.expect_edit()
+
     def _changed(self, change: Change) -> None:
         self.edited_at = change.revision
         self.stage.notify(change)
@@ -210,9 +217,19 @@ class Session:
         if not self.visitor:
             self.editor.warm_up(int3(place.feet))
 
-    def _finish_arriving(self) -> None:
-        self.stage.check_workers()
-        if self.editor.busy or not all(map(self.streamer.has_core, self.streamer.presences)):
+    def _arrive(self) -> None:
+        """One frame of the loading screen."""
+        if not self._placed:
+            self.editor.finish(_LOADING_FRAME_S)
+            return
+        awaited = [self.stage.camera] if self.visitor else [self.stage.camera, self._body]
+        loaded = self.stage.wait(
+            self.player.viewpoint,
+            lambda: all(map(self.streamer.has_core, awaited)),
+            _LOADING_FRAME_S,
+        )
+        if not loaded or self.editor.busy:
+            self.editor.finish(_LOADING_FRAME_S * loaded)
             return
         body = self.player.body
         if not self.visitor and body.is_stuck(self._chunk):
@@ -245,9 +262,7 @@ class Session:
         x, y, z = body.feet
         self._body.position = (x, y + body.height / 2, z)
         self._body.heading = float3(speed * _LOOK_AHEAD_S for speed in body.velocity)
-        self.stage.camera.set_speed(math.hypot(*body.velocity))
-        # Nobody builds at speed, and in a wall only the near side matters.
-        reach = 0 if self.stage.camera.finest > 1 else tool.aim.distance if tool.aim else REACH
+        reach = 0 if not self._aiming else tool.aim.distance if tool.aim else REACH
         self._aim.position = ray.eye
         self._aim.heading = float3(d * min(reach, REACH) for d in ray.direction)
         lo, hi = body.voxels()

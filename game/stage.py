@@ -27,7 +27,7 @@ class Stage:
         self.streamer = Streamer(document.store, pool, self.scene.terrain, budgets)
         self.camera = Presence((0, 0, 0), editor=False, core_m=4)
         self.streamer.presences.append(self.camera)
-        self._started = time.perf_counter()
+        self._started, self._now = time.perf_counter(), 0.0
         self.begin_loading()
 
     def configure(self, quality: Quality, view: str, field_of_view: float) -> None:
@@ -38,17 +38,31 @@ class Stage:
         self.streamer.notify(change)
         self.scene.light.outdated = True
 
-    def update(self, viewpoint: Viewpoint, budget_ms: float | None = None) -> None:
-        now = time.perf_counter() - self._started
+    def update(self, viewpoint: Viewpoint, frame_began: float) -> None:
+        self._before_streaming(viewpoint)
+        self.streamer.update(1000 * (time.perf_counter() - frame_began))
+        self.scene.update(viewpoint, self._now)
+
+    def wait(self, viewpoint: Viewpoint, done: Callable[[], bool], seconds: float) -> bool:
+        """Load as fast as the workers can, until something is so or the time is up."""
+        give_up = time.perf_counter() + seconds
+        while True:
+            self._check_workers()
+            self._before_streaming(viewpoint)
+            self.streamer.catch_up()
+            if (finished := done()) or time.perf_counter() > give_up:
+                self.scene.update(viewpoint, self._now)
+                return finished
+            time.sleep(0.004 if self.streamer.tiles.mesh_bytes else 0.02)
+
+    def _before_streaming(self, viewpoint: Viewpoint) -> None:
+        self._now = time.perf_counter() - self._started
         self.camera.position = viewpoint.eye
-        self.scene.terrain.update(now)
+        self.scene.terrain.update(self._now)
         if self.camera.finest < _LIGHT_LEVELS and not self.streamer.tiles.showing_edit:
             self.scene.light.request(viewpoint.eye, self.document.store, self.streamer.errands)
-        self.streamer.update(budget_ms)
-        self.scene.update(viewpoint, now)
 
-    def check_workers(self) -> None:
-        """For those who wait for the workers, and must not wait for ever."""
+    def _check_workers(self) -> None:
         if self.pool.deaths >= _MOST_DEATHS:
             raise GameError("the worker processes that make the terrain keep dying")
 
@@ -71,11 +85,9 @@ class Stage:
         """Wait until the whole view is there, with nothing half faded."""
         self.begin_loading()
         self.scene.light.outdated = True
-        self.update(viewpoint)
-        while not self.streamer.idle or self.scene.light.outdated:
-            time.sleep(0.01)
-            self.check_workers()
-            self.update(viewpoint, budget_ms=50)
+        while not self.wait(
+            viewpoint, lambda: self.streamer.idle and not self.scene.light.outdated, 0.1
+        ):
             progress(*self.loading_progress())
         self.end_loading()
 

@@ -89,6 +89,8 @@ def open_window(size: tuple[int, int], offscreen: bool = False) -> Any:
     version = (gsg.get_driver_version_major(), gsg.get_driver_version_minor())
     if version < (3, 2) or not gsg.supports_glsl:
         raise GameError(_TOO_OLD)
+    if is_software_renderer(app):  # or it queues the triangles of several passes: 200 MB at `high`
+        load_prc_file_data("", "gl-finish true")
     _tame(app)
     return app
 

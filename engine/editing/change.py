@@ -46,7 +46,7 @@ class Change:
         plane = visible.any(axis=0)
         spans = [np.flatnonzero(a) for a in (visible.any(axis=(1, 2)), plane.any(1), plane.any(0))]
         walls = block_table().traits[FLAGS] & WALL != 0
-        same_shape = all(walls.take(materials(voxels[visible])).all() for voxels in (new, old))
+        same_shape = all(walls[materials(voxels[visible])].all() for voxels in (old, new))
         self.kinds[key] = ChangeKind.MATERIAL if same_shape else ChangeKind.SHAPE
         origin = chunk_origin(key)
         self._reach[key] = (

@@ -71,9 +71,9 @@ class Editor:
             else:
                 then(future.result())
 
-    def finish(self) -> None:
+    def finish(self, most_s: float | None = None) -> None:
         """Wait for all the work that was asked for."""
-        wait([future for future, _ in self._pending])
+        wait([future for future, _ in self._pending], most_s)
 
     def close(self) -> None:
         self._thread.shutdown()

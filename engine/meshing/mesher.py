@@ -79,9 +79,7 @@ class Mesher:
         """The mesh of a tile, from any of its chunks in the order of their octants."""
         counts = np.zeros(COUNTS_SHAPE, np.int32)
         parts = [self._pack(chunk, skirts, counts[octant_of(chunk.key)]) for chunk in chunks]
-        vertices = b"".join(parts)
-        heights = np.frombuffer(vertices, np.uint8)[1::8] & 0x7F
-        return Mesh(vertices, counts, (int(heights.min(initial=127)), int(heights.max(initial=0))))
+        return Mesh.of(b"".join(parts), counts)
 
     def mesh_model(self, looks: Array) -> dict[Int3, Mesh]:
         """The tiles of an array that stands alone in the air, by their place in it."""

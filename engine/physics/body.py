@@ -136,7 +136,8 @@ class Body:
         self._eye_lag += height - self.feet[1]
 
     def _step_up(self, world: ChunkSource, axis: int, distance: float) -> bool:
-        if not (self.grounded or self.swimming or self.flying):
+        drifting = self.flying and math.hypot(*self.velocity) < RUN_SPEED * 1.2
+        if not (drifting if self.flying else self.grounded or self.swimming):
             return False
         start = self.feet.copy()
         lift = self._move(world, 1, math.floor(self._climb) * (4 if self.swimming else 1))

@@ -9,7 +9,9 @@ VOXEL, STEP, NEXT_CROSSING, CROSSING_GAP = range(4)
 
 
 @kernel
-def walk(chunk: Array, collides: Array, ray: Array, axis: int, distance: float, reach: float) -> tuple[int, int, float]:
+def walk(
+    chunk: Array, collides: Array, ray: Array, axis: int, distance: float, reach: float
+) -> tuple[int, int, float]:
     """Follow a ray, which has come into a voxel of this chunk along `axis`, or starts there: −1.
 
     Returns the solid voxel that stopped it, or −1 if it has left the chunk or run out of reach;
@@ -30,7 +32,9 @@ def walk(chunk: Array, collides: Array, ray: Array, axis: int, distance: float, 
 
 
 @kernel
-def solid_layers(chunk: Array, collides: Array, axis: int, x0: int, y0: int, z0: int, x1: int, y1: int, z1: int) -> tuple[int, int]:
+def solid_layers(
+    chunk: Array, collides: Array, axis: int, x0: int, y0: int, z0: int, x1: int, y1: int, z1: int
+) -> tuple[int, int]:
     """The first and last layer across an axis with a solid voxel in a box; last < first if none."""
     first, last = CHUNK, -1
     for x in range(x0, x1):

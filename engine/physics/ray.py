@@ -30,7 +30,9 @@ def cast_ray(chunk_at: ChunkSource, origin: Float3, direction: Float3, reach: fl
     """The first solid voxel that a ray of unit direction enters within `reach` voxels."""
     start, gaps = int3(origin), [1 / max(abs(d), 1e-12) for d in direction]
     inside = [p - voxel for p, voxel in zip(origin, start, strict=True)]
-    firsts = [(1 - i if d >= 0 else i) * gap for i, d, gap in zip(inside, direction, gaps, strict=True)]
+    firsts = [
+        (1 - i if d >= 0 else i) * gap for i, d, gap in zip(inside, direction, gaps, strict=True)
+    ]
     steps = [1 if d >= 0 else -1 for d in direction]
     ray, collides = np.array([start, steps, firsts, gaps], float), block_table().collides
     value, axis, distance = -1, -1, 0.0
@@ -40,6 +42,9 @@ def cast_ray(chunk_at: ChunkSource, origin: Float3, direction: Float3, reach: fl
         if chunk is not None:
             value, axis, distance = walk(chunk, collides, ray, axis, distance, float(reach))
         if chunk is None or value >= 0:
-            voxel, normal = int3(ray[VOXEL].tolist()), int3(-s * (n == axis) for n, s in enumerate(steps))
+            voxel, normal = (
+                int3(ray[VOXEL].tolist()),
+                int3(-s * (n == axis) for n, s in enumerate(steps)),
+            )
             return Hit(voxel, normal, distance, None if chunk is None else value)
     return None

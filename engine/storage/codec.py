@@ -31,9 +31,9 @@ def encode(words: Array) -> bytes:
         return _UNIFORM + flat[:1].tobytes()
     if (len(ends) + 1) * _RUN_BYTES >= flat.nbytes:
         return _RAW + zlib.compress(flat.tobytes(), 1)
-    ends = np.append(ends, flat.size - 1)
-    lengths = np.diff(ends, prepend=-1).astype(_RUN_LENGTH)
-    return _RUNS + zlib.compress(flat[ends].tobytes() + lengths.tobytes(), 1)
+    ends = np.concatenate(((-1,), ends, (flat.size - 1,)))
+    lengths = (ends[1:] - ends[:-1]).astype(_RUN_LENGTH)
+    return _RUNS + zlib.compress(flat[ends[1:]].tobytes() + lengths.tobytes(), 1)
 
 
 def holds_one_value(body: bytes) -> bool:

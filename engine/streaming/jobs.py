@@ -21,6 +21,8 @@ class Job:
 @dataclass(frozen=True, slots=True)
 class TileJob(Job):
     write_cache: bool = False
+    stale: int = 0xFF  # only these octants have changed...
+    since: int = 0  # ...since this revision
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +51,7 @@ class TileResult(Result):
     mesh: Mesh
     occupied: int  # the octants in which this or a finer level may have something to draw
     edited: int
+    revision: int = 0
 
 
 @dataclass(slots=True)

@@ -13,7 +13,9 @@ FAR, DETAIL, FINEST_WIDTH = 3, 4, 5  # columns of a viewer, after x, y and z
 
 
 @kernel
-def judge(bounds: Array, viewers: Array, scale: float, masks: Array, distance_sq: Array, changed: Array) -> int:
+def judge(
+    bounds: Array, viewers: Array, scale: float, masks: Array, distance_sq: Array, changed: Array
+) -> int:
     """Update SPLIT, IN_VIEW and the distances. Lists the tiles whose masks changed, and counts them."""
     count = 0
     for tile in range(len(bounds)):
@@ -28,7 +30,11 @@ def judge(bounds: Array, viewers: Array, scale: float, masks: Array, distance_sq
                     gap = max(low, -low - width, 0.0) ** 2
                     across, squared = across + gap * (axis != 1), squared + gap
                 nearest = min(nearest, squared)
-                if across < (viewer[FAR] * (_VIEW_UNLOAD_FACTOR if masks[tile, IN_VIEW] & bit else 1)) ** 2:
+                if (
+                    across
+                    < (viewer[FAR] * (_VIEW_UNLOAD_FACTOR if masks[tile, IN_VIEW] & bit else 1))
+                    ** 2
+                ):
                     in_view |= bit
                     reach = width * scale * (built if masks[tile, EDITED] & bit else viewer[DETAIL])
                     reach *= UNLOAD_FACTOR if masks[tile, SPLIT] & bit else 1

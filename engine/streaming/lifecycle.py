@@ -16,6 +16,8 @@ class State(Enum):
     SAVING = auto()  # a page that may go once its edits are committed
 
 
+EDIT_TIER, NEEDED_TIER, REST_TIER = range(3)
+
 _S = State
 _LEAVING = {_S.PENDING_UNLOAD, _S.UNLOADED}
 MOVES = {
@@ -49,5 +51,5 @@ class Record:
 
     def priority(self) -> tuple[int, float]:
         """Lower goes first: edits, then what cannot be done without, then the rest; nearest first."""
-        tier = 0 if self.urgent else 1 if self.distance_sq <= self.needed_within_sq else 2
-        return tier, self.distance_sq
+        needed = self.distance_sq <= self.needed_within_sq
+        return EDIT_TIER if self.urgent else NEEDED_TIER if needed else REST_TIER, self.distance_sq

@@ -1,6 +1,7 @@
 """The streaming manager: presences in, meshes and voxels out, a small slice of work each frame."""
 
 import itertools
+import math
 import time
 from collections import Counter, deque
 from collections.abc import Callable
@@ -11,11 +12,10 @@ from engine.streaming.budgets import Budgets
 from engine.streaming.errands import Errands
 from engine.streaming.jobs import Result
 from engine.streaming.lifecycle import State
-from engine.streaming.page import Page
 from engine.streaming.pages import Pages
 from engine.streaming.presence import Presence
 from engine.streaming.queue import JobQueue, Runner
-from engine.streaming.tiles import Display, Tiles
+from engine.streaming.tiles import Display, Tile, Tiles
 from engine.voxels.coords import CHUNK, PAGE_CHUNKS, VOXELS_PER_M
 
 
@@ -47,17 +47,25 @@ class Streamer:
         self.pages.notify(change)
         self.tiles.notify(change)
 
-    def update(self, budget_ms: float | None = None) -> None:
-        """Do one frame's share. A loading screen, having no game to run, may allow it longer."""
-        deadline = self._clock() + (budget_ms or self.budgets.frame_ms) / 1000
-        editors = [presence for presence in self.presences if presence.editor]
+    def update(self, spent_ms: float = 0.0) -> None:
+        """Do one frame's share: its budget, less what the frame has already spent."""
+        self._work_until(self._clock() + (self.budgets.frame_ms - spent_ms) / 1000)
+        self.queue.start(self.budgets)
+
+    def catch_up(self) -> None:
+        """Do all that can be done without waiting. For loading screens, which have no game to run."""
+        self._work_until(math.inf)
+        while not self.tiles.judged:
+            self._work_until(math.inf)
+        self.queue.start(self.budgets)
+
+    def _work_until(self, deadline: float) -> None:
         viewers = [presence for presence in self.presences if presence.far_m]
         self.pages.budgets = self.budgets
         self.tiles.most_bytes = self.budgets.mesh_mb << 20
         self.tiles.write_cache = self.caches_meshes
-
         self.queue.collect()
-        self.pages.select(editors)
+        self.pages.select([presence for presence in self.presences if presence.editor])
         self.tiles.select(viewers)
         # Each kind of work gets a turn in every round, so none starves when time is short.
         chores = (self.queue.deliver(self.budgets), self.tiles.settle(), self.pages.settle())
@@ -67,25 +75,24 @@ class Streamer:
         if self.tiles.showing_edit:
             self.tiles.select(viewers)  # a result may call for finer tiles of the same edit
         self.tiles.show_edit()
-        self.queue.start(self.budgets)
 
     def has_core(self, presence: Presence) -> bool:
         """Whether a presence's core range is loaded, and the rest of its view at least roughly."""
         core_sq = (presence.core_m * VOXELS_PER_M) ** 2
         return (
-            self.tiles.settled
+            self.tiles.judged
             and (not presence.editor or self.pages.has_core(presence))
             and not any(
                 record.distance_sq <= max(core_sq, record.needed_within_sq)
                 for record in self.queue.owners
-                if not isinstance(record, Page)
+                if isinstance(record, Tile)
             )
         )
 
     @property
     def idle(self) -> bool:
         """Whether everything that is wanted is loaded and shown."""
-        return self.tiles.settled and not self.queue.owners
+        return self.tiles.judged and not self.tiles.showing_edit and not self.queue.owners
 
     def chunks_by_state(self) -> Counter[State]:
         counts: Counter[State] = Counter()

@@ -44,11 +44,11 @@ class MeshCache:
             checksum, packed = self._connect().execute(query, (name,)).fetchone()
             if zlib.crc32(packed, zlib.crc32(name)) != checksum:
                 return None
-            vertices, count_bytes, (low, high), occupied, edited = msgpack.unpackb(packed)
+            vertices, count_bytes, occupied, edited = msgpack.unpackb(packed)
             counts = np.frombuffer(count_bytes, np.int32).reshape(COUNTS_SHAPE).copy()
             if counts.min() < 0 or counts.sum() * QUAD_BYTES != len(vertices):
                 return None
-            mesh = Mesh(vertices[:], counts, (low & 0x7F, high & 0x7F))
+            mesh = Mesh.of(vertices, counts)
             return TileResult(mesh, occupied & 0xFF, edited & 0xFF)
         except sqlite3.Error as error:
             self._recover(error)
@@ -59,7 +59,7 @@ class MeshCache:
     def put(self, name: bytes, result: TileResult) -> None:
         mesh = result.mesh
         packed = msgpack.packb(
-            [mesh.vertices, mesh.counts.tobytes(), mesh.heights, result.occupied, result.edited]
+            [mesh.vertices, mesh.counts.tobytes(), result.occupied, result.edited]
         )
         row = (name, zlib.crc32(packed, zlib.crc32(name)), packed)
         for _ in range(2):

@@ -133,12 +133,13 @@ class Pages:
         page = self.pages.get(key)
         if page is None:
             page = self.pages[key] = Page(key, self._store.revision, needed_within_sq=math.inf)
-            self._queue.request(page, self)
         elif page.state is not State.ACTIVE:
             page.move(State.ACTIVE)
         middle = [(n + 0.5) * PAGE for n in key]
         page.distance_sq = min(math.dist(middle, editor.position) for editor in editors) ** 2
         page.locked = True
+        if not page.loaded:
+            self._queue.request(page, self)
         for waiting in (self._idle, self._compressed, self._saving):
             waiting.pop(page, None)
 

@@ -10,6 +10,7 @@ import multiprocessing
 import os
 import signal
 import threading
+import time
 import traceback
 from collections import deque
 from multiprocessing.connection import Connection, wait
@@ -17,9 +18,11 @@ from multiprocessing.process import BaseProcess
 from typing import Any
 
 from engine.streaming.jobs import Failure, Job, TileJob
+from engine.streaming.lifecycle import EDIT_TIER
 from engine.streaming.workshop import Orders, Workshop
 
 _BATCH = 3  # an edit may have to wait for this many tiles
+_QUIET_S, _QUIET_EVERY_S = 0.022, 0.1
 _CONTEXT = multiprocessing.get_context("spawn")
 
 
@@ -60,7 +63,7 @@ class WorkerPool:
         self._finished: deque[tuple[Job, Any]] = deque()
         self._order = itertools.count()
         self._changed = threading.Condition()
-        self._closing = False
+        self._closing, self._quiet_until = False, 0.0
         self.deaths = 0  # since the last job that ended well
         self.processes: list[BaseProcess | None] = [None] * count
         self._threads = [
@@ -74,6 +77,12 @@ class WorkerPool:
         with self._changed:
             heapq.heappush(self._waiting, (priority, next(self._order), job))
             self._changed.notify()
+
+    def expect_edit(self) -> None:
+        """Start nothing else for a moment, so that a worker is free when the edit's jobs come."""
+        now = time.monotonic()
+        if now > self._quiet_until + _QUIET_EVERY_S:
+            self._quiet_until = now + _QUIET_S
 
     def finished(self) -> list[tuple[Job, Any]]:
         return [self._finished.popleft() for _ in range(len(self._finished))]
@@ -98,6 +107,11 @@ class WorkerPool:
     def _next_batch(self) -> list[Job]:
         with self._changed:
             self._changed.wait_for(lambda: self._waiting or self._closing)
+            if (quiet_s := self._quiet_until - time.monotonic()) > 0:
+                self._changed.wait_for(
+                    lambda: self._waiting and self._waiting[0][0][0] == EDIT_TIER, quiet_s
+                )
+                self._changed.wait_for(lambda: self._waiting or self._closing)
             batch: list[Job] = []
             share = min(_BATCH, -(-len(self._waiting) // len(self.processes)))
             while len(batch) < share and not self._closing:
@@ -130,7 +144,7 @@ class WorkerPool:
         self.deaths += 1
         self._finished.append((unanswered[0], Failure("a worker process keeps dying")))
         for job in unanswered[1:]:
-            self.submit(job, (1, 0.0))
+            self.submit(job, (EDIT_TIER, 0.0))
         with self._changed:
             if self._changed.wait_for(lambda: self._closing, min(0.05 * self.deaths**2, 2)):
                 return pipe

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from engine.voxels.coords import VOXELS_PER_M, Float3
 
 _FULL_DETAIL_SPEED = 6.5 * VOXELS_PER_M  # each doubling of this gives up one more level
+_SPEED_HALVES_S = 0.2
 
 
 @dataclass(eq=False)
@@ -17,9 +18,14 @@ class Presence:
     editor: bool = True  # an editor loads the voxels of its core range; a visitor only meshes
     heading: Float3 = (0.0, 0.0, 0.0)  # the core range is drawn out this far, to load ahead
     finest: int = 0
+    speed: float = 0.0
 
-    def set_speed(self, voxels_per_s: float) -> None:
-        """Give up the levels that would be left behind before they were seen."""
-        needed = math.log2(max(voxels_per_s, 1) / _FULL_DETAIL_SPEED)
+    def set_speed(self, voxels_per_s: float, seconds: float) -> None:
+        """Give up the levels that would be left behind before they were seen.
+
+        The speed that counts dies away gently, or brushing a tree would reload them all.
+        """
+        self.speed = max(voxels_per_s, self.speed * 0.5 ** (seconds / _SPEED_HALVES_S))
+        needed = math.log2(max(self.speed, 1) / _FULL_DETAIL_SPEED)
         if not self.finest - 1.4 < needed <= self.finest:
             self.finest = max(0, math.ceil(needed))

@@ -35,7 +35,9 @@ class JobQueue:
         self._runner, self._report = runner, report
         self.owners: dict[Record, Owner] = {}  # every record between Queued and Generated
         self._by_key: dict[Any, Record] = {}
-        self._queued: dict[Record, None] = {}
+        self._queued: set[Record] = set()
+        self._heap: list[tuple[tuple[int, float], int, Record]] = []  # may hold withdrawn records
+        self._tickets = itertools.count()
         self._running: set[Any] = set()  # keys, which may have outlived their records
         self._results: dict[Record, Any] = {}
         self.stale_results = 0
@@ -50,12 +52,23 @@ class JobQueue:
             self.owners[record], self._by_key[record.key] = owner, record
             self._results.pop(record, None)
             self._enqueue(record)
+        elif record.state is State.QUEUED:
+            self._push(record)  # it may have become urgent
+
+    def reorder(self) -> None:
+        """Call when the records' distances have changed."""
+        self._heap = [
+            (record.priority(), next(self._tickets), record)
+            for record in self.owners
+            if record in self._queued
+        ]
+        heapq.heapify(self._heap)
 
     def withdraw(self, record: Record) -> None:
         """Forget a request. The caller moves the record on."""
         if self.owners.pop(record, None) is not None:
             del self._by_key[record.key]
-            self._queued.pop(record, None)
+            self._queued.discard(record)
             self._results.pop(record, None)
 
     def collect(self) -> None:
@@ -74,21 +87,25 @@ class JobQueue:
                 record.failures, self._results[record] = 0, result
 
     def start(self, budgets: Budgets) -> None:
-        room = budgets.jobs_in_flight - self.in_flight
-        kept_for_edits = max(1, budgets.jobs_in_flight // 4)
-        if room <= 0 or not self._queued:
-            return
-        startable = (record for record in self._queued if record.key not in self._running)
-        for record in heapq.nsmallest(
-            min(room, budgets.starts_per_frame), startable, Record.priority
-        ):
-            if room <= kept_for_edits and not record.urgent:
+        kept_for_edits, started, blocked = max(1, budgets.jobs_in_flight // 4), 0, []
+        while self._heap and started < budgets.starts_per_frame:
+            record = self._heap[0][2]
+            if (
+                budgets.jobs_in_flight - self.in_flight <= kept_for_edits * (not record.urgent)
+                and record in self._queued
+            ):
                 break
-            room -= 1
-            del self._queued[record]
-            self._running.add(record.key)
-            record.move(State.MESHING if record.loaded else State.GENERATING)
-            self._runner.submit(self.owners[record].job_for(record), record.priority())
+            heapq.heappop(self._heap)
+            if record in self._queued and record.key in self._running:
+                blocked.append(record)  # an abandoned job for the same key has yet to return
+            elif record in self._queued:
+                self._queued.remove(record)
+                self._running.add(record.key)
+                record.move(State.MESHING if record.loaded else State.GENERATING)
+                self._runner.submit(self.owners[record].job_for(record), record.priority())
+                started += 1
+        for record in blocked:
+            self._push(record)
 
     def deliver(self, budgets: Budgets) -> Iterator[None]:
         """Hand results to their owners, pausing after each so that the caller can stop."""
@@ -100,7 +117,11 @@ class JobQueue:
 
     def _enqueue(self, record: Record) -> None:
         record.move(State.QUEUED)
-        self._queued[record] = None
+        self._queued.add(record)
+        self._push(record)
+
+    def _push(self, record: Record) -> None:
+        heapq.heappush(self._heap, (record.priority(), next(self._tickets), record))
 
     def _fail(self, record: Record, failure: Failure) -> None:
         record.failures += 1

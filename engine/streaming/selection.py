@@ -22,6 +22,14 @@ def roots_near(presence: Presence, factor: float = 1.0) -> Iterable[Key]:
     return itertools.product((TOP_LEVEL,), x, (-1, 0), z)
 
 
+def distance_sq_to(tile: Key, viewers: list[Presence]) -> float:
+    width, nearest = TILE << tile[0], math.inf
+    for viewer in viewers:
+        lows = (n * width - p for n, p in zip(tile[1:], viewer.position, strict=True))
+        nearest = min(nearest, sum(max(low, -low - width, 0) ** 2 for low in lows))
+    return nearest
+
+
 class Selection:
     def __init__(self) -> None:
         self.masks: Array = np.zeros((0, 4), np.int64)
@@ -51,4 +59,6 @@ class Selection:
         rows = [(*v.position, v.far_m * VOXELS_PER_M, v.detail, CHUNK << v.finest) for v in viewers]
         changed = np.empty(len(self.masks), np.int64)
         seen_by = np.array(rows, float).reshape(-1, FINEST_WIDTH + 1)
-        return changed[: judge(self._bounds, seen_by, scale, self.masks, self.distance_sq, changed)].tolist()
+        return changed[
+            : judge(self._bounds, seen_by, scale, self.masks, self.distance_sq, changed)
+        ].tolist()

@@ -5,7 +5,7 @@ it is loaded, and takes it back before that child goes, so there is never a gap.
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
 from engine.editing.change import Change
@@ -16,10 +16,11 @@ from engine.streaming.judge import EDITED, IN_VIEW, OCCUPIED, SPLIT, UNLOAD_FACT
 from engine.streaming.lifecycle import Record, State
 from engine.streaming.presence import Presence
 from engine.streaming.queue import JobQueue
-from engine.streaming.selection import Selection, roots_near
+from engine.streaming.selection import Selection, distance_sq_to, roots_near
 from engine.voxels.coords import CHUNK, TILE, Key, child_tile
 
 FADE_S = 0.35
+_REORDER_S = 0.2
 _OCTANTS_OF = [[n for n in range(8) if mask >> n & 1] for mask in range(256)]
 
 
@@ -42,6 +43,7 @@ class Display(Protocol):
 class Upload:
     handle: Any  # None for a mesh with no quads
     nbytes: int = 0
+    revision: int | None = None  # None if a later edit may be missing that `stale` does not tell of
 
 
 @dataclass(eq=False, slots=True)
@@ -71,7 +73,10 @@ class Tiles:
         self._selection = Selection()
         self._by_slot: dict[int, Tile] = {}
         self._roots: dict[Key, Tile] = {}
+        self._viewers: list[Presence] = []
         self._judged_for: object = None
+        self._ordered_for: object = None
+        self._ordered_at = 0.0
         self._unsettled: dict[Tile, None] = {}
         self._leaving: dict[Tile, None] = {}  # oldest first
         self._staged: dict[Tile, None] = {}
@@ -86,10 +91,9 @@ class Tiles:
         return bool(self._edited_octants)
 
     @property
-    def settled(self) -> bool:
-        return not (
-            self._unsettled or self._staged or self._edited_octants or self._judged_for is None
-        )
+    def judged(self) -> bool:
+        """Whether every result so far has been acted on."""
+        return not self._unsettled and self._judged_for is not None
 
     def notify(self, change: Change) -> None:
         for key, octants in change.tiles.items():
@@ -109,6 +113,7 @@ class Tiles:
 
     def select(self, viewers: list[Presence]) -> None:
         """Judge the tree again, if a viewer has entered another chunk or a tile has changed."""
+        self._viewers = viewers
         situation = [
             (*(p // (CHUNK << v.finest) for p in v.position), v.far_m, v.detail, v.finest)
             for v in viewers
@@ -121,10 +126,12 @@ class Tiles:
                 self._unsettled[tile] = None
                 if tile.key in self._edited_octants:  # reach the edit's finest level in one go
                     self._want_children(tile)
-            distances = self._selection.distance_sq
+        if situation != self._ordered_for and self._clock() >= self._ordered_at + _REORDER_S:
+            self._ordered_for, self._ordered_at = situation, self._clock()
             for record in self._queue.owners:
                 if type(record) is Tile:
-                    record.distance_sq = distances.item(record.slot)
+                    record.distance_sq = self._selection.distance_sq.item(record.slot)
+            self._queue.reorder()
 
     def settle(self) -> Iterator[None]:
         """Act on the selection and on new meshes, pausing after each tile."""
@@ -159,7 +166,10 @@ class Tiles:
 
     def job_for(self, tile: Tile) -> TileJob:
         revision, unsaved = self._store.unsaved(tile.key[0], *tile_neighbourhood(tile.key))
-        return TileJob(tile.key, revision, unsaved, self.write_cache)
+        stale = 0xFF if tile.mesh.revision is None else tile.stale
+        return TileJob(
+            tile.key, revision, unsaved, self.write_cache, stale, tile.mesh.revision or 0
+        )
 
     def take(self, tile: Tile, result: TileResult) -> bool:
         mesh = result.mesh
@@ -168,9 +178,8 @@ class Tiles:
             return False
         self.on_result(result)
         self.mesh_bytes += mesh.nbytes
-        tile.staged = Upload(
-            self._display.upload(tile.key, mesh) if mesh.quads else None, mesh.nbytes
-        )
+        handle = self._display.upload(tile.key, mesh) if mesh.quads else None
+        tile.staged = Upload(handle, mesh.nbytes, result.revision)
         tile.move(State.ACTIVE)
         self._set_contents(tile, result.occupied, result.edited)
         if tile.loaded:
@@ -181,7 +190,7 @@ class Tiles:
 
     def give_up(self, tile: Tile) -> None:
         """A tile that cannot be made leaves its space to its parent, or keeps its old mesh."""
-        tile.stale = 0
+        tile.stale, tile.mesh = 0, replace(tile.mesh, revision=None)
         self._touch(tile)
 
     def _make_room(self) -> None:
@@ -223,11 +232,11 @@ class Tiles:
             del self._leaving[tile]
             tile.move(State.ACTIVE)
         tile.parent, tile.slot = parent, self._selection.add(key)
-        tile.distance_sq = parent.distance_sq if parent else 0.0
+        tile.distance_sq = distance_sq_to(key, self._viewers)
         self._by_slot[tile.slot] = tile
         edited = self._edited_octants.get(key, 0)
         occupied, was_edited = tile.contents
-        tile.contents, self._judged_for = (-1, -1), None
+        tile.contents, self._judged_for = (0, 0), None
         self._set_contents(tile, occupied | edited, was_edited | edited)
         if edited:
             self._join_edit(tile)

@@ -43,6 +43,7 @@ from engine.voxels.coords import (
 from engine.voxels.table import block_table
 from engine.voxels.voxel import AIR, Array, uniform
 
+_RECENT_LEVELS, _RECENT_TILES, _RECENT_QUADS = 3, 400, 20_000
 _ALL_AIR = encode(uniform(AIR))
 
 
@@ -64,6 +65,9 @@ class Workshop:
         self._cache = MeshCache(orders.folder, orders.mesh_cache_mb, (orders.origin, orders.mesher))
         self._counters: Counter[str] = Counter()
         self._problems: list[str] = []
+        self._recent: dict[
+            Key, TileResult
+        ] = {}  # so that an edit redoes only the chunks it touched
 
     def warm_up(self) -> None:
         """Compile the mesher first: on a first launch, the game is compiling the generator."""
@@ -102,26 +106,37 @@ class Workshop:
             if (cached := self._cache.get(name)) is not None:
                 self._counters["meshes from cache"] += 1
                 return cached
-        masks = [0, 0]
-        mesh = self._mesher.mesh(
-            self._chunks_to_mesh(job.key, self._edits(job, level, *box), masks)
-        )
-        result = TileResult(mesh, *masks)
+        edits, masks = self._edits(job, level, *box), [0, 0]
+        old = self._recent.pop(job.key, None)
+        kept = ~job.stale & 0xFF if old and old.revision >= job.since else 0
+        mesh = self._mesher.mesh(self._chunks_to_mesh(job.key, ~kept, edits, masks))
+        if old and kept:
+            mesh = mesh.with_octants_of(old.mesh, kept)
+            masks = [masks[0] | old.occupied & kept, masks[1] | old.edited & kept]
+        result = TileResult(mesh, masks[0], masks[1], job.revision)
         self._counters["meshes made"] += 1
+        if level < _RECENT_LEVELS and mesh.quads < _RECENT_QUADS:
+            self._recent[job.key] = result
+            if len(self._recent) > _RECENT_TILES:
+                del self._recent[next(iter(self._recent))]
         if name and job.write_cache and not self._problems:
             self._cache.put(name, result)
         return result
 
-    def _chunks_to_mesh(self, tile: Key, edits: "_Edits", masks: list[int]) -> Iterator[ChunkCells]:
+    def _chunks_to_mesh(
+        self, tile: Key, octants: int, edits: "_Edits", masks: list[int]
+    ) -> Iterator[ChunkCells]:
         """Yields those that may show something, and notes them as occupied, or edited, in `masks`."""
-        for octant in range(8):
+        for octant in (n for n in range(8) if octants >> n & 1):
             level, x, _, z = key = tile_chunk(tile, octant)
-            natural = self._generator.has_surface(key)
-            if not natural and not edits.any_near(key):
+            natural, lo = self._generator.has_surface(key), shifted(chunk_origin(key), (-1, -1, -1))
+            if not (edited_near := edits.any_near(key)) and not natural:
                 continue
-            looks, lo = self._generate(key), shifted(chunk_origin(key), (-1, -1, -1))
-            laid = edits.keys and lay_edits(
-                level, lo, shifted(lo, (PADDED,) * 3), looks, edits.words
+            looks = self._generate(key)
+            laid = (
+                lay_edits(level, lo, shifted(lo, (PADDED,) * 3), looks, edits.words)
+                if edited_near
+                else None
             )
             if natural or laid:
                 masks[0] |= 1 << octant

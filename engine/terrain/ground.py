@@ -18,7 +18,7 @@ from engine.terrain.relief import (
     tree_chance,
 )
 from engine.terrain.solids import in_cave
-from engine.voxels.coords import CHUNK, PADDED, VOXEL_M
+from engine.voxels.coords import CHUNK, PADDED, VOXEL_M, VOXELS_PER_M
 from engine.voxels.voxel import AIR, Array
 
 # Planes of `fields`. The first three are a generator's `relief`.
@@ -67,17 +67,16 @@ def sample_fields(level: int, x: int, z: int, perm: Array, lattice: Array, field
 
 @helper
 def _blend(nodes: Array, step: int, cells: Array) -> None:
-    shift = 2 if step == 4 else 1
+    shift, share = (2, 0.25) if step == 4 else (1, 0.5)
     for x in range(PADDED):
-        i, east = at(((x - 1) >> shift) + 2), (((x - 1) & (step - 1)) + 0.5) / step
-        for z in range(PADDED):
-            k, north = ((z - 1) >> shift) + 2, (((z - 1) & (step - 1)) + 0.5) / step
-            near, far = at(k), at(k + 1)
-            cells[x, z] = mix(
-                mix(nodes[i, near], nodes[i + at(1), near], east),
-                mix(nodes[i, far], nodes[i + at(1), far], east),
-                north,
-            )
+        i, east = at(((x - 1) >> shift) + 2), (((x - 1) & (step - 1)) + 0.5) * share
+        z, far = 0, mix(nodes[i, 1], nodes[i + at(1), 1], east)
+        for k in range(2, CHUNK // step + 4):
+            near, far = far, mix(nodes[i, at(k)], nodes[i + at(1), at(k)], east)
+            for n in range(step - 1 if k == 2 else 0, step):
+                if z < PADDED:
+                    cells[at(x), at(z)] = mix(near, far, (n + 0.5) * share)
+                    z += 1
 
 
 @inline
@@ -130,7 +129,7 @@ def lay_ground(
     level: int, x0: int, z0: int, perm: Array, fields: Array, caves: Array, layers: Array
 ) -> None:
     """Choose the layers of each cell of the column whose first padded cell is (x0, z0)."""
-    cell_m = VOXEL_M * (1 << level)
+    cell_m, cells_per_m = VOXEL_M * (1 << level), VOXELS_PER_M / (1 << level)
     for i in range(PADDED):
         for k in range(PADDED):
             x, z = x0 + i, z0 + k
@@ -157,7 +156,7 @@ def lay_ground(
                     skin = growth
             # The skin covers the riser of each step, or hillsides would be striped with soil.
             skin_depth = max(2, 3 >> level) if depth_m else 0
-            layers[ROCK_TOP, i, k] = top - max(skin_depth, int(depth_m / cell_m))
+            layers[ROCK_TOP, i, k] = top - max(skin_depth, int(depth_m * cells_per_m))
             layers[SOIL_TOP, i, k] = top - skin_depth
             layers[SKIN_TOP, i, k] = top
             layers[GROWTH_TOP, i, k] = top + tall

@@ -23,10 +23,11 @@ def simplex(x: float, z: float, perm: Array) -> float:
     return _noise2(x, z, perm)
 
 
-@helper
+@inline
 def octave(x_m: float, z_m: float, wavelength_m: float, perm: Array) -> float:
     """Simplex noise, shifted by its wavelength so that octaves do not all vanish at the origin."""
-    return simplex(x_m / wavelength_m + wavelength_m * 0.37, z_m / wavelength_m + 11.3, perm)
+    frequency = 1 / wavelength_m
+    return simplex(x_m * frequency + wavelength_m * 0.37, z_m * frequency + 11.3, perm)
 
 
 @inline
@@ -52,7 +53,7 @@ def roll(dice: int, nth: int, low: float, high: float) -> float:
 @inline
 def ramp(value: float, start: float, end: float) -> float:
     """Rises smoothly from 0 at `start` to 1 at `end`."""
-    t = min(max((value - start) / (end - start), 0.0), 1.0)
+    t = min(max((value - start) * (1 / (end - start)), 0.0), 1.0)
     return t * t * (3 - 2 * t)
 
 

@@ -29,7 +29,13 @@ class Figure:
 
     def as_json(self) -> dict[str, Any]:
         value = None if self.value is None else round(float(self.value), 3)
-        return {"name": self.name, "value": value, "unit": self.unit, "target": self.target, "met": self.met}
+        return {
+            "name": self.name,
+            "value": value,
+            "unit": self.unit,
+            "target": self.target,
+            "met": self.met,
+        }
 
 
 def print_table(figures: list[Figure]) -> None:
@@ -38,7 +44,11 @@ def print_table(figures: list[Figure]) -> None:
 
     table = Table("Figure", "Value", "Target", "", box=None)
     for figure in figures:
-        value = "not measured" if figure.value is None else f"{figure.value:,.2f}".removesuffix(".00") + f" {figure.unit}"
+        value = (
+            "not measured"
+            if figure.value is None
+            else f"{figure.value:,.2f}".removesuffix(".00") + f" {figure.unit}"
+        )
         verdict = {True: "[green]met", False: "[red]MISSED", None: ""}[figure.met]
         table.add_row(figure.name, value, figure.target or "", verdict)
     Console(width=None if Console().is_terminal else 120).print(table)

@@ -40,7 +40,9 @@ def _counting(folder: Path, environment: dict[str, str]) -> dict[str, str]:
 
 def _fps(folder: Path) -> float | None:
     rates = (folder / "fps").read_text().split() if (folder / "fps").exists() else []
-    return statistics.median(map(float, rates[-_SAMPLES - 1 : -1])) if len(rates) > _SAMPLES else None
+    return (
+        statistics.median(map(float, rates[-_SAMPLES - 1 : -1])) if len(rates) > _SAMPLES else None
+    )
 
 
 def _ours(scratch: Path, environment: dict[str, str]) -> float | None:
@@ -60,8 +62,26 @@ def _luantis(scratch: Path, environment: dict[str, str]) -> float | None:
     environment = _counting(folder, environment) | {"HOME": str(folder)}
     (folder / "settings").write_text(_LUANTI_SETTINGS)
     (folder / "world.mt").write_text("gameid = minetest\nbackend = sqlite3\n")
-    offline = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
-    command = [*offline, program, "--config", str(folder / "settings"), "--world", str(folder), "--go", "--name", "bench"]
+    offline = [
+        "unshare",
+        "--map-root-user",
+        "--net",
+        "sh",
+        "-c",
+        'ip link set lo up && exec "$@"',
+        "sh",
+    ]
+    command = [
+        *offline,
+        program,
+        "--config",
+        str(folder / "settings"),
+        "--world",
+        str(folder),
+        "--go",
+        "--name",
+        "bench",
+    ]
     with running(command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL):
         time.sleep(_SAMPLES + 22)  # until its view has filled
     return _fps(folder)

@@ -37,9 +37,15 @@ def _candidates() -> list[Key]:
     hills, keys = Hills(SEED), []
     (x, _, z), _ = hills.spawn()
     for level in range(_LEVELS):
-        for i, k in (((x >> level) // CHUNK + i, (z >> level) // CHUNK + k) for i in _COLUMNS for k in _COLUMNS):
+        for i, k in (
+            ((x >> level) // CHUNK + i, (z >> level) // CHUNK + k)
+            for i in _COLUMNS
+            for k in _COLUMNS
+        ):
             top = hills.ceiling(level, i, k)
-            keys += [key for y in range(top - 80, top) if hills.has_surface(key := (level, i, y, k))]
+            keys += [
+                key for y in range(top - 80, top) if hills.has_surface(key := (level, i, y, k))
+            ]
     return keys
 
 
@@ -70,7 +76,9 @@ def _meshing_s(method: str, chunks: list[Array]) -> float:
 def measure(_: Path) -> list[Figure]:
     keys, perm = _candidates(), permutation(SEED)
     chunks = _generate_and_mesh(keys)
-    greedy, culled = (min(_meshing_s(method, chunks) for _ in range(_REPEATS)) for method in ("greedy", "culled"))
+    greedy, culled = (
+        min(_meshing_s(method, chunks) for _ in range(_REPEATS)) for method in ("greedy", "culled")
+    )
     # The chunks that turn out empty are paid for by those that do not.
     making = min(_seconds(lambda: _generate_and_mesh(keys)) for _ in range(_REPEATS)) / len(chunks)
     noise = min(_seconds(lambda: _noise_baseline(perm)) for _ in range(50))

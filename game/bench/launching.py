@@ -24,9 +24,20 @@ _START = f"import sys; sys.path.insert(0, {str(Path(__file__).parents[2])!r}); i
 @contextmanager
 def playing(folder: Path, environment: dict[str, str], *options: str) -> Iterator[float]:
     """Runs the game as a player would. Yields the seconds until it said that it was ready."""
-    command = [sys.executable, "-c", _START, "play", str(folder), "--seed", str(route.SEED), *options]
+    command = [
+        sys.executable,
+        "-c",
+        _START,
+        "play",
+        str(folder),
+        "--seed",
+        str(route.SEED),
+        *options,
+    ]
     began = time.perf_counter()
-    with running(command, env={**environment, "SMIDGEN_HOME": str(folder.parent)}, stdout=subprocess.PIPE) as game:
+    with running(
+        command, env={**environment, "SMIDGEN_HOME": str(folder.parent)}, stdout=subprocess.PIPE
+    ) as game:
         if not (game.stdout and game.stdout.readline().startswith("ready in")):
             raise GameError("the game did not start")
         yield time.perf_counter() - began
@@ -43,12 +54,20 @@ def _launch_s(folder: Path, environment: dict[str, str] | None, tries: int = 3) 
 
 def launching(scratch: Path) -> list[Figure]:
     with window_environment() as environment:
-        caches = {"NUMBA_CACHE_DIR": str(scratch / "kernels"), "MESA_SHADER_CACHE_DIR": str(scratch / "shaders")}
+        caches = {
+            "NUMBA_CACHE_DIR": str(scratch / "kernels"),
+            "MESA_SHADER_CACHE_DIR": str(scratch / "shaders"),
+        }
         environment = environment and environment | caches
         first = _launch_s(scratch / "launch", environment, tries=1)
         return [
             Figure("Launch to control, first ever", first, "s", at_most=20),
-            Figure("Launch to control, kernels cached", _launch_s(scratch / "launch", environment), "s", at_most=3),
+            Figure(
+                "Launch to control, kernels cached",
+                _launch_s(scratch / "launch", environment),
+                "s",
+                at_most=3,
+            ),
         ]
 
 
@@ -73,6 +92,13 @@ def many_edits(scratch: Path) -> list[Figure]:
         short, long = (_launch_s(folder, environment) for folder in (few, many))
     light, heavy = (apart("playing", "mean_frame_ms", folder) for folder in (few, many))
     return [
-        Figure("Launch with 100,000 edited chunks over 10,000", short and long and long / short, "x", at_most=1.2),
-        Figure("Frame cost with 100,000 edited chunks over 10,000", heavy / light, "x", at_most=1.2),
+        Figure(
+            "Launch with 100,000 edited chunks over 10,000",
+            short and long and long / short,
+            "x",
+            at_most=1.2,
+        ),
+        Figure(
+            "Frame cost with 100,000 edited chunks over 10,000", heavy / light, "x", at_most=1.2
+        ),
     ]

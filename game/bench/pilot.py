@@ -17,52 +17,63 @@ from game.player import FLIGHT_BOOST, FLIGHT_SPEEDS_M_S
 from game.settings import Settings
 
 FRAME_S = 1 / 60
-_PATIENCE_S = 120
 
 
 class Pilot:
     def __init__(self, folder: Path) -> None:
         sys.setswitchinterval(0.001)
-        settings = Settings().changed("video", quality="high", automatic_detail=False).changed("workers", count=1)
+        settings = (
+            Settings()
+            .changed("video", quality="high", automatic_detail=False)
+            .changed("workers", count=1)
+        )
         world = open_world(folder, settings)
         self.game = Game(open_window((1280, 720), offscreen=True), world, settings)
         self.session = self.game.session
         self.game.app.taskMgr.remove("igLoop")  # drawing is left out; `draw` does it on request
         self.cpu_ms: list[float] = []
-        self._next_frame = time.perf_counter()
+        self._next_frame = self.frame_ended = time.perf_counter()
         self.until(lambda: not self.session.arriving)
         self.player = self.session.player
         self.start_m = to_metres(self.player.body.feet)
 
-    def frame(self) -> None:
+    def frame(self, before: Callable[[], object] = lambda: None) -> None:
         time.sleep(max(0.0, self._next_frame - time.perf_counter()))
-        self._next_frame = time.perf_counter() + FRAME_S
+        self._next_frame = max(self._next_frame, time.perf_counter() - FRAME_S / 2) + FRAME_S
+        before()
         began = time.thread_time()
         self.game.frame()
         self.cpu_ms.append(1000 * (time.thread_time() - began))
+        self.frame_ended = time.perf_counter()
 
     def draw(self) -> None:
         self.game.app.graphicsEngine.render_frame()
 
-    def until(self, done: Callable[[], bool], each_frame: Callable[[], object] = lambda: None) -> float:
+    def until(
+        self,
+        done: Callable[[], bool],
+        each_frame: Callable[[], object] = lambda: None,
+        patience_s: float = 60,
+    ) -> float:
         """Run frames until something is so. Returns how long that took."""
         began = self._next_frame = time.perf_counter()
         while True:
-            each_frame()
-            self.frame()
+            self.frame(each_frame)
             if done():
                 return time.perf_counter() - began
-            if time.perf_counter() > began + _PATIENCE_S:
+            if time.perf_counter() > began + patience_s:
                 raise TimeoutError("the game did not get there")
 
     def run(self, seconds: float, each_frame: Callable[[], object] = lambda: None) -> None:
         end = time.perf_counter() + seconds
-        self.until(lambda: time.perf_counter() > end, each_frame)
+        self.until(lambda: time.perf_counter() > end, each_frame, 2 * seconds + 1)
 
     def settle(self) -> None:
         self.until(lambda: self.session.streamer.idle and self.session.bench.caught_up)
 
-    def fly(self, seconds: float, speed_m_s: float, watch: Callable[[], object] = lambda: None) -> list[float]:
+    def fly(
+        self, seconds: float, speed_m_s: float, watch: Callable[[], object] = lambda: None
+    ) -> list[float]:
         """Follow the route with the keys held. Returns each frame's CPU time.
 
         The body collides as usual, and is then put back on the route, so no tree can stop it.
@@ -92,7 +103,12 @@ class Pilot:
             x, y, z = int3(point)
             for level in range(TOP_LEVEL + 1):
                 for rise in (0, -4, 4):  # cells; a coarse surface is not exactly at the true one
-                    chunk = (level, (x >> level) // CHUNK, ((y >> level) + rise) // CHUNK, (z >> level) // CHUNK)
+                    chunk = (
+                        level,
+                        (x >> level) // CHUNK,
+                        ((y >> level) + rise) // CHUNK,
+                        (z >> level) // CHUNK,
+                    )
                     piece, octant = drawn.get(tile_of(chunk)), octant_of(chunk)
                     if piece and piece.shown >> octant & 1 and piece.counts[octant].any():
                         return True

@@ -80,8 +80,17 @@ def long_flight(scratch: Path) -> list[Figure]:
                 samples.append((now, resident_bytes()))
 
         pilot.fly(600, route.FLIGHT_M_S, watch)
-    second, tenth = (np.mean([size for at, size in samples if at // 60 == minute]) for minute in (1, 9))
-    return [Figure("Memory growth from minute 2 to minute 10", float(100 * (tenth / second - 1)), "%", at_most=5)]
+    second, tenth = (
+        np.mean([size for at, size in samples if at // 60 == minute]) for minute in (1, 9)
+    )
+    return [
+        Figure(
+            "Memory growth from minute 2 to minute 10",
+            float(100 * (tenth / second - 1)),
+            "%",
+            at_most=5,
+        )
+    ]
 
 
 def _held_brush_ms(pilot: Pilot) -> list[float]:
@@ -98,23 +107,24 @@ def _held_brush_ms(pilot: Pilot) -> list[float]:
 
 
 def _clicks_ms(pilot: Pilot) -> list[float]:
-    """Clicks at the ground ahead while running over it, which keeps every level streaming."""
+    """Clicks at the ground ahead while flying low over it, which keeps every level streaming."""
     session, keyboard, latencies = pilot.session, pilot.game.keyboard, []
-    pilot.player.yaw, pilot.player.pitch = route.HEADING, -30
-    keyboard.held |= {"w", "shift"}
-    for _ in range(60):
-        pilot.run(0.13)
-        pilot.player.yaw += 6
-        pilot.frame()
-        before = session.edited_at
-        keyboard.press("mouse1")
-        keyboard.release("mouse1")
-        latencies.append(1000 * pilot.until(lambda: session.edited_at > before and session.bench.caught_up))  # noqa: B023
-        keyboard.press("space")  # or it would end in one of its own holes
-        pilot.frame()
-        keyboard.release("space")
-    keyboard.held.clear()
-    return latencies
+    clicked_at, before, next_click = 0.0, 0, time.perf_counter() + 1
+    pilot.player.pitch = -35
+
+    def watch() -> None:
+        nonlocal clicked_at, before, next_click
+        now = time.perf_counter()
+        if clicked_at and session.edited_at > before and session.bench.caught_up:
+            latencies.append(1000 * (pilot.frame_ended - clicked_at))
+            clicked_at, next_click = 0.0, now + 0.15
+        elif not clicked_at and now > next_click:
+            clicked_at, before = now, session.edited_at
+            keyboard.press("mouse1")
+            keyboard.release("mouse1")
+
+    pilot.fly(16, 4, watch)
+    return latencies if len(latencies) >= 40 else [math.inf]
 
 
 def _box_s(pilot: Pilot, action: str, offset: Int3, size: Int3) -> float:
@@ -133,7 +143,12 @@ def editing(scratch: Path) -> list[Figure]:
         digging_ms = _held_brush_ms(pilot).copy()
         clicks_ms = _clicks_ms(pilot)
     return [
-        Figure("Main-thread CPU with a held 50 cm brush, p99", np.percentile(digging_ms, 99), "ms", at_most=4),
+        Figure(
+            "Main-thread CPU with a held 50 cm brush, p99",
+            np.percentile(digging_ms, 99),
+            "ms",
+            at_most=4,
+        ),
         Figure("Main-thread CPU with a held 50 cm brush, worst", max(digging_ms), "ms", at_most=16),
         Figure("Click to changed mesh, p95", np.percentile(clicks_ms, 95), "ms", at_most=50),
         Figure("A 4 x 2.5 x 0.2 m wall, until drawn", wall_s, "s", at_most=0.15),

@@ -22,7 +22,9 @@ PARTS = {
 USUAL_PARTS = [name for name in PARTS if name != "long-flight"]
 
 
-def run(parts: Sequence[str], plot: Path | None, progress: Callable[[str, float], None]) -> list[Figure]:
+def run(
+    parts: Sequence[str], plot: Path | None, progress: Callable[[str, float], None]
+) -> list[Figure]:
     figures = []
     with tempfile.TemporaryDirectory(prefix="smidgen-bench-") as scratch:
         for n, part in enumerate(parts):

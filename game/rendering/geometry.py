@@ -32,7 +32,9 @@ def _format() -> Any:
 
 @cache
 def _scratch(short: bool) -> Array:
-    return np.empty(6 * (_MOST_SHORT_QUADS if short else 8 * MOST_QUADS), np.uint16 if short else np.uint32)
+    return np.empty(
+        6 * (_MOST_SHORT_QUADS if short else 8 * MOST_QUADS), np.uint16 if short else np.uint32
+    )
 
 
 @cache
@@ -66,9 +68,14 @@ def geom_of(data: Any, counts: Array, bounds: Any, draw_pass: int, *masks: int) 
 def screen_grid(columns: int, rows: int) -> Any:
     """A GeomNode of triangles that cover x and y from −1 to 1."""
     corners = np.array([(0, 0), (1, 0), (1, 1), (0, 0), (1, 1), (0, 1)])
-    places = (np.array(list(np.ndindex(columns, rows)))[:, None] + corners) / (columns, rows) * 2 - 1
+    places = (np.array(list(np.ndindex(columns, rows)))[:, None] + corners) / (
+        columns,
+        rows,
+    ) * 2 - 1
     data = GeomVertexData("grid", GeomVertexFormat.get_v3(), Geom.UH_static)
-    data.modify_array_handle(0).copy_data_from(np.pad(places.reshape(-1, 2), ((0, 0), (0, 1))).astype(np.float32))
+    data.modify_array_handle(0).copy_data_from(
+        np.pad(places.reshape(-1, 2), ((0, 0), (0, 1))).astype(np.float32)
+    )
     triangles, geom, node = GeomTriangles(Geom.UH_static), Geom(data), GeomNode("grid")
     triangles.add_next_vertices(data.get_num_rows())
     geom.add_primitive(triangles)

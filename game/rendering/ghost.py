@@ -37,7 +37,6 @@ class Outline:
     def __init__(self, scene: Scene, color: Color) -> None:
         self._scene, self._node = scene, scene.root.attach_new_node("outline")
         self._node.set_shader(load_shader("flat"))
-        self._node.set_shader_input("rounding", 0, 0, 0, 0)
         self._node.set_transparency(True)
         self._node.set_bin("fixed", 2)
         self._node.set_depth_write(False)

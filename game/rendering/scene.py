@@ -17,7 +17,13 @@ from game.rendering.light_box import LightBox
 from game.rendering.shaders import Uniforms, load_shader
 from game.rendering.shadows import Shadows
 from game.rendering.terrain import Terrain
-from game.rendering.textures import atlas_texture, cloud_texture, fill_texture, new_texture, noise_texture
+from game.rendering.textures import (
+    atlas_texture,
+    cloud_texture,
+    fill_texture,
+    new_texture,
+    noise_texture,
+)
 from game.rendering.viewpoint import Viewpoint
 
 _ORIGIN_STEP = 16_384  # voxels; every world-aligned pattern repeats within this
@@ -41,7 +47,11 @@ class Scene:
         self._shadows: Shadows | None = None
         self._colors, self._marks = new_texture(False), new_texture(False)
         self.root.set_shader_inputs(
-            atlas=atlas_texture(), noise=noise_texture(), clouds=cloud_texture(), palette=self._colors, marked=self._marks
+            atlas=atlas_texture(),
+            noise=noise_texture(),
+            clouds=cloud_texture(),
+            palette=self._colors,
+            marked=self._marks,
         )
         self._uniforms = Uniforms(
             self.root,

@@ -58,7 +58,9 @@ class Piece:
 
 
 @cache
-def _pass_state(draw_pass: int, view: str, vertex_lit: bool, far: bool, fading: bool, marked: bool) -> Any:
+def _pass_state(
+    draw_pass: int, view: str, vertex_lit: bool, far: bool, fading: bool, marked: bool
+) -> Any:
     switches = {
         "CUTOUT": draw_pass == CUTOUT,
         "TRANSLUCENT": draw_pass == TRANSLUCENT,
@@ -80,12 +82,13 @@ def _pass_state(draw_pass: int, view: str, vertex_lit: bool, far: bool, fading: 
 
 
 @cache
-def _bounds(octants: int, heights: tuple[int, int]) -> Any:
+def _octant_box(octants: int) -> tuple[list[int], list[int]]:
     corners = np.array([OCTANTS[n] for n in range(8) if octants >> n & 1]) * CHUNK
-    (x0, y0, z0), (x1, y1, z1) = (
-        corners.min(axis=0).tolist(),
-        (corners.max(axis=0) + CHUNK).tolist(),
-    )
+    return corners.min(axis=0).tolist(), (corners.max(axis=0) + CHUNK).tolist()
+
+
+def _bounds(octants: int, heights: tuple[int, int]) -> Any:
+    (x0, y0, z0), (x1, y1, z1) = _octant_box(octants)
     y0, y1 = sorted((max(y0, heights[0]), min(y1, heights[1])))
     return BoundingBox((x0 - 0.1, y0 - 0.1, z0 - 0.1), (x1 + 0.1, y1 + 0.1, z1 + 0.1))
 
@@ -105,8 +108,7 @@ class Terrain:
         self._spare: list[tuple[Any, Any]] = []
 
     def upload(self, tile: Key, mesh: Mesh) -> Piece:
-        low, high = mesh.heights
-        return Piece(tile, vertex_data(mesh), mesh.counts, mesh.passes, (low & -4, high + 3 & -4))
+        return Piece(tile, vertex_data(mesh), mesh.counts, mesh.passes, mesh.heights)
 
     def show(self, piece: Piece, octants: int, fade: bool) -> None:
         toggled, times = piece.shown ^ octants, piece.fade_times
@@ -167,7 +169,10 @@ class Terrain:
             return
         marked: set[Key] = set()
         for level in range(_FAR_LEVEL if lo != hi else 0):
-            x, y, z = (range((a >> level) // TILE, (b >> level) // TILE + 1) for a, b in zip(lo, hi, strict=True))
+            x, y, z = (
+                range((a >> level) // TILE, (b >> level) // TILE + 1)
+                for a, b in zip(lo, hi, strict=True)
+            )
             if len(x) * len(y) * len(z) < len(self.pieces):
                 marked.update(itertools.product((level,), x, y, z))
             else:
@@ -179,8 +184,12 @@ class Terrain:
     def face(self, eye: Float3) -> None:
         """Leave out the faces that point away from an eye, unless they have shadows to cast."""
         before, self._eye = self._eye, eye
-        if self._vertex_lit and any(a // TILE != b // TILE for a, b in zip(before, eye, strict=True)):
-            for piece in [piece for piece in self._showing if piece.faces != self._faces(piece.key)]:
+        if self._vertex_lit and any(
+            a // TILE != b // TILE for a, b in zip(before, eye, strict=True)
+        ):
+            for piece in [
+                piece for piece in self._showing if piece.faces != self._faces(piece.key)
+            ]:
                 self._rebuild(piece)
 
     def _faces(self, tile: Key) -> int:
@@ -200,14 +209,17 @@ class Terrain:
         frustum = camera.node().get_lens().make_bounds()
         frustum.xform(camera.get_mat(self.root))
         return [
-            piece for piece in self.pieces.values() if frustum.contains(piece.entity.node().get_bounds())
+            piece
+            for piece in self.pieces.values()
+            if frustum.contains(piece.entity.node().get_bounds())
         ]
 
     def _rebuild(self, piece: Piece) -> None:
         octants, piece.faces = piece.shown | piece.fading, self._faces(piece.key)
         (self._showing.add if octants else self._showing.discard)(piece)
         together = piece.fading == octants and piece.shown in (0, octants)  # the whole tile fades
-        masks = (octants, octants if together else piece.shown & ~piece.fading, piece.faces)
+        # While octants come and go all skirts are drawn, which spares a rebuild for each of them.
+        masks = (octants, octants if together or not piece.fading else 0, piece.faces)
         if masks != piece.built_for:
             piece.built_for = masks
             self._build_geoms(piece, *masks)
@@ -217,8 +229,13 @@ class Terrain:
     def _build_geoms(self, piece: Piece, octants: int, steady: int, faces: int) -> None:
         geoms, piece.quads = {}, 0
         for draw_pass in piece.passes if octants else ():
-            bounds, seen = _bounds(octants, piece.heights), faces if draw_pass == OPAQUE else ALL_FACES
-            geom, quads = geom_of(piece.data, piece.counts, bounds, draw_pass, octants, steady, seen)
+            bounds, seen = (
+                _bounds(octants, piece.heights),
+                faces if draw_pass == OPAQUE else ALL_FACES,
+            )
+            geom, quads = geom_of(
+                piece.data, piece.counts, bounds, draw_pass, octants, steady, seen
+            )
             if quads:
                 geoms[draw_pass], piece.quads = geom, piece.quads + quads
         piece.drawn_passes = list(geoms)
@@ -236,7 +253,14 @@ class Terrain:
         vertex_lit, level = self._vertex_lit, piece.key[0]
         marked = not vertex_lit or piece.key in self._marked
         for n, draw_pass in enumerate(piece.drawn_passes):
-            state = _pass_state(draw_pass, self._view, vertex_lit, vertex_lit and level >= _FAR_LEVEL, bool(piece.fading), marked)
+            state = _pass_state(
+                draw_pass,
+                self._view,
+                vertex_lit,
+                vertex_lit and level >= _FAR_LEVEL,
+                bool(piece.fading),
+                marked,
+            )
             piece.node.set_geom_state(n, state)
         if piece.fading:
             times = LMatrix4f(*piece.fade_times)

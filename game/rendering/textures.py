@@ -16,10 +16,17 @@ def fill_texture(texture: Any, texels: Array, kind: int = Texture.TT_2d_texture)
     """`texels` are uint8, indexed [w, v, u, channel] or [v, u, channel]."""
     *size, channels = texels.shape
     width, height, depth = [*reversed(size), 1][:3]
-    texture.setup_texture(kind, width, height, depth, Texture.T_unsigned_byte, _FORMATS[channels])
+    if not texture.has_ram_image() or (texture.x_size, texture.y_size, texture.z_size) != (
+        width,
+        height,
+        depth,
+    ):
+        texture.setup_texture(
+            kind, width, height, depth, Texture.T_unsigned_byte, _FORMATS[channels]
+        )
     if channels in _PANDA_ORDER:
         texels = texels[..., _PANDA_ORDER[channels]]
-    texture.set_ram_image(np.ascontiguousarray(texels).reshape(-1))
+    np.frombuffer(texture.modify_ram_image(), np.uint8).reshape(texels.shape)[:] = texels
     return texture
 
 
@@ -44,7 +51,9 @@ def _wrapping_noise(seed: int, size: int, lowest: float, slope: float) -> Array:
     """Deviation 1. Frequencies above `lowest` waves across die away with this power."""
     frequency = np.hypot(*np.meshgrid(np.fft.rfftfreq(size), np.fft.fftfreq(size))) * size
     phases = np.random.default_rng(seed).uniform(0, 2 * np.pi, frequency.shape)
-    noise = np.fft.irfft2(np.exp(1j * phases) * (frequency > 0) / np.maximum(frequency, lowest) ** slope)
+    noise = np.fft.irfft2(
+        np.exp(1j * phases) * (frequency > 0) / np.maximum(frequency, lowest) ** slope
+    )
     return noise / noise.std()
 
 
@@ -60,6 +69,8 @@ def noise_texture() -> Any:
 def cloud_texture() -> Any:
     """How much of the sky clouds cover, and how thick they are."""
     density = _wrapping_noise(7, 512, 5, 1.65)
-    cover, thickness = (((density - start) / width).clip(0, 1) for start, width in ((0.35, 1.1), (1.1, 1.5)))
+    cover, thickness = (
+        ((density - start) / width).clip(0, 1) for start, width in ((0.35, 1.1), (1.1, 1.5))
+    )
     texels = np.stack([cover**2 * (3 - 2 * cover), thickness, cover, cover], -1)
     return fill_texture(new_texture(smooth=True, repeat=True), (255 * texels).astype(np.uint8))

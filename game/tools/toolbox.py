@@ -57,6 +57,10 @@ class Toolbox:
             if not held:
                 self.release()
 
+    def look_away(self) -> None:
+        self.cancel()
+        self.tool.aim, self.tool.sure = None, True
+
     def press(self, action: str) -> None:
         if self.tool.action:
             self.cancel()  # the other button calls a drag off

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from panda3d.core import CardMaker, NodePath, TextNode
 
+from game.rendering.shaders import load_shader
 from game.ui import theme
 from game.ui.surface import Surface
 from game.ui.theme import Color
@@ -93,12 +94,13 @@ class Canvas:
         )
         node.set_pos_hpr_scale((x, -y, 0), (0, 0, 0), (width, height, 1))
         node.set_color_scale(*color)
-        if radius:
-            node.set_shader_input(
-                "rounding", width, height, min(radius * scale, width / 2, height / 2), 1
-            )
         if texture:
             node.set_texture(texture)
+        else:
+            node.set_shader(load_shader("panel"))
+            node.set_shader_input(
+                "rounding", width, height, max(min(radius * scale, width / 2, height / 2), 0.5), 0
+            )
         return node
 
     def width_of(self, words: str, size: float = theme.BODY) -> float:
@@ -115,10 +117,12 @@ class Canvas:
         align: str = "left",
         fit: float = 0,
         wrap: float = 0,
-    ) -> float:
-        """Plain text whose first line is centred on y. Returns its height.
+        pitch: float = 0,
+    ) -> None:
+        """Plain text whose first line is centred on y.
 
-        It is cut short to `fit` a width, or broken into lines to `wrap` at one.
+        It is cut short to `fit` a width, or broken into lines to `wrap` at one. `pitch` is the
+        distance between lines.
         """
         while fit and len(words) > 1 and (width := self.width_of(words, size)) > fit:
             words = words[: min(len(words) - 2, int(len(words) * fit / width))] + "…"
@@ -126,11 +130,13 @@ class Canvas:
         text.text_color, text.align = color, _ALIGNS[align]
         if wrap:
             text.wordwrap = wrap * scale / pixels
+        usual_pitch = text.font.line_height
+        text.font.line_height = round(pitch * scale) / pixels or usual_pitch
         node = self.root.attach_new_node(text.generate())
+        text.font.line_height = usual_pitch
         node.set_pos_hpr_scale(
             (round(x * scale), -round(y * scale + 0.36 * pixels), 0), (0, 0, 0), (pixels,) * 3
         )
-        return text.get_num_rows() * text.font.line_height * pixels / scale
 
     def height_of(self, words: str, wrap: float, size: float = theme.BODY) -> float:
         text, pixels = self._text_node(words, size)

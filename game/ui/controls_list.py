@@ -53,8 +53,7 @@ def draw_controls(
     canvas: Canvas, area: Rect, lines: tuple[tuple[str, str], ...], cap: Callable[[str], str]
 ) -> None:
     """`cap` gives the label of an action's key."""
-    for n, (keys, meaning) in enumerate(lines):
-        y = area.y + LINE * (n + 0.5)
-        label = "  ".join(map(cap, keys.split())) if keys[0].islower() else keys
-        canvas.text(area.x + 92, y, label, theme.SMALL, theme.ACCENT, "right", fit=100)
-        canvas.text(area.x + 102, y, meaning, theme.SMALL)
+    labels = ("  ".join(map(cap, keys.split())) if keys[0].islower() else keys for keys, _ in lines)
+    y, meanings = area.y + LINE / 2, (meaning for _, meaning in lines)
+    canvas.text(area.x + 92, y, "\n".join(labels), theme.SMALL, theme.ACCENT, "right", pitch=LINE)
+    canvas.text(area.x + 102, y, "\n".join(meanings), theme.SMALL, pitch=LINE)

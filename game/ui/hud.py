@@ -149,11 +149,11 @@ def _draw_status(canvas: Canvas, lines: tuple[str, str, str]) -> None:
 
 
 def _draw_statistics(canvas: Canvas, rows: list[tuple[str, str]]) -> None:
-    area = Rect(canvas.whole.right - 292, 12, 280, len(rows) * 17.2 + 16)
+    area = Rect(canvas.whole.right - 292, 12, 280, len(rows) * 17 + 18)
     canvas.panel(area, theme.GLASS, 8)
     names, values = ("\n".join(column) for column in zip(*rows, strict=True))
-    canvas.text(area.x + 10, area.y + 15, names, theme.SMALL, theme.FAINT)
-    canvas.text(area.right - 10, area.y + 15, values, theme.SMALL, align="right")
+    canvas.text(area.x + 10, area.y + 15, names, theme.SMALL, theme.FAINT, pitch=17)
+    canvas.text(area.right - 10, area.y + 15, values, theme.SMALL, align="right", pitch=17)
 
 
 def _draw_saving(canvas: Canvas, _: Any) -> None:

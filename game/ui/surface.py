@@ -13,7 +13,6 @@ class Surface:
     def __init__(self) -> None:
         self.root = ursina.camera.ui_camera.attach_new_node("interface")
         self.root.set_shader(load_shader("flat"))  # a core profile has no fixed pipeline
-        self.root.set_shader_input("rounding", 0, 0, 0, 0)
         self.root.set_transparency(True)
         self.root.set_two_sided(True)
         self.root.set_bin("unsorted", 0)
@@ -41,4 +40,5 @@ class Surface:
             font.pixels_per_unit, font.scale_factor = pixels, 1
             font.set_page_size(512, 512)
             font.minfilter = font.magfilter = SamplerState.FT_linear
+            font.anisotropic_degree = 1
         return self._fonts[pixels]
