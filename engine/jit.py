@@ -24,6 +24,7 @@ _KERNEL_SOURCES = (
     "terrain/*.py",
     "meshing/*.py",
     "editing/pyramid.py",
+    "editing/change.py",
     "light.py",
     "physics/probes.py",
     "streaming/judge.py",
@@ -55,7 +56,7 @@ KERNEL_VERSION = _hash_kernel_sources()
 CACHE_FOLDER = _cache_folder()
 
 
-_KERNELS_AT_LAUNCH = 18
+_KERNELS_AT_LAUNCH = 23
 
 
 def share_compiled() -> float:

@@ -10,15 +10,17 @@ import numpy as np
 
 from engine.editing.document import Document, check_box
 from engine.editing.operations import Edit, Fill, Paste
+from engine.editing.profiles import Masked
 from engine.editing.shapes import Box, Shape, whole_number, whole_point
 from engine.errors import WorldError
+from engine.formats.export import MOST_ARRAY_VOXELS, export_box
+from engine.formats.vox_reader import read_vox
 from engine.storage.folder import Origin, create_folder
 from engine.terrain import GENERATORS
 from engine.voxels.coords import TOP_LEVEL, Int3, shifted
 from engine.voxels.table import block_table
 from engine.voxels.voxel import VOXEL, Array
 
-MOST_ARRAY_VOXELS = 2**28
 SEEDS = range(-(2**63), 2**63)
 
 
@@ -81,6 +83,14 @@ class World:
         with self._document.lock:
             self._document.apply(Edit(shape, Fill(self._document.palette.look(material))))
 
+    def stamp(self, lo: Int3, mask: Array, material: str) -> None:
+        """Fill where a boolean array, indexed [x, y, z] from `lo`, is true. The rest stays."""
+        if not isinstance(mask, np.ndarray) or mask.dtype != bool:
+            raise TypeError("the mask must be a numpy array of booleans")
+        if mask.ndim != 3:
+            raise ValueError(f"the mask must be indexed [x, y, z], but has {mask.ndim} dimensions")
+        self.fill(Masked(whole_point(lo, "lo"), mask), material)
+
     def extract(self, lo: Int3, hi: Int3, level: int = 0) -> Array:
         """A copy of a box's voxels, indexed [x, y, z].
 
@@ -111,6 +121,20 @@ class World:
     def colors(self, voxels: Array) -> Array:
         """The RGB of each voxel, as uint8 on a new last axis. Air is black."""
         return self._document.palette.rgb[_packed(voxels).astype(np.uint16)]
+
+    def import_vox(self, path: str | os.PathLike[str], lo: Int3, scale: int = 1) -> Box:
+        """Place a MagicaVoxel scene with the low corner of its voxels at `lo`. Returns its box."""
+        lo, scale = whole_point(lo, "lo"), whole_number(scale, "scale")
+        if scale < 1:
+            raise ValueError(f"the scale must be 1 or more, not {scale}")
+        scene = read_vox(Path(path), scale)
+        with self._document.lock:
+            self._document.apply(edit := scene.placed_at(lo, self._document.palette))
+        return Box(*edit.shape.bounds())
+
+    def export(self, path: str | os.PathLike[str], lo: Int3, hi: Int3) -> None:
+        """Write a box as MagicaVoxel or binary glTF, as the name ends in .vox or .glb."""
+        export_box(self._document, Path(path), Box(lo, hi))
 
     def undo(self) -> bool:
         """Take back the last edit, even one from an earlier run. False if there is none."""

@@ -11,6 +11,7 @@ from panda3d.core import WindowProperties
 from engine.errors import WorldError, describe_error
 from engine.voxels.coords import Float3
 from game import home
+from game.auto_detail import AutoDetail
 from game.controls import Controls
 from game.errors import GameError
 from game.input.keyboard import Keyboard
@@ -27,6 +28,8 @@ from game.ui.hud import Hud
 from game.ui.screen import Field, Menus
 from game.ui.surface import Surface
 from game.window import is_software_renderer
+
+_TARGET_FPS, _SOFTWARE_TARGET_FPS = 50, 12
 
 
 class Game:
@@ -67,6 +70,8 @@ class Game:
         self.controls.handle_events()  # after aiming, so that a click acts on where it was made
         self.session.update(seconds, now)
         self.hud.frames_s.append(seconds)
+        if self.settings.video.automatic_detail and not arriving and not self.menus.stack:
+            self._adjust_detail(seconds)
         self.hud.update(
             self.session, bool(self.menus.stack), (self.settings.keys, self.keyboard.caps)
         )
@@ -97,6 +102,7 @@ class Game:
         if tuple(window.size) != self.surface.pixels:
             self.surface.resize(*window.size)
             self.menus.redraw()
+        self._auto_detail, self._chosen_detail = AutoDetail(), self.quality.detail
         self.sounds.volume = self.settings.sound.volume
         self.session.stage.configure(self.quality, self.view, video.field_of_view)
 
@@ -136,6 +142,11 @@ class Game:
             }
             words = f"Your latest edits are not on disk: {error}"
             self.menus.open(Question(self.menus, "Saving failed", words, answers))
+
+    def _adjust_detail(self, frame_s: float) -> None:
+        usual_fps = _SOFTWARE_TARGET_FPS if self.software else _TARGET_FPS
+        self._auto_detail.observe(frame_s, self.settings.video.target_fps or usual_fps)
+        self.session.stage.camera.detail = self._auto_detail.detail(self._chosen_detail)
 
     def _ask_where(self) -> None:
         def save_to(text: str) -> None:

@@ -4,8 +4,7 @@ import json
 import sys
 import time
 import warnings
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -16,12 +15,13 @@ from engine.storage.folder import create_folder, describe, is_world, last_saved
 from engine.voxels.coords import Float3
 from engine.voxels.table import block_table
 from engine.world import new_origin
-from game import arguments, home, launch
+from game import arguments, cli_files, home, launch
 from game.bench.apart import apart
 from game.bench.figures import print_table
 from game.bench.run import PARTS, USUAL_PARTS, run
 from game.errors import GameError
 from game.opening import open_world
+from game.progress import progress_bar
 from game.quality import VIEWS
 from game.settings import Settings
 from game.settings_file import load_settings
@@ -34,29 +34,8 @@ def main() -> None:
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     try:
         smidgen(prog_name="smidgen")
-    except (GameError, WorldError, AssetError, OSError) as error:
+    except (GameError, WorldError, AssetError, OSError, ValueError) as error:
         sys.exit(f"Error: {describe_error(error)}")
-
-
-@contextmanager
-def progress_bar() -> Iterator[Callable[[str, float], None]]:
-    """Yields a function to tell what is being done, and the share of it that is done."""
-    from rich.console import Console
-    from rich.markup import escape
-    from rich.progress import Progress
-
-    console = Console(stderr=True)
-    said_at = [time.monotonic()]
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("", total=1)
-
-        def report(doing: str, share: float) -> None:
-            bar.update(task, description=escape(doing), completed=share)
-            if not console.is_terminal and time.monotonic() > said_at[0] + 3:
-                said_at[0] = time.monotonic()
-                print(f"{doing}: {share:.0%}", file=sys.stderr)
-
-        yield report
 
 
 def _settings(quality: str | None) -> Settings:
@@ -224,3 +203,7 @@ def bench(
         print(json.dumps({"figures": [figure.as_json() for figure in figures]}, indent=2))
     else:
         print_table(figures)
+
+
+for command in (cli_files.import_, cli_files.export, cli_files.check, cli_files.backup):
+    smidgen.add_command(command)

@@ -3,8 +3,10 @@
 import time
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from engine.formats.export import SUFFIXES
 from game import home
 from game.player import FLIGHT_BOOST, FLIGHT_SPEEDS_M_S
 from game.quality import VIEWS
@@ -68,6 +70,13 @@ def building_commands(game: "Game") -> Commands:
         "copy": box.copy,
         "cut": partial(box.copy, cut=True),
         "paste": box.paste,
+        "export": partial(
+            _ask_about_selection,
+            game,
+            "Export the selection",
+            "A name that ends in .vox or .glb",
+            lambda name: box.export(_export_file(name)),
+        ),
         "save_stamp": partial(
             _ask_about_selection,
             game,
@@ -136,6 +145,16 @@ def _ask_about_selection(
         game.hud.say(f"Select something first: press {game.cap('select')} and drag")
     else:
         game.menus.open(Prompt(game.menus, title, Field(asking), accept))
+
+
+def _export_file(name: str) -> Path:
+    path = Path(home.checked_name(name))
+    if path.suffix.lower() not in SUFFIXES:
+        raise ValueError(
+            "end the name in .vox for MagicaVoxel, or .glb for Blender and game engines"
+        )
+    (folder := home.home() / "exports").mkdir(parents=True, exist_ok=True)
+    return home.unused_name(folder, path.stem, path.suffix)
 
 
 def _screenshot(game: "Game") -> None:

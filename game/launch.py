@@ -7,7 +7,6 @@ import sys
 import tempfile
 import time
 import traceback
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -40,7 +39,6 @@ def play(
     size: tuple[int, int],
     at: Float3 | None,
     visitor: bool,
-    before_first_frame: Callable[["Game"], None] = lambda game: None,
 ) -> None:
     """A `new` world is made only once there is a window to play it in."""
     sys.setswitchinterval(0.001)  # so that the editor's thread cannot hold a frame up for long
@@ -62,7 +60,6 @@ def play(
         if world:
             world.close()
         raise
-    before_first_frame(game)
     _run(game)
 
 

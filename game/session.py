@@ -10,8 +10,8 @@ from engine.editing.change import Change
 from engine.editing.editor import Editor
 from engine.editing.shapes import Box
 from engine.physics.body import CROUCHING, STANDING
-from engine.physics.sweep import sweep
 from engine.physics.ray import material_at
+from engine.physics.sweep import sweep
 from engine.storage.backup import copy_world
 from engine.streaming.presence import Presence
 from engine.voxels.coords import VOXELS_PER_M, Float3, Key, float3, int3, shifted
@@ -65,6 +65,7 @@ class Session:
         self.edited_at = 0  # the revision
         self._say, self._sounds = say, sounds
         self._remembered_at = self._walked = 0.0
+        self._anticipated = (0, 0, 0)
         self._body = Presence((0, 0, 0), core_m=1.4)
         self._aim = Presence((0, 0, 0), core_m=0.7)
         self.streamer.caches_meshes = self.visitor
@@ -86,6 +87,9 @@ class Session:
         self._aiming = bool(glance) and not (self.arriving or self.visitor or speeding)
         if self._aiming:
             self.toolbox.point(ray)
+            if (aim := self.toolbox.tool.aim) and math.dist(aim.voxel, self._anticipated) > 8:
+                self._anticipated = aim.voxel
+                self.editor.anticipate(aim.voxel)
         elif speeding:
             self.toolbox.look_away()
 

@@ -58,7 +58,7 @@ class Stage:
     def _before_streaming(self, viewpoint: Viewpoint) -> None:
         self._now = time.perf_counter() - self._started
         self.camera.position = viewpoint.eye
-        self.scene.terrain.update(self._now)
+        self.scene.terrain.now = self._now
         if self.camera.finest < _LIGHT_LEVELS and not self.streamer.tiles.showing_edit:
             self.scene.light.request(viewpoint.eye, self.document.store, self.streamer.errands)
 

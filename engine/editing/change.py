@@ -6,6 +6,7 @@ from enum import IntFlag
 
 import numpy as np
 
+from engine.jit import kernel
 from engine.voxels.coords import (
     CHUNK,
     TOP_LEVEL,
@@ -18,7 +19,7 @@ from engine.voxels.coords import (
     tile_of,
 )
 from engine.voxels.table import FLAGS, WALL, block_table
-from engine.voxels.voxel import Array, materials
+from engine.voxels.voxel import Array
 
 
 class ChangeKind(IntFlag):
@@ -26,6 +27,31 @@ class ChangeKind(IntFlag):
     DATA = 1  # temperature or stress: nothing to redraw
     MATERIAL = 2  # one opaque cube for another: neighbouring chunks are not affected
     SHAPE = 4
+
+
+_DATA, _MATERIAL, _SHAPE = (int(kind) for kind in ChangeKind)
+
+
+@kernel
+def _compare(old: Array, new: Array, traits: Array, reach: Array) -> int:
+    """The greatest kind of change. `reach` grows to the first and last voxel that looks different."""
+    kind = 0
+    for x in range(CHUNK):
+        for y in range(CHUNK):
+            differs = 0
+            for z in range(CHUNK):
+                differs |= old[x, y, z] ^ new[x, y, z]
+            kind = max(kind, _DATA if differs else 0)
+            for z in range(CHUNK if differs & 0xFFFF else 0):
+                if (old[x, y, z] ^ new[x, y, z]) & 0xFFFF:
+                    both = traits[FLAGS, old[x, y, z] & 0xFF] & traits[FLAGS, new[x, y, z] & 0xFF]
+                    kind = max(kind, _MATERIAL if both & WALL else _SHAPE)
+                    for axis, place in enumerate((x, y, z)):
+                        reach[0, axis], reach[1, axis] = (
+                            min(reach[0, axis], place),
+                            max(reach[1, axis], place),
+                        )
+    return kind
 
 
 @dataclass
@@ -37,22 +63,16 @@ class Change:
     tiles: dict[Key, int] = field(default_factory=dict)  # the octants to redraw, at every level
     _reach: dict[Key, tuple[Int3, Int3]] = field(default_factory=dict)
 
-    def note(self, key: Key, old: Array, new: Array) -> None:
-        """Work out how a level-0 chunk changed."""
-        visible = (old ^ new).astype(np.uint16) != 0
-        if not visible.any():
-            self.kinds[key] = ChangeKind.DATA
-            return
-        plane = visible.any(axis=0)
-        spans = [np.flatnonzero(a) for a in (visible.any(axis=(1, 2)), plane.any(1), plane.any(0))]
-        walls = block_table().traits[FLAGS] & WALL != 0
-        same_shape = all(walls[materials(voxels[visible])].all() for voxels in (old, new))
-        self.kinds[key] = ChangeKind.MATERIAL if same_shape else ChangeKind.SHAPE
-        origin = chunk_origin(key)
-        self._reach[key] = (
-            int3(start + span[0] for start, span in zip(origin, spans, strict=True)),
-            int3(start + span[-1] for start, span in zip(origin, spans, strict=True)),
-        )
+    def note(self, key: Key, old: Array, new: Array) -> ChangeKind:
+        """Work out how a level-0 chunk changed, if it did."""
+        reach = np.array([[CHUNK] * 3, [-1] * 3])
+        kind = ChangeKind(_compare(np.array(old), new, block_table().traits, reach))
+        if kind:
+            self.kinds[key] = kind
+        if kind > ChangeKind.DATA:
+            first, last = (reach + chunk_origin(key)).tolist()
+            self._reach[key] = int3(first), int3(last)
+        return kind
 
     def find_tiles(self) -> None:
         """Fill `tiles` once every chunk is noted. A cell at a border shows in its neighbour too."""

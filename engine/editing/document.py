@@ -36,16 +36,22 @@ def make_generator(origin: Origin) -> Generator:
     return kind(origin.seed)
 
 
-def check_box(lo: Int3, hi: Int3, most_voxels: int, what: str, level: int = 0) -> None:
-    """Refuse a box of cells that is too large or that leaves the world."""
-    if (volume := math.prod(size_of(lo, hi))) > most_voxels:
-        raise ValueError(
-            f"{what} spans {volume:,} voxels; the limit is"
-            f" 2^{most_voxels.bit_length() - 1} ({most_voxels:,})"
-        )
+def check_size(voxels: int, most_voxels: int, what: str) -> None:
+    if voxels > most_voxels:
+        limit = f"2^{most_voxels.bit_length() - 1} ({most_voxels:,})"
+        raise ValueError(f"{what} spans {voxels:,} voxels; the limit is {limit}")
+
+
+def check_inside(lo: Int3, hi: Int3, what: str, level: int = 0) -> None:
+    """Refuse a box that has cells wholly outside the world."""
     inner = [((a + 1 << level) - 1, (b - 1 << level) + 1) for a, b in zip(lo, hi, strict=True)]
     if not all(map(in_world, zip(*inner, strict=True))):
         raise ValueError(f"{what} reaches outside the world, whose limit is {WORLD_LIMITS}")
+
+
+def check_box(lo: Int3, hi: Int3, most_voxels: int, what: str, level: int = 0) -> None:
+    check_size(math.prod(size_of(lo, hi)), most_voxels, what)
+    check_inside(lo, hi, what, level)
 
 
 class Document:
@@ -57,16 +63,13 @@ class Document:
         with ExitStack() as opened:
             self.store = Store(self.folder)
             opened.callback(self.store.close)
-            self.origin = Origin.from_meta(self.store.database.meta(), self.folder)
+            self.origin = Origin.from_row(self.store.database.origin(), self.folder)
             self.generator = make_generator(self.origin)
             if not read_only:  # only now: a world that is refused stays untouched
                 opened.callback(lock_folder(self.folder).release)
             self.meta = self.store.database.meta()
-            try:
-                self.palette = Palette(self.meta.get("palette", {}))
-                self._history = History(self.store, int(self.meta.get("history_cursor", 0)))
-            except (ValueError, TypeError, AttributeError, OverflowError):
-                raise WorldError(f"{folder} is damaged: its description cannot be read") from None
+            self.palette = Palette(self.meta.get("palette", {}))
+            self._history = History(self.store, self.meta.get("history_cursor", 0))
             self._saved_colors = self.palette.count
             self.cells = Cells(self.generator, self.store.body)
             self._opened = opened.pop_all()
@@ -76,7 +79,8 @@ class Document:
     ) -> Change | None:
         """Make edits as one, whole or not at all. Returns None if they changed nothing."""
         for edit in edits:
-            check_box(*edit.shape.bounds(), MOST_EDIT_VOXELS, "this edit")
+            check_size(edit.shape.extent(), MOST_EDIT_VOXELS, "this edit")
+            check_inside(*edit.shape.bounds(), "this edit")
         with self.lock:
             self._check_writable()
             draft = edits_draft(self.cells, edits, progress)

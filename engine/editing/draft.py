@@ -9,7 +9,7 @@ from engine.editing.cells import Cells
 from engine.editing.change import Change
 from engine.editing.operations import Edit
 from engine.editing.pyramid import SUMMARY_SHAPE, reduce_into, summarise_voxels
-from engine.editing.shapes import overlap, size_of, window
+from engine.editing.shapes import overlap, window
 from engine.storage.codec import encode
 from engine.terrain.generator import INTERIOR
 from engine.voxels.coords import (
@@ -17,7 +17,6 @@ from engine.voxels.coords import (
     TOP_LEVEL,
     Key,
     chunk_origin,
-    chunks_in,
     octant_of,
     parent,
     shifted,
@@ -54,7 +53,7 @@ def edits_draft(cells: Cells, edits: Sequence[Edit], progress: Progress | None =
                 result.new[part] = edit.rewrite(result.new[part], chosen, *box, cells.box)
         return result
 
-    keys = (key for _, lo, hi in bounded if min(size_of(lo, hi)) > 0 for key in chunks_in(lo, hi))
+    keys = (key for edit in edits for key in edit.shape.chunks())
     return Draft(cells, dict.fromkeys(keys), rewrite, progress)
 
 
@@ -117,12 +116,11 @@ class Draft:
         self._done += 1
         if self._progress:
             self._progress(self._done / self._total)
-        if rewrite is None or np.array_equal(rewrite.old, rewrite.new):
+        if rewrite is None or not self.change.note(key, rewrite.old, rewrite.new):
             return None
         pristine, body = self._cells.pristine(key), encode(rewrite.new)
         self._keep(key, None if np.array_equal(rewrite.new, pristine[INTERIOR]) else body)
         self.change.before[key], self.change.after[key] = rewrite.body, body
-        self.change.note(key, rewrite.old, rewrite.new)
         summary = np.empty(SUMMARY_SHAPE, np.uint32)
         summarise_voxels(rewrite.new, pristine, self._traits, summary)
         return summary

@@ -12,9 +12,10 @@ from engine.editing.history import Stroke
 from engine.editing.operations import Edit, Fill
 from engine.editing.shapes import Box
 from engine.errors import WorldError, describe_error
-from engine.voxels.coords import Int3, shifted
+from engine.voxels.coords import Int3, Key, chunks_in, int3, shifted
 
 T = TypeVar("T")
+_ANTICIPATED_LEVELS = 7
 
 
 class Editor:
@@ -28,6 +29,8 @@ class Editor:
         self.document, self._on_change, self._on_refusal = document, on_change, on_refusal
         self._thread = ThreadPoolExecutor(1, "editor")
         self._pending: deque[tuple[Future[Any], Callable[[Any], None]]] = deque()
+        self._anticipated: set[Key] = set()
+        self._guess: Future[Any] = self._thread.submit(int)
 
     @property
     def busy(self) -> bool:
@@ -45,7 +48,7 @@ class Editor:
 
     def edit(self, make: Callable[[], list[Edit]], stroke: Stroke | None = None) -> None:
         """Apply edits, which are made on the editor's thread too."""
-        apply, progress = self.document.apply, self._set_progress
+        apply, progress = self.document.apply, self.set_progress
         self.run(lambda: apply(*make(), stroke=stroke, progress=progress), self._changed)
 
     def travel(self, direction: int, then: Callable[[bool], None]) -> None:
@@ -55,12 +58,32 @@ class Editor:
             self._changed(change)
             then(change is not None)
 
-        self.run(lambda: self.document.travel(direction, self._set_progress), done)
+        self.run(lambda: self.document.travel(direction, self.set_progress), done)
 
     def warm_up(self, near: Int3) -> None:
         """Draft an edit and throw it away, so that the first real one finds its kernels loaded."""
         edit = Edit(Box(near, shifted(near, (1, 1, 1))), Fill(0xFFFF))
         self.run(lambda: edits_draft(self.document.cells, [edit]))
+
+    def anticipate(self, near: Int3) -> None:
+        """Generate, while there is nothing else to do, what an edit near a voxel would need."""
+        lo, hi = shifted(near, (-12, -12, -12)), shifted(near, (13, 13, 13))
+        wanted = {
+            key
+            for level in range(_ANTICIPATED_LEVELS)
+            for key in chunks_in(
+                int3(n >> level for n in lo), int3((n >> level) + 1 for n in hi), level
+            )
+        }
+
+        def generate() -> None:
+            for key in sorted(wanted):
+                if not self._pending:
+                    with self.document.lock:
+                        self.document.cells.pristine(key)
+
+        if wanted != self._anticipated and not self._pending and self._guess.done():
+            self._anticipated, self._guess = wanted, self._thread.submit(generate)
 
     def poll(self) -> None:
         """On the caller's thread, act on all the work that has finished."""
@@ -78,7 +101,7 @@ class Editor:
     def close(self) -> None:
         self._thread.shutdown()
 
-    def _set_progress(self, share: float) -> None:
+    def set_progress(self, share: float) -> None:
         self.progress = share
 
     def _changed(self, change: Change | None) -> None:

@@ -54,6 +54,8 @@ class Stroke:
 
 class History:
     def __init__(self, store: Store, cursor: int) -> None:
+        if type(cursor) is not int or abs(cursor) > 2**62:
+            raise DamagedRecord("the undo history is damaged")
         self._store = store
         self._sizes = store.database.history_sizes()  # by step, oldest first
         self._bytes = sum(self._sizes.values())

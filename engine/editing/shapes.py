@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.voxels.coords import Float3, Int3, Slices, float3, int3, shifted
+from engine.voxels.coords import Float3, Int3, Key, Slices, chunks_in, float3, int3, shifted
 from engine.voxels.voxel import Array
 
 
@@ -22,6 +22,14 @@ class Shape(ABC):
     @abstractmethod
     def mask(self, lo: Int3, hi: Int3) -> Array:
         """Which voxels of a box within the bounds belong to the shape."""
+
+    def extent(self) -> int:
+        """The voxels that count against the limit of one edit."""
+        return math.prod(size_of(*self.bounds()))
+
+    def chunks(self) -> Iterable[Key]:
+        """The chunks that may hold some of it."""
+        return chunks_in(*self.bounds()) if self.extent() else ()
 
 
 def whole_number(value: Any, name: str) -> int:

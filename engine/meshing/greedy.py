@@ -116,7 +116,7 @@ def _rows_alike(
         if occlusion:
             same &= equal_32(shades, a, b)
         return lowest_bit(~same) >= width
-    for n in range(width):  # noqa: SIM110  (a generator would allocate)
+    for n in range(width):
         if not _alike(cells, shades, occlusion, a + n * stride, b + n * stride):
             return False
     return True

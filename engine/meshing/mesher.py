@@ -1,5 +1,6 @@
 """Runs the meshing kernels over a tile's chunks, with scratch space that it reuses."""
 
+import itertools
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -75,34 +76,41 @@ class Mesher:
             greedy.classify_rows(self._cells, self._traits, self._rows)
         return self._quads[: shape_quads(self._cells, self._traits, self._rows, self._quads, count)]
 
-    def mesh(self, chunks: Iterable[ChunkCells], skirts: bool = True) -> Mesh:
-        """The mesh of a tile, from any of its chunks in the order of their octants."""
+    def mesh(self, chunks: Iterable[ChunkCells], terrain: bool = True) -> Mesh:
+        """The mesh of a tile, from any of its chunks in the order of their octants.
+
+        Only terrain gets skirts and ambient occlusion.
+        """
         counts = np.zeros(COUNTS_SHAPE, np.int32)
-        parts = [self._pack(chunk, skirts, counts[octant_of(chunk.key)]) for chunk in chunks]
+        parts = [self._pack(chunk, terrain, counts[octant_of(chunk.key)]) for chunk in chunks]
         return Mesh.of(b"".join(parts), counts)
+
+    def mesh_alone(self, padded: Array) -> Mesh:
+        """The mesh of up to a tile of looks, padded by one, that are no part of any terrain."""
+        padded, chunks = np.pad(padded, [(0, TILE + 2 - size) for size in padded.shape]), []
+        for octant in range(8):
+            i, j, k = chunk_origin(key := tile_chunk((0, 0, 0, 0), octant))
+            if (cells := padded[i : i + PADDED, j : j + PADDED, k : k + PADDED]).any():
+                chunks.append(ChunkCells(key, cells, _NO_RELIEF, _ALL_CHANGED))
+        return self.mesh(chunks, terrain=False)
 
     def mesh_model(self, looks: Array) -> dict[Int3, Mesh]:
         """The tiles of an array that stands alone in the air, by their place in it."""
-        padded = np.pad(looks, [(1, 1 + -size % TILE) for size in looks.shape])
-        tiles = {}
-        for x, y, z in np.ndindex(*(size // TILE for size in padded.shape)):
-            chunks = []
-            for octant in range(8):
-                i, j, k = chunk_origin(key := tile_chunk((0, x, y, z), octant))
-                cells = padded[i : i + PADDED, j : j + PADDED, k : k + PADDED]
-                if cells.any():
-                    chunks.append(ChunkCells(key, cells, _NO_RELIEF, _ALL_CHANGED))
-            if (mesh := self.mesh(chunks, skirts=False)).quads:
-                tiles[x, y, z] = mesh
-        return tiles
+        padded, width = np.pad(looks, 1), TILE + 2
+        places = itertools.product(*(range(0, size, TILE) for size in looks.shape))
+        meshes = {
+            (x, y, z): self.mesh_alone(padded[x : x + width, y : y + width, z : z + width])
+            for x, y, z in places
+        }
+        return {place: mesh for place, mesh in meshes.items() if mesh.quads}
 
-    def _pack(self, chunk: ChunkCells, skirts: bool, counts: Array) -> bytes:
+    def _pack(self, chunk: ChunkCells, terrain: bool, counts: Array) -> bytes:
         level, y0 = chunk.key[0], chunk.key[2] * CHUNK
         cells, traits, quads = self._cells, self._traits, self._quads
         marks = _NO_MARKS if chunk.marks is None else chunk.marks.ravel()
         self.load(chunk.looks)
-        count = len(self.visible_quads(level < OCCLUSION_LEVELS))
-        if skirts:
+        count = len(self.visible_quads(terrain and level < OCCLUSION_LEVELS))
+        if terrain:
             scratch = (self._planes, self._scratch, self._numbers)
             count = skirt_quads(cells, marks, chunk.relief, y0, traits, *scratch, quads, count)
         vertices = np.empty((count, 4), np.int64)

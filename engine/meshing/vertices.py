@@ -26,7 +26,7 @@ from engine.voxels.voxel import Array
 OPAQUE, CUTOUT, TRANSLUCENT = range(len(PASSES))
 GROUPS = SKIRT + 6  # a chunk's quads are sorted by pass, then by face with its SKIRT bit
 
-_SLOPE, _SPRITE = 6, 7  # faces, in a vertex
+SLOPE, SPRITE = 6, 7  # faces, in a vertex
 _ABOVE_GROUND, _ON_GROUND, _SHELTERED, _BURIED = range(4)
 
 # [face, vertex]: 2 × far row + far column. The order makes each face wind the same from outside.
@@ -118,9 +118,9 @@ def _pack_part(quad: Any, cells: Array, traits: Array, out: Array) -> None:
         j = y + corner[1] * (1 + stretch[1] * (length - 1))
         k = z + corner[2] * (1 + stretch[2] * (length - 1))
         if shape == CROSS:
-            flags, extra = _SPRITE, (tip if n >= 2 else foot) << 8
+            flags, extra = SPRITE, (tip if n >= 2 else foot) << 8
         else:
-            flags, extra = _SLOPE, (normal[0] * 9 + normal[1] * 3 + normal[2] + 13) | face << 8
+            flags, extra = SLOPE, (normal[0] * 9 + normal[1] * 3 + normal[2] + 13) | face << 8
         out[n] = _vertex(i, j, k, flags, _paint(look, face, traits), extra)
 
 

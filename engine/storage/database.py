@@ -10,15 +10,18 @@ from typing import Any
 
 import msgpack
 
-from engine.errors import WorldError
+from engine.errors import REPAIR_HINT, DamagedRecord, WorldError
 from engine.storage.codec import RECORD_HEADER_BYTES, pack_record
 from engine.voxels.coords import Int3, Key
 
 FILE_NAME = "world.db"
 FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"Smdg")
+_MOST_VALUE_BYTES = 1 << 18
 
 SCHEMA = (
+    # Written once, so it stays on the second page, where a truncated file still has it.
+    "CREATE TABLE origin (seed INTEGER, generator TEXT, generator_version INTEGER)",
     "CREATE TABLE meta (name TEXT PRIMARY KEY, value BLOB NOT NULL)",
     "CREATE TABLE chunks (level INTEGER, x INTEGER, z INTEGER, y INTEGER, record BLOB NOT NULL,"
     " PRIMARY KEY (level, x, z, y))",
@@ -43,15 +46,36 @@ class Rows:
         self.meta.update(newer.meta)
 
 
+def check_identity(sql: sqlite3.Connection, path: Path) -> None:
+    """Refuse a database that is not a world in a format we know."""
+    if sql.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+        raise WorldError(f"{path} is not a Smidgen world, or is damaged beyond repair")
+    if (version := sql.execute("PRAGMA user_version").fetchone()[0]) > FORMAT_VERSION:
+        raise WorldError(
+            f"{path.parent} was saved in format {version} by a newer Smidgen;"
+            f" this one reads format {FORMAT_VERSION}"
+        )
+    # This also keeps a stranger's triggers and views from running.
+    if {text for (text,) in sql.execute("SELECT sql FROM sqlite_master") if text} != set(SCHEMA):
+        raise WorldError(f"{path} is damaged: its tables are not those of a world")
+
+
+def unpack_value(value: Any) -> Any:
+    try:
+        if len(value) <= _MOST_VALUE_BYTES:
+            return msgpack.unpackb(value, max_array_len=1024, max_map_len=64)
+    except (ValueError, TypeError, msgpack.UnpackException):
+        pass
+    raise DamagedRecord("a saved value, such as the player's place or the colors, is damaged")
+
+
 class Database:
     """Safe to share between threads. Every failure is a WorldError."""
 
     def __init__(self, path: Path, create: bool = False) -> None:
         self.path = path
         self._lock = threading.Lock()
-        self._connection = sqlite3.connect(":memory:")
-        with self._using("open"):
-            self._connection.close()
+        with self._explaining("open"):
             self._connection = sqlite3.connect(
                 f"{path.resolve().as_uri()}?mode={'rwc' if create else 'rw'}",
                 uri=True,
@@ -67,6 +91,8 @@ class Database:
     def _prepare(self, create: bool) -> None:
         with self._using("create" if create else "open") as sql:
             sql.execute("PRAGMA trusted_schema = OFF")
+            sql.execute("PRAGMA cell_size_check = ON")
+            sql.execute("PRAGMA journal_size_limit = 16777216")
             sql.execute("PRAGMA synchronous = FULL")
             sql.execute("PRAGMA fullfsync = ON")  # macOS does not reach the disk without it
             if create:
@@ -75,37 +101,41 @@ class Database:
                 for statement in SCHEMA:
                     sql.execute(statement)
                 sql.execute("PRAGMA journal_mode = WAL")
-            application = sql.execute("PRAGMA application_id").fetchone()[0]
-            version = sql.execute("PRAGMA user_version").fetchone()[0]
-            schema = {text for (text,) in sql.execute("SELECT sql FROM sqlite_master") if text}
-        if application != APPLICATION_ID:
-            raise WorldError(f"{self.path} is not a Smidgen world")
-        if version > FORMAT_VERSION:
-            raise WorldError(
-                f"{self.path.parent} was saved in format {version} by a newer Smidgen;"
-                f" this one reads format {FORMAT_VERSION}"
-            )
-        if schema != set(SCHEMA):  # which also keeps a stranger's triggers and views from running
-            raise WorldError(f"{self.path} is damaged: its tables are not those of a world")
+            check_identity(sql, self.path)
 
     @contextmanager
     def _using(self, verb: str) -> Iterator[sqlite3.Connection]:
+        with self._explaining(verb):
+            yield self._connection
+
+    @contextmanager
+    def _explaining(self, verb: str) -> Iterator[None]:
         with self._lock:
             try:
-                yield self._connection
+                yield
             except (sqlite3.Error, UnicodeDecodeError) as error:
-                raise WorldError(f"cannot {verb} {self.path}: {error}") from None
+                damaged = getattr(error, "sqlite_errorname", "").startswith(
+                    ("SQLITE_CORRUPT", "SQLITE_NOTADB")
+                )
+                why = f"it is damaged ({error}); {REPAIR_HINT}" if damaged else error
+                raise WorldError(f"cannot {verb} {self.path}: {why}") from None
 
     def _query(self, statement: str, *values: Any) -> list[Any]:
         with self._using("read") as sql:
             return sql.execute(statement, values).fetchall()
 
+    def origin(self) -> Any:
+        return next(
+            iter(self._query("SELECT seed, generator, generator_version FROM origin LIMIT 1")), None
+        )
+
+    def set_origin(self, seed: int, generator: str, version: int) -> None:
+        self._query("INSERT INTO origin VALUES (?, ?, ?)", seed, generator, version)
+
     def meta(self) -> dict[str, Any]:
-        try:
-            rows = self._query("SELECT name, value FROM meta")
-            return {name: msgpack.unpackb(value) for name, value in rows}
-        except (ValueError, TypeError, msgpack.UnpackException):
-            raise WorldError(f"{self.path} is damaged: its description cannot be read") from None
+        return {
+            name: unpack_value(value) for name, value in self._query("SELECT name, value FROM meta")
+        }
 
     def record(self, key: Key) -> bytes | None:
         where = "level = ? AND x = ? AND y = ? AND z = ?"
@@ -127,13 +157,15 @@ class Database:
     def column(self, x: int, z: int) -> list[int]:
         """The y of each edited chunk in a column."""
         rows = self._query("SELECT y FROM chunks WHERE level = 0 AND x = ? AND z = ?", x, z)
-        return [y for (y,) in rows]
+        return [y for (y,) in rows if type(y) is int]
 
     def edited_chunks(self) -> int:
         return self._query("SELECT count(*) FROM chunks WHERE level = 0")[0][0]
 
     def history_sizes(self) -> dict[int, int]:
-        return dict(self._query("SELECT step, length(record) FROM history ORDER BY step"))
+        return dict(
+            self._query("SELECT step, coalesce(length(record), 0) FROM history ORDER BY step")
+        )
 
     def history_record(self, step: int) -> bytes | None:
         rows = self._query("SELECT record FROM history WHERE step = ?", step)

@@ -1,6 +1,5 @@
 """A world's folder: making one, locking it, and reading what it says about itself."""
 
-import time
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Any
 from filelock import BaseFileLock, FileLock, Timeout
 
 from engine.errors import WorldError
-from engine.storage.database import FILE_NAME, FORMAT_VERSION, Database, Rows
+from engine.storage.database import FILE_NAME, FORMAT_VERSION, Database
 
 
 @dataclass(frozen=True)
@@ -21,11 +20,10 @@ class Origin:
     generator_version: int
 
     @classmethod
-    def from_meta(cls, meta: dict[str, Any], folder: Path) -> "Origin":
-        values = [meta.get(name) for name in ("seed", "generator", "generator_version")]
-        if [type(value) for value in values] != [int, str, int]:
-            raise WorldError(f"{folder} is damaged: its seed or generator is missing")
-        return cls(*values)  # type: ignore[arg-type]
+    def from_row(cls, row: Any, folder: Path) -> "Origin":
+        if row is None or [type(value) for value in row] != [int, str, int]:
+            raise WorldError(f"{folder} is damaged beyond repair: its seed is missing")
+        return cls(*row)
 
 
 def is_world(folder: Path) -> bool:
@@ -35,9 +33,16 @@ def is_world(folder: Path) -> bool:
         return False
 
 
-def open_database(folder: Path) -> Database:
+def require_world(folder: Path) -> None:
     if not is_world(folder):
         raise WorldError(f"there is no world at {folder}")
+    for file in folder.glob("world.*"):
+        if file.is_symlink():  # in a stranger's world it could lead our writes anywhere
+            raise WorldError(f"{file} is a link, and a world's files must be inside its folder")
+
+
+def open_database(folder: Path) -> Database:
+    require_world(folder)
     return Database(folder / FILE_NAME)
 
 
@@ -66,7 +71,7 @@ def create_folder(folder: Path, origin: Origin) -> None:
                 raise WorldError(f"there is already a world at {folder}")
             draft.unlink(missing_ok=True)
             with closing(Database(draft, create=True)) as database:
-                database.write(Rows(meta={**vars(origin), "created": int(time.time())}))
+                database.set_origin(origin.seed, origin.generator, origin.generator_version)
             draft.replace(folder / FILE_NAME)
         finally:
             lock.release()
@@ -82,7 +87,7 @@ def last_saved(folder: Path) -> float:
 def describe(folder: Path) -> dict[str, Any]:
     """Facts about a world, which may be open elsewhere."""
     with closing(open_database(folder)) as database:
-        origin, edited = Origin.from_meta(database.meta(), folder), database.edited_chunks()
+        origin, edited = Origin.from_row(database.origin(), folder), database.edited_chunks()
     return {
         "name": folder.resolve().name,
         "path": str(folder.resolve()),

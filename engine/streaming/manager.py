@@ -35,8 +35,9 @@ class Streamer:
         self.caches_meshes = False  # worth the writing only for visitors, who need nothing else
         self.problems: deque[str] = deque()  # for the player; each is given once
         self.counters: Counter[str] = Counter()  # of what the workers did
-        self._store, self._clock = store, clock
+        self._store, self._display, self._clock = store, display, clock
         self._reported: set[str] = set()
+        self._rested = False  # a frame that is already late does no chores, but not two in a row
         self.queue = JobQueue(runner, self._report)
         self.tiles = Tiles(store, self.queue, display, clock)
         self.pages = Pages(store, self.queue, budgets, clock)
@@ -68,10 +69,16 @@ class Streamer:
         self.pages.select([presence for presence in self.presences if presence.editor])
         self.tiles.select(viewers)
         # Each kind of work gets a turn in every round, so none starves when time is short.
-        chores = (self.queue.deliver(self.budgets), self.tiles.settle(), self.pages.settle())
-        for _ in itertools.zip_longest(*chores):
-            if self._clock() > deadline:
-                break
+        chores = (
+            self.queue.deliver(self.budgets),
+            self.tiles.settle(),
+            self.pages.settle(),
+            self._display.tidy(),
+        )
+        rounds = itertools.zip_longest(*chores)
+        self._rested = self._clock() > deadline and not self._rested and not self.tiles.showing_edit
+        while not self._rested and next(rounds, None) and self._clock() <= deadline:
+            pass
         if self.tiles.showing_edit:
             self.tiles.select(viewers)  # a result may call for finer tiles of the same edit
         self.tiles.show_edit()

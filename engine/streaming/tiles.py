@@ -38,6 +38,9 @@ class Display(Protocol):
 
     def discard(self, handle: Any) -> None: ...
 
+    def tidy(self) -> Iterator[None]:
+        """Do work that can wait, pausing after each piece of it."""
+
 
 @dataclass(frozen=True, slots=True)
 class Upload:

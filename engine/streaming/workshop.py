@@ -5,13 +5,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-
 import numpy as np
 
 from engine import light
 from engine.editing.cells import apply_summary, lay_edits
 from engine.editing.document import make_generator
-from engine.errors import DamagedRecord
+from engine.errors import DamagedRecord, describe_error
 from engine.meshing.mesher import ChunkCells, Mesher
 from engine.storage.codec import decode_chunk, encode, unpack_record
 from engine.storage.folder import Origin, open_database
@@ -194,5 +193,5 @@ class _Edits:
             try:
                 self._words[key] = decode_chunk(key, self.body(key))
             except DamagedRecord as error:
-                self._report(f"Your edits cannot be shown here: {error}. Run `check --repair`.")
+                self._report(describe_error(error))
         return self._words.get(key)

@@ -5,6 +5,7 @@ import warnings
 
 import numpy as np
 
+from engine.errors import DamagedRecord
 from engine.voxels.table import CUSTOM_MATERIALS, block_table
 from engine.voxels.voxel import Array, look_of
 
@@ -18,8 +19,14 @@ class Palette:
         self._looks: dict[str, dict[bytes, int]] = {finish: {} for finish in CUSTOM_MATERIALS}
         self.rgb: Array = np.tile(block_table().colors, (256, 1))  # by look
         self.count = 0
-        for finish in CUSTOM_MATERIALS:
-            colors = saved.get(finish, b"")
+        for finish, materials in CUSTOM_MATERIALS.items():
+            colors = saved.get(finish, b"") if isinstance(saved, dict) else None
+            if (
+                not isinstance(colors, bytes)
+                or len(colors) % 3
+                or len(colors) > 3 * 256 * len(materials)
+            ):
+                raise DamagedRecord("the table of custom colors is damaged")
             for start in range(0, len(colors), 3):
                 self.add(colors[start : start + 3], finish)
 

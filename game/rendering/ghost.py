@@ -123,7 +123,7 @@ class Ghost:
             data = vertex_data(mesh)
             for draw_pass in mesh.passes:
                 node.add_geom(geom_of(data, mesh.counts, bounds, draw_pass, 0xFF, 0, ALL_FACES)[0])
-            self._model.attach_new_node(node).set_pos(*(TILE * n for n in place))
+            self._model.attach_new_node(node).set_pos(*place)
 
 
 def _thinned(voxels: Array) -> Array:

@@ -2,6 +2,7 @@
 
 import itertools
 from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -32,8 +33,7 @@ from game.rendering.shaders import load_shader
 _LONG_AGO = -1e6
 _HIDDEN = (2 * _LONG_AGO,) * 8 + (_LONG_AGO,) * 8
 _FAR_LEVEL = 5  # from here up, tiles are beyond the light box and the reach of tools
-_ENDINGS_PER_FRAME = 6
-_SPARE_ENTITIES = 64
+_SPARE_ENTITIES = 512
 
 CullBinManager.get_global_ptr().add_bin("near_first", CullBinManager.BT_front_to_back, 15)
 
@@ -138,19 +138,20 @@ class Terrain:
         piece.shown = piece.fading = 0
         self._rebuild(piece)
 
-    def update(self, now: float) -> None:
+    def tidy(self) -> Iterator[None]:
         """End the fades that are over. One that is late only costs a little drawing."""
-        self.now, ended = now, 0
-        while self._fades and self._fades[0][0] <= now and ended < _ENDINGS_PER_FRAME:
+        while self._fades and self._fades[0][0] <= self.now:
             _, piece = self._fades.popleft()
-            if piece.fading and piece.fade_ends <= now:
+            if piece.fading and piece.fade_ends <= self.now:
                 piece.fading = 0
                 self._rebuild(piece)
-                ended += 1
+                yield
 
     def end_fades(self) -> None:
-        while self._fades:
-            self.update(self._fades[-1][0])
+        self._fades.clear()
+        for piece in [piece for piece in self._showing if piece.fading]:
+            piece.fading = 0
+            self._rebuild(piece)
 
     def set_origin(self, origin: Int3) -> None:
         self._origin = origin

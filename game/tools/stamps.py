@@ -3,22 +3,25 @@
 from pathlib import Path
 
 from engine.editing.clipboard import Clip
-from engine.formats import stamp
+from engine.formats import stamp, vox_reader
 from engine.voxels.atlas import ASSETS
+from engine.voxels.palette import Palette
 from game.errors import GameError
 from game.home import checked_name, home, namesake
 
-_READERS = {stamp.SUFFIX: stamp.read_stamp}
+_SUFFIXES = (stamp.SUFFIX, vox_reader.SUFFIX)
 
 
 def stamp_files() -> list[Path]:
     folders = (home() / "stamps", ASSETS / "stamps")
     listed = (sorted(folder.glob("*"), key=lambda path: path.name.casefold()) for folder in folders)
-    return [path for paths in listed for path in paths if path.suffix.lower() in _READERS]
+    return [path for paths in listed for path in paths if path.suffix.lower() in _SUFFIXES]
 
 
-def read_stamp_file(path: Path) -> Clip:
-    return _READERS[path.suffix.lower()](path)
+def read_stamp_file(path: Path, palette: Palette) -> Clip:
+    if path.suffix.lower() == vox_reader.SUFFIX:
+        return vox_reader.read_vox(path).as_clip(palette)
+    return stamp.read_stamp(path).in_palette(palette)
 
 
 def new_stamp_file(name: str) -> Path:

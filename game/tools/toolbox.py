@@ -1,5 +1,6 @@
 """The tools, which of them is in hand, and what the builder's keys do."""
 
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
@@ -7,6 +8,7 @@ from typing import TypeVar
 from engine.editing.clipboard import MOST_CLIP_VOXELS, Clip
 from engine.editing.document import check_box
 from engine.editing.operations import Dig, Edit
+from engine.formats.export import export_box
 from engine.formats.stamp import write_stamp
 from engine.voxels.rotations import ROTATION_COUNT, TURNED
 from engine.voxels.table import block_table
@@ -169,12 +171,24 @@ class Toolbox:
         run, say = self.bench.editor.run, self.bench.say
         self.with_selection(lambda clip: run(lambda: write_stamp(path, clip), lambda _: say(said)))
 
+    def export(self, path: Path) -> None:
+        editor, box = self.bench.editor, self.bench.selection
+
+        def write() -> str:
+            assert box
+            with warnings.catch_warnings(record=True) as notes:
+                warnings.simplefilter("always", UserWarning)
+                export_box(editor.document, path, box, editor.set_progress)
+            return "; ".join([f"Wrote {path}", *(str(note.message) for note in notes)])
+
+        editor.run(write, self.bench.say)
+
     def take_stamp(self, path: Path) -> None:
         def loaded(clip: Clip) -> None:
             self.bench.clipboard = clip
             self.take(PasteTool)
 
-        self.bench.editor.run(lambda: read_stamp_file(path).in_palette(self.bench.palette), loaded)
+        self.bench.editor.run(lambda: read_stamp_file(path, self.bench.palette), loaded)
 
     def with_selection(self, then: Callable[[Clip], None]) -> None:
         box, document = self.bench.selection, self.bench.editor.document

@@ -1,0 +1,132 @@
+"""Writes a region as binary glTF: the game's own greedy quads and textures, in metres."""
+
+from typing import Any
+
+import numpy as np
+import trimesh
+from PIL import Image
+from trimesh.visual import TextureVisuals
+from trimesh.visual.material import PBRMaterial
+
+from engine.formats.region import Region
+from engine.meshing.mesher import Mesher
+from engine.meshing.vertices import SLOPE, SPRITE
+from engine.voxels.atlas import TEXTURE_SIZE
+from engine.voxels.blocks import FINISHES, NAMED_MATERIALS
+from engine.voxels.coords import TILE, VOXEL_M
+from engine.voxels.rotations import FLIP_U, FLIP_V, NORMALS, SWAP_UV
+from engine.voxels.table import FINISH, block_table
+from engine.voxels.voxel import Array
+
+MOST_QUADS = 8_000_000  # about a gigabyte of file
+_NEAREST, _MIPMAPPED = 9728, 9986
+_TO_GLTF = np.array((1, 1, -1))  # the game's axes are left-handed
+
+
+def _linear(srgb: Array) -> Array:
+    share = srgb / 255
+    return np.where(share <= 0.04045, share / 12.92, ((share + 0.055) / 1.055) ** 2.4)
+
+
+def _quads(region: Region) -> tuple[Array, Array]:
+    """The corners of every quad, in voxels, and the eight bytes of each: see meshing/vertices.py."""
+    mesher, corners, packed = Mesher(block_table()), [], []
+    for place, padded in region.pieces(TILE):
+        vertices = np.frombuffer(mesher.mesh_alone(padded).vertices, np.uint8).reshape(-1, 4, 8)
+        corners.append((vertices[..., :3] & 0x7F) + np.array(place, np.int32))
+        packed.append(vertices)
+        if sum(map(len, packed)) > MOST_QUADS:
+            raise ValueError(f"this region has more than the limit of {MOST_QUADS:,} quads")
+    if not packed:
+        raise ValueError("there is nothing but air to export")
+    return np.concatenate(corners), np.concatenate(packed)
+
+
+def _normals(packed: Array) -> Array:
+    face, code = packed[:, 0, 3] & 7, packed[:, 0, 6].astype(int)
+    sloped = code[:, None] // (9, 3, 1) % 3 - 1
+    normals = np.where((face == SLOPE)[:, None], sloped, NORMALS[np.where(face < SLOPE, face, 2)])
+    return normals / np.linalg.norm(normals, axis=1, keepdims=True)
+
+
+def _texture_places(in_world: Array, packed: Array) -> Array:
+    face, turn = packed[..., 3] & 7, packed[..., 5]
+    axis, (x, y, z) = (
+        np.where(face == SLOPE, packed[..., 7], face) // 2,
+        np.moveaxis(in_world, -1, 0),
+    )
+    u, v = np.where(axis == 0, z, x), np.where(axis == 1, z, y)
+    u, v = np.where(turn & SWAP_UV, (v, u), (u, v)) / TEXTURE_SIZE
+    u, v = np.where(turn & FLIP_U, -u, u), np.where(turn & FLIP_V, -v, v)
+    return np.dstack(
+        [
+            np.where(face == SPRITE, (0, 1, 1, 0), u),
+            np.where(face == SPRITE, packed[..., 7] / 255, v),
+        ]
+    )
+
+
+def _material(name: str, finish: str, texels: Array | None = None) -> PBRMaterial:
+    image = None if texels is None else Image.fromarray(texels)
+    clear = finish in ("glass", "water")
+    gaps = not clear and texels is not None and texels[..., 3].min() < 255
+    return PBRMaterial(
+        name,
+        baseColorTexture=image,
+        baseColorFactor=(255, 255, 255, 128 if clear and image is None else 255),
+        metallicFactor=0.0,
+        roughnessFactor=0.1 if clear else 0.9,
+        alphaMode="BLEND" if clear else "MASK" if gaps else "OPAQUE",
+        doubleSided=bool(gaps),
+    )
+
+
+def _part(region: Region, corners: Array, packed: Array) -> Any:
+    """A mesh of quads that share a material."""
+    first, second = int(packed[0, 0, 4]), int(packed[0, 0, 5])
+    table, custom = block_table(), second >= NAMED_MATERIALS
+    finish = FINISHES[table.traits[FINISH, second] if custom else second >> 3]
+    points = corners * _TO_GLTF + (0, 0, region.size[2])
+    faces = (4 * np.arange(len(corners))[:, None, None] + ((0, 1, 2), (0, 2, 3))).reshape(-1, 3)
+    a, b, c = np.moveaxis(points.reshape(-1, 3)[faces], 1, 0)
+    mesh = trimesh.Trimesh(
+        points.reshape(-1, 3) * VOXEL_M,
+        faces[np.cross(b - a, c - a).any(axis=1)],  # a wedge's side is a quad with a corner twice
+        vertex_normals=(_normals(packed) * _TO_GLTF).repeat(4, axis=0),
+        process=False,
+    )
+    if custom:
+        looks = packed[..., 5].ravel() | packed[..., 4].ravel().astype(int) << 8
+        linear = _linear(region.palette.rgb[looks])
+        mesh.visual = TextureVisuals(material=(material := _material(f"{finish} colors", finish)))
+        mesh.visual.vertex_attributes["color"] = np.c_[linear, np.ones(len(looks))]
+        material.emissiveFactor = linear[0] if finish == "glowing" else None
+    else:
+        material = _material(table.texture_names[first], finish, table.textures[first])
+        if finish == "glowing":
+            material.emissiveTexture, material.emissiveFactor = material.baseColorTexture, (1, 1, 1)
+        in_world = corners + np.array(region.lo) % TEXTURE_SIZE
+        mesh.visual = TextureVisuals(_texture_places(in_world, packed).reshape(-1, 2), material)
+    return mesh
+
+
+def _keep_voxels_sharp(tree: dict[str, Any]) -> None:
+    for texture in tree.get("textures", ()):
+        tree["samplers"], texture["sampler"] = [{"magFilter": _NEAREST, "minFilter": _MIPMAPPED}], 0
+
+
+def encode_glb(region: Region) -> bytes:
+    corners, packed = _quads(region)
+    first, second = packed[:, 0, 4].astype(int), packed[:, 0, 5].astype(int)
+    finish = block_table().traits[FINISH, second]
+    # Custom colors share a material for each finish, except that each glow needs its own.
+    custom = np.where(finish == FINISHES.index("glowing"), first | second << 8, finish + (1 << 16))
+    groups = np.where(second >= NAMED_MATERIALS, custom, first | (second & ~7) << 8)
+    order = groups.argsort(kind="stable")
+    scene = trimesh.Scene()
+    for chosen in np.split(order, np.flatnonzero(np.diff(groups[order])) + 1):
+        part = _part(region, corners[chosen], packed[chosen])
+        scene.add_geometry(part, geom_name=part.visual.material.name)
+    return trimesh.exchange.gltf.export_glb(
+        scene, include_normals=True, tree_postprocessor=_keep_voxels_sharp
+    )

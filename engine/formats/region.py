@@ -1,0 +1,40 @@
+"""A box of a world on its way to a file: read a piece at a time, with air all around it."""
+
+import itertools
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.editing.draft import Progress
+from engine.editing.shapes import overlap, size_of, window
+from engine.voxels.coords import Int3, int3, shifted
+from engine.voxels.palette import Palette
+from engine.voxels.voxel import Array
+
+
+@dataclass(frozen=True)
+class Region:
+    read: Callable[[Int3, Int3], Array]
+    lo: Int3
+    hi: Int3
+    palette: Palette
+    progress: Progress | None = None
+
+    @property
+    def size(self) -> Int3:
+        return size_of(self.lo, self.hi)
+
+    def pieces(self, width: int) -> Iterator[tuple[Int3, Array]]:
+        """Each piece that is not all air: its place in the region, and its looks, padded by one."""
+        places = list(itertools.product(*(range(0, side, width) for side in self.size)))
+        for n, place in enumerate(places):
+            lo = shifted(shifted(self.lo, place), (-1, -1, -1))
+            hi = shifted(int3(map(min, shifted(lo, (width + 1,) * 3), self.hi)), (1, 1, 1))
+            looks = np.zeros(size_of(lo, hi), np.uint16)
+            if inside := overlap(lo, hi, self.lo, self.hi):
+                looks[window(*inside, lo)] = self.read(*inside)
+            if looks[1:-1, 1:-1, 1:-1].astype(np.uint8).any():
+                yield int3(place), looks
+            if self.progress:
+                self.progress((n + 1) / len(places))

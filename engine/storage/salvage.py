@@ -1,0 +1,112 @@
+"""Reads whatever a damaged database will still give up. It never writes."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from engine.errors import WorldError
+from engine.storage.database import FILE_NAME, check_identity
+from engine.storage.folder import Origin, require_world
+from engine.voxels.coords import Key
+
+_UNREADABLE = (sqlite3.Error, UnicodeDecodeError, MemoryError)
+
+
+class Salvage:
+    def __init__(self, folder: Path) -> None:
+        require_world(folder)
+        self.gaps: set[str] = set()  # the tables that had rows which could not be reached
+        self._path = path = folder / FILE_NAME
+        try:
+            self._sql = sqlite3.connect(
+                f"{path.resolve().as_uri()}?mode=ro", uri=True, isolation_level=None
+            )
+        except sqlite3.Error as error:
+            raise WorldError(f"cannot open {path}: {error}") from None
+        try:
+            self._sql.execute("PRAGMA trusted_schema = OFF")
+            self._sql.execute("PRAGMA cell_size_check = ON")
+            self._sql.execute("PRAGMA writable_schema = ON")  # lets a truncated file be read
+            self._sql.execute("BEGIN")  # one snapshot, even if the world is being played
+            check_identity(self._sql, path)
+        except (*_UNREADABLE, WorldError) as error:
+            self.close()
+            if isinstance(error, WorldError):
+                raise
+            raise WorldError(
+                f"{path} is damaged beyond repair ({error}); restore a backup"
+            ) from None
+
+    def origin(self) -> Origin:
+        row = next(self.rows("origin", "seed, generator, generator_version"), None)
+        return Origin.from_row(row, self._path.parent)
+
+    def structural_faults(self) -> list[str]:
+        try:
+            faults = [
+                text for (text,) in self._sql.execute("PRAGMA integrity_check(3)") if text != "ok"
+            ]
+        except _UNREADABLE as error:
+            faults = [str(error)]
+        return (
+            [f"the database's structure is damaged: {faults[0].splitlines()[-1]}"] if faults else []
+        )
+
+    def chunk_keys(self) -> set[Key]:
+        """The chunks that the index knows of, as far as it can be read."""
+        keys = set()
+        with suppress(*_UNREADABLE):
+            for key in self._sql.execute(
+                "SELECT level, x, y, z FROM chunks ORDER BY level, x, z, y"
+            ):
+                if all(type(n) is int for n in key) and 0 <= key[0] < 64:
+                    keys.add(key)
+        return keys
+
+    def rows(self, table: str, columns: str) -> Iterator[Any]:
+        """Every row that can be reached. Past a bad page it leaps ahead, and then works back."""
+        start = -(2**62)
+        while True:
+            try:
+                for rowid, *values in self._scan(table, columns, start):
+                    start = rowid + 1
+                    yield values
+                return
+            except _UNREADABLE:
+                self.gaps.add(table)
+            start = max(start, 0)
+            try:  # the cursor reads a row ahead, so this one may be sound
+                yield from (values for _, *values in self._scan(table, columns, start, only=True))
+            except _UNREADABLE:
+                self.gaps.add(table)
+            if (resumed := self._first_readable(table, start + 1)) is None:
+                return
+            start = resumed
+
+    def close(self) -> None:
+        self._sql.close()
+
+    def _scan(self, table: str, columns: str, start: int, only: bool = False) -> Any:
+        where = "rowid = ?" if only else "rowid >= ? ORDER BY rowid"
+        return self._sql.execute(
+            f"SELECT rowid, {columns} FROM {table} NOT INDEXED WHERE {where}", (start,)
+        )
+
+    def _first_readable(self, table: str, start: int) -> int | None:
+        def readable(rowid: int) -> bool:
+            try:
+                self._sql.execute(f"SELECT 1 FROM {table} WHERE rowid = ?", (rowid,)).fetchall()
+            except _UNREADABLE:
+                return False
+            return True
+
+        nearby = range(start, start + 4096)
+        leaps = (start + int(4096 * 1.02**n) for n in range(1200))
+        found = next(
+            (rowid for rowids in (nearby, leaps) for rowid in rowids if readable(rowid)), None
+        )
+        while found is not None and found > start and readable(found - 1):
+            found -= 1
+        return found

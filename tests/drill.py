@@ -1,0 +1,137 @@
+"""The long proof of the promise about saves: python -m tests.drill [KILLS] [SOAK_MINUTES]
+
+It needs the same Linux packages as the window tests.
+"""
+
+import random
+import statistics
+import sys
+import tempfile
+import time
+import zlib
+from pathlib import Path
+
+import numpy as np
+import psutil
+
+from engine import World
+from engine.repair import check
+from tests.support import killing
+from tests.support.window import Window, all_gone, virtual_display
+
+luck = random.Random(7)
+ARENA = 160  # voxels
+LOOKS = {"air": 0, "stone": 3, "planks": 20, "brick": 22, "glass": 29}
+
+
+def kill_game(display, folder, worker_kills):
+    """Edit in a real window, kill its workers now and then, and at last kill the game."""
+    with World.open(folder) as world:
+        number = killing.last_number(world)
+    with Window(display, folder.parent, folder, "--at", "0,1.7,0") as window:
+        window.ask("from tests.support.killing import numbered_edit; 0")
+        made, family = {}, window.family
+        for round_ in range(worker_kills + 1):
+            for _ in range(luck.randrange(2, 14)):
+                number += 1
+                window.ask(f"session.editor.edit(lambda: numbered_edit({number}))")
+                window.wait("not session.editor.busy")
+                made[number] = time.monotonic()
+            if round_ < worker_kills:
+                window.settle()
+                number += 1
+                victim = window.ask(
+                    f"session.editor.edit(lambda: numbered_edit({number})); session.stage.pool.processes[0].pid"
+                )
+                time.sleep(luck.uniform(0, 0.06))
+                psutil.Process(victim).kill()
+                window.settle()
+                assert window.ask("[words for words, _ in game.hud.notices]") == []
+        family += psutil.Process(window.process.pid).children()
+        window.send(f"session.editor.edit(lambda: numbered_edit({number + 1}))")
+        time.sleep(luck.uniform(0, 0.7))
+        killed_at = time.monotonic()
+        window.process.kill()
+        all_gone(family)
+    return killing.check_after_kill(folder, made, 0, killed_at)
+
+
+def kills(display, folder, count):
+    World.create(folder, seed=1, terrain="flat").close()
+    games = count // 8
+    scripts = count - 3 * games
+    lost = [
+        killing.kill_a_script(folder, luck.uniform(0, luck.choice((0.3, 0.8, 2.5))))
+        for _ in range(scripts)
+    ]
+    lost += [kill_game(display, folder, worker_kills=2) for _ in range(games)]
+    assert not check(folder).problems
+    print(
+        f"{count} kills ({scripts} scripts, {games} games, {2 * games} workers): none torn, none flushed"
+        f" or older than {killing.PROMISE_S} s lost, no process left; {sum(map(bool, lost))} lost a newer edit",
+        flush=True,
+    )
+
+
+def soak(display, folder, minutes):
+    """Fly about and edit an arena, beside a model of it: an array and a stack of its pasts."""
+    with World.create(folder, seed=1) as world:
+        lo = np.array([0, world.surface(0, 0) - ARENA // 2, 0])
+        box = tuple(lo.tolist()), tuple((lo + ARENA).tolist())
+        model = world.extract(*box).view("<u4")
+    past, future, memory, steps = [], [], [], 0
+    with Window(display, folder.parent, folder, "--at", f"1,{lo[1] / 50 + 25},1") as window:
+        window.ask(
+            "import zlib; from engine.editing.operations import *; from engine import Box; from game.ui.statistics import resident_bytes; 0"
+        )
+        began = time.monotonic()
+        while (elapsed := time.monotonic() - began) < 60 * minutes:
+            if steps % 25 == 0:  # out and back, so that the arena unloads and loads again
+                window.ask(
+                    f"import math; x, _, z = player.body.feet; home = math.degrees(math.atan2(-x, -z)); player.yaw = home if math.hypot(x, z) > 9000 else {luck.uniform(0, 360)};"
+                    f"player.gear = {luck.randrange(3, 7)}; player.body.feet[1] = {lo[1] + luck.randrange(1200, 2500)}; game.keyboard.held |= {{'w', 'shift'}}; 0"
+                )
+                memory.append((elapsed, window.ask("resident_bytes()")))
+                assert window.wait(
+                    f"not session.editor.busy and [zlib.crc32(session.document.cells.box{box})]"
+                ) == [zlib.crc32(model)]
+            steps, roll = steps + 1, luck.random()
+            source, target, direction = (past, future, -1) if roll < 0.25 else (future, past, 1)
+            if roll < 0.4 and source:
+                where, voxels = source.pop()
+                target.append((where, model[where].copy()))
+                model[where] = voxels
+                window.ask(f"session.toolbox.travel({direction})")
+            elif roll >= 0.4:
+                a = [luck.randrange(ARENA - 40) for _ in range(3)]
+                b = [n + luck.randrange(1, 40) for n in a]
+                where, look = tuple(map(slice, a, b)), luck.choice(list(LOOKS.values()))
+                if (model[where] != look).any():
+                    past, future = [*past[-200:], (where, model[where].copy())], []
+                    model[where] = look
+                    window.ask(
+                        f"session.editor.edit(lambda: [Edit(Box({(lo + a).tolist()}, {(lo + b).tolist()}), Fill({look}))])"
+                    )
+            window.wait("not session.editor.busy")
+        window.process.terminate()
+        assert window.ended() == (0, "")
+    with World.open(folder) as world:
+        assert np.array_equal(world.extract(*box).view("<u4"), model)
+    assert not check(folder).problems
+    early, late = (
+        statistics.mean(size for at, size in memory if a <= at / 60 / minutes < a + 0.25)
+        for a in (0.25, 0.75)
+    )
+    print(
+        f"{minutes:g} minutes, {steps:,} steps, all as modelled; memory {early / 1e6:.0f} MB in the second quarter, {late / 1e6:.0f} MB in the last"
+    )
+    assert late <= 1.05 * early, "memory is growing"
+
+
+if __name__ == "__main__":
+    kill_count, soak_minutes = map(float, [*sys.argv[1:], *["200", "20"][len(sys.argv) - 1 :]])
+    with tempfile.TemporaryDirectory() as scratch, virtual_display() as name:
+        if kill_count:
+            kills(name, Path(scratch, "kills"), int(kill_count))
+        if soak_minutes:
+            soak(name, Path(scratch, "soak"), soak_minutes)

@@ -1,0 +1,426 @@
+"""The manager, driven with a fake clock and display, and real jobs that end when the test says."""
+
+import itertools
+import random
+import shutil
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import psutil
+import pytest
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
+
+from engine import Box, World
+from engine.editing.change import ChangeKind
+from engine.editing.operations import Edit, Fill, Paint
+from engine.streaming.budgets import Budgets
+from engine.streaming.jobs import Failure, TileJob
+from engine.streaming.lifecycle import MOVES, Record, State
+from engine.streaming.manager import Streamer
+from engine.streaming.mesh_cache import FILE_NAME
+from engine.streaming.pool import WorkerPool
+from engine.streaming.presence import Presence
+from engine.streaming.workshop import Orders, Workshop
+from engine.voxels.coords import octant_of, tile_of
+from tests.support.disk import full_disk
+from tests.support.window import all_gone, wait_for
+
+
+class Rig:
+    """It is the manager's clock, runner and display."""
+
+    def __init__(self, world, budgets=None, **presence):
+        self.document, self.now = world._document, 1.0
+        self.orders = Orders(self.document.folder, self.document.origin)
+        self.workshop = Workshop(self.orders)
+        self.running, self.done, self.started, self.handles = [], [], [], []
+        self.streamer = Streamer(
+            self.document.store, self, self, budgets or Budgets(), lambda: self.now
+        )
+        self.here = Presence((5, 80, 5), **{"far_m": 20, "core_m": 0.5, "detail": 1.5, **presence})
+        self.streamer.presences.append(self.here)
+
+    def submit(self, job, priority):
+        assert job.key not in [
+            other.key for other in self.running + [done for done, _ in self.done]
+        ], "a duplicate"
+        self.running.append(job)
+        self.started.append((job, priority))
+
+    def finished(self):
+        done, self.done = self.done, []
+        return done
+
+    def upload(self, tile, mesh):
+        self.handles.append(handle := {"key": tile, "mesh": mesh, "shown": 0})
+        return handle
+
+    def show(self, handle, octants, fade):
+        handle["shown"] = octants
+
+    def replace(self, old, new):
+        new["shown"] = old["shown"]
+        self.discard(old)
+
+    def discard(self, handle):
+        self.handles = [other for other in self.handles if other is not handle]
+
+    def tidy(self):
+        return iter(())
+
+    def finish(self, job, fail=False):
+        self.running = [other for other in self.running if other is not job]
+        self.done.append((job, Failure("on purpose") if fail else self.workshop.run(job)))
+
+    def frame(self, seconds=0.05):
+        self.now += seconds
+        first = len(self.started)
+        self.streamer.update()
+        return self.started[first:]
+
+    def settle(self):
+        for _ in range(3000):
+            for job in self.running:
+                self.finish(job)
+            self.frame()
+            if self.streamer.idle and not self.running:
+                return self.frame(1)
+        raise AssertionError("it never settles")
+
+    def edit(self, lo, size, mode):
+        if change := self.document.apply(Edit(Box(lo, np.add(lo, size)), mode)):
+            self.streamer.notify(change)
+
+    def drawing(self, x, y, z):
+        """The tiles that have the job of drawing a voxel."""
+        chunks = [(level, x >> level + 5, y >> level + 5, z >> level + 5) for level in range(14)]
+        tiles = [
+            (self.streamer.tiles.tiles.get(tile_of(chunk)), octant_of(chunk)) for chunk in chunks
+        ]
+        return [tile for tile, octant in tiles if tile and tile.shown >> octant & 1]
+
+    def picture(self):
+        return {
+            (h["key"], n): h["mesh"]._octant(n)
+            for h in self.handles
+            for n in range(8)
+            if h["shown"] >> n & 1
+        }
+
+    def assert_fresh(self):
+        """What is shown is what a new worker would make of the world now."""
+        self.document.store.flush()
+        fresh, picture = Workshop(self.orders), self.picture()
+        for tile in self.streamer.tiles.tiles.values():
+            if tile.shown:
+                mesh = fresh.run(TileJob(tile.key, 0, {})).mesh
+                assert all(
+                    picture.get((tile.key, n), b"") == mesh._octant(n)
+                    for n in range(8)
+                    if tile.shown >> n & 1
+                )
+
+
+class Streaming(RuleBasedStateMachine):
+    @initialize(jobs=st.sampled_from([2, 9, 64]), starts=st.sampled_from([3, 48]))
+    def begin(self, jobs, starts):
+        self.folder = Path(tempfile.mkdtemp())
+        self.world = World.create(self.folder, terrain="flat")
+        self.budgets = Budgets(64, 8, 16, 1, jobs, starts, 5, 2.0, 0.2, 0.2)
+        self.rig, self.model = Rig(self.world, self.budgets), {}
+        self.rig.settle()
+
+    @rule(
+        to=st.tuples(st.integers(-400, 400), st.integers(-20, 200), st.integers(-400, 400)),
+        speed=st.sampled_from([0, 0, 1500]),
+    )
+    def move(self, to, speed):
+        self.rig.here.position = to
+        self.rig.here.set_speed(speed, 9)
+
+    @rule(
+        lo=st.tuples(*[st.integers(-70, 70)] * 3),
+        size=st.integers(1, 30),
+        look=st.sampled_from([0, 22, 29]),
+    )
+    def edit(self, lo, size, look):
+        self.rig.edit(lo, (size,) * 3, Fill(look))
+
+    @rule()
+    def undo(self):
+        if change := self.rig.document.travel(-1):
+            self.rig.streamer.notify(change)
+
+    @rule(seed=st.integers(0, 999), frames=st.integers(1, 12), failing=st.booleans())
+    def run(self, seed, frames, failing):
+        luck, rig = random.Random(seed), self.rig
+        for _ in range(frames):
+            for job in luck.sample(
+                rig.running, luck.randint(0, len(rig.running))
+            ):  # late, and in any order
+                record = rig.streamer.queue._by_key.get(job.key)
+                rig.finish(
+                    job, fail=failing and luck.random() < 0.2 and not (record and record.failures)
+                )
+            priorities = [priority for _, priority in rig.frame()]
+            assert len(priorities) <= self.budgets.starts_per_frame
+            assert [p[0] for p in priorities] == sorted(p[0] for p in priorities)
+            self.holds()
+
+    @invariant()
+    def holds(self):
+        rig, streamer = self.rig, self.rig.streamer
+        assert streamer.queue.in_flight <= self.budgets.jobs_in_flight
+        assert (
+            streamer.tiles.mesh_bytes
+            == sum(handle["mesh"].nbytes for handle in rig.handles)
+            <= 16 << 20
+        )
+        assert streamer.pages.loaded_chunks <= 64 and streamer.pages.nbytes <= 8 << 20
+        for point in itertools.product((-65, -1, 31, 130), (-1, 40), (-33, 0, 100)):
+            assert len(rig.drawing(*point)) == 1, "a gap or an overlap"
+            key = (0, *(n >> 5 for n in point))
+            assert (chunk := streamer.pages.chunk(key)) is None or np.array_equal(
+                chunk, rig.document.cells.chunk(key)
+            )
+
+    def teardown(self):
+        if hasattr(self, "rig"):
+            self.rig.settle()
+            self.rig.assert_fresh()
+            self.world.close()
+            shutil.rmtree(self.folder)
+
+
+TestStreaming = Streaming.TestCase
+TestStreaming.settings = settings(max_examples=12, stateful_step_count=25)
+
+
+def test_every_state_can_be_reached_and_other_moves_are_refused():
+    assert len(State) == 8 and set(MOVES) == set().union(*MOVES.values()) == set(State)
+    with pytest.raises(RuntimeError):
+        Record("a", 0).move(State.ACTIVE)
+
+
+def test_loading_goes_from_the_inside_out_and_the_core_comes_first(world):
+    rig = Rig(world, Budgets(jobs_in_flight=2), far_m=60, detail=2)
+    while not rig.streamer.has_core(rig.here) or not rig.started:
+        [rig.finish(job) for job in rig.running]
+        rig.frame()
+    assert not rig.streamer.idle and rig.drawing(5, -1, 5)[0].key[0] == 0
+    rig.settle()
+    for level in range(4):
+        distances = [
+            priority[1]
+            for job, priority in rig.started
+            if isinstance(job, TileJob) and job.key[0] == level
+        ]
+        assert len(distances) > 8 and distances == sorted(distances)
+
+
+def test_p2_all_the_tiles_of_an_edit_change_in_one_frame(world):
+    rig = Rig(world)
+    rig.settle()
+    before = rig.picture()
+    rig.edit((-9, -70, -9), (18, 80, 18), Fill(0))
+    pictures = []
+    while rig.frame() or rig.running or rig.streamer.tiles.showing_edit:
+        pictures.append(rig.picture())
+        [rig.finish(job) for job in rig.running[:1]]
+    assert len(pictures) > 8 and all(picture in (before, pictures[-1]) for picture in pictures)
+    assert rig.picture() != before
+    rig.assert_fresh()
+
+
+def test_p3_editing_every_frame_with_late_results_ends_in_a_fresh_mesh(world):
+    rig, luck, late = Rig(world), random.Random(3), []
+    rig.settle()
+    for n in range(40):
+        rig.edit((luck.randint(-40, 30), -5, luck.randint(-40, 30)), (9, 9, 9), Fill(22 * (n % 2)))
+        rig.frame()
+        [rig.finish(job) for job in rig.running]
+        late, rig.done = luck.sample(late + rig.done, len(late + rig.done)), []
+        rig.done, late = late[: len(late) // 3], late[len(late) // 3 :]
+    rig.done += late
+    rig.settle()
+    rig.assert_fresh()
+    assert rig.streamer.queue.stale_results > 20
+
+
+def test_d2_d4_every_level_shows_the_current_state_loaded_or_not(world):
+    rig = Rig(world, far_m=256)
+    for position, action in (
+        ((5, 80, 5), 22),
+        ((10_000, 80, 5), 0),
+        ((10_000, 80, 5), None),
+        ((5, 80, 5), None),
+    ):
+        rig.here.position = position
+        rig.settle()
+        before = rig.picture()
+        if action is None:
+            rig.streamer.notify(rig.document.travel(-1))
+        else:
+            rig.edit((0, 0, 0), (100, 100, 100), Fill(action))
+        rig.settle()
+        assert rig.picture() != before
+        rig.assert_fresh()
+
+
+def test_d6_laps_level_off_and_pacing_over_a_border_reloads_nothing(world):
+    rig, sizes = Rig(world, Budgets(compress_after_s=0.5, drop_after_s=0.5), far_m=8), []
+    for _ in range(50):
+        for position in ((0, 80, 0), (90, 80, 0), (0, 80, 90)):
+            rig.here.position = position
+            rig.settle()
+        sizes.append((len(rig.handles), len(rig.streamer.pages.pages), rig.streamer.memory()))
+    assert sizes[-1] == sizes[2]
+    for n in range(24):
+        started = len(rig.started) if n == 4 else started if n > 4 else 0  # noqa: F821
+        rig.here.position = (125 + 6 * (n % 2), 80, 0)
+        rig.settle()
+    assert len(rig.started) == started
+
+
+def test_speed_gives_up_the_finest_levels_and_stopping_brings_them_back(world):
+    rig, levels = Rig(world), []
+    for metres_a_second in (5, 20, 100, 0):
+        rig.here.set_speed(50 * metres_a_second, 9)
+        rig.settle()
+        levels.append(rig.drawing(5, -1, 5)[0].key[0])
+    assert levels == [0, 2, 4, 0]
+
+
+def test_several_presences_each_get_their_detail(world):
+    rig = Rig(world)
+    rig.streamer.presences.append(other := Presence((-5_000_000, 80, 0), far_m=10, editor=False))
+    rig.settle()
+    assert [rig.drawing(x, -1, 0)[0].key[0] for x in (5, -5_000_000)] == [0, 0] and not rig.drawing(
+        90_000_00, -1, 0
+    )
+    assert (
+        rig.streamer.has_core(other)
+        and rig.streamer.pages.chunk((0, -5_000_000 >> 5, 2, 0)) is None
+    )
+
+
+def test_a_small_mesh_budget_drops_detail_without_thrashing(tmp_path):
+    with World.create(tmp_path, seed=1) as world:
+        rig = Rig(world, Budgets(mesh_mb=16), far_m=1000, detail=3)
+        rig.here.position = (80_500, 490, -70_000)
+        rig.settle()
+        started = len(rig.started)
+        for _ in range(10):
+            rig.frame(5)
+        assert rig.streamer.tiles.scale < 1 and 8 << 20 < rig.streamer.tiles.mesh_bytes <= 16 << 20
+        assert len(rig.started) == started
+
+
+def test_an_idle_page_is_compressed_then_saved_then_dropped(world):
+    rig = Rig(world, Budgets(compress_after_s=10, drop_after_s=20))
+    rig.here.position = (5, 5, 5)
+    rig.settle()
+    pages, page = rig.streamer.pages, rig.streamer.pages.pages[0, -1, 0]
+    with full_disk(None):
+        rig.edit((0, -1, 0), (5, 1, 5), Paint(22))
+        assert page.changed == ChangeKind.MATERIAL
+        rig.edit((9, -1, 0), (5, 1, 5), Fill(0))
+        assert page.changed == ChangeKind.MATERIAL | ChangeKind.SHAPE
+        assert pages.chunk((0, 0, -1, 0))[0, 31, 0] == 22
+        rig.frame(99)
+        assert page.locked and page.arrays
+        rig.here.position, states = (9000, 80, 0), []
+        for seconds in (0, 9, 2, 18, 2, 99):
+            rig.frame(seconds)
+            states.append((page.state.name, bool(page.arrays)))
+        assert (
+            states
+            == [("ACTIVE", True)] * 2 + [("PENDING_UNLOAD", False)] * 2 + [("SAVING", False)] * 2
+        )
+    world.flush()
+    rig.frame()
+    assert page.state is State.UNLOADED and (0, -1, 0) not in pages.pages
+
+
+def test_s1_a_chunk_that_is_still_being_saved_is_there_on_return(world):
+    rig = Rig(world, Budgets(compress_after_s=0, drop_after_s=0))
+    rig.here.position = (9000, 5, 5)
+    rig.settle()
+    with full_disk(None):
+        rig.edit((0, -1, 0), (5, 1, 5), Fill(22))
+        rig.here.position = (5, 5, 5)
+        rig.settle()
+        assert rig.streamer.pages.chunk((0, 0, -1, 0))[0, 31, 0] == 22
+    rig.assert_fresh()
+
+
+def test_a_visitor_reads_no_voxels_the_second_time_and_the_cache_is_disposable(world, home):
+    def visit(most_mb=256):
+        rig = Rig(world, editor=False)
+        rig.workshop = Workshop(Orders(rig.orders.folder, rig.orders.origin, mesh_cache_mb=most_mb))
+        rig.streamer.caches_meshes = True
+        rig.settle()
+        rig.workshop.close()
+        counters = rig.streamer.counters
+        return rig.picture(), counters["chunks generated"] + counters["chunks read"]
+
+    world.fill(Box((0, 0, 0), (9, 9, 9)), "brick")
+    world.flush()
+    (picture, first), cache = visit(), home / "w" / FILE_NAME
+    assert first > 0 and visit() == (picture, 0)
+    for harm in (
+        lambda data: data[: len(data) // 2],
+        lambda data: data.replace(b"\x20\x00", b"\x21\x00"),
+        lambda data: b"junk" * 999,
+    ):
+        cache.write_bytes(harm(cache.read_bytes()))
+        assert visit()[0] == picture
+    world.stamp((0, 9, 0), np.indices((64, 40, 64)).sum(axis=0) % 5 == 0, "stone")
+    world.flush()
+    assert visit(most_mb=1)[0] != picture and cache.stat().st_size <= 1 << 20
+
+
+@pytest.mark.parametrize(
+    ("budget", "words"),
+    [
+        ({"loaded_chunks": 8}, "a body and its aim"),
+        ({"jobs_in_flight": 1}, "for edits"),
+        ({"frame_ms": -1}, "frame_ms"),
+    ],
+)
+def test_a_senseless_budget_is_refused_with_the_reason(budget, words):
+    with pytest.raises(ValueError, match=words):
+        Budgets(**budget)
+
+
+def test_s8_a_job_that_always_fails_is_reported_once_and_leaves_no_gap(world):
+    rig, bad = Rig(world), (0, 0, -1, 0)
+    finish = rig.finish
+    rig.finish = lambda job: finish(job, fail=job.key == bad)
+    rig.settle()
+    assert Counter(job.key for job, _ in rig.started)[bad] == 3 and len(rig.streamer.problems) == 1
+    assert [tile.key[0] for tile in rig.drawing(5, -1, 5)] == [1]
+
+
+def test_s8_real_workers_are_replaced_when_killed_and_survive_a_job_that_raises(tmp_path):
+    with World.create(tmp_path, seed=1) as world:
+        rig = Rig(world, far_m=200)
+        pool = WorkerPool(rig.orders, 2)
+        streamer = Streamer(rig.document.store, pool, rig, Budgets())
+        streamer.presences.append(rig.here)
+        killed = []
+        for made in (5, 60):
+            wait_for(lambda: (streamer.update(), streamer.counters["meshes made"] > made)[1])  # noqa: B023
+            killed.append(psutil.Process(pool.processes[len(killed)].pid))
+            killed[-1].kill()
+        wait_for(lambda: (streamer.update(), streamer.idle)[1])
+        assert not streamer.problems and all(tile.loaded for tile in streamer.tiles.tiles.values())
+        pool.submit(TileJob((0, "x", 0, 0), 0, {}), (0, 0))
+        assert isinstance(wait_for(pool.finished)[0][1], Failure)
+        workers = [psutil.Process(process.pid) for process in pool.processes]
+        pool.close()
+        all_gone(workers + killed)

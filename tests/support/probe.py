@@ -1,0 +1,38 @@
+"""Runs the real command line, and between frames evaluates the Python that a test sends in."""
+
+import json
+import queue
+import sys
+import threading
+from pathlib import Path
+
+sys.path[0] = str(Path(__file__).parents[2])
+
+
+def main():
+    from game import cli, launch
+
+    requests, run = queue.SimpleQueue(), launch._run
+    threading.Thread(target=lambda: [requests.put(line) for line in sys.stdin], daemon=True).start()
+
+    def run_with_probe(game):
+        frame, names = game.frame, {"game": game}
+
+        def frame_and_answer():
+            frame()
+            while not requests.empty():
+                session = game.session
+                names.update(session=session, player=session.player, bench=session.bench)
+                *statements, expression = json.loads(requests.get()).split(";")
+                exec(";".join(statements), names)
+                print("=", json.dumps(eval(expression.strip(), names), default=repr), flush=True)
+
+        game.frame = frame_and_answer
+        run(game)
+
+    launch._run = run_with_probe
+    cli.main()
+
+
+if __name__ == "__main__":
+    main()
