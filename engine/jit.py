@@ -12,6 +12,7 @@ import numpy as np
 import platformdirs
 from llvmlite import ir
 from numba.core import cgutils, types
+from numba.core.types.misc import unliteral
 from numba.extending import intrinsic
 
 # numba tests every signed index for a negative value. `array[at(i)]` spares a hot loop that test.
@@ -89,9 +90,7 @@ def helper(function: Callable[..., Any], forceinline: bool = False) -> Callable[
     )(function)
     # numba would compile it again for each constant that it is given: a quarter of a first launch.
     resolve = compiled.get_call_template
-    compiled.get_call_template = lambda given, named: resolve(
-        tuple(map(types.unliteral, given)), named
-    )
+    compiled.get_call_template = lambda given, named: resolve(tuple(map(unliteral, given)), named)
     return compiled
 
 

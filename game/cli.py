@@ -116,7 +116,8 @@ def worlds() -> None:
         try:
             facts = describe(folder)
             saved = time.strftime("%Y-%m-%d %H:%M", time.localtime(last_saved(folder)))
-            about = f"{saved}  {facts['terrain']}, seed {facts['seed']}, {facts['edited_chunks']:,} edited chunks"
+            about = f"{saved}  {facts['terrain']}, seed {facts['seed']}"
+            about += f", {facts['edited_chunks']:,} edited chunks"
         except WorldError as error:
             about = str(error)
         print(f"{folder.name:{max(len(each.name) for each in folders)}}  {about}")

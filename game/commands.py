@@ -94,7 +94,8 @@ def _toggle(owner: object, name: str) -> None:
 def _toggle_flight(game: "Game") -> None:
     body, cap = game.session.player.body, game.cap
     body.flying = not body.flying
-    keys = f"{cap('jump')} rises, {cap('crouch')} sinks, {cap('slower')} and {cap('faster')} set the speed"
+    keys = f"{cap('jump')} rises, {cap('crouch')} sinks"
+    keys += f", {cap('slower')} and {cap('faster')} set the speed"
     game.hud.say(f"Moving: flying. {keys}" if body.flying else "Moving: on foot")
 
 

@@ -108,11 +108,10 @@ class Controls:
     def _command(self, key: str) -> None:
         game = self._game
         action = next((action for action, bound in game.settings.keys.items() if bound == key), "")
-        if command := looking_commands(game).get(action):
+        building = building_commands(game)
+        command = looking_commands(game).get(action) or building.get(action)
+        if command and not (action in building and self._is_visitor()):
             command()
-        elif command := building_commands(game).get(action):
-            if not self._is_visitor():
-                command()
 
     def _click(self, event: Event) -> None:
         session, key = self._game.session, event.key

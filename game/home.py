@@ -31,7 +31,7 @@ def worlds() -> list[Path]:
 
 
 def checked_name(name: str) -> str:
-    """A name that is safe as a file's on every platform, so that saves can be moved between them."""
+    """A name that a file can have on every platform, so that saves can move between them."""
     name = unicodedata.normalize("NFC", name)
     forbidden = [c for c in name if c in '<>:"/\\|?*' or unicodedata.category(c) in ("Cc", "Cs")]
     if not name.strip():

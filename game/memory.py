@@ -43,8 +43,6 @@ def _hotbar(value: Any) -> bool:
 
 
 def _checked(default: Any, check: Any) -> Any:
-    if isinstance(default, list):
-        return field(default_factory=default.copy, metadata={"check": check})
     return field(default=default, metadata={"check": check})
 
 
@@ -64,7 +62,9 @@ class _Saved:
 
 @dataclass
 class Place(_Saved):
-    feet: list[float] = _checked([], _position)  # voxels; empty before the first visit
+    """`feet` is in voxels, and empty before the first visit."""
+
+    feet: list[float] = field(default_factory=list, metadata={"check": _position})
     yaw: float = _checked(0.0, _number(-360, 360))
     pitch: float = _checked(0.0, _number(-90, 90))
     flying: bool = _checked(False, _flag)
@@ -82,12 +82,14 @@ class Place(_Saved):
 
 @dataclass
 class Habits(_Saved):
-    hotbar: list[str] = _checked(list(DEFAULT_HOTBAR), _hotbar)
+    hotbar: list[str] = field(
+        default_factory=lambda: list(DEFAULT_HOTBAR), metadata={"check": _hotbar}
+    )
     slot: int = _checked(0, _number(0, len(DEFAULT_HOTBAR) - 1, (int,)))
     tool: str = _checked("", lambda name: isinstance(name, str))
     brush_size: int = _checked(12, _number(1, 50, (int,)))
     gear: int = _checked(4, _number(0, 7, (int,)))
-    hour: float = _checked(9.5, _number(0, 24))
+    hour: float = _checked(9.0, _number(0, 24))
     time_runs: bool = _checked(False, _flag)
     headlamp: bool = _checked(False, _flag)
     help: bool = _checked(True, _flag)

@@ -82,5 +82,5 @@ class Settings:
     def changed(self, section: str, **values: Any) -> "Settings":
         """A copy with other values in one section, or a ValueError that names a wrong one."""
         old = getattr(self, section)
-        new = old | values if isinstance(old, dict) else replace(old, **values)
+        new: Any = old | values if isinstance(old, dict) else replace(old, **values)
         return replace(self, **{section: new})

@@ -113,15 +113,17 @@ def save_settings(path: Path, settings: Settings, changed_from: Settings | None 
     document = tomlkit.parse(
         _read_text(path) or "# Smidgen's settings. Delete a line to reset it.\n"
     )
-    before = (changed_from or Settings()).values()
+    defaults, before = Settings().values(), (changed_from or Settings()).values()
     for section, values in settings.values().items():
         title = next((title for title in document if _plain(title) == section), section)
         table = document.setdefault(title, tomlkit.table())
         written = {_plain(name): name for name in table}
         for name, value in values.items():
+            changed = value != before[section][name]
             if name not in written:
-                table[name] = tomlkit.item(value).comment(_about(settings, section, name))
-            elif value != before[section][name]:
+                item = tomlkit.item(value if changed else defaults[section][name])
+                table[name] = item.comment(_about(settings, section, name))
+            elif changed:
                 table[written[name]] = value
     path.parent.mkdir(parents=True, exist_ok=True)
     write_whole(path, tomlkit.dumps(document).encode())

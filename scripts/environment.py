@@ -38,8 +38,8 @@ def prepare(requirements: str) -> None:
     ):
         sys.exit("Installing the requirements failed; pip's message is above")
     # So that a script run with this Python can `import engine` from anywhere.
-    link = "import sys, sysconfig, pathlib; pathlib.Path(sysconfig.get_path('purelib'), 'smidgen.pth').write_text(sys.argv[1])"
-    _run("-c", link, str(ROOT))
+    for packages in (*VENV.glob("lib/*/site-packages"), *VENV.glob("Lib/site-packages")):
+        (packages / "smidgen.pth").write_text(str(ROOT))
     for done in {receipt, VENV / "requirements.txt.installed"}:  # every list includes that one
         done.write_text(digest)
 

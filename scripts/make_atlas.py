@@ -58,7 +58,7 @@ def stones(random: Random, across: int) -> tuple[Array, Array]:
 
 
 def courses(random: Random, height: int, count: int, stagger: float) -> tuple[Array, Array]:
-    """Rows of `count` units: a random number for each texel's unit, and where the end joints are."""
+    """Rows of `count` units: a random number for each texel's unit, and where the joints are."""
     row = Y // height
     along = (X + (row * stagger * SIZE / count).astype(int)) % SIZE * count
     return random.normal(size=(SIZE, count))[row, along // SIZE], along % SIZE < count

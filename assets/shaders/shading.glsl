@@ -7,7 +7,7 @@ uniform vec4 light_corner;     // xyz; w: how far the box is trusted, 0 to 1
 uniform vec4 light_scale;      // 1 / size
 uniform vec4 sea_level;        // x: its height in the scene
 
-const vec3 LAMP_COLOR = vec3(1.5, 1.02, 0.56);
+const vec3 LAMP_COLOR = vec3(2.3, 1.62, 0.92);
 
 #ifndef VERTEX_LIT
 uniform sampler2DShadow shadow_map0, shadow_map1, shadow_map2;
@@ -27,14 +27,16 @@ float shadow_in(Point point, sampler2DShadow map, int n, float beyond) {
 
 // How much of the sky's light, of the lamps' and of the sun's reaches a point.
 vec3 exposure(Point point) {
-    // A cell and a half from the surface is past the solid cell that the surface lies in.
-    vec3 in_box = (point.place + point.normal * 22.0 - light_corner.xyz) * light_scale.xyz;
-    vec3 offset = point.place - eye.xyz;
-    float edge = max(length(offset.xz) / 720.0, abs(offset.y) / 380.0);
     vec2 boxed = vec2(point.guessed_sky, 0.0);
 #ifndef FAR
-    float trust = light_corner.w * clamp(4.0 - 4.0 * edge, 0.0, 1.0);
-    boxed = mix(boxed, textureLod(light_box, in_box.zyx, 0.0).rg, trust);
+    // A cell and a half from the surface is past the solid cell that the surface lies in.
+    vec3 offset = point.place + point.normal * 22.0 - eye.xyz;
+    float edge = max(length(offset.xz) / 720.0, abs(offset.y) / 380.0);
+    vec3 in_box = (eye.xyz + offset / max(edge, 1.0) - light_corner.xyz) * light_scale.xyz;
+    vec2 sampled = textureLod(light_box, in_box.zyx, 0.0).rg;
+    // Beyond the box, what is below ground is no lighter than where the line of sight left it.
+    if (boxed.r < 1.0 && light_corner.w > 0.0) boxed.r = min(boxed.r, sampled.r);
+    boxed = mix(boxed, sampled, light_corner.w * clamp(4.0 - 4.0 * edge, 0.0, 1.0));
 #endif
 #ifdef VERTEX_LIT
     float sunlit = smoothstep(0.72, 1.0, boxed.r);

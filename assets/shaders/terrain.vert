@@ -29,7 +29,7 @@ Point point_at(vec3 position, float range, float cell) {
     point.open = 1.0 - occlusion() * (rounded ? mix(0.3, 0.0, far) : 0.45);
     point.natural = rounded || face() == SPRITE;
     point.sea_bed = air.w * float(ground);
-    point.guessed_sky = depth_class() < SHELTERED ? 1.0 : depth_class() == SHELTERED ? 0.6 : 0.15;
+    point.guessed_sky = depth_class() < SHELTERED ? 1.0 : depth_class() == SHELTERED ? 0.9 : 0.15;
     point.shadow_bias = rounded ? cell * 1.8 : 0.3;  // a smooth hill's steps must not shade it
     return point;
 }

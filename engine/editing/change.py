@@ -34,7 +34,7 @@ _DATA, _MATERIAL, _SHAPE = (int(kind) for kind in ChangeKind)
 
 @kernel
 def _compare(old: Array, new: Array, traits: Array, reach: Array) -> int:
-    """The greatest kind of change. `reach` grows to the first and last voxel that looks different."""
+    """The greatest kind of change. `reach` grows to span the voxels that look different."""
     kind = 0
     for x in range(CHUNK):
         for y in range(CHUNK):

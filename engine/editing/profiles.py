@@ -51,9 +51,10 @@ class Slope:
     direction: int
 
     def holds(self, points: Points, size: Int3) -> Array:
-        along = 2 * points[self.axis] / size[self.axis] - 1
-        rise = (1 + self.direction * along) / 2 if self.direction else 1 - np.abs(along)
-        return points[1] - 0.5 < rise * size[1]
+        run = size[self.axis]
+        along = 2 * points[self.axis] - run  # whole numbers, so that both slopes round alike
+        rise = (run + self.direction * along) / 2 if self.direction else run - np.abs(along)
+        return (points[1] - 0.5) * run < rise * size[1]
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -41,7 +41,7 @@ def whole_number(value: Any, name: str) -> int:
 def real_number(value: Any, name: str) -> float:
     if isinstance(value, bool) or not isinstance(value, numbers.Real):
         raise TypeError(f"{name} must be a number, not {value!r}")
-    if not abs(value) < 2**53:
+    if not -(2**53) < cast(float, value) < 2**53:
         raise ValueError(f"{name} must be a finite number of voxels, not {value}")
     return float(value)
 

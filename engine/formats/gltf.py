@@ -29,7 +29,7 @@ def _linear(srgb: Array) -> Array:
 
 
 def _quads(region: Region) -> tuple[Array, Array]:
-    """The corners of every quad, in voxels, and the eight bytes of each: see meshing/vertices.py."""
+    """The corners of every quad, in voxels, and their packed bytes: see meshing/vertices.py."""
     mesher, corners, packed = Mesher(block_table()), [], []
     for place, padded in region.pieces(TILE):
         vertices = np.frombuffer(mesher.mesh_alone(padded).vertices, np.uint8).reshape(-1, 4, 8)
@@ -118,7 +118,7 @@ def _keep_voxels_sharp(tree: dict[str, Any]) -> None:
 def encode_glb(region: Region) -> bytes:
     corners, packed = _quads(region)
     first, second = packed[:, 0, 4].astype(int), packed[:, 0, 5].astype(int)
-    finish = block_table().traits[FINISH, second]
+    finish = block_table().traits[FINISH, second].astype(int)
     # Custom colors share a material for each finish, except that each glow needs its own.
     custom = np.where(finish == FINISHES.index("glowing"), first | second << 8, finish + (1 << 16))
     groups = np.where(second >= NAMED_MATERIALS, custom, first | (second & ~7) << 8)

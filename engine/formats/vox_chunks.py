@@ -121,7 +121,7 @@ def read_chunks(data: bytes) -> VoxFile:
         raise ValueError("it is not a MagicaVoxel file" if data else "it is empty")
     file = _Cursor(memoryview(data)[4:], "the header", [_MOST_ENTRIES])
     vox = VoxFile(file.integer())
-    if file.take(4) != b"MAIN":
+    if bytes(file.take(4)) != b"MAIN":
         raise ValueError("it has no MAIN chunk")
     own, children = file.integer(), file.integer()
     file.part(own, "the MAIN chunk")

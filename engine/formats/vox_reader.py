@@ -49,12 +49,11 @@ class VoxScene:
 def read_vox(path: Path, scale: int = 1) -> VoxScene:
     """Raises a ValueError that says what is wrong with the file."""
     try:
-        with path.open("rb") as file:
-            if path.stat().st_size > MOST_FILE_BYTES:
-                raise ValueError(f"it is larger than the limit of {MOST_FILE_BYTES >> 20} MB")
-            return parse_vox(
-                file.read(min(path.stat().st_size or MOST_FILE_BYTES, MOST_FILE_BYTES)), scale
-            )
+        if path.stat().st_size > MOST_FILE_BYTES:
+            raise ValueError(f"it is larger than the limit of {MOST_FILE_BYTES >> 20} MB")
+        if not path.is_file():
+            raise ValueError("it is not a file")
+        return parse_vox(path.read_bytes(), scale)
     except ValueError as error:
         raise ValueError(f"cannot import {path.name}: {error}") from None
 

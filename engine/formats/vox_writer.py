@@ -77,7 +77,7 @@ def _visible_colors(region: Region, place: Int3, padded: Array) -> tuple[Array, 
 
 
 def _reduced(colors: Array) -> Array:
-    """For each color, the one of at most 255 that stands for it. Custom colors are the last to go."""
+    """For each color, the one of 255 that stands for it. Custom colors are the last to go."""
     plain = colors & ~_CUSTOM
     if len(np.unique(plain)) <= _MOST_COLORS:
         return plain
@@ -108,10 +108,10 @@ def _chunk(name: str, *parts: bytes | int | dict[str, str]) -> bytes:
 
 
 def encode_vox(region: Region) -> bytes:
-    models = []
+    models: list[tuple[Int3, Int3, Array, Array, Array]] = []
     for place, padded in region.pieces(_SIDE):
-        rows, colors = _visible_colors(region, place, padded)
-        own, numbers = np.unique(colors, return_inverse=True)
+        rows, seen = _visible_colors(region, place, padded)
+        own, numbers = np.unique(seen, return_inverse=True)
         models.append(
             (place, shifted(padded.shape, (-2, -2, -2)), rows, own, numbers.astype(np.uint16))
         )

@@ -18,7 +18,7 @@ from engine.voxels.coords import CHUNK, PADDED
 from engine.voxels.table import CLINGS, CUBE, FILLED, PARTIAL, SHAPED, WALL
 from engine.voxels.voxel import Array
 
-# Columns of `rows`, which has a line for each x × 34 + y: bit z is set where the cell has that flag.
+# Columns of `rows`, which has a line for each x × 34 + y. Bit z is set if the cell has the flag.
 CUBES, WALLS, PARTIALS, CLINGERS, FILLERS, SHAPES = range(6)
 ROW_MASKS = 6
 ALL_32 = (1 << CHUNK) - 1

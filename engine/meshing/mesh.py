@@ -43,7 +43,7 @@ class Mesh:
     @property
     def passes(self) -> list[int]:
         """Those that it has quads in."""
-        return self.counts.any(axis=(0, 2)).nonzero()[0].tolist()
+        return np.flatnonzero(self.counts.any(axis=(0, 2))).tolist()
 
     @property
     def nbytes(self) -> int:

@@ -4,7 +4,7 @@
 |---|---|
 | 0–2 | x, y and z within the tile, 0 to 64; the top bits are those of the octant |
 | 3 | face (3 bits), ambient occlusion (2), depth below the ground (2), skirt (1) |
-| 4, 5 | texture, then its turn (3 bits) and finish (3); or the state and material of a custom color |
+| 4, 5 | texture, then its turn (3 bits) and finish (3); or a custom color's state and material |
 | 6, 7 | a smooth normal; for a slope, its normal and texture face; for a sprite, 0 and its height |
 """
 
@@ -62,7 +62,7 @@ def _depth_class(relief: Array, x: int, y: int, z: int, cell_m: float) -> int:
     tolerance = 1.6 + 1.6 * (abs(relief[1, i, k]) + abs(relief[2, i, k]))
     if depth < tolerance:
         return _ON_GROUND if depth > -tolerance else _ABOVE_GROUND
-    return _SHELTERED if (depth - tolerance) * cell_m < 2.5 else _BURIED
+    return _SHELTERED if (depth - tolerance) * cell_m < 1.5 else _BURIED
 
 
 @helper
@@ -93,6 +93,8 @@ def _pack_face(
         depth, normal = _depth_class(relief, i, y0 + j, k, cell_m), CRISP
         if skirt and depth == _SHELTERED:
             depth = _ON_GROUND
+        elif depth == _BURIED and not smooth:  # what players dig is as often a pit as a tunnel
+            depth = _SHELTERED
         if smooth and is_ground and depth == _ON_GROUND:
             normal = encode_normal(-relief[1, i + 1, k + 1], 1.0, -relief[2, i + 1, k + 1])
         elif smooth:

@@ -19,13 +19,16 @@ class Salvage:
         require_world(folder)
         self.gaps: set[str] = set()  # the tables that had rows which could not be reached
         self._path = path = folder / FILE_NAME
+        # Read-only leaves an empty log behind; read-write would fold an existing log into the file.
+        mode = "ro" if (folder / f"{FILE_NAME}-wal").exists() else "rw"
         try:
             self._sql = sqlite3.connect(
-                f"{path.resolve().as_uri()}?mode=ro", uri=True, isolation_level=None
+                f"{path.resolve().as_uri()}?mode={mode}", uri=True, isolation_level=None
             )
         except sqlite3.Error as error:
             raise WorldError(f"cannot open {path}: {error}") from None
         try:
+            self._sql.execute("PRAGMA query_only = ON")
             self._sql.execute("PRAGMA trusted_schema = OFF")
             self._sql.execute("PRAGMA cell_size_check = ON")
             self._sql.execute("PRAGMA writable_schema = ON")  # lets a truncated file be read

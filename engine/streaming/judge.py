@@ -16,7 +16,7 @@ FAR, DETAIL, FINEST_WIDTH = 3, 4, 5  # columns of a viewer, after x, y and z
 def judge(
     bounds: Array, viewers: Array, scale: float, masks: Array, distance_sq: Array, changed: Array
 ) -> int:
-    """Update SPLIT, IN_VIEW and the distances. Lists the tiles whose masks changed, and counts them."""
+    """Update SPLIT, IN_VIEW and the distances. Lists and counts the tiles whose masks changed."""
     count = 0
     for tile in range(len(bounds)):
         width, split, in_view, nearest = bounds[tile, WIDTH], 0, 0, 1e30

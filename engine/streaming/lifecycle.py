@@ -50,6 +50,6 @@ class Record:
         self.state = state
 
     def priority(self) -> tuple[int, float]:
-        """Lower goes first: edits, then what cannot be done without, then the rest; nearest first."""
+        """Edits go first, then what is needed, then the rest; and of each, the nearest."""
         needed = self.distance_sq <= self.needed_within_sq
         return EDIT_TIER if self.urgent else NEEDED_TIER if needed else REST_TIER, self.distance_sq

@@ -54,7 +54,7 @@ class Streamer:
         self.queue.start(self.budgets)
 
     def catch_up(self) -> None:
-        """Do all that can be done without waiting. For loading screens, which have no game to run."""
+        """Do all that needs no waiting. For loading screens, which have no game to run."""
         self._work_until(math.inf)
         while not self.tiles.judged:
             self._work_until(math.inf)

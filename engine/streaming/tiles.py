@@ -125,8 +125,7 @@ class Tiles:
             self._judged_for = situation
             self._choose_roots(viewers)
             for slot in self._selection.judge(viewers, self.scale):
-                tile = self._by_slot[slot]
-                self._unsettled[tile] = None
+                self._touch(tile := self._by_slot[slot])
                 if tile.key in self._edited_octants:  # reach the edit's finest level in one go
                     self._want_children(tile)
         if situation != self._ordered_for and self._clock() >= self._ordered_at + _REORDER_S:

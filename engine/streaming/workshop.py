@@ -125,7 +125,7 @@ class Workshop:
     def _chunks_to_mesh(
         self, tile: Key, octants: int, edits: "_Edits", masks: list[int]
     ) -> Iterator[ChunkCells]:
-        """Yields those that may show something, and notes them as occupied, or edited, in `masks`."""
+        """Yields those that may show something, and notes in `masks`: occupied, and edited."""
         for octant in (n for n in range(8) if octants >> n & 1):
             level, x, _, z = key = tile_chunk(tile, octant)
             natural, lo = self._generator.has_surface(key), shifted(chunk_origin(key), (-1, -1, -1))

@@ -28,14 +28,14 @@ class Plot(NamedTuple):
     width: float
     cell: float
     solids: Array
-    count: Array  # one number
+    filled: Array  # one number: how many of them
 
 
 @helper
 def _add(
     plot: Plot, kind: float, material: float, a: Float3, a_radius: float, b: Float3, b_radius: float
 ) -> None:
-    solid = plot.solids[plot.count[0]]
+    solid = plot.solids[plot.filled[0]]
     values = (kind, material, a[0], a[1], a[2], a_radius, b[0], b[1], b[2], b_radius)
     for n in range(SOLID_SIZE):
         solid[n] = values[n]
@@ -43,7 +43,7 @@ def _add(
     south, north = extent(solid, 2)
     reaches = plot.x < east and west < plot.x + plot.width
     if reaches and plot.z < north and south < plot.z + plot.width:
-        plot.count[0] = min(plot.count[0] + 1, MOST_SOLIDS - 1)
+        plot.filled[0] = min(plot.filled[0] + 1, MOST_SOLIDS - 1)
 
 
 @helper

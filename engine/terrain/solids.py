@@ -103,11 +103,7 @@ def _put(cells: Array, i: int, j: int, k: int, step: int, kind: float, material:
         for y in range(max(j, 0), min(j + step, PADDED)):
             for z in range(max(k, 0), min(k + step, PADDED)):
                 old = cells[at(x), at(y), at(z)]
-                if kind == CAVE:
-                    replace = old != m.WATER
-                else:
-                    replace = old == AIR or kind < CROWN
-                if replace:
+                if old != m.WATER if kind == CAVE else old == AIR or kind < CROWN:
                     cells[at(x), at(y), at(z)] = material
 
 

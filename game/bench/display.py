@@ -24,7 +24,7 @@ def running(command: list[str], **options: object) -> Iterator["subprocess.Popen
 
 @contextmanager
 def window_environment() -> Iterator[dict[str, str] | None]:
-    """Variables with which a window can open: on Xvfb if there is no screen, and None if neither."""
+    """Variables that let a window open: on Xvfb if there is no screen, and None if neither."""
     if sys.platform != "linux" or os.environ.get("DISPLAY"):
         yield dict(os.environ)
     elif shutil.which("Xvfb"):

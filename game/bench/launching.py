@@ -18,7 +18,8 @@ from game.bench.display import running, window_environment
 from game.bench.figures import Figure
 from game.errors import GameError
 
-_START = f"import sys; sys.path.insert(0, {str(Path(__file__).parents[2])!r}); import game.cli; game.cli.main()"
+_ROOT = str(Path(__file__).parents[2])
+_START = f"import sys; sys.path.insert(0, {_ROOT!r}); import game.cli; game.cli.main()"
 
 
 @contextmanager

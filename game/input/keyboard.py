@@ -34,9 +34,9 @@ class Keyboard:
         thrower.specific_flag = False
         app.accept("key-down", self._key_down)
         app.accept("key-up", self.release)
-        app.accept("buttonDown", lambda name: name in _BUTTONS and self.press(name))
-        app.accept("buttonUp", lambda name: name in _BUTTONS and self.release(name))
-        app.accept("buttonHold", lambda name: name == "backspace" and self.press(name))
+        app.accept("buttonDown", lambda name: self.press(name) if name in _BUTTONS else None)
+        app.accept("buttonUp", lambda name: self.release(name) if name in _BUTTONS else None)
+        app.accept("buttonHold", lambda name: self.press(name) if name == "backspace" else None)
         app.accept("keystroke", self._typed)
         self.read_layout()
 

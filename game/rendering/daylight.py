@@ -7,16 +7,23 @@ import numpy as np
 
 from engine.voxels.coords import Float3, float3
 
-# By the sine of the sun's height: sunlight, sky light, zenith, horizon, glow and its strength.
+# By the sine of the sun's height: its light and the sky's, which are linear; the colors of the
+# zenith, the horizon and the glow around the sun; and the strength of that glow.
 _SKIES = {
-    -0.30: (0.045, 0.06, 0.11, 0.022, 0.032, 0.065, 0.02, 0.03, 0.09, 0.06, 0.09, 0.17, 0.1, 0.13, 0.2, 0.3),
-    -0.10: (0.0, 0.0, 0.0, 0.06, 0.07, 0.13, 0.07, 0.10, 0.24, 0.27, 0.24, 0.36, 0.3, 0.25, 0.36, 0.0),
-    -0.02: (0.25, 0.08, 0.03, 0.15, 0.15, 0.23, 0.16, 0.22, 0.44, 0.62, 0.47, 0.50, 1.0, 0.48, 0.24, 0.9),
-    0.08: (1.25, 0.55, 0.22, 0.21, 0.22, 0.31, 0.24, 0.36, 0.62, 0.80, 0.66, 0.62, 1.0, 0.66, 0.34, 0.9),
-    0.28: (1.12, 0.88, 0.60, 0.27, 0.32, 0.43, 0.27, 0.48, 0.82, 0.76, 0.81, 0.87, 1.0, 0.90, 0.74, 0.55),
-    0.60: (0.98, 0.91, 0.76, 0.29, 0.35, 0.46, 0.26, 0.50, 0.87, 0.72, 0.83, 0.94, 0.94, 0.95, 0.96, 0.35),
-}  # fmt: skip
-_HEIGHTS, _COLORS = np.array(list(_SKIES)), np.array(list(_SKIES.values()))
+    -0.30: ((0.045, 0.06, 0.11), (0.022, 0.032, 0.065), "050817", "0f172b", "1a2133", 0.3),
+    -0.10: ((0.0, 0.0, 0.0), (0.06, 0.07, 0.13), "121a3d", "453d5c", "4d405c", 0.0),
+    -0.02: ((0.25, 0.08, 0.03), (0.15, 0.15, 0.23), "293870", "9e7880", "ff7a3d", 0.9),
+    0.08: ((1.25, 0.55, 0.22), (0.21, 0.22, 0.31), "3d5c9e", "cca89e", "ffa857", 0.9),
+    0.28: ((1.12, 0.88, 0.60), (0.27, 0.32, 0.43), "457ad1", "c2cfde", "ffe6bd", 0.55),
+    0.60: ((0.98, 0.91, 0.76), (0.29, 0.35, 0.46), "4280de", "b8d4f0", "f0f2f5", 0.35),
+}
+_HEIGHTS = np.array(list(_SKIES))
+_COLORS = np.array(
+    [
+        [*sun, *sky, *(byte / 255 for byte in bytes.fromhex(zenith + horizon + glow)), strength]
+        for sun, sky, zenith, horizon, glow, strength in _SKIES.values()
+    ]
+)
 _MOONRISE = -0.10  # where the sun gives no light, so the moon can take its place unseen
 
 
@@ -30,7 +37,7 @@ def daylight(hour: float) -> Daylight:
     """The sun rises in the east (+x) at 6, stands in the south at 12, and sets at 18."""
     angle = (hour - 6) / 12 * math.pi
     sun = np.array((math.cos(angle), 0.85 * math.sin(angle), -0.527 * math.sin(angle)))
-    height = sun[1]
+    height = float(sun[1])
     row = np.interp(height, _HEIGHTS, range(len(_HEIGHTS)))
     below, share = min(int(row), len(_HEIGHTS) - 2), row - min(int(row), len(_HEIGHTS) - 2)
     colors = _COLORS[below] * (1 - share) + _COLORS[below + 1] * share

@@ -28,7 +28,7 @@ from game.rendering.viewpoint import Viewpoint
 
 _ORIGIN_STEP = 16_384  # voxels; every world-aligned pattern repeats within this
 _NEAR = 0.06 * VOXELS_PER_M
-_HAZE_HALVES_M = 3800  # contrast halves over this distance
+_HAZE_HALVES_M = 4600  # contrast halves over this distance
 
 
 class Scene:
@@ -86,7 +86,7 @@ class Scene:
         eye, uniforms = self.to_scene(viewpoint.eye), self._uniforms
         ursina.camera.set_pos_hpr(eye, (-viewpoint.yaw, viewpoint.pitch, 0))
         uniforms.set("eye", *eye, now)
-        uniforms.set("gaze", *viewpoint.direction, 0.9 * self.headlamp)
+        uniforms.set("gaze", *viewpoint.direction, 1.3 * self.headlamp)
         haze = 1 / (min(_HAZE_HALVES_M, 5 * self._view_m) * VOXELS_PER_M)
         uniforms.set("air", self._view_m * VOXELS_PER_M, haze, self.under_water, self._has_sea)
         uniforms.set("sea_level", -self.origin[1])
@@ -120,7 +120,7 @@ class Scene:
         if abs(self.hour - self._lit_hour) > 0.004:  # in steps, or shadows would shimmer
             self._lit_hour, self._daylight = self.hour, daylight(self.hour)
             toward_light, day, colors = self._daylight
-            self._sky.set_shader(load_shader("sky", *["NIGHT"] * (day < 0.5), view=self._view))
+            self._sky.set_shader(load_shader("sky", *(["NIGHT"] if day < 0.5 else []), view=self._view))
             self._uniforms.set("sun", *toward_light, day)
             for n, name in enumerate(("sun_light", "sky_light", "zenith", "horizon", "glow")):
                 self._uniforms.set(name, *colors[3 * n : 3 * n + 4])

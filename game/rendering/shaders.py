@@ -45,11 +45,11 @@ def check_shaders() -> None:
 
 
 class Uniforms:
-    """vec4 inputs that are changed in place. `set_shader_input` would rebuild every render state."""
+    """vec4 inputs that change in place. `set_shader_input` would rebuild every render state."""
 
     def __init__(self, root: Any, *names: str) -> None:
         self._arrays = {name: PTA_LVecBase4f.empty_array(1) for name in names}
         root.set_shader_inputs(**self._arrays)
 
-    def set(self, name: str, x: float, y: float = 0, z: float = 0, w: float = 0) -> None:
-        self._arrays[name].set_element(0, LVecBase4f(x, y, z, w))
+    def set(self, name: str, *values: float) -> None:
+        self._arrays[name].set_element(0, LVecBase4f(*(*values, 0, 0, 0)[:4]))

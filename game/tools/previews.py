@@ -11,8 +11,9 @@ from game.tools.toolbox import Toolbox
 _DIG, _ALTER, _SELECT = (1.0, 0.45, 0.25, 0.42), (1.0, 1.0, 1.0, 0.35), (0.3, 0.7, 1.0, 0.35)
 
 
-def _square(axis: int, level: float, near: Float3, half: int) -> tuple[Int3, Int3]:
+def _square(axis: int, level: float, near: Float3, half_m: int) -> tuple[Int3, Int3]:
     """A square on a plane, as a box with no thickness or that of one voxel."""
+    half = half_m * VOXELS_PER_M
     lo, hi = [p // 25 * 25 - half for p in near], [p // 25 * 25 + half for p in near]
     lo[axis], hi[axis] = level // 1, -(-level // 1)
     return int3(lo), int3(hi)
@@ -44,9 +45,7 @@ class Previews:
         self._selection.show(bench.selection.bounds() if bench.selection and selecting else None)
         near = tool.aim.voxel if visible and tool.aim else None
         plane, mirror = bench.plane, bench.symmetry
-        self._plane.show(near and plane and _square(plane.axis, plane.level, near, VOXELS_PER_M))
+        self._plane.show(_square(plane.axis, plane.level, near, 1) if near and plane else None)
         self._mirror.show(
-            near
-            and mirror
-            and _square(mirror.axis, mirror.plane_halves / 2, near, 2 * VOXELS_PER_M)
+            _square(mirror.axis, mirror.plane_halves / 2, near, 2) if near and mirror else None
         )

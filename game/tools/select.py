@@ -10,7 +10,7 @@ from game.tools.tool import Preview
 
 class SelectTool(DragTool):
     name = "Select"
-    hint = "Left-drag selects what is on a surface, right-drag what is in it. Then {copy} copies, {save_stamp} saves."
+    hint = "Left-drag selects what is on a surface, right-drag what is in it. {copy} copies."
     uses_material = False
     usual_depth = 60
 

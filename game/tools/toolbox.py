@@ -30,7 +30,7 @@ from game.tools.workbench import MODES, SNAPS, Symmetry, Workbench
 T = TypeVar("T")
 BRUSHES: tuple[type[Tool], ...] = (SphereBrush, CubeBrush, CylinderBrush)
 SHAPES: tuple[type[Tool], ...] = (BoxTool, RoomTool, BeamTool, CylinderTool, RampTool, RoofTool)
-TOOLS = (*BRUSHES, *SHAPES, SelectTool, PasteTool)
+TOOLS: tuple[type[Tool], ...] = (*BRUSHES, *SHAPES, SelectTool, PasteTool)
 
 
 def _after(options: tuple[T, ...], current: object) -> T:

@@ -1,6 +1,6 @@
 """Small screens that ask one thing."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from game.ui import theme
 from game.ui.canvas import Canvas, Rect
@@ -34,7 +34,7 @@ class Question(Screen):
     size = (560, 220)
 
     def __init__(
-        self, menus: Menus, title: str, words: str, answers: dict[str, Callable[[], object]]
+        self, menus: Menus, title: str, words: str, answers: Mapping[str, Callable[[], object]]
     ) -> None:
         super().__init__(menus)
         self.title, self._words, self._answers = title, words, answers

@@ -79,7 +79,7 @@ class Hud:
         )
         warning = (
             store.failure
-            and f"Saving has failed: {store.failure}. Your edits are kept, and it is being tried again."
+            and f"Saving has failed: {store.failure}. Your edits are kept; trying again."
         )
         self._notices.show((warning, *(words for words, until in self.notices if until > now)))
         if not (self.show_statistics and playing):

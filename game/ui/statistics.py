@@ -23,13 +23,14 @@ def statistics(session: Session, frames_s: Sequence[float], resident: int) -> li
     streamer, camera, pieces = session.streamer, session.stage.camera, session.scene.terrain.pieces
     mean = sum(frames_s) / max(len(frames_s), 1) or 1
     states, made = streamer.chunks_by_state(), streamer.counters
+    detail = camera.detail * streamer.tiles.scale
     return [
         ("Frame", f"{1000 * mean:.1f} ms, {1 / mean:.0f} fps"),
         ("Slowest", f"{1000 * max(frames_s, default=0):.1f} ms"),
         ("Eye", "{:.2f}, {:.2f}, {:.2f} m".format(*to_metres(camera.position))),
         (
             "View",
-            f"{camera.far_m:g} m, K {camera.detail * streamer.tiles.scale:.1f}, from level {camera.finest}",
+            f"{camera.far_m:g} m, K {detail:.1f}, from level {camera.finest}",
         ),
         ("Entities", f"{len(pieces):,}"),
         ("Quads", f"{sum(piece.quads for piece in pieces.values()):,}"),

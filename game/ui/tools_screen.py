@@ -6,6 +6,7 @@ from functools import partial
 from game.tools.select import SelectTool
 from game.tools.sizes import describe
 from game.tools.stamps import stamp_files
+from game.tools.tool import Tool
 from game.tools.toolbox import BRUSHES, SHAPES, Toolbox
 from game.tools.workbench import MODES, SNAPS
 from game.ui import theme
@@ -35,7 +36,7 @@ class ToolsScreen(Screen):
             canvas.text(rect.x, rect.y + 10, heading, theme.SMALL, theme.FAINT)
             return Rect(rect.x, rect.y + 24, rect.width, theme.ROW + 2).columns(count)
 
-        groups = {
+        groups: dict[str, tuple[type[Tool], ...]] = {
             f"Brushes ({cap('brush')}), and selecting ({cap('select')})": (*BRUSHES, SelectTool),
             f"Shapes to drag out ({cap('shape')})": SHAPES,
         }

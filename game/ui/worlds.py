@@ -3,6 +3,7 @@
 import shutil
 import time
 import zlib
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -88,7 +89,10 @@ class WorldsScreen(Screen):
         if self._game.is_playing(folder):
             raise GameError("open another world before you delete this one")
         words = f"“{folder.name}” and everything built in it will be gone for good."
-        answers = {"Keep it": self.menus.back, "Delete for good": partial(self._delete, folder)}
+        answers: dict[str, Callable[[], object]] = {
+            "Keep it": self.menus.back,
+            "Delete for good": partial(self._delete, folder),
+        }
         self.menus.open(Question(self.menus, "Delete the world?", words, answers))
 
     def _delete(self, folder: Path) -> None:

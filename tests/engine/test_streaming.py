@@ -116,6 +116,7 @@ class Rig:
         self.document.store.flush()
         fresh, picture = Workshop(self.orders), self.picture()
         for tile in self.streamer.tiles.tiles.values():
+            assert tile.live or tile.state is not State.ACTIVE, "loaded, but never handed its space"
             if tile.shown:
                 mesh = fresh.run(TileJob(tile.key, 0, {})).mesh
                 assert all(
@@ -293,6 +294,17 @@ def test_speed_gives_up_the_finest_levels_and_stopping_brings_them_back(world):
         rig.settle()
         levels.append(rig.drawing(5, -1, 5)[0].key[0])
     assert levels == [0, 2, 4, 0]
+
+
+def test_tiles_that_were_fading_out_come_back(world):
+    rig = Rig(world)
+    rig.settle()
+    picture, started = rig.picture(), len(rig.started)
+    for finest in (3, 0):
+        rig.here.finest = finest
+        for _ in range(6):
+            rig.frame(0.001)
+    assert rig.picture() == picture and len(rig.started) == started
 
 
 def test_several_presences_each_get_their_detail(world):

@@ -249,7 +249,7 @@ def test_a_closed_world_says_so(world):
 @pytest.mark.parametrize(
     ("name", "point", "material"),
     [
-        ("cottage", (0, 208, 410), "shingle"),
+        ("cottage", (50, 214, 410), "shingle"),
         ("staircase", (0, 100, 265), "cobble"),
         ("gyroid", (0, 58, 210), "#"),
     ],

@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 
 ROOT = Path(__file__).parents[2]
-PATIENCE_S = 90
+PATIENCE_S = 20
 
 
 def wait_for(condition, what="something"):
@@ -104,6 +104,10 @@ class Window:
     def keys(self, *keys):
         for key in keys:
             self.do("key", key)
+
+    def enter(self, text):
+        self.do("type", text)
+        self.keys("Return")
 
     def settle(self):
         self.wait("not session.arriving and bench.caught_up and session.streamer.idle")

@@ -1,0 +1,102 @@
+import pytest
+
+from game.auto_detail import AutoDetail
+from game.errors import GameError
+from game.memory import Habits, Place
+from game.settings import Settings
+from game.settings_file import load_settings, save_settings
+from tests.support.window import ROOT
+
+CLEAN = '# mine\n[video]\nquality = "medium"  # café\nfullscreen = true\n[keys]\nfly = "z"\n'
+MEANT = Settings().changed("video", quality="medium", fullscreen=True).changed("keys", fly="z")
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        CLEAN.encode("utf-8-sig"),
+        CLEAN.replace("\n", "\r\n").encode("utf-16"),
+        CLEAN.replace("\n", "\r").encode("utf-16-be"),
+        CLEAN.upper().encode("cp1252"),
+        CLEAN.replace('"medium"', "“Medium”").encode(),
+    ],
+)
+def test_s11_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, data):
+    (path := tmp_path / "settings.toml").write_bytes(data)
+    assert load_settings(path) == MEANT
+    save_settings(path, louder := MEANT.changed("sound", volume=1.0), MEANT)
+    assert load_settings(path) == louder and "# mine" in path.read_text().lower()
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("[video]\nqualty = 'low'", "'qualty': did you mean 'quality'"),
+        ("[vidoe]", "'vidoe'"),
+        ("quality = 'low'", "'quality' must come after"),
+        ("[video]\nquality = low", "line 2.*quality = low"),
+        ("[video]\nquality = 'best'", "quality must be one of"),
+        ("[video]\nfield_of_view = 500", "field_of_view must be from 40 to 120"),
+        ("[video]\ndetail = nan", "detail must be from"),
+        ("[video]\ndetail = 2\nDetail = 3", "detail is given twice"),
+        ("[sound]\nvolume = 'loud'", "volume must be a number"),
+        ("[streaming]\nloaded_chunks = 3", "loaded_chunks must be from 64"),
+        ("[keys]\nfly = 'w'", "'w' is bound twice: to forward and to fly"),
+        ("[keys]\nfly = 'banana'", "fly: 'banana' is not a key"),
+    ],
+)
+def test_s11_a_mistake_is_named_and_the_file_is_never_reset(tmp_path, text, words):
+    (path := tmp_path / "settings.toml").write_text(text)
+    for attempt in (lambda: load_settings(path), lambda: save_settings(path, Settings())):
+        with pytest.raises(GameError, match=words):
+            attempt()
+    assert path.read_text() == text
+
+
+def test_a_flag_for_one_run_is_not_saved(tmp_path):
+    flagged = Settings().changed("video", quality="ultra")
+    save_settings(path := tmp_path / "settings.toml", flagged.changed("sound", volume=0.1), flagged)
+    assert load_settings(path) == Settings().changed("sound", volume=0.1)
+
+
+def test_the_first_settings_file_still_means_the_same():
+    settings = load_settings(path := ROOT / "tests" / "fixtures" / "settings-1.toml")
+    assert (settings.video.quality, settings.streaming.loaded_chunks, settings.keys["fly"]) == (
+        "medium",
+        256,
+        "z",
+    )
+    assert path.read_text().count(" = ") == 63
+
+
+def test_the_manual_names_every_setting():
+    manual = (ROOT / "docs" / "settings.md").read_text()
+    values = Settings().values()
+    assert not [
+        name
+        for section in values.keys() - {"keys"}
+        for name in values[section]
+        if f"`{name}`" not in manual
+    ]
+
+
+def test_nonsense_in_a_saved_player_becomes_the_default():
+    assert Place.load({"feet": [0, float("nan"), 0], "yaw": "x", "pitch": 9.0}) == Place(pitch=9.0)
+    assert (
+        Habits.load({"hotbar": [[]] * 9, "slot": 1.5, "gear": 99}) == Habits.load(None) == Habits()
+    )
+
+
+@pytest.mark.parametrize(("fps_at_full", "settles_at"), [(70, 4), (45, 3.4), (5, 2)])
+def test_automatic_detail_holds_its_target_without_hunting(fps_at_full, settles_at):
+    auto, details, now = AutoDetail(), [], 0
+    while now < 600:
+        details.append(auto.detail(4))
+        auto.observe(frame_s := (details[-1] / 4) ** 2 / fps_at_full, 50)
+        now += frame_s
+    changes = sum(a != b for a, b in zip(details, details[1:], strict=False))  # noqa: RUF007
+    assert (
+        details[-1] == settles_at
+        and changes <= 9
+        and details.count(settles_at) > 0.97 * len(details)
+    )

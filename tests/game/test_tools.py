@@ -1,0 +1,356 @@
+"""Each tool's exact voxels, in the real game with its drawing turned off."""
+
+import itertools
+
+import numpy as np
+import pytest
+
+from engine import Box, World
+from engine.editing.operations import Edit, Fill, is_solid
+from engine.editing.shapes import mask_anywhere
+from game.opening import open_world
+from game.settings import Settings
+from game.tools.sizes import parse_sizes
+from tests.support.window import wait_for
+
+GRASS, STONE, BRICK, PLANKS, WEDGE = 1, 3, 22, 20, 27
+LO, HI = (-80, -70, -80), (80, 90, 80)
+X, Y, Z = np.ogrid[-80:80, -70:90, -80:80]
+
+
+def inside(lo, hi):
+    return mask_anywhere(Box(lo, hi), LO, HI)
+
+
+class Builder:
+    def __init__(self, game):
+        self.game, self.session = game, game.session
+        self.bench, self.toolbox = game.session.bench, game.session.toolbox
+
+    def settle(self):
+        def step():
+            self.game.frame()
+            return not self.session.arriving and self.bench.caught_up and self.session.streamer.idle
+
+        self.game.frame()
+        wait_for(lambda: step() and step())
+
+    def point(self, *target, eye=None):
+        """Hover above and south of a point, and look at it."""
+        from game.rendering.viewpoint import Viewpoint
+
+        target = tuple(n + 0.5 * (n == int(n)) * (axis != 1) for axis, n in enumerate(target))
+        view, player = Viewpoint.towards(eye or (0.5, 260, -150), target), self.session.player
+        player.body.flying, player.yaw, player.pitch = True, view.yaw, view.pitch
+        player.body.put_eye_at(view.eye)
+        self.settle()
+
+    def take(self, name):
+        self.toolbox.take(next(kind for kind in self.toolbox.tools if kind.name == name))
+        return self.toolbox.tool
+
+    def press(self, *keys):
+        for key in keys:
+            self.game.keyboard.press(key)
+            self.game.keyboard.release(key)
+            self.settle()
+
+    def drag(self, button, *points):
+        self.point(*points[0])
+        self.game.keyboard.press(button)
+        self.settle()
+        for point in points[1:]:
+            self.point(*point)
+        self.game.keyboard.release(button)
+        self.settle()
+
+    def fill(self, lo, hi, look):
+        self.session.editor.edit(lambda: [Edit(Box(lo, hi), Fill(look))])
+        self.settle()
+
+    def voxels(self):
+        with self.session.document.lock:
+            return self.session.document.cells.box(LO, HI)
+
+    def changed(self, action):
+        before = self.voxels()
+        action()
+        return self.voxels() != before
+
+
+@pytest.fixture(scope="module")
+def game(app, tmp_path_factory):
+    from game.app import Game
+
+    World.create(folder := tmp_path_factory.mktemp("tools"), terrain="flat").close()
+    settings = (
+        Settings()
+        .changed("video", view_distance_m=64, automatic_detail=False)
+        .changed("streaming", loaded_chunks=256)
+    )
+    game = Game(app, open_world(folder, settings), settings)
+    app.win.active = False
+    yield game
+    game.session.close()
+    game.surface.root.remove_node()
+    app.win.active = True
+
+
+@pytest.fixture
+def builder(game):
+    builder, bench = Builder(game), game.session.bench
+    builder.settle()
+    while change := game.session.document.travel(-1):
+        game.session.stage.notify(change)
+    bench.plane = bench.symmetry = bench.mask = bench.selection = None
+    bench.snap, bench.mode, bench.rotation, bench.slot, bench.hotbar[1] = 1, "place", 0, 1, "brick"
+    builder.toolbox.tools.update({kind: kind(bench) for kind in builder.toolbox.tools})
+    return builder
+
+
+@pytest.mark.parametrize(
+    ("axis", "place"), list(itertools.product(range(3), (-33, -32, -1, 0, 31, 32)))
+)
+def test_p1_exactly_the_previewed_voxels_change_and_stay_changed(builder, axis, place):
+    voxel = [place if each == axis else 5 for each in range(3)]
+    x, y, z = voxel
+    builder.fill((x - 20, y + 1, z - 20), (x + 20, max(y + 1, 0), z + 20), 0)
+    builder.fill((x - 9, y - 9, z - 9), (x + 9, y + 1, z + 9), STONE)
+    tool, builder.bench.brush_size = (
+        builder.take("Cube brush" if place % 2 else "Sphere brush"),
+        (1, 4, 7)[place % 3],
+    )
+    for button in ("mouse3", "mouse1"):
+        builder.point(x, y + 1, z, eye=(x + 0.5, 250, z - 3))
+        assert button == "mouse1" or list(tool.aim.voxel) == voxel
+        preview, solid = tool.preview(), is_solid(builder.voxels())
+        shown = (
+            mask_anywhere(preview.adds, LO, HI) & ~solid
+            if button == "mouse3"
+            else mask_anywhere(preview.alters, LO, HI) & solid
+        )
+        assert shown.any() and np.array_equal(builder.changed(lambda: builder.press(button)), shown)  # noqa: B023
+    builder.session.save()
+    from engine.editing.document import Document
+
+    assert np.array_equal(
+        Document(builder.session.document.folder, read_only=True).cells.box(LO, HI),
+        builder.voxels(),
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("Sphere brush", (X**2 + Y**2 + Z**2 <= 4.5**2) & (Y >= 0)),
+        ("Cube brush", inside((-4, 0, -4), (5, 9, 5))),
+        ("Cylinder brush", (X**2 + Z**2 <= 4.5**2) & (Y >= 0) & (Y < 9)),
+    ],
+)
+def test_brushes(builder, name, expected):
+    builder.take(name).type_size([9])
+    assert np.array_equal(builder.changed(lambda: builder.drag("mouse3", (0, 0, 0))), expected)
+
+
+def test_a_held_stroke_is_continuous_and_one_step(builder):
+    builder.take("Cube brush").type_size([1])
+    dug = builder.changed(lambda: builder.drag("mouse1", (-60, 0, 0), (0, 0, 0), (0, 0, 50)))
+    assert np.array_equal(dug, inside((-60, -1, 0), (1, 0, 1)) | inside((0, -1, 0), (1, 0, 51)))
+    assert np.array_equal(
+        builder.changed(lambda: (builder.toolbox.travel(-1), builder.settle())), dug
+    )
+
+
+@pytest.mark.parametrize("button", ["mouse3", "mouse1"])
+def test_p6_holding_a_button_at_your_feet(builder, button):
+    builder.take("Cube brush").type_size([40])
+    builder.point(0, 0, 0, eye=(0.5, 81, 0.4))
+    body = builder.session.player.body
+    body.flying = False
+    builder.game.keyboard.press(button)
+    wait_for(lambda: (builder.settle(), body.grounded)[1])
+    for _ in range(30):
+        builder.settle()
+    builder.game.keyboard.release(button)
+    builder.settle()
+    solid = is_solid(builder.voxels())
+    assert not body.is_stuck(builder.session.streamer.pages.chunk)
+    assert body.feet[1] == pytest.approx(0 if button == "mouse3" else -40)
+    assert solid[:, :30].all() and not solid[:, 110:].any() and (solid != (Y < 0)).any()
+
+
+BOX = inside((-20, 0, -10), (20, 20, 20))
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("Box", BOX),
+        ("Room", BOX & ~inside((-15, 5, -5), (15, 15, 15))),
+        ("Cylinder", BOX & (((X + 0.5) / 20) ** 2 + ((Z - 4.5) / 15) ** 2 <= 1)),
+        ("Ramp", BOX & (3 * Y < 2 * (Z + 10.5))),
+        ("Roof", BOX & (4 * (15 - abs(Z - 4.5)) > 3 * Y)),
+    ],
+)
+def test_dragged_and_typed_shapes(builder, name, expected):
+    tool = builder.take(name)
+    tool.depth = 20
+    assert np.array_equal(
+        builder.changed(lambda: builder.drag("mouse3", (19, 0, 19), (-20, 0, -10))), expected
+    )
+    builder.toolbox.travel(-1)
+    builder.settle()
+    tool.type_size(parse_sizes("80 x 40 x 60"))
+    assert np.array_equal(builder.changed(lambda: builder.drag("mouse3", (-20, 0, -10))), expected)
+
+
+def test_a_typed_door_is_exact(builder):
+    builder.fill((-60, -20, 30), (60, 90, 40), BRICK)
+    builder.take("Box").type_size(parse_sizes("80 × 160 cm"))
+    builder.point(-20, 0.5, 29.9999, eye=(0, 100, -90))
+    assert np.array_equal(
+        builder.changed(lambda: builder.press("mouse1")), inside((-20, 0, 30), (20, 80, 40))
+    )
+
+
+def test_a_beam(builder):
+    tool = builder.take("Beam")
+    assert np.array_equal(
+        builder.changed(lambda: builder.drag("mouse3", (-30, 0, 0), (30, 0, 0))),
+        inside((-32, 0, -2), (33, 5, 3)),
+    )
+    tool.type_size([40, 1])
+    assert np.array_equal(
+        builder.changed(lambda: builder.drag("mouse3", (9, 0, -40))),
+        inside((9, 0, -40), (10, 40, -39)),
+    )
+
+
+def test_snapping_and_mirroring(builder):
+    builder.take("Box")
+    builder.press("g")
+    builder.point(1, 0, 0)
+    builder.press("m")
+    placed = builder.changed(lambda: builder.drag("mouse3", (12, 0, 3), (27, 0, 8)))
+    assert np.array_equal(
+        placed, inside((10, 0, 0), (30, 10, 10)) | inside((-30, 0, 0), (-10, 10, 10))
+    )
+
+
+def test_plane_lock_digs_a_level_floor(builder):
+    builder.fill((-30, 0, 0), (30, 60, 60), STONE)
+    builder.take("Cube brush").type_size([21])
+    builder.point(0, 0, -40)
+    builder.press("l")
+    builder.point(0, 33, -0.0001)
+    assert np.array_equal(
+        builder.changed(lambda: builder.press("mouse1")), inside((-10, 0, 0), (11, 21, 11))
+    )
+
+
+def test_paint_keeps_shape_and_data_and_a_mask_limits_it(builder):
+    builder.fill((-30, -2, -30), (0, 0, 30), STONE | 9 << 16)
+    builder.take("Cube brush").type_size([9])
+    builder.point(-9, 0, 0)
+    builder.press("k", "q")
+    assert np.array_equal(
+        builder.changed(lambda: builder.drag("mouse3", (0, 0, 0))), inside((-4, -2, -4), (0, 0, 5))
+    )
+    assert builder.voxels()[79, 69, 80] == BRICK | 9 << 16
+
+
+def test_smoothing_removes_a_spike_and_fills_a_pit(builder):
+    builder.fill((3, 0, 3), (4, 5, 4), STONE)
+    builder.fill((-3, -2, -3), (-2, 0, -2), 0)
+    builder.take("Cube brush").type_size([20])
+    builder.press("q", "q")
+    builder.drag("mouse3", (0, 0, -6))
+    assert builder.voxels()[:, :70].all() and not builder.voxels()[:, 70:].any()
+    assert builder.voxels()[77, 69, 77] == GRASS
+
+
+def test_the_eyedropper_and_the_turn_key(builder):
+    builder.fill((-9, -1, -9), (9, 0, 9), WEDGE | 2 << 8)
+    builder.take("Cube brush").type_size([1])
+    builder.point(0, 0, 0)
+    builder.press("mouse2", "r", "mouse3")
+    assert builder.voxels()[80, 70, 80] == WEDGE | 3 << 8
+
+
+def test_cut_turn_flip_paste_and_stamps(builder, home):
+    builder.fill((0, 0, 0), (3, 1, 1), BRICK | 5 << 24)
+    builder.fill((0, 1, 0), (1, 2, 1), WEDGE)
+    builder.press("v")
+    builder.drag("mouse1", (-9, 0, -9), (9, 0, 9))
+    builder.toolbox.save_stamp(home.with_name("mine.stamp"))
+    builder.toolbox.copy(cut=True)
+    builder.toolbox.paste()
+    builder.point(40, 0, 40)
+    builder.press("r")
+    assert not builder.voxels()[:, 70:].any()
+    builder.press("mouse3")
+    builder.toolbox.take_stamp(home.with_name("mine.stamp"))
+    builder.point(-40, 0, 40)
+    builder.press("x", "mouse3")
+    voxels, brick = builder.voxels() * (Y >= 0), BRICK | 5 << 24
+    assert {tuple((p + LO).tolist()): voxels[tuple(p)] for p in np.argwhere(voxels)} == {
+        **{(40, 0, z): brick | 1 << 8 for z in (39, 40, 41)},
+        (40, 1, 41): WEDGE | 1 << 8,
+        **{(x, 0, 40): brick for x in (-41, -40, -39)},
+        (-39, 1, 40): WEDGE,
+    }
+
+
+def test_refusals_are_said_and_change_nothing(builder, tmp_path):
+    (damaged := tmp_path / "bad.stamp").write_bytes(b"junk")
+    builder.take("Box").type_size(parse_sizes("100 x 100 x 100 m"))
+    for action, words in (
+        (lambda: builder.drag("mouse3", (0, 0, 0)), "limit is 2^30"),
+        (lambda: builder.toolbox.take_stamp(damaged), "damaged"),
+    ):
+        assert not builder.changed(lambda: (action(), builder.settle())).any()  # noqa: B023
+        assert words in builder.game.hud.notices[-1][0]
+
+
+def test_a_buried_player_is_freed(builder):
+    builder.point(0, 0, 0, eye=(0, -300, -9))
+    builder.press("u")
+    assert builder.session.player.body.feet[1] == 0
+
+
+def test_d5_picking_is_exact_far_from_the_origin(builder):
+    far = 49_000_000
+    builder.take("Cube brush").type_size([1])
+    builder.point(far + 7, 0, -far + 3, eye=(far, 200, -far - 99))
+    builder.press("mouse1")
+    dug = builder.session.document.cells.box((far, -1, -far), (far + 16, 0, -far + 16)) == 0
+    assert np.argwhere(dug).tolist() == [[7, 0, 3]]
+
+
+@pytest.mark.parametrize(
+    ("text", "voxels"),
+    [
+        ("80x200", [40, 100]),
+        (" 4 × 2,5 × 0.2 M", [200, 125, 10]),
+        ("1m 20 cm", [50, 10]),
+        ("20mm", [1]),
+    ],
+)
+def test_typed_sizes(text, voxels):
+    assert parse_sizes(text) == voxels
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("wide", "not a size"),
+        ("-4", "not a size"),
+        ("4 x", "not a size"),
+        ("0", "from 2 cm"),
+        ("101m", "to 100 m"),
+        ("81", "whole number"),
+    ],
+)
+def test_a_size_that_is_no_size(text, words):
+    with pytest.raises(ValueError, match=words):
+        parse_sizes(text)
