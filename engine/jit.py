@@ -3,6 +3,7 @@
 import hashlib
 import os
 import tempfile
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -44,7 +45,8 @@ def _hash_kernel_sources() -> str:
 def _cache_folder() -> Path:
     """numba misses a change to a callee in another file, so each version gets its own folder."""
     parent = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("smidgen", False)
-    folder = Path(parent, f"kernels-{KERNEL_VERSION}")
+    installation = zlib.crc32(os.fsencode(Path(__file__).resolve()))
+    folder = Path(parent, f"kernels-{KERNEL_VERSION}-{installation:08x}")
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()

@@ -74,7 +74,7 @@ class Stage:
         return "Loading the landscape", round(start + (1 - start) * made / (made + 400), 2)
 
     def begin_loading(self) -> None:
-        self._cold, self._counted = share_compiled() < 1, self.streamer.counters.total()
+        self._cold, self._counted = share_compiled() < 0.5, self.streamer.counters.total()
         self.scene.root.hide()
 
     def end_loading(self) -> None:

@@ -20,6 +20,7 @@ from engine.voxels.voxel import Array
 
 MOST_QUADS = 8_000_000  # about a gigabyte of file
 _NEAREST, _MIPMAPPED = 9728, 9986
+_COLORS = "_LINEAR"  # trimesh would round its own colors to bytes, which ruins dark linear ones
 _TO_GLTF = np.array((1, 1, -1))  # the game's axes are left-handed
 
 
@@ -99,7 +100,7 @@ def _part(region: Region, corners: Array, packed: Array) -> Any:
         looks = packed[..., 5].ravel() | packed[..., 4].ravel().astype(int) << 8
         linear = _linear(region.palette.rgb[looks])
         mesh.visual = TextureVisuals(material=(material := _material(f"{finish} colors", finish)))
-        mesh.visual.vertex_attributes["color"] = np.c_[linear, np.ones(len(looks))]
+        mesh.vertex_attributes[_COLORS] = np.c_[linear, np.ones(len(looks))].astype(np.float32)
         material.emissiveFactor = linear[0] if finish == "glowing" else None
     else:
         material = _material(table.texture_names[first], finish, table.textures[first])
@@ -110,7 +111,11 @@ def _part(region: Region, corners: Array, packed: Array) -> Any:
     return mesh
 
 
-def _keep_voxels_sharp(tree: dict[str, Any]) -> None:
+def _finish_tree(tree: dict[str, Any]) -> None:
+    """Say what trimesh cannot: that the colors are colors, and that texels are sharp squares."""
+    for attributes in (part["attributes"] for mesh in tree["meshes"] for part in mesh["primitives"]):
+        if _COLORS in attributes:
+            attributes["COLOR_0"] = attributes.pop(_COLORS)
     for texture in tree.get("textures", ()):
         tree["samplers"], texture["sampler"] = [{"magFilter": _NEAREST, "minFilter": _MIPMAPPED}], 0
 
@@ -128,5 +133,5 @@ def encode_glb(region: Region) -> bytes:
         part = _part(region, corners[chosen], packed[chosen])
         scene.add_geometry(part, geom_name=part.visual.material.name)
     return trimesh.exchange.gltf.export_glb(
-        scene, include_normals=True, tree_postprocessor=_keep_voxels_sharp
+        scene, include_normals=True, tree_postprocessor=_finish_tree
     )

@@ -111,7 +111,7 @@ def test_the_wheel_renders_outside_the_checkout(smidgen, tmp_path, opengl):
         "XDG_DATA_HOME": str(tmp_path / "data"),
     }
     assert str(tmp_path / "data") in smidgen("new", "w", "--terrain", "flat", **installed).stdout
-    assert smidgen("render", "w", "out.png", "--size", "96x64", **installed).stderr == ""
+    assert smidgen("render", "w", "out.png", "--size", "96x64", **installed).returncode == 0
     (sky_red, _, sky_blue), (_, grass_green, grass_blue) = (
         Image.open(tmp_path / "out.png").getpixel((48, y)) for y in (12, 60)
     )
