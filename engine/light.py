@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.editing.cells import lay_edits
 from engine.editing.pyramid import COVER, GLOW_SHIFT
-from engine.jit import at, helper, kernel
+from engine.jit import at, helper, kernel, signed
 from engine.terrain.generator import INTERIOR, Generator
 from engine.voxels.blocks import PASSES
 from engine.voxels.coords import CHUNK, Int3, Key, int3, shifted, split_box
@@ -30,7 +30,10 @@ def chunk_box(corner: Int3) -> tuple[Int3, Int3]:
 
 
 def shine(generator: Generator, corner: Int3, edited: Callable[[Key], Array | None]) -> Array:
-    """uint8 [x, y, z, 2]: how much sky light and lamp light each cell of the box gets."""
+    """uint8 [x, y, z, 4]: the light of sky and of lamps as seen from indoors, then from outdoors.
+
+    The two differ only in solid cells. Indoors, a wall is dark and lamplit; outdoors, the reverse.
+    """
     end = shifted(corner, SIZE)
     looks, ground = np.zeros(SIZE, np.uint16), np.empty((SIZE[0], SIZE[2]))
     for key, inside, outside in split_box(corner, end, LEVEL):
@@ -41,13 +44,13 @@ def shine(generator: Generator, corner: Int3, edited: Callable[[Key], Array | No
     edits = lay_edits(LEVEL, corner, end, looks, edited)
     kinds = _kinds().take(materials(looks))
     sky, lamps = np.zeros((2, *SIZE), np.uint8)
-    scratch = np.empty(SIZE, np.uint8)
+    light = np.zeros((*SIZE, 4), np.uint8)
     _drop_sky(kinds, ground < end[1], sky)
-    _spread(kinds, _SKY_FALLOFF, sky, scratch)
+    _spread(kinds, _SKY_FALLOFF, sky, light[..., 0], light[..., 2])
     if edits and (glow := (edits[1][COVER] >> GLOW_SHIFT).astype(np.uint8)).any():
         lamps[:] = glow
-        _spread(kinds, _LAMP_FALLOFF, lamps, scratch)
-    return np.stack([sky, lamps], axis=-1)
+        _spread(kinds, _LAMP_FALLOFF, lamps, light[..., 3], light[..., 1])
+    return light
 
 
 def _kinds() -> Array:
@@ -111,34 +114,38 @@ def _sweep(kinds: Array, falloff: int, light: Array) -> None:
 
 
 @helper
-def _darker_open(darkest: int, light: int, kind: int) -> int:
-    return min(darkest, light) if kind != _OPAQUE else darkest
+def _coat(kinds: Array, light: Array, darkest: Array, brightest: Array) -> None:
+    """Give each solid cell the light of its darkest and of its brightest open neighbour.
+
+    A thin wall has a side in each. A cell with no open neighbour takes some light from above, for
+    the holes that are too narrow to be a cell.
+    """
+    nx, ny, nz = SIZE
+    for x in range(1, nx - 1):
+        for y in range(ny - 2, 0, -1):
+            for z in range(1, nz - 1):
+                low = high = signed(light[at(x), at(y), at(z)])
+                if kinds[at(x), at(y), at(z)] == _OPAQUE:
+                    own, low, high = low, 256, 0
+                    for i, j, k in (
+                        (x - 1, y, z),
+                        (x + 1, y, z),
+                        (x, y - 1, z),
+                        (x, y + 1, z),
+                        (x, y, z - 1),
+                        (x, y, z + 1),
+                    ):
+                        if kinds[at(i), at(j), at(k)] != _OPAQUE:
+                            beside = signed(light[at(i), at(j), at(k)])
+                            low, high = min(low, beside), max(high, beside)
+                    if low == 256:
+                        low = high = darkest[at(x), at(y + 1), at(z)] * 13 >> 4
+                    high = max(high, own)
+                darkest[at(x), at(y), at(z)], brightest[at(x), at(y), at(z)] = low, high
 
 
 @kernel
-def _spread(kinds: Array, falloff: int, light: Array, scratch: Array) -> None:
-    """Spread light round up to three corners, then give solid cells some too.
-
-    A solid cell takes its darkest open neighbour's light, so none leaks through a wall. One with
-    no open neighbour takes some from above, for the holes too narrow to be a cell.
-    """
-    for _ in range(3):
+def _spread(kinds: Array, falloff: int, light: Array, darkest: Array, brightest: Array) -> None:
+    for _ in range(3):  # so light goes round three corners
         _sweep(kinds, falloff, light)
-    nx, ny, nz = SIZE
-    for x in range(nx):
-        west, east = at(max(x - 1, 0)), at(min(x + 1, nx - 1))
-        for y in range(ny - 1, -1, -1):
-            below, above = at(max(y - 1, 0)), at(min(y + 1, ny - 1))
-            i, j, out = at(x), at(y), scratch[x, y]
-            for z in range(1, nz - 1):
-                k, darkest = at(z), 256
-                darkest = _darker_open(darkest, light[west, j, k], kinds[west, j, k])
-                darkest = _darker_open(darkest, light[east, j, k], kinds[east, j, k])
-                darkest = _darker_open(darkest, light[i, below, k], kinds[i, below, k])
-                darkest = _darker_open(darkest, light[i, above, k], kinds[i, above, k])
-                darkest = _darker_open(darkest, light[i, j, at(z - 1)], kinds[i, j, at(z - 1)])
-                darkest = _darker_open(darkest, light[i, j, at(z + 1)], kinds[i, j, at(z + 1)])
-                out[k] = darkest if darkest < 256 else light[i, above, k] * 13 >> 4
-            for z in range(1, nz - 1):
-                if kinds[i, j, at(z)] == _OPAQUE:
-                    light[i, j, at(z)] = max(light[i, j, at(z)], out[at(z)])
+    _coat(kinds, light, darkest, brightest)

@@ -53,7 +53,7 @@ class Camera:
         eye = int3(viewpoint.eye)
         at_eye = self._world.document.cells.box(eye, shifted(eye, (1, 1, 1))).item() & 0xFF
         stage.scene.under_water = at_eye == block_table()["water"].id
-        stage.scene.update(viewpoint, 0.0, redraw_shadows=True)
+        stage.scene.update(viewpoint, -1.0, redraw_shadows=True)
         picture = capture(self._app)
         check_shaders()
         return picture

@@ -191,6 +191,12 @@ class Session:
     def _changed(self, change: Change) -> None:
         self.edited_at = change.revision
         self.stage.notify(change)
+        if (
+            not self.arriving
+            and self.streamer.pages.has_core(self._body)
+            and self.player.body.is_stuck(self._chunk)
+        ):
+            self.unstick()  # an undo has filled the hole that they stood in
 
     def _restore(self, habits: Habits) -> None:
         bench, scene = self.bench, self.scene

@@ -1,6 +1,7 @@
 #include "finishes.glsl"
 #include "vertex_format.glsl"
 
+uniform mat4 p3d_ModelMatrix;
 uniform mat4 p3d_ModelViewProjectionMatrix;
 
 out vec3 texel_place;
@@ -10,7 +11,7 @@ flat out float shade;
 void main() {
     gl_Position = p3d_ModelViewProjectionMatrix * vec4(cell_position(), 1.0);
     gl_Position.z -= 2e-5 * gl_Position.w;  // it wins where it lies flush with a surface
-    texel_place = texture_place(cell_position());
+    texel_place = texture_place((p3d_ModelMatrix * vec4(cell_position(), 1.0)).xyz);
     paint = vec4(custom_color(), is_custom_color());
     shade = 0.86 + dot(face_normal(), vec3(0.07, 0.2, -0.12));
 }

@@ -2,9 +2,9 @@
 // needs; otherwise it runs for each pixel, and adds shadows, ripples and glints.
 
 uniform sampler2D noise;
-uniform sampler3D light_box;   // engine/light.py: r is the sky's light and g the lamps'
+uniform sampler3D light_box;   // see engine/light.py
 uniform vec4 light_corner;     // xyz; w: how far the box is trusted, 0 to 1
-uniform vec4 light_scale;      // 1 / size
+uniform vec4 light_scale;      // xyz: 1 / size; w: how far the eye is outdoors, 0 to 1
 uniform vec4 sea_level;        // x: its height in the scene
 
 const vec3 LAMP_COLOR = vec3(2.3, 1.62, 0.92);
@@ -33,7 +33,8 @@ vec3 exposure(Point point) {
     vec3 offset = point.place + point.normal * 22.0 - eye.xyz;
     float edge = max(length(offset.xz) / 720.0, abs(offset.y) / 380.0);
     vec3 in_box = (eye.xyz + offset / max(edge, 1.0) - light_corner.xyz) * light_scale.xyz;
-    vec2 sampled = textureLod(light_box, in_box.zyx, 0.0).rg;
+    vec4 both = textureLod(light_box, in_box.zyx, 0.0).bgra;
+    vec2 sampled = mix(both.xy, both.zw, light_scale.w);
     // Beyond the box, what is below ground is no lighter than where the line of sight left it.
     if (boxed.r < 1.0 && light_corner.w > 0.0) boxed.r = min(boxed.r, sampled.r);
     boxed = mix(boxed, sampled, light_corner.w * clamp(4.0 - 4.0 * edge, 0.0, 1.0));
@@ -53,7 +54,7 @@ vec3 light_at(Point point, vec3 exposed, vec3 ray, float range) {
     float upward = 0.8 + dot(point.normal, vec3(0.05, 0.22, -0.08)) - 0.05 * abs(point.normal.x);
     vec3 bounce = sun_light.rgb * 0.09 * (1.0 - point.normal.y) * max(sun.y, 0.0);
     vec3 light = (sky_light.rgb * upward + bounce) * exposed.x;
-    light += (0.012 + LAMP_COLOR * exposed.y) * upward;
+    light += (0.012 + LAMP_COLOR * exposed.y * (1.0 - 0.9 * exposed.x * sun.w)) * upward;
 
     float beam = 0.2 + smoothstep(0.72, 0.95, dot(ray, gaze.xyz));
     float slant = 0.35 + 0.65 * abs(dot(ray, point.normal));

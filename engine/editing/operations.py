@@ -13,6 +13,7 @@ from engine.voxels.coords import Int3, shifted
 from engine.voxels.table import CUBE, FLAGS, block_table
 from engine.voxels.voxel import AIR, Array, materials
 
+SOILS = ("grass", "moss", "dirt", "sand", "gravel", "snow")
 Reader = Callable[[Int3, Int3], Array]  # the voxels of any box, as they were before the edit
 
 
@@ -47,6 +48,16 @@ class Dig:
 
     def __call__(self, voxels: Array, *_: object) -> Array:
         return np.where(materials(voxels) == block_table()["water"].id, voxels, np.uint32(AIR))
+
+
+@dataclass(frozen=True)
+class DigTurf:
+    """Remove soil and plants, and nothing that was built."""
+
+    def __call__(self, voxels: Array, *_: object) -> Array:
+        plants = [block.id for block in block_table().named.values() if block.shape == "cross"]
+        turf = np.isin(materials(voxels), [*plants, *(block_table()[name].id for name in SOILS)])
+        return np.where(turf, np.uint32(AIR), voxels)
 
 
 @dataclass(frozen=True)

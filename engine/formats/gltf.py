@@ -113,7 +113,9 @@ def _part(region: Region, corners: Array, packed: Array) -> Any:
 
 def _finish_tree(tree: dict[str, Any]) -> None:
     """Say what trimesh cannot: that the colors are colors, and that texels are sharp squares."""
-    for attributes in (part["attributes"] for mesh in tree["meshes"] for part in mesh["primitives"]):
+    for attributes in (
+        part["attributes"] for mesh in tree["meshes"] for part in mesh["primitives"]
+    ):
         if _COLORS in attributes:
             attributes["COLOR_0"] = attributes.pop(_COLORS)
     for texture in tree.get("textures", ()):

@@ -62,7 +62,7 @@ class PageResult(Result):
 @dataclass(slots=True)
 class LightResult(Result):
     corner: Int3
-    light: Array  # [x, y, z, sky or lamp]
+    light: Array  # see engine.light.shine
 
 
 @dataclass(slots=True)

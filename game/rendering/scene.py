@@ -120,7 +120,9 @@ class Scene:
         if abs(self.hour - self._lit_hour) > 0.004:  # in steps, or shadows would shimmer
             self._lit_hour, self._daylight = self.hour, daylight(self.hour)
             toward_light, day, colors = self._daylight
-            self._sky.set_shader(load_shader("sky", *(["NIGHT"] if day < 0.5 else []), view=self._view))
+            self._sky.set_shader(
+                load_shader("sky", *(["NIGHT"] if day < 0.5 else []), view=self._view)
+            )
             self._uniforms.set("sun", *toward_light, day)
             for n, name in enumerate(("sun_light", "sky_light", "zenith", "horizon", "glow")):
                 self._uniforms.set(name, *colors[3 * n : 3 * n + 4])

@@ -219,7 +219,11 @@ class Terrain:
         octants, piece.faces = piece.shown | piece.fading, self._faces(piece.key)
         (self._showing.add if octants else self._showing.discard)(piece)
         # Fading as one, its octants hide each other's skirts just as well as when they are steady.
-        together = piece.fading == octants and len({*piece.fade_times}) == 2 and piece.shown in (0, octants)
+        together = (
+            piece.fading == octants
+            and len({*piece.fade_times}) == 2
+            and piece.shown in (0, octants)
+        )
         # While octants come and go all skirts are drawn, which spares a rebuild for each of them.
         masks = (octants, octants if together or not piece.fading else 0, piece.faces)
         if masks != piece.built_for:

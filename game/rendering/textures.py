@@ -12,8 +12,13 @@ _FORMATS = {1: Texture.F_red, 2: Texture.F_rg, 3: Texture.F_rgb8, 4: Texture.F_r
 _PANDA_ORDER = {3: [2, 1, 0], 4: [2, 1, 0, 3]}
 
 
-def fill_texture(texture: Any, texels: Array, kind: int = Texture.TT_2d_texture) -> Any:
-    """`texels` are uint8, indexed [w, v, u, channel] or [v, u, channel]."""
+def fill_texture(
+    texture: Any, texels: Array, kind: int = Texture.TT_2d_texture, bgra: bool = False
+) -> Any:
+    """`texels` are uint8, indexed [w, v, u, channel] or [v, u, channel].
+
+    Panda3D wants blue first. A large texture that is `bgra` already is spared a slow copy.
+    """
     *size, channels = texels.shape
     width, height, depth = [*reversed(size), 1][:3]
     if not texture.has_ram_image() or (texture.x_size, texture.y_size, texture.z_size) != (
@@ -24,7 +29,7 @@ def fill_texture(texture: Any, texels: Array, kind: int = Texture.TT_2d_texture)
         texture.setup_texture(
             kind, width, height, depth, Texture.T_unsigned_byte, _FORMATS[channels]
         )
-    if channels in _PANDA_ORDER:
+    if channels in _PANDA_ORDER and not bgra:
         texels = texels[..., _PANDA_ORDER[channels]]
     np.frombuffer(texture.modify_ram_image(), np.uint8).reshape(texels.shape)[:] = texels
     return texture

@@ -1,10 +1,12 @@
 """Where the player is pointing, and how a shape sits against the surface there."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from engine.physics.ray import ChunkSource, cast_ray
+from engine.physics.ray import ChunkSource, cast_ray, material_at
 from engine.voxels.coords import VOXELS_PER_M, Int3, int3
+from engine.voxels.table import block_table
+from engine.voxels.voxel import AIR
 from game.rendering.viewpoint import Viewpoint
 
 REACH = 12 * VOXELS_PER_M
@@ -37,6 +39,16 @@ def aim_at_world(world: ChunkSource, ray: Viewpoint) -> tuple[Aim | None, bool]:
     outward = hit.normal[axis]
     face = Plane(axis, hit.voxel[axis] + (outward > 0), outward)
     return Aim(hit.voxel, face, hit.distance, hit.value), True
+
+
+def on_level_ground(world: ChunkSource, aim: Aim) -> Aim:
+    """Take the riser of one of a hillside's tiny steps for the ground, and not for a wall."""
+    table, (x, y, z) = block_table(), aim.voxel
+    if aim.face.axis == 1 or aim.value is None or not table.by_material[aim.value & 0xFF].natural:
+        return aim
+    if table.collides[material_at(world, (x, y + 1, z)) or AIR]:
+        return aim
+    return replace(aim, face=Plane(1, y + 1, 1))
 
 
 def aim_at_plane(plane: Plane, ray: Viewpoint, blocked_at: float = math.inf) -> Aim | None:

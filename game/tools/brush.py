@@ -96,6 +96,9 @@ class Brush(Tool):
     def size_text(self) -> str:
         return describe(self.bench.brush_size)
 
+    def is_fine(self) -> bool:
+        return self.bench.brush_size <= 3
+
     def _world(self) -> ChunkSource:
         def chunk(key: Key) -> Array | None:
             body = self._as_it_was.get(key)

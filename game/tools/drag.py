@@ -1,12 +1,19 @@
 """Tools that fill a box: dragged out over a surface, or typed and then set down with a click."""
 
-from engine.editing.profiles import Profile, Solid
-from engine.voxels.coords import Int3, int3
+from dataclasses import replace
+
+from engine.editing.operations import SOILS
+from engine.editing.profiles import Block, Profile, Round, Solid
+from engine.voxels.coords import Int3, int3, shifted
+from engine.voxels.table import block_table
 from game.rendering.viewpoint import Viewpoint
 from game.tools.aim import Aim, aim_at_plane, box_of, facing_axes, span_from
 from game.tools.sizes import describe, stepped
 from game.tools.tool import Preview, Tool
 from game.tools.workbench import Workbench
+
+UNEVENNESS = 50  # voxels by which open ground may rise or fall across a shape
+_TYPED_HINT = "Click to set it down by its lower left corner. The wheel goes back to dragging."
 
 
 class DragTool(Tool):
@@ -25,7 +32,21 @@ class DragTool(Tool):
         raise NotImplementedError
 
     def finish(self, solid: Solid, action: str) -> None:
-        self.bench.commit((solid, action))
+        self.bench.commit(
+            *([(turf, "dig turf")] if (turf := self._turf(solid, action)) else []), (solid, action)
+        )
+
+    def on_open_ground(self) -> bool:
+        aim = self._start or self.aim
+        if aim is None or aim.value is None or (aim.face.axis, aim.face.outward) != (1, 1):
+            return False
+        return block_table().by_material[aim.value & 0xFF].name in SOILS
+
+    def _turf(self, pit: Solid, action: str) -> Solid | None:
+        """What would be left as a lid where the ground rises over a pit."""
+        if action != "dig" or pit.profile not in (Block(), Round(1)) or not self.on_open_ground():
+            return None
+        return replace(pit, hi=shifted(pit.hi, (0, UNEVENNESS, 0)))
 
     def point(self, ray: Viewpoint) -> None:
         if self._start is None:
@@ -49,7 +70,7 @@ class DragTool(Tool):
 
     def scroll(self, by: int) -> None:
         if self.typed:
-            self.typed = None
+            self.type_size([])
             self.bench.say("Back to dragging")
         else:
             self.depth = stepped(self.depth, by)
@@ -58,6 +79,7 @@ class DragTool(Tool):
         if len(voxels) not in (0, 2, 3):
             raise ValueError("Type a width and a height, like 80 x 200, and a depth if you like")
         self.typed = int3([*voxels, self.depth][:3]) if voxels else None
+        self.hint = _TYPED_HINT if voxels else type(self).hint
 
     def solid(self, aim: Aim, action: str) -> Solid:
         face, snap = aim.face, self.bench.snap
@@ -69,7 +91,8 @@ class DragTool(Tool):
             for (axis, sign), length in sorted(
                 zip((right, (1, 1), ahead), self.typed, strict=True)
             ):
-                corner = (aim.voxel[axis] + (sign < 0) + snap // 2) // snap * snap
+                nearest = snap // 2 if axis != 1 else 0  # downwards, so that a door has no sill
+                corner = (aim.voxel[axis] + (sign < 0) + nearest) // snap * snap
                 spans.append((corner, corner + length) if sign > 0 else (corner - length, corner))
                 depth = length if axis == face.axis else depth
         else:
@@ -89,8 +112,9 @@ class DragTool(Tool):
         action = self.action or self.bench.mode
         solid = self.solid(self.aim, action)
         if action != "place":
-            return Preview(alters=solid, outlined=True)
-        return Preview(solid, None if self.action else self.solid(self.aim, "dig"), outlined=True)
+            return Preview(alters=self._turf(solid, action) or solid, outlined=True)
+        pit = self.solid(self.aim, "dig")
+        return Preview(solid, None if self.action else self._turf(pit, "dig") or pit, outlined=True)
 
     def size_text(self) -> str:
         if self.typed:

@@ -1,9 +1,9 @@
 """The room tool: a floor, four walls and a ceiling around cleared space."""
 
 from engine.editing.profiles import Block, Profile, Shell, Solid
-from engine.voxels.coords import Int3
+from engine.voxels.coords import Int3, shifted
 from game.tools.aim import Aim
-from game.tools.drag import DragTool
+from game.tools.drag import UNEVENNESS, DragTool
 
 WALL = 5  # voxels
 
@@ -16,8 +16,12 @@ class RoomTool(DragTool):
         return Shell(WALL)
 
     def finish(self, solid: Solid, action: str) -> None:
-        whole = Solid(solid.lo, solid.hi, Block())
+        parts = [(solid, action)]
         if action == "place":  # clear the hillside first, or it would come through the floor
-            self.bench.commit((whole, "dig"), (solid, action))
-        else:
-            self.bench.commit((solid, action))
+            parts.insert(0, (Solid(solid.lo, solid.hi, Block()), "dig"))
+            if self.on_open_ground():
+                below = shifted(solid.lo, (0, -UNEVENNESS, 0))
+                parts.append(
+                    (Solid(below, (solid.hi[0], solid.lo[1], solid.hi[2]), Block()), action)
+                )
+        self.bench.commit(*parts)

@@ -6,7 +6,7 @@ from engine.editing.clipboard import Clip
 from engine.editing.profiles import Solid
 from engine.physics.ray import ChunkSource
 from game.rendering.viewpoint import Viewpoint
-from game.tools.aim import Aim, aim_at_plane, aim_at_world
+from game.tools.aim import Aim, aim_at_plane, aim_at_world, on_level_ground
 from game.tools.workbench import Workbench
 
 
@@ -37,8 +37,14 @@ class Tool:
         """Called every frame, before any of the rest."""
         self.ray = ray
         self.aim, self.sure = aim_at_world(self._world(), ray)
+        if self.aim and not self.is_fine():
+            self.aim = on_level_ground(self._world(), self.aim)
         if plane := self.bench.plane:
             self.aim = aim_at_plane(plane, ray, *([self.aim.distance] if self.aim else []))
+
+    def is_fine(self) -> bool:
+        """Whether it works at a size where the side of a single voxel is worth aiming at."""
+        return False
 
     def _world(self) -> ChunkSource:
         return self.bench.streamer.pages.chunk

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from engine.editing.clipboard import Clip, reoriented
 from engine.editing.editor import Editor
 from engine.editing.history import Stroke
-from engine.editing.operations import Dig, Edit, Fill, Mode, Paint, Place, Smooth
+from engine.editing.operations import Dig, DigTurf, Edit, Fill, Mode, Paint, Place, Smooth
 from engine.editing.profiles import Mirrored
 from engine.editing.shapes import Box, Shape
 from engine.streaming.manager import Streamer
@@ -62,7 +62,7 @@ class Workbench:
         return not self.editor.busy and not self.streamer.tiles.showing_edit
 
     def commit(self, *parts: tuple[Shape, str], stroke: Stroke | None = None) -> None:
-        """Apply shapes, each with its action: "dig" or one of MODES."""
+        """Apply shapes, each with its action: "dig", "dig turf" or one of MODES."""
         block = block_table().by_material[self.look & 0xFF]
         if parts[-1][1] == "paint" and not (block.collides and block.shape == "cube"):
             self.say(f"You cannot paint with {block.name}: that would change the shape")
@@ -88,6 +88,7 @@ class Workbench:
         place = Place(look) if self.mask is None else Fill(look)
         modes: dict[str, Mode] = {
             "dig": Dig(),
+            "dig turf": DigTurf(),
             "place": place,
             "paint": Paint(look),
             "smooth": Smooth(),

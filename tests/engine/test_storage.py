@@ -267,7 +267,12 @@ def test_the_format_1_fixture_opens_whole(tmp_path):
         assert world.redo() and not world.redo()
         seen.append(digest(0))
         assert sum(iter(world.undo, False)) == 6
-        assert [*seen, digest(0)] == ['090b6e8b9010', 'cd3a57edf408', 'b1404e28520c', '1a2696987970']
+        assert [*seen, digest(0)] == [
+            "090b6e8b9010",
+            "cd3a57edf408",
+            "b1404e28520c",
+            "1a2696987970",
+        ]
 
 
 def test_the_format_1_stamp_opens_whole():

@@ -48,7 +48,11 @@ def digest(generator):
 # Saved worlds regenerate their pristine chunks. Never change a hash: add a generator version.
 @pytest.mark.parametrize(
     ("name", "version", "seed", "golden"),
-    [("hills", 1, 1, "4a0de5d3503d176f"), ("hills", 1, -(2**63), "5723e34181a6175d"), ("flat", 1, 0, "f12a972f871e9800")],
+    [
+        ("hills", 1, 1, "4a0de5d3503d176f"),
+        ("hills", 1, -(2**63), "5723e34181a6175d"),
+        ("flat", 1, 0, "f12a972f871e9800"),
+    ],
 )
 def test_golden_hashes(name, version, seed, golden):
     assert (GENERATORS[name].version, digest(GENERATORS[name](seed))) == (version, golden)

@@ -130,7 +130,10 @@ def test_rooms_and_tunnels_are_dark_until_they_are_lit(world, camera_on, quality
 
 def test_the_day_brightens_until_noon_and_darkens_after(world, camera_on):
     with camera_on(world) as camera:
-        day = [camera.see(Viewpoint((0, 80, 0)), hour=hour).mean() for hour in (0, 5.7, 6.3, 12, 17.7, 18.3, 24)]
+        day = [
+            camera.see(Viewpoint((0, 80, 0)), hour=hour).mean()
+            for hour in (0, 5.7, 6.3, 12, 17.7, 18.3, 24)
+        ]
     assert day[:4] == sorted(day[:4]) and day[3:] == sorted(day[3:], reverse=True)
 
 

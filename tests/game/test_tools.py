@@ -213,6 +213,32 @@ def test_a_typed_door_is_exact(builder):
     )
 
 
+def test_a_room_on_a_slope_gets_a_footing(builder):
+    builder.fill((0, -9, 0), (9, 0, 9), 0)
+    builder.take("Room").type_size([30, 30, 30])
+    builder.drag("mouse3", (-10, 0, -10))
+    assert (builder.voxels()[inside((0, -9, 0), (9, 0, 9))] == BRICK).all()
+
+
+def test_the_riser_of_a_step_in_the_ground_is_not_a_wall(builder):
+    builder.fill((-50, 0, 10), (50, 1, 50), GRASS)
+    builder.take("Box").type_size([5, 6, 7])
+    builder.point(0, 0.5, 9.9999, eye=(0.5, 90, -200))
+    assert np.array_equal(
+        builder.changed(lambda: builder.press("mouse1")), inside((0, -5, 10), (5, 1, 17))
+    )
+
+
+def test_a_pit_in_rising_ground_has_no_lid_but_spares_what_is_built(builder):
+    builder.fill((0, 0, 0), (30, 4, 30), GRASS)
+    builder.fill((5, 4, 5), (6, 9, 6), BRICK)
+    builder.take("Box").type_size([20, 10, 20])
+    dug = builder.changed(lambda: builder.drag("mouse1", (-10, 0, -10)))
+    assert np.array_equal(
+        dug, inside((-10, -10, -10), (10, 0, 10)) | inside((0, 0, 0), (10, 4, 10))
+    )
+
+
 def test_a_beam(builder):
     tool = builder.take("Beam")
     assert np.array_equal(
@@ -315,6 +341,14 @@ def test_refusals_are_said_and_change_nothing(builder, tmp_path):
 def test_a_buried_player_is_freed(builder):
     builder.point(0, 0, 0, eye=(0, -300, -9))
     builder.press("u")
+    assert builder.session.player.body.feet[1] == 0
+
+
+def test_undoing_the_hole_you_stand_in_lifts_you_out(builder):
+    builder.fill((-40, -120, -40), (40, 0, 40), 0)
+    builder.point(0, -120, 0, eye=(0, -20, -9))
+    builder.toolbox.travel(-1)
+    builder.settle()
     assert builder.session.player.body.feet[1] == 0
 
 

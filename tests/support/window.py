@@ -65,6 +65,8 @@ class Window:
         self.first_line = self.process.stdout.readline()
         assert self.first_line.startswith("ready in "), self.process.stderr.read()
         self.family = psutil.Process(self.process.pid).children(recursive=True)
+        self.wait("game.pointer.window_has_focus and game.pointer.captured")
+        self.frames()
 
     def __enter__(self):
         return self
