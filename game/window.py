@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from panda3d.core import Notify, StringStream, load_prc_file_data
+from panda3d.core import ConfigVariableBool, Notify, StringStream, load_prc_file_data
 
 from engine.voxels.atlas import ASSETS
 from game.errors import GameError
@@ -89,8 +89,6 @@ def open_window(size: tuple[int, int], offscreen: bool = False) -> Any:
     version = (gsg.get_driver_version_major(), gsg.get_driver_version_minor())
     if version < (3, 2) or not gsg.supports_glsl:
         raise GameError(_TOO_OLD)
-    if is_software_renderer(app):  # or it queues the triangles of several passes: 200 MB at `high`
-        load_prc_file_data("", "gl-finish true")
     _tame(app)
     return app
 
@@ -121,3 +119,8 @@ def _tame(app: Any) -> None:
 def is_software_renderer(app: Any) -> bool:
     renderer = app.win.get_gsg().get_driver_renderer().lower()
     return any(name in renderer for name in _SOFTWARE_RENDERERS)
+
+
+def limit_queued_passes(app: Any, limit: bool) -> None:
+    """Software OpenGL would queue the triangles of every shadow pass at once: 200 MB at `high`."""
+    ConfigVariableBool("gl-finish").value = limit and is_software_renderer(app)

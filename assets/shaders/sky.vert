@@ -4,6 +4,8 @@
 uniform mat4 p3d_ProjectionMatrix;
 uniform mat4 p3d_ViewMatrixInverse;
 
+uniform vec4 lowest_sky;
+
 in vec4 p3d_Vertex;
 out vec3 direction;
 out vec3 clear_sky;
@@ -13,6 +15,9 @@ void main() {
     gl_Position = vec4(p3d_Vertex.xy, 1.0, 1.0);
     vec2 slope = p3d_Vertex.xy / vec2(p3d_ProjectionMatrix[0][0], p3d_ProjectionMatrix[1][1]);
     direction = normalize(mat3(p3d_ViewMatrixInverse) * vec3(slope, -1.0));
+#if VIEW != HOLES
+    if (direction.y < lowest_sky.x) gl_Position.z = 1.001;  // clipped: the ground is certain to hide it
+#endif
     vec3 off_sun = direction - sun.xyz;
     float halo = sun.w * 0.3 / (1.0 + dot(off_sun, off_sun) * 160.0) * smoothstep(0.0, 0.04, direction.y);
     clear_sky = air.z > 0.5 ? deep_water() : sky_color(direction) + halo * sqrt(sun_light.rgb);

@@ -6,7 +6,6 @@
 #include "shading.glsl"
 #endif
 
-uniform sampler2DArray atlas;
 uniform sampler3D marked;  // the voxels that a tool would change
 uniform vec4 marked_color;
 
@@ -23,8 +22,9 @@ bool is_faded_away() {
 #endif
 
 void main() {
-    vec4 texel = texture(atlas, texel_place.xyz, -0.9);  // sharper, so voxels show on level ground
-    texel = mix(texel, vec4(1.0, 1.0, 1.0, 0.5), texel_place.w);
+#ifdef FAR
+    color = far_color;
+#else
 #ifdef VERTEX_LIT
     Shade shade = Shade(tint, added.rgb, added.a);
 #else
@@ -32,9 +32,14 @@ void main() {
         place.xyz, normal.xyz, paint.rgb, normal.w, step(0.5, place.w), paint.w, traits.z,
         uint(traits.x), traits.y > 0.5));
 #endif
-    color = vec4(texel.rgb * shade.tint + shade.added, 1.0);
-#ifdef TRANSLUCENT
-    color.a = mix(texel.a, 1.0, shade.opacity);
+    // The bias sharpens it, so that voxels show on level ground.
+    color = shaded(texture(atlas, texel_place.xyz, -0.9), texel_place.w, shade);
+#endif
+#if defined(CUTOUT) && VIEW != HOLES
+    if (color.a < 0.49) discard;
+#endif
+#ifndef TRANSLUCENT
+    color.a = 1.0;
 #endif
 #ifdef MARKED
     float inside = float(all(lessThan(abs(in_marks - 0.5), vec3(0.5))));
@@ -45,7 +50,5 @@ void main() {
 #endif
 #if VIEW == HOLES
     color = vec4(color.r, max(color.g, 0.1), color.b, 1.0);  // never magenta
-#elif defined(CUTOUT)
-    if (texel.a < 0.49) discard;
 #endif
 }

@@ -46,8 +46,14 @@ void main() {
     gl_Position = p3d_ViewProjectionMatrix * vec4(drawn, 1.0);
 
     Point point = point_at(position, range, cell);
-    texel_place = vec4(texture_place(position), is_custom_color() || VIEW == LEVELS);
-#ifdef VERTEX_LIT
+    float custom = float(is_custom_color() || VIEW == LEVELS);
+#ifndef FAR
+    texel_place = vec4(texture_place(position), custom);
+#endif
+#if defined(FAR)
+    vec4 average = texelFetch(atlas, ivec3(0, 0, is_custom_color() ? 0u : surface.x), 7);
+    far_color = shaded(average, custom, shade_at(point));
+#elif defined(VERTEX_LIT)
     Shade shade = shade_at(point);
     tint = shade.tint;
     added = vec4(shade.added, shade.opacity);

@@ -16,11 +16,25 @@ struct Shade {
     float opacity;
 };
 
+uniform sampler2DArray atlas;
+
+vec4 shaded(vec4 texel, float custom, Shade shade) {
+    texel = mix(texel, vec4(1.0, 1.0, 1.0, 0.5), custom);
+#ifdef TRANSLUCENT
+    texel.a = mix(texel.a, 1.0, shade.opacity);
+#endif
+    return vec4(texel.rgb * shade.tint + shade.added, texel.a);
+}
+
+// Software OpenGL pays for each of these on every triangle, however small.
+#if defined(FAR)
+VARYING vec4 far_color;
+#elif defined(VERTEX_LIT)
 VARYING vec4 texel_place;  // w: 1 if the block has a custom color
-#ifdef VERTEX_LIT
 VARYING vec3 tint;
 VARYING vec4 added;
 #else
+VARYING vec4 texel_place;
 VARYING vec4 place;
 VARYING vec4 normal;
 flat VARYING vec4 paint;

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.jit import at, kernel
-from engine.meshing.quads import SHAPE_PART, SKIRT
+from engine.meshing.quads import SKIRT
 from engine.meshing.vertices import GROUPS
 from engine.voxels.blocks import PASSES
 from engine.voxels.voxel import Array
@@ -13,7 +13,7 @@ from engine.voxels.voxel import Array
 COUNTS_SHAPE = (8, len(PASSES), GROUPS)
 QUAD_BYTES = 4 * 8
 INDEX_BYTES = 6 * 2
-ALL_FACES = 0b111111
+ALL_FACES = 0b1111111  # the last bit is for the parts of other shapes
 
 
 @dataclass(frozen=True)
@@ -64,11 +64,7 @@ def write_indices(
         for each_pass in range(len(PASSES)):
             for group in range(GROUPS):
                 count, face = counts[octant, each_pass, group], group & 7
-                wanted = (
-                    each_pass == draw_pass
-                    and octants >> octant & 1
-                    and (faces | 1 << SHAPE_PART) >> face & 1
-                )
+                wanted = each_pass == draw_pass and octants >> octant & 1 and faces >> face & 1
                 if (
                     group >= SKIRT and (octant >> 2 - (face >> 1) & 1) == face & 1
                 ):  # it faces a sibling

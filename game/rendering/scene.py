@@ -25,6 +25,7 @@ from game.rendering.textures import (
     noise_texture,
 )
 from game.rendering.viewpoint import Viewpoint
+from game.window import limit_queued_passes
 
 _ORIGIN_STEP = 16_384  # voxels; every world-aligned pattern repeats within this
 _NEAR = 0.06 * VOXELS_PER_M
@@ -56,7 +57,7 @@ class Scene:
         self._uniforms = Uniforms(
             self.root,
             *("eye", "gaze", "sun", "sun_light", "sky_light", "zenith", "horizon", "glow", "air"),
-            *("sea_level", "marked_corner", "marked_scale", "marked_color"),
+            *("sea_level", "lowest_sky", "marked_corner", "marked_scale", "marked_color"),
         )
         self.set_marks(np.zeros((1, 1, 1), bool))
         self._sky = self._make_sky()
@@ -68,6 +69,7 @@ class Scene:
             self._shadows = None
         if quality.shadow_reach_m and not self._shadows:
             self._shadows = Shadows(self._app, self.root, self.terrain.root, quality.shadow_reach_m)
+        limit_queued_passes(self._app, self._shadows is not None)
         self.terrain.set_style(self._shadows is None, view)
         self._view, self._lit_hour = view, -1.0
         width, height = self._app.win.size
@@ -90,6 +92,12 @@ class Scene:
         haze = 1 / (min(_HAZE_HALVES_M, 5 * self._view_m) * VOXELS_PER_M)
         uniforms.set("air", self._view_m * VOXELS_PER_M, haze, self.under_water, self._has_sea)
         uniforms.set("sea_level", -self.origin[1])
+        # With a sea, something is drawn wherever the eye looks down at the sea's level or above it.
+        grounded = self._has_sea and viewpoint.eye[1] > 0 and not self.under_water
+        uniforms.set(
+            "lowest_sky",
+            -0.15 - 1.5 * viewpoint.eye[1] / VOXELS_PER_M / self._view_m if grounded else -2,
+        )
         self._light_the_sky()
         self.terrain.face(viewpoint.eye)
         self.light.update(viewpoint.eye, self.origin, now)
@@ -129,7 +137,7 @@ class Scene:
 
     def _make_sky(self) -> Any:
         """It is drawn after the terrain, so only where it shows."""
-        sky = self.root.attach_new_node(screen_grid(48, 32))
+        sky = self.root.attach_new_node(screen_grid(32, 22))
         sky.node().set_bounds(OmniBoundingVolume())
         sky.node().set_final(True)
         sky.set_two_sided(True)

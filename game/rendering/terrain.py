@@ -23,6 +23,7 @@ from panda3d.core import (
 from ursina import Entity, destroy
 
 from engine.meshing.mesh import ALL_FACES, Mesh
+from engine.meshing.quads import SHAPE_PART
 from engine.meshing.vertices import CUTOUT, OPAQUE, TRANSLUCENT
 from engine.streaming.tiles import FADE_S
 from engine.voxels.coords import CHUNK, OCTANTS, TILE, Float3, Int3, Key
@@ -32,10 +33,13 @@ from game.rendering.shaders import load_shader
 
 _LONG_AGO = -1e6
 _HIDDEN = (2 * _LONG_AGO,) * 8 + (_LONG_AGO,) * 8
-_FAR_LEVEL = 5  # from here up, tiles are beyond the light box and the reach of tools
+# Where light is worked out for each vertex, the levels from which...
+_FAR_LEVEL = 4  # ...tiles are beyond the light box and the tools' reach, and too far for texels
+_BARE_LEVEL = 2  # ...plants are left out
 _SPARE_ENTITIES = 512
 
 CullBinManager.get_global_ptr().add_bin("near_first", CullBinManager.BT_front_to_back, 15)
+CullBinManager.get_global_ptr().add_bin("cutouts", CullBinManager.BT_front_to_back, 16)
 
 
 @dataclass(eq=False, slots=True)
@@ -76,8 +80,8 @@ def _pass_state(
     if draw_pass == TRANSLUCENT:
         attributes.append(TransparencyAttrib.make(TransparencyAttrib.M_alpha))
         attributes.append(DepthWriteAttrib.make(DepthWriteAttrib.M_off))
-    else:
-        attributes.append(CullBinAttrib.make("near_first", 0))
+    else:  # a bin each, so that the shader seldom changes
+        attributes.append(CullBinAttrib.make("near_first" if draw_pass == OPAQUE else "cutouts", 0))
     return RenderState.make(*attributes)
 
 
@@ -162,6 +166,7 @@ class Terrain:
         if (vertex_lit, view) != (self._vertex_lit, self._view):
             self._vertex_lit, self._view = vertex_lit, view
             for piece in list(self._showing):
+                piece.built_for = ()
                 self._rebuild(piece)
 
     def mark(self, lo: Int3, hi: Int3) -> None:
@@ -235,10 +240,10 @@ class Terrain:
     def _build_geoms(self, piece: Piece, octants: int, steady: int, faces: int) -> None:
         geoms, piece.quads = {}, 0
         for draw_pass in piece.passes if octants else ():
-            bounds, seen = (
-                _bounds(octants, piece.heights),
-                faces if draw_pass == OPAQUE else ALL_FACES,
-            )
+            bounds = _bounds(octants, piece.heights)
+            seen = faces if draw_pass == OPAQUE else ALL_FACES  # the others are two-sided
+            if draw_pass == CUTOUT and self._vertex_lit and piece.key[0] >= _BARE_LEVEL:
+                seen &= ~(1 << SHAPE_PART)
             geom, quads = geom_of(
                 piece.data, piece.counts, bounds, draw_pass, octants, steady, seen
             )

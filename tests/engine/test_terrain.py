@@ -49,8 +49,8 @@ def digest(generator):
 @pytest.mark.parametrize(
     ("name", "version", "seed", "golden"),
     [
-        ("hills", 1, 1, "4a0de5d3503d176f"),
-        ("hills", 1, -(2**63), "5723e34181a6175d"),
+        ("hills", 1, 1, "c5e73f0841398edb"),
+        ("hills", 1, -(2**63), "ebf1f2323abd2455"),
         ("flat", 1, 0, "f12a972f871e9800"),
     ],
 )
