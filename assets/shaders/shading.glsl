@@ -112,6 +112,7 @@ Shade shade_at(Point point) {
     light = point.finish == GLOWING ? vec3(1.05) : sqrt(light * 1.45 / (1.0 + light * 0.36));
     Shade shade = Shade(point.color * light * weathering(point), vec3(0.0), 0.0);
 
+#ifndef CLEAR_AIR
     float depth_m = max(sea_level.x - point.place.y, 0.0) * VOXEL_M * point.sea_bed;
     cover(shade, deep_water(), 1.0 - exp2(-depth_m * vec3(0.9, 0.42, 0.36) * (1.0 - air.z * 0.8)));
 #ifdef TRANSLUCENT
@@ -121,6 +122,7 @@ Shade shade_at(Point point) {
     vec4 haze = haze_at(offset);
     cover(shade, haze.rgb * mix(sqrt(point.guessed_sky), 1.0, max(haze.a, air.z)), vec3(haze.a));
     shade.opacity = mix(shade.opacity, 1.0, haze.a);
+#endif
 #endif
     return shade;
 }

@@ -1,6 +1,7 @@
 #include "frame.glsl"
 
 uniform sampler2D clouds;  // r: how much they cover; g: how thick they are
+uniform vec4 thin_cloud, thick_cloud;
 
 in vec3 direction;
 in vec3 clear_sky;
@@ -22,14 +23,11 @@ void main() {
 #if VIEW == HOLES
     color = vec4(1.0, 0.0, 1.0, 1.0);
 #else
-    vec3 off_sun = direction - sun.xyz;
-    float disc = clamp((0.00048 - dot(off_sun, off_sun)) * 6000.0, 0.0, 1.0);
-    vec3 sky = clear_sky + disc * clamp(direction.y * 40.0, 0.0, 0.8 - air.z * 0.7);
+    vec3 sky = clear_sky;
 #ifdef NIGHT
     sky += stars() * cloud_place.z;
 #endif
     vec2 cloud = texture(clouds, cloud_place.xy).rg;
-    vec3 lit = min(sqrt(sky_light.rgb * 0.9 + sun_light.rgb * 0.55), 1.0);
-    color = vec4(mix(sky, mix(lit, horizon.rgb * 0.9, cloud.g * 0.6), cloud.r * cloud_place.z), 1.0);
+    color = vec4(mix(sky, mix(thin_cloud.rgb, thick_cloud.rgb, cloud.g), cloud.r * cloud_place.z), 1.0);
 #endif
 }

@@ -56,7 +56,9 @@ void main() {
 #elif defined(VERTEX_LIT)
     Shade shade = shade_at(point);
     tint = shade.tint;
+#ifndef CLEAR_AIR
     added = vec4(shade.added, shade.opacity);
+#endif
 #else
     place = vec4(point.place, point.sea_bed);
     normal = vec4(point.normal, point.open);

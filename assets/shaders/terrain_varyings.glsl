@@ -32,7 +32,11 @@ VARYING vec4 far_color;
 #elif defined(VERTEX_LIT)
 VARYING vec4 texel_place;  // w: 1 if the block has a custom color
 VARYING vec3 tint;
+#ifdef CLEAR_AIR  // too near for haze, and above the sea
+const vec4 added = vec4(0.0);
+#else
 VARYING vec4 added;
+#endif
 #else
 VARYING vec4 texel_place;
 VARYING vec4 place;

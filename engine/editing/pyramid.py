@@ -20,7 +20,7 @@ SUMMARY_SHAPE = (2, CHUNK, CHUNK, CHUNK)
 MATTER, COVER = 0, 1
 GLOW_SHIFT = 24
 
-_FULL = 255
+_FULL, _COVERED = 255, 0xFFFFFF
 _SHOWS = 64  # a cell is drawn as built from this much cover up
 _HALF = CHUNK // 2
 
@@ -58,7 +58,7 @@ def summarise_voxels(voxels: Array, pristine: Array, traits: Array, summary: Arr
                     terrain = _FULL if _from_afar(before, traits) != AIR else 0
                     if built != AIR:
                         matter = built | terrain << 24
-                        cover = 0xFFFFFF | signed(traits[LIGHT, look & 0xFF]) << GLOW_SHIFT
+                        cover = _COVERED | signed(traits[LIGHT, look & 0xFF]) << GLOW_SHIFT
                     else:
                         matter = max(terrain, 1) << 16  # never 0, so the cell counts as touched
                 summary[MATTER, x, y, z], summary[COVER, x, y, z] = matter, cover
@@ -117,10 +117,13 @@ def reduce_into(summary: Array, pristine: Array, traits: Array, octant: int, par
     for x in range(_HALF):
         for y in range(_HALF):
             for z in range(_HALF):
-                touched = matter = cover = 0
-                for n in range(8):  # a built cell has a look, and a dug one a volume
-                    touched |= _child(summary, MATTER, 2 * x, 2 * y, 2 * z, n)
-                if touched:
+                matter = _child(summary, MATTER, 2 * x, 2 * y, 2 * z, 0)
+                cover, differs = _child(summary, COVER, 2 * x, 2 * y, 2 * z, 0), 0
+                for n in range(1, 8):
+                    differs |= _child(summary, MATTER, 2 * x, 2 * y, 2 * z, n) ^ matter
+                    differs |= _child(summary, COVER, 2 * x, 2 * y, 2 * z, n) ^ cover
+                # Most cells are untouched, dug or built all through, and so are like their parts.
+                if differs or cover & _COVERED not in (0, _COVERED):
                     matter = _merged_matter(summary, pristine, traits, 2 * x, 2 * y, 2 * z)
                     cover = _merged_cover(summary, 2 * x, 2 * y, 2 * z)
                 parent[MATTER, i + x, j + y, k + z] = matter

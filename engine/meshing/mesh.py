@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.jit import at, kernel
-from engine.meshing.quads import SKIRT
+from engine.meshing.quads import SHAPE_PART, SKIRT
 from engine.meshing.vertices import GROUPS
 from engine.voxels.blocks import PASSES
 from engine.voxels.voxel import Array
@@ -13,7 +13,8 @@ from engine.voxels.voxel import Array
 COUNTS_SHAPE = (8, len(PASSES), GROUPS)
 QUAD_BYTES = 4 * 8
 INDEX_BYTES = 6 * 2
-ALL_FACES = 0b1111111  # the last bit is for the parts of other shapes
+ALL_FACES = 0xFF  # six faces, then the parts of other shapes, then EVERY_PART
+EVERY_PART = 0x80  # without it, only one of the two quads of each cross is drawn
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,8 @@ def write_indices(
                         wanted and not steady >> octant & steady >> (octant ^ 4 >> (face >> 1)) & 1
                     )
                 for quad in range(first, first + count if wanted else first):
+                    if face == SHAPE_PART and not faces & EVERY_PART and (quad - first + 1) & 2:
+                        continue
                     for n, corner in enumerate((0, 1, 2, 0, 2, 3)):
                         out[at(6 * written + n)] = 4 * quad + corner
                     written += 1

@@ -6,11 +6,18 @@ import statistics
 import subprocess
 import sys
 import time
+from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
+from engine.editing.document import Document
+from engine.storage.folder import create_folder
+from engine.world import new_origin
 from game.bench.display import running, window_environment
 from game.bench.figures import Figure
 from game.bench.launching import playing
+from game.bench.route import SEED
+from game.memory import Place
 
 _SAMPLES = 8  # seconds, at the end of each run
 _LUANTI_SETTINGS = """
@@ -45,12 +52,17 @@ def _fps(folder: Path) -> float | None:
     )
 
 
-def _ours(scratch: Path, environment: dict[str, str]) -> float | None:
-    folder = scratch / "ours"
+def _ours(folder: Path, environment: dict[str, str], turn: float = 0) -> float | None:
+    """Standing where a new player does, turned this many degrees from how they face."""
     environment = _counting(folder, environment)
     (folder / "settings.toml").write_text("[video]\nautomatic_detail = false\n")
+    create_folder(folder / "world", new_origin(SEED, "hills"))
+    with closing(Document(folder / "world")) as document:
+        place = Place().or_spawn(document.generator)
+        document.remember("player", replace(place, yaw=(place.yaw + turn) % 360).saved())
+        document.store.flush()
     with playing(folder / "world", environment, "--quality", "low"):
-        time.sleep(_SAMPLES + 6)
+        time.sleep(_SAMPLES + 4)
     return _fps(folder)
 
 
@@ -83,16 +95,23 @@ def _luantis(scratch: Path, environment: dict[str, str]) -> float | None:
         "bench",
     ]
     with running(command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL):
-        time.sleep(_SAMPLES + 22)  # until its view has filled
+        time.sleep(_SAMPLES + 18)  # until its view has filled
     return _fps(folder)
 
 
 def measure(scratch: Path) -> list[Figure]:
-    ours = theirs = None
+    ours = woods = theirs = None
     with window_environment() as environment:
         if environment and sys.platform == "linux":
-            ours, theirs = _ours(scratch, environment), _luantis(scratch, environment)
-    figures = [Figure("Frame rate at low on software OpenGL", ours, "fps")]
+            ours, woods = (
+                _ours(scratch / "ours", environment),
+                _ours(scratch / "woods", environment, 120),
+            )
+            theirs = _luantis(scratch, environment)
+    figures = [
+        Figure("Frame rate at low on software OpenGL", ours, "fps"),
+        Figure("The same, turned to face the woods", woods, "fps"),
+    ]
     if ours and theirs:
         figures.append(Figure("Luanti's frame rate", theirs, "fps"))
         figures.append(Figure("Frame rate over Luanti's", ours / theirs, "x", at_least=1.25))

@@ -16,7 +16,7 @@ from game.bench.pilot import Pilot, piloting
 from game.bench.plot import plot_frames
 from game.ui.statistics import resident_bytes
 
-_FLIGHT_S = 25
+_FLIGHT_S = 20
 
 
 def _new_world(scratch: Path, name: str) -> Path:

@@ -14,6 +14,7 @@ from game.quality import Quality
 from game.rendering.daylight import daylight
 from game.rendering.geometry import screen_grid
 from game.rendering.light_box import LightBox
+from game.rendering.passes import SKY_BIN
 from game.rendering.shaders import Uniforms, load_shader
 from game.rendering.shadows import Shadows
 from game.rendering.terrain import Terrain
@@ -56,11 +57,13 @@ class Scene:
         )
         self._uniforms = Uniforms(
             self.root,
+            *("thin_cloud", "thick_cloud"),
             *("eye", "gaze", "sun", "sun_light", "sky_light", "zenith", "horizon", "glow", "air"),
             *("sea_level", "lowest_sky", "marked_corner", "marked_scale", "marked_color"),
         )
         self.set_marks(np.zeros((1, 1, 1), bool))
-        self._sky = self._make_sky()
+        self._sky, self._sun = self._backdrop(32, 22, 0), self._backdrop(1, 1, 1)
+        self._sun.set_transparency(True)
 
     def configure(self, quality: Quality, view: str, field_of_view: float) -> None:
         self._view_m = quality.view_m
@@ -71,6 +74,7 @@ class Scene:
             self._shadows = Shadows(self._app, self.root, self.terrain.root, quality.shadow_reach_m)
         limit_queued_passes(self._app, self._shadows is not None)
         self.terrain.set_style(self._shadows is None, view)
+        self._sun.set_shader(load_shader("sun", view=view))
         self._view, self._lit_hour = view, -1.0
         width, height = self._app.win.size
         half_width = math.tan(math.radians(field_of_view / 2))
@@ -131,17 +135,25 @@ class Scene:
             self._sky.set_shader(
                 load_shader("sky", *(["NIGHT"] if day < 0.5 else []), view=self._view)
             )
+            lit = [
+                min(0.55 * sun + 0.9 * sky, 1) ** 0.5
+                for sun, sky in zip(colors[:3], colors[3:6], strict=True)
+            ]
+            self._uniforms.set("thin_cloud", *lit)
+            self._uniforms.set(
+                "thick_cloud", *(0.4 * a + 0.54 * b for a, b in zip(lit, colors[9:12], strict=True))
+            )
             self._uniforms.set("sun", *toward_light, day)
             for n, name in enumerate(("sun_light", "sky_light", "zenith", "horizon", "glow")):
                 self._uniforms.set(name, *colors[3 * n : 3 * n + 4])
 
-    def _make_sky(self) -> Any:
+    def _backdrop(self, columns: int, rows: int, order: int) -> Any:
         """It is drawn after the terrain, so only where it shows."""
-        sky = self.root.attach_new_node(screen_grid(32, 22))
+        sky = self.root.attach_new_node(screen_grid(columns, rows))
         sky.node().set_bounds(OmniBoundingVolume())
         sky.node().set_final(True)
         sky.set_two_sided(True)
-        sky.set_bin("opaque", 0)
+        sky.set_bin(SKY_BIN, order)
         sky.set_depth_write(False)
         sky.set_attrib(DepthTestAttrib.make(DepthTestAttrib.M_less_equal))
         return sky

@@ -10,36 +10,25 @@ from typing import Any
 import numpy as np
 from panda3d.core import (
     BoundingBox,
-    CullBinAttrib,
-    CullBinManager,
-    CullFaceAttrib,
-    DepthWriteAttrib,
     GeomNode,
     LMatrix4f,
-    RenderState,
     ShaderAttrib,
-    TransparencyAttrib,
 )
 from ursina import Entity, destroy
 
-from engine.meshing.mesh import ALL_FACES, Mesh
+from engine.meshing.mesh import ALL_FACES, EVERY_PART, Mesh
 from engine.meshing.quads import SHAPE_PART
-from engine.meshing.vertices import CUTOUT, OPAQUE, TRANSLUCENT
+from engine.meshing.vertices import CUTOUT, OPAQUE
 from engine.streaming.tiles import FADE_S
 from engine.voxels.coords import CHUNK, OCTANTS, TILE, Float3, Int3, Key
 from engine.voxels.voxel import Array
 from game.rendering.geometry import geom_of, vertex_data
-from game.rendering.shaders import load_shader
+from game.rendering.passes import FAR_LEVEL, pass_state, vertex_lit_switches
 
 _LONG_AGO = -1e6
 _HIDDEN = (2 * _LONG_AGO,) * 8 + (_LONG_AGO,) * 8
-# Where light is worked out for each vertex, the levels from which...
-_FAR_LEVEL = 4  # ...tiles are beyond the light box and the tools' reach, and too far for texels
-_BARE_LEVEL = 2  # ...plants are left out
+_BARE_LEVEL = 2  # where light is worked out for each vertex, plants are left out from here up
 _SPARE_ENTITIES = 512
-
-CullBinManager.get_global_ptr().add_bin("near_first", CullBinManager.BT_front_to_back, 15)
-CullBinManager.get_global_ptr().add_bin("cutouts", CullBinManager.BT_front_to_back, 16)
 
 
 @dataclass(eq=False, slots=True)
@@ -59,30 +48,6 @@ class Piece:
     built_for: tuple[int, ...] = ()  # the masks that its Geoms were made for
     drawn_passes: list[int] = field(default_factory=list)
     quads: int = 0  # that are drawn
-
-
-@cache
-def _pass_state(
-    draw_pass: int, view: str, vertex_lit: bool, far: bool, fading: bool, marked: bool
-) -> Any:
-    switches = {
-        "CUTOUT": draw_pass == CUTOUT,
-        "TRANSLUCENT": draw_pass == TRANSLUCENT,
-        "VERTEX_LIT": vertex_lit,
-        "FAR": far,
-        "FADING": fading,
-        "MARKED": marked,
-    }
-    shader = load_shader("terrain", *(name for name, on in switches.items() if on), view=view)
-    attributes = [ShaderAttrib.make(shader)]
-    if draw_pass != OPAQUE:
-        attributes.append(CullFaceAttrib.make(CullFaceAttrib.M_cull_none))
-    if draw_pass == TRANSLUCENT:
-        attributes.append(TransparencyAttrib.make(TransparencyAttrib.M_alpha))
-        attributes.append(DepthWriteAttrib.make(DepthWriteAttrib.M_off))
-    else:  # a bin each, so that the shader seldom changes
-        attributes.append(CullBinAttrib.make("near_first" if draw_pass == OPAQUE else "cutouts", 0))
-    return RenderState.make(*attributes)
 
 
 @cache
@@ -174,7 +139,7 @@ class Terrain:
         if not self._vertex_lit:
             return
         marked: set[Key] = set()
-        for level in range(_FAR_LEVEL if lo != hi else 0):
+        for level in range(FAR_LEVEL if lo != hi else 0):
             x, y, z = (
                 range((a >> level) // TILE, (b >> level) // TILE + 1)
                 for a, b in zip(lo, hi, strict=True)
@@ -242,8 +207,8 @@ class Terrain:
         for draw_pass in piece.passes if octants else ():
             bounds = _bounds(octants, piece.heights)
             seen = faces if draw_pass == OPAQUE else ALL_FACES  # the others are two-sided
-            if draw_pass == CUTOUT and self._vertex_lit and piece.key[0] >= _BARE_LEVEL:
-                seen &= ~(1 << SHAPE_PART)
+            if draw_pass == CUTOUT and self._vertex_lit:  # plants are thinned out, then left out
+                seen &= ~(EVERY_PART if piece.key[0] < _BARE_LEVEL else 1 << SHAPE_PART)
             geom, quads = geom_of(
                 piece.data, piece.counts, bounds, draw_pass, octants, steady, seen
             )
@@ -260,19 +225,11 @@ class Terrain:
         piece.node.set_bounds(bounds)
 
     def _dress(self, piece: Piece) -> None:
-        """Give a piece the cheapest shaders that it can do with."""
-        vertex_lit, level = self._vertex_lit, piece.key[0]
-        marked = not vertex_lit or piece.key in self._marked
+        switches = vertex_lit_switches(piece.key) if self._vertex_lit else ()
+        switches += ("FADING",) * bool(piece.fading)
+        switches += ("MARKED",) * (not self._vertex_lit or piece.key in self._marked)
         for n, draw_pass in enumerate(piece.drawn_passes):
-            state = _pass_state(
-                draw_pass,
-                self._view,
-                vertex_lit,
-                vertex_lit and level >= _FAR_LEVEL,
-                bool(piece.fading),
-                marked,
-            )
-            piece.node.set_geom_state(n, state)
+            piece.node.set_geom_state(n, pass_state(draw_pass, self._view, *switches))
         if piece.fading:
             times = LMatrix4f(*piece.fade_times)
             piece.node.set_attrib(ShaderAttrib.make().set_shader_input("fade_times", times))

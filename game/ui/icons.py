@@ -53,7 +53,7 @@ def material_icon(material: str) -> Any:
             rows, columns = ((axis[inside] * _VOXELS).astype(int) + 4 for axis in (v, u))
             picture[inside] = texels[rows, columns] * (light, light, light, 1.6)
     texture = new_texture(smooth=True)
-    texture.minfilter = texture.FT_linear_mipmap_linear
+    texture.minfilter = texture.FT_linear_mipmap_nearest
     return fill_texture(texture, picture[::-1].clip(0, 255).astype(np.uint8))
 
 

@@ -1,0 +1,54 @@
+"""The shader and the place in the drawing order that each pass of a tile gets."""
+
+from functools import cache
+from typing import Any
+
+from panda3d.core import (
+    CullBinAttrib,
+    CullBinManager,
+    CullFaceAttrib,
+    DepthWriteAttrib,
+    RenderState,
+    ShaderAttrib,
+    TransparencyAttrib,
+)
+
+from engine.meshing.vertices import CUTOUT, OPAQUE, TRANSLUCENT
+from engine.voxels.coords import Key
+from game.rendering.shaders import load_shader
+
+FAR_LEVEL = 4  # from here up, tiles are beyond the light box and the tools, and too far for texels
+_HAZY_LEVEL = 3
+
+# A bin for each kind of shader, so that it seldom changes; between Panda3D's own first two.
+SKY_BIN = "sky"
+for _sort, _name in enumerate(("near", "cutouts", "far"), start=12):
+    CullBinManager.get_global_ptr().add_bin(_name, CullBinManager.BT_front_to_back, _sort)
+CullBinManager.get_global_ptr().add_bin(SKY_BIN, CullBinManager.BT_fixed, 19)
+
+
+def vertex_lit_switches(tile: Key) -> tuple[str, ...]:
+    """Those of the cheapest shader that a tile can do with."""
+    level, _, y, _ = tile
+    if level >= FAR_LEVEL:
+        return "VERTEX_LIT", "FAR"
+    return ("VERTEX_LIT", "CLEAR_AIR") if level < _HAZY_LEVEL and y >= 0 else ("VERTEX_LIT",)
+
+
+@cache
+def pass_state(draw_pass: int, view: str, *switches: str) -> Any:
+    attributes = []
+    if draw_pass != OPAQUE:
+        attributes.append(CullFaceAttrib.make(CullFaceAttrib.M_cull_none))
+    if draw_pass == TRANSLUCENT:
+        switches = (*(switch for switch in switches if switch != "CLEAR_AIR"), "TRANSLUCENT")
+        attributes.append(TransparencyAttrib.make(TransparencyAttrib.M_alpha))
+        attributes.append(DepthWriteAttrib.make(DepthWriteAttrib.M_off))
+    elif draw_pass == CUTOUT:
+        switches = (*switches, "CUTOUT")
+        attributes.append(CullBinAttrib.make("cutouts", 0))
+    else:
+        attributes.append(CullBinAttrib.make("far" if "FAR" in switches else "near", 0))
+    return RenderState.make(
+        ShaderAttrib.make(load_shader("terrain", *switches, view=view)), *attributes
+    )
