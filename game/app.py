@@ -1,6 +1,5 @@
 """The game: a window, the session in it, and the loop that runs them."""
 
-import gc
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -10,7 +9,7 @@ from panda3d.core import WindowProperties
 
 from engine.errors import WorldError, describe_error
 from engine.voxels.coords import Float3
-from game import home
+from game import garbage, home
 from game.auto_detail import AutoDetail
 from game.controls import Controls
 from game.errors import GameError
@@ -81,7 +80,7 @@ class Game:
         self.app.step()
         if arriving and not session.arriving:
             check_shaders()
-            gc.freeze()  # all that has been loaded stays, so the collector need not visit it
+            garbage.collect_only_the_young()
 
     def change_settings(self, section: str, **values: Any) -> None:
         self.settings = self.settings.changed(section, **values)
@@ -116,6 +115,7 @@ class Game:
             world = open_world(folder, self.settings, self.session.visitor)
             self.session.close()
             self._begin(world)
+            garbage.collect_everything()
         self.menus.close()
 
     def reopen_after(self, move: Callable[[], Path]) -> None:
@@ -167,7 +167,6 @@ class Game:
         self.running = self.session.must_save = False
 
     def _begin(self, world: OpenWorld, at: Float3 | None = None) -> None:
-        gc.unfreeze()
         self.session = Session(self.app, world, self.settings, self.sounds, self.hud.say, at)
         self.apply_settings()
 

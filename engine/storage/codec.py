@@ -36,10 +36,6 @@ def encode(words: Array) -> bytes:
     return _RUNS + zlib.compress(flat[ends[1:]].tobytes() + lengths.tobytes(), 1)
 
 
-def holds_one_value(body: bytes) -> bool:
-    return body[:1] == _UNIFORM
-
-
 def decode(body: bytes, shape: tuple[int, ...] = CHUNK_SHAPE) -> Array:
     """A read-only array of words. It never allocates more than that, whatever the body claims."""
     kind, size = body[:1], math.prod(shape)

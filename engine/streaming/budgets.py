@@ -35,7 +35,7 @@ class Budgets:
         2.7, 0.1, 1000, "Time into a frame after which no more loading begins"
     )
     compress_after_s: float = _budget(3.0, 0, 86_400, "Idle time before a page is compressed")
-    drop_after_s: float = _budget(30.0, 0, 86_400, "Further time before it is saved and dropped")
+    drop_after_s: float = _budget(15.0, 0, 86_400, "Further time before it is saved and dropped")
 
     def __post_init__(self) -> None:
         for budget in fields(self):

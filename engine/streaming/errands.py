@@ -28,6 +28,9 @@ class Errands:
         errand.job, errand.then, errand.revision = job, then, job.revision
         self._queue.request(errand, self)
 
+    def is_running(self, purpose: str) -> bool:
+        return self._errands.get(purpose) in self._queue.owners
+
     def job_for(self, errand: Errand) -> Job:
         return errand.job
 

@@ -18,6 +18,8 @@ from engine.streaming.queue import JobQueue, Runner
 from engine.streaming.tiles import Display, Tile, Tiles
 from engine.voxels.coords import CHUNK, PAGE_CHUNKS, VOXELS_PER_M
 
+_DONE = object()
+
 
 class Streamer:
     """It does no I/O of its own: the runner, the display and the clock are given to it."""
@@ -37,6 +39,7 @@ class Streamer:
         self.counters: Counter[str] = Counter()  # of what the workers did
         self._store, self._display, self._clock = store, display, clock
         self._reported: set[str] = set()
+        self._frames = itertools.count()
         self._rested = False  # a frame that is already late does no chores, but not two in a row
         self.queue = JobQueue(runner, self._report)
         self.tiles = Tiles(store, self.queue, display, clock)
@@ -68,20 +71,24 @@ class Streamer:
         self.queue.collect()
         self.pages.select([presence for presence in self.presences if presence.editor])
         self.tiles.select(viewers)
-        # Each kind of work gets a turn in every round, so none starves when time is short.
-        chores = (
-            self.queue.deliver(self.budgets),
-            self.tiles.settle(),
-            self.pages.settle(),
-            self._display.tidy(),
-        )
-        rounds = itertools.zip_longest(*chores)
         self._rested = self._clock() > deadline and not self._rested and not self.tiles.showing_edit
-        while not self._rested and next(rounds, None) and self._clock() <= deadline:
-            pass
+        if not self._rested:
+            self._do_chores(deadline)
         if self.tiles.showing_edit:
             self.tiles.select(viewers)  # a result may call for finer tiles of the same edit
         self.tiles.show_edit()
+
+    def _do_chores(self, deadline: float) -> None:
+        """Each kind takes its turn, and a different one starts each frame, so none starves."""
+        work = (self.queue.deliver(self.budgets), self.tiles.settle(), self.pages.settle())
+        chores = deque((*work, self._display.tidy()))
+        chores.rotate(next(self._frames))
+        while chores:
+            chore = chores.popleft()
+            if next(chore, _DONE) is not _DONE:
+                chores.append(chore)
+                if self._clock() > deadline:
+                    return
 
     def has_core(self, presence: Presence) -> bool:
         """Whether a presence's core range is loaded, and the rest of its view at least roughly."""

@@ -21,7 +21,7 @@ from engine.streaming.jobs import Failure, Job, TileJob
 from engine.streaming.lifecycle import EDIT_TIER
 from engine.streaming.workshop import Orders, Workshop
 
-_BATCH = 3  # an edit may have to wait for this many tiles
+_BATCH = 5  # an edit may have to wait for this many tiles
 _QUIET_S, _QUIET_EVERY_S = 0.022, 0.1
 _CONTEXT = multiprocessing.get_context("spawn")
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -42,7 +42,7 @@ from engine.voxels.coords import (
 from engine.voxels.table import block_table
 from engine.voxels.voxel import AIR, Array, uniform
 
-_RECENT_LEVELS, _RECENT_TILES, _RECENT_QUADS = 3, 400, 20_000
+_RECENT_LEVELS, _RECENT_TILES, _RECENT_QUADS = 3, 300, 8_000
 _ALL_AIR = encode(uniform(AIR))
 
 
@@ -104,7 +104,7 @@ class Workshop:
             name = self._cache.name(job.key, self._database.records(level, *box, headers=True))
             if (cached := self._cache.get(name)) is not None:
                 self._counters["meshes from cache"] += 1
-                return cached
+                return replace(cached, revision=job.revision)
         edits, masks = self._edits(job, level, *box), [0, 0]
         old = self._recent.pop(job.key, None)
         kept = ~job.stale & 0xFF if old and old.revision >= job.since else 0

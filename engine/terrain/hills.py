@@ -37,7 +37,7 @@ class Hills(Generator):
         self.caves = caves.Caves(seed, self._perm)
         self._lattice = np.zeros((ground.FIELD_COUNT, ground.LATTICE_SIZE, ground.LATTICE_SIZE))
         self._solids = np.zeros((scatter.MOST_SOLIDS, SOLID_SIZE))
-        self._column = lru_cache(maxsize=384)(self._survey)
+        self._column = lru_cache(maxsize=256)(self._survey)
 
     def cells(self, chunk: Key) -> Array:
         level, x, y, z = chunk

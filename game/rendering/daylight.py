@@ -24,13 +24,14 @@ _COLORS = np.array(
         for sun, sky, zenith, horizon, glow, strength in _SKIES.values()
     ]
 )
+COLOR_NAMES = ("sun_light", "sky_light", "zenith", "horizon", "glow", "thin_cloud", "thick_cloud")
 _MOONRISE = -0.10  # where the sun gives no light, so the moon can take its place unseen
 
 
 class Daylight(NamedTuple):
     toward_light: Float3  # the sun, or by night the moon
     day: float  # 0 to 1
-    colors: list[float]  # a row of _SKIES
+    colors: dict[str, list[float]]  # by the name of their uniform
 
 
 def daylight(hour: float) -> Daylight:
@@ -38,8 +39,12 @@ def daylight(hour: float) -> Daylight:
     angle = (hour - 6) / 12 * math.pi
     sun = np.array((math.cos(angle), 0.85 * math.sin(angle), -0.527 * math.sin(angle)))
     height = float(sun[1])
-    row = np.interp(height, _HEIGHTS, range(len(_HEIGHTS)))
-    below, share = min(int(row), len(_HEIGHTS) - 2), row - min(int(row), len(_HEIGHTS) - 2)
-    colors = _COLORS[below] * (1 - share) + _COLORS[below + 1] * share
-    day = min(max((height + 0.2) / 0.3, 0.0), 1.0)
-    return Daylight(float3(sun if height > _MOONRISE else -sun), day, colors.tolist())
+    blended = np.array([np.interp(height, _HEIGHTS, column) for column in _COLORS.T])
+    sun_light, sky_light, zenith, horizon, glow = np.split(blended, (3, 6, 9, 12))
+    cloud = np.sqrt(np.minimum(0.55 * sun_light + 0.9 * sky_light, 1))
+    colors = (sun_light, sky_light, zenith, horizon, glow, cloud, 0.4 * cloud + 0.54 * horizon)
+    return Daylight(
+        float3(sun if height > _MOONRISE else -sun),
+        min(max((height + 0.2) / 0.3, 0.0), 1.0),
+        {name: color.tolist() for name, color in zip(COLOR_NAMES, colors, strict=True)},
+    )

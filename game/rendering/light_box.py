@@ -30,16 +30,14 @@ class LightBox:
         self._corner: Int3 | None = None  # of the box that is shown
         self._asked: Int3 | None = None
         self._asked_at = self._now = 0.0
-        self._jobs = self._answered = 0
-
-    @property
-    def waiting(self) -> bool:
-        return self._answered < self._jobs
+        self._jobs = 0
 
     def request(self, eye: Float3, store: Store, errands: Errands) -> None:
         """Ask the workers for a new box, if the camera has moved or the world has changed."""
         corner = int3(p / _CELL - size / 2 for p, size in zip(eye, light.SIZE, strict=True))
-        if self.waiting or (self._asked and self._now < self._asked_at + _LEAST_PAUSE_S):
+        if errands.is_running("light") or (
+            self._asked and self._now < self._asked_at + _LEAST_PAUSE_S
+        ):
             return
         if self.outdated or _strays(corner, self._asked) > _DRIFT:
             self._jobs += 1
@@ -65,7 +63,7 @@ class LightBox:
             )
 
     def _take(self, result: LightResult) -> None:
-        self._corner, self._answered = result.corner, self._jobs
+        self._corner = result.corner
         self._texture = fill_texture(self._texture, result.light, Texture.TT_3d_texture, bgra=True)
         self._sky = result.light[..., 2]
 

@@ -11,7 +11,7 @@ from engine.voxels.coords import VOXELS_PER_M, Float3, Int3, float3, int3, shift
 from engine.voxels.palette import Palette
 from engine.voxels.voxel import Array
 from game.quality import Quality
-from game.rendering.daylight import daylight
+from game.rendering.daylight import COLOR_NAMES, daylight
 from game.rendering.geometry import screen_grid
 from game.rendering.light_box import LightBox
 from game.rendering.passes import SKY_BIN
@@ -57,8 +57,8 @@ class Scene:
         )
         self._uniforms = Uniforms(
             self.root,
-            *("thin_cloud", "thick_cloud"),
-            *("eye", "gaze", "sun", "sun_light", "sky_light", "zenith", "horizon", "glow", "air"),
+            *COLOR_NAMES,
+            *("eye", "gaze", "sun", "air"),
             *("sea_level", "lowest_sky", "marked_corner", "marked_scale", "marked_color"),
         )
         self.set_marks(np.zeros((1, 1, 1), bool))
@@ -135,17 +135,9 @@ class Scene:
             self._sky.set_shader(
                 load_shader("sky", *(["NIGHT"] if day < 0.5 else []), view=self._view)
             )
-            lit = [
-                min(0.55 * sun + 0.9 * sky, 1) ** 0.5
-                for sun, sky in zip(colors[:3], colors[3:6], strict=True)
-            ]
-            self._uniforms.set("thin_cloud", *lit)
-            self._uniforms.set(
-                "thick_cloud", *(0.4 * a + 0.54 * b for a, b in zip(lit, colors[9:12], strict=True))
-            )
             self._uniforms.set("sun", *toward_light, day)
-            for n, name in enumerate(("sun_light", "sky_light", "zenith", "horizon", "glow")):
-                self._uniforms.set(name, *colors[3 * n : 3 * n + 4])
+            for name, color in colors.items():
+                self._uniforms.set(name, *color)
 
     def _backdrop(self, columns: int, rows: int, order: int) -> Any:
         """It is drawn after the terrain, so only where it shows."""

@@ -28,7 +28,7 @@ from game.rendering.passes import FAR_LEVEL, pass_state, vertex_lit_switches
 _LONG_AGO = -1e6
 _HIDDEN = (2 * _LONG_AGO,) * 8 + (_LONG_AGO,) * 8
 _BARE_LEVEL = 2  # where light is worked out for each vertex, plants are left out from here up
-_SPARE_ENTITIES = 512
+_SPARE_ENTITIES = 768
 
 
 @dataclass(eq=False, slots=True)
@@ -108,13 +108,16 @@ class Terrain:
         self._rebuild(piece)
 
     def tidy(self) -> Iterator[None]:
-        """End the fades that are over. One that is late only costs a little drawing."""
+        """End the fades that are over, and in quiet times make Entities for the busy ones."""
         while self._fades and self._fades[0][0] <= self.now:
             _, piece = self._fades.popleft()
             if piece.fading and piece.fade_ends <= self.now:
                 piece.fading = 0
                 self._rebuild(piece)
                 yield
+        while not self._fades and self.pieces and len(self._spare) < _SPARE_ENTITIES:
+            self._spare.append(self._new_entity())  # the dearest part of showing a tile
+            yield
 
     def end_fades(self) -> None:
         self._fades.clear()
@@ -236,17 +239,19 @@ class Terrain:
         else:
             piece.node.clear_attrib(ShaderAttrib)
 
+    def _new_entity(self) -> tuple[Any, Any]:
+        entity, node = Entity(add_to_scene_entities=False, parent=self.root), GeomNode("tile")
+        entity.attach_new_node(node)
+        entity.node().set_bounds_type(BoundingBox.BT_box)
+        entity.node().set_final(True)
+        entity.detach_node()
+        return entity, node
+
     def _give_entity(self, piece: Piece) -> None:
         if piece.entity is not None:
             return
-        if self._spare:
-            piece.entity, piece.node = self._spare.pop()
-            piece.entity.reparent_to(self.root)
-        else:
-            piece.entity, piece.node = Entity(False, parent=self.root), GeomNode("tile")
-            piece.entity.attach_new_node(piece.node)
-            piece.entity.node().set_bounds_type(BoundingBox.BT_box)
-            piece.entity.node().set_final(True)
+        piece.entity, piece.node = self._spare.pop() if self._spare else self._new_entity()
+        piece.entity.reparent_to(self.root)
         self.pieces[piece.key] = piece
         self._place(piece)
 

@@ -30,10 +30,9 @@ class Previews:
     def show(self, toolbox: Toolbox, visible: bool) -> None:
         tool, bench = toolbox.tool, toolbox.bench
         preview = tool.preview() if visible else Preview()
+        look = bench.look if preview.adds else 0  # asking for it adds its color to the world
         voxels = preview.clip.voxels if preview.clip else None
-        self._ghost.show(
-            preview.adds, bench.look, voxels, 0.65 if preview.clip or tool.action else 0.4
-        )
+        self._ghost.show(preview.adds, look, voxels, 0.65 if preview.clip or tool.action else 0.4)
         digs = (tool.action or ("dig" if bench.mode == "place" else bench.mode)) == "dig"
         self._ghost.tint(
             preview.alters, _SELECT if isinstance(tool, SelectTool) else _DIG if digs else _ALTER

@@ -338,6 +338,16 @@ def test_refusals_are_said_and_change_nothing(builder, tmp_path):
         assert words in builder.game.hud.notices[-1][0]
 
 
+def test_colors_tried_in_the_picker_do_not_use_up_the_worlds(builder):
+    builder.press("e")
+    before = builder.bench.palette.count
+    for shade in range(5):
+        builder.game.menus.stack[-1]._pick(0.5, 0.5, shade / 5)
+        builder.settle()
+    assert builder.bench.palette.count == before
+    builder.press("escape")
+
+
 def test_a_buried_player_is_freed(builder):
     builder.point(0, 0, 0, eye=(0, -300, -9))
     builder.press("u")
