@@ -21,7 +21,8 @@ from engine.streaming.jobs import Failure, Job, TileJob
 from engine.streaming.lifecycle import EDIT_TIER
 from engine.streaming.workshop import Orders, Workshop
 
-_BATCH = 5  # an edit may have to wait for this many tiles
+_BATCH, _BATCH_WHILE_EDITING = 7, 3  # an edit may have to wait for a batch of tiles
+_EDITING_LASTS_S = 3.0
 _QUIET_S, _QUIET_EVERY_S = 0.022, 0.1
 _CONTEXT = multiprocessing.get_context("spawn")
 
@@ -113,7 +114,11 @@ class WorkerPool:
                 )
                 self._changed.wait_for(lambda: self._waiting or self._closing)
             batch: list[Job] = []
-            share = min(_BATCH, -(-len(self._waiting) // len(self.processes)))
+            editing = time.monotonic() < self._quiet_until + _EDITING_LASTS_S
+            share = min(
+                _BATCH_WHILE_EDITING if editing else _BATCH,
+                -(-len(self._waiting) // len(self.processes)),
+            )
             while len(batch) < share and not self._closing:
                 batch.append(heapq.heappop(self._waiting)[2])
                 if not isinstance(batch[-1], TileJob):

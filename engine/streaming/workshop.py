@@ -140,9 +140,9 @@ class Workshop:
             if natural or laid:
                 masks[0] |= 1 << octant
                 masks[1] |= bool(laid) << octant
-                yield ChunkCells(
-                    key, looks, self._generator.relief(level, x, z), laid[0] if laid else None
-                )
+                if looks.any():
+                    relief = self._generator.relief(level, x, z)
+                    yield ChunkCells(key, looks, relief, laid[0] if laid else None)
 
     def _page(self, job: Job) -> PageResult:
         x, y, z = job.key
