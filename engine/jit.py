@@ -5,6 +5,7 @@ import os
 import tempfile
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -76,9 +77,17 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     callers_folder = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(CACHE_FOLDER)
     try:
-        return numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function)
+        compiled = numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function)
     finally:
         numba.config.CACHE_DIR = callers_folder
+    save = compiled._cache.save_overload
+
+    def save_if_possible(*overload: Any) -> None:
+        with suppress(OSError):  # a full disk must not stop the game: the kernel works regardless
+            save(*overload)
+
+    compiled._cache.save_overload = save_if_possible
+    return compiled
 
 
 def helper(function: Callable[..., Any], forceinline: bool = False) -> Callable[..., Any]:

@@ -11,7 +11,7 @@ def _freeze_survivors(phase: str, info: dict[str, int]) -> None:
 def collect_only_the_young() -> None:
     """A full collection visits every tile and Entity, and takes over a frame to find nothing.
 
-    So whatever survives two collections is left to reference counting, which frees nearly all of it.
+    So what survives two collections is left to reference counting, which frees nearly all of it.
     """
     gc.freeze()
     if _freeze_survivors not in gc.callbacks:

@@ -14,7 +14,7 @@ from engine.storage.folder import describe
 from game.settings_file import load_settings
 from tests import drill
 from tests.support.disk import full_disk
-from tests.support.window import Window, all_gone, wait_for
+from tests.support.window import Window, all_gone, virtual_display, wait_for
 
 NOTICES = "' '.join(words for words, _ in game.hud.notices)"
 
@@ -135,10 +135,11 @@ def test_p8_switching_windows_leaves_no_stuck_key_jump_or_stray_dig(play):
         assert window.ask("player.yaw") == pytest.approx(6)
 
 
-def test_p9_a_french_keyboard(play, display):
-    subprocess.run(["setxkbmap", "-display", display, "fr"], check=True)
-    try:
-        with play() as window:
+@pytest.mark.usefixtures("display")
+def test_p9_a_french_keyboard(home):
+    with virtual_display() as french:  # its own: xdotool would keep the layout for later tests
+        subprocess.run(["setxkbmap", "-display", french, "fr"], check=True)
+        with Window(french, home, "w", "--terrain", "flat") as window:
             assert window.ask("[game.cap(a) for a in ('forward', 'left', 'undo')]") == [
                 "Z",
                 "Q",
@@ -150,8 +151,6 @@ def test_p9_a_french_keyboard(play, display):
             window.wait("player.body.velocity[2] == 0")
             window.keys("37+25", 11)  # with Control; then the key that is 2 on a US keyboard
             window.wait(f"'Nothing to undo' in {NOTICES} and bench.slot == 1")
-    finally:
-        subprocess.run(["setxkbmap", "-display", display, "us"], check=True)
 
 
 def test_a_drag_a_paste_undo_and_a_vox_stamp(play, home):
@@ -231,6 +230,10 @@ def test_s9_switching_renaming_and_deleting_worlds(play, home):
         window.enter("W")
         assert "letter case" in window.ask("game.menus.stack[-1].message")
         window.enter("est")
+        assert window.ask("[session.document.folder.name, session.document.origin.generator]") == [
+            "West",
+            "flat",
+        ]
         window.settle()
         assert (
             window.ask(f"session.document.cells.box({voxel}, {[n + 1 for n in voxel]}).item()") == 1

@@ -18,6 +18,13 @@ def main():
     def run_with_probe(game):
         frame, names = game.frame, {"game": game}
 
+        take_events, names["buttons"] = game.keyboard.take_events, 0
+
+        def take_and_count():
+            events = take_events()
+            names["buttons"] += sum(event.key.startswith(("mouse", "wheel")) for event in events)
+            return events
+
         def frame_and_answer():
             frame()
             while not requests.empty():
@@ -27,7 +34,7 @@ def main():
                 exec(";".join(statements), names)
                 print("=", json.dumps(eval(expression.strip(), names), default=repr), flush=True)
 
-        game.frame = frame_and_answer
+        game.frame, game.keyboard.take_events = frame_and_answer, take_and_count
         run(game)
 
     launch._run = run_with_probe

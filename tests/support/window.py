@@ -100,7 +100,12 @@ class Window:
 
     def do(self, *arguments):
         """Run xdotool, and let the game see what it did."""
+        before = self.ask("buttons")
         self.x(*arguments)
+        # The window manager relays the buttons, so they can arrive after keys that were sent later.
+        self.wait(
+            f"buttons >= {before + {'click': 2, 'mousedown': 1, 'mouseup': 1}.get(arguments[0], 0)}"
+        )
         self.frames()
 
     def keys(self, *keys):
@@ -130,9 +135,7 @@ class Window:
         middles = f"[t.rect.middle for t in game.menus.canvas.targets if t.name == {name!r}]"
         x, y = self.ask(f"[round(p * game.surface.scale) for p in {middles}[{nth}]]")
         self.do("mousemove", "--window", self.id(), x, y)
-        self.x("click", 1)
-        if "uit" not in name:
-            self.frames()
+        (self.x if name == "Save and quit" else self.do)("click", 1)
 
     def id(self):
         return self.x("search", "--name", "^Smidgen$").split()[0]
