@@ -1,6 +1,7 @@
 """Launch times, and what ten times the edits cost."""
 
 import shutil
+import statistics
 import subprocess
 import sys
 import time
@@ -44,13 +45,15 @@ def playing(folder: Path, environment: dict[str, str], *options: str) -> Iterato
         yield time.perf_counter() - began
 
 
-def _launch_s(folder: Path, environment: dict[str, str] | None, tries: int = 3) -> float | None:
-    """The median."""
-    times = []
-    for _ in range(tries if environment else 0):
+def _launches_s(
+    folders: list[Path], environment: dict[str, str] | None, tries: int = 3
+) -> list[float | None]:
+    """The median for each world. They take turns, so that a slow spell falls on all alike."""
+    times: dict[Path, list[float]] = {folder: [] for folder in folders}
+    for folder in folders * tries if environment else ():
         with playing(folder, environment or {}) as seconds:
-            times.append(seconds)
-    return sorted(times)[tries // 2] if times else None
+            times[folder].append(seconds)
+    return [statistics.median(each) if each else None for each in times.values()]
 
 
 def launching(scratch: Path) -> list[Figure]:
@@ -60,15 +63,10 @@ def launching(scratch: Path) -> list[Figure]:
             "MESA_SHADER_CACHE_DIR": str(scratch / "shaders"),
         }
         environment = environment and environment | caches
-        first = _launch_s(scratch / "launch", environment, tries=1)
+        (first,), (cached,) = (_launches_s([scratch / "launch"], environment, n) for n in (1, 3))
         return [
             Figure("Launch to control, first ever", first, "s", at_most=20),
-            Figure(
-                "Launch to control, kernels cached",
-                _launch_s(scratch / "launch", environment),
-                "s",
-                at_most=3,
-            ),
+            Figure("Launch to control, kernels cached", cached, "s", at_most=3),
         ]
 
 
@@ -90,7 +88,7 @@ def many_edits(scratch: Path) -> list[Figure]:
     _build_blocks(many, range(10, 100))
     assert [describe(folder)["edited_chunks"] for folder in (few, many)] == [10_000, 100_000]
     with window_environment() as environment:
-        short, long = (_launch_s(folder, environment) for folder in (few, many))
+        short, long = _launches_s([few, many], environment)
     light, heavy = (apart("playing", "mean_frame_ms", folder) for folder in (few, many))
     return [
         Figure(
