@@ -27,7 +27,7 @@ def main():
 
         def frame_and_answer():
             frame()
-            while not requests.empty():
+            if not requests.empty():  # one a frame, so that a test can count frames by asking
                 session = game.session
                 names.update(session=session, player=session.player, bench=session.bench)
                 *statements, expression = json.loads(requests.get()).split(";")
