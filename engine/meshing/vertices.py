@@ -23,6 +23,7 @@ from engine.voxels.rotations import OWN_FACE, TEXTURE_TURN
 from engine.voxels.table import FINISH, NATURAL, PASS, SHAPE, TEXTURE
 from engine.voxels.voxel import Array
 
+VERTEX_BYTES = 8
 OPAQUE, CUTOUT, TRANSLUCENT = range(len(PASSES))
 GROUPS = SKIRT + 6  # a chunk's quads are sorted by pass, then by face with its SKIRT bit
 

@@ -94,6 +94,14 @@ class Pilot:
         self.game.keyboard.held.clear()
         return self.cpu_ms
 
+    def entities_in_view(self) -> int:
+        terrain, camera = self.session.scene.terrain, self.game.app.cam
+        frustum = camera.node().get_lens().make_bounds()
+        frustum.xform(camera.get_mat(terrain.root))
+        return sum(
+            bool(frustum.contains(drawn.entity.get_bounds())) for drawn in terrain.entities()
+        )
+
     def ground_is_drawn(self) -> bool:
         """Whether an Entity draws quads at the ground under 55 points all over the view."""
         drawn = self.session.scene.terrain.pieces
@@ -110,7 +118,8 @@ class Pilot:
                         (z >> level) // CHUNK,
                     )
                     piece, octant = drawn.get(tile_of(chunk)), octant_of(chunk)
-                    if piece and piece.shown >> octant & 1 and piece.counts[octant].any():
+                    shown = piece and piece.drawn_by and piece.fade.shown >> octant & 1
+                    if piece and shown and piece.mesh.counts[octant].any():
                         return True
             return False
 

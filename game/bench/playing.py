@@ -42,7 +42,6 @@ def filling(scratch: Path) -> list[Figure]:
 
 def flying(scratch: Path) -> list[Figure]:
     with piloting(_new_world(scratch, "flying")) as pilot:
-        terrain, camera = pilot.session.scene.terrain, pilot.game.app.cam
         pilot.settle()
         pilot.run(0.6)
         entities, memory = [], []
@@ -50,14 +49,14 @@ def flying(scratch: Path) -> list[Figure]:
             pilot.player.yaw += 90
             pilot.frame()
             pilot.draw()
-            entities.append(len(terrain.in_view(camera)))
+            entities.append(pilot.entities_in_view())
         memory.append(resident_bytes())
         holes = []
 
         def watch() -> None:
             holes.append(not pilot.ground_is_drawn())
             if len(holes) % 120 == 0:
-                entities.append(len(terrain.in_view(camera)))
+                entities.append(pilot.entities_in_view())
                 memory.append(resident_bytes())
 
         cpu_ms = pilot.fly(_FLIGHT_S, route.FLIGHT_M_S, watch)

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from panda3d.core import (
+    BoundingBox,
     Geom,
     GeomNode,
     GeomTriangles,
@@ -14,8 +15,10 @@ from panda3d.core import (
     GeomVertexFormat,
 )
 
-from engine.meshing.mesh import COUNTS_SHAPE, Mesh, write_indices
+from engine.meshing.indices import WHOLE_PLANTS, keep_facing, write_indices
+from engine.meshing.mesh import COUNTS_SHAPE, Mesh
 from engine.meshing.quads import MOST_QUADS
+from engine.voxels.coords import CHUNK, OCTANTS, Int3
 from engine.voxels.voxel import Array
 
 _MOST_SHORT_QUADS = 2**16 // 4 - 1  # index 0xFFFF would cut a strip
@@ -42,27 +45,53 @@ def _no_indices() -> Any:
     return GeomVertexArrayData(_format().get_array(0), Geom.UH_static)
 
 
-def vertex_data(mesh: Mesh) -> Any:
-    data = GeomVertexData("tile", _format(), Geom.UH_static)
-    data.modify_array_handle(0).copy_data_from(mesh.vertices)
-    return data
+@cache
+def _octant_box(octants: int) -> tuple[list[int], list[int]]:
+    corners = np.array([OCTANTS[n] for n in range(8) if octants >> n & 1]) * CHUNK
+    return corners.min(axis=0).tolist(), (corners.max(axis=0) + CHUNK).tolist()
 
 
-def geom_of(data: Any, counts: Array, bounds: Any, draw_pass: int, *masks: int) -> tuple[Any, int]:
-    """A Geom for one pass of a mesh, or None, and its number of quads. See `write_indices`."""
-    rows = data.get_num_rows()
-    indices = _scratch(short := rows <= 4 * _MOST_SHORT_QUADS)
-    if not (quads := write_indices(counts, draw_pass, *masks, indices)):
-        return None, 0
-    triangles = GeomTriangles(Geom.UH_static)
-    triangles.set_index_type(Geom.NT_uint16 if short else Geom.NT_uint32)
-    triangles.modify_vertices().modify_handle().copy_data_from(indices[: 6 * quads])
-    # Unless it is told their range, Panda3D reads every index. Only strips use the two arrays.
-    triangles.set_minmax(0, rows - 1, _no_indices(), _no_indices())
-    geom = Geom(data)
-    geom.add_primitive(triangles)
-    geom.set_bounds(bounds)
-    return geom, quads
+class MeshData:
+    """A mesh as Panda3D holds it. Any number of Geoms can draw parts of it."""
+
+    __slots__ = ("_data", "counts", "heights", "passes", "quads")
+
+    def __init__(self, mesh: Mesh) -> None:
+        self.counts, self.heights = mesh.counts, mesh.heights
+        self.passes, self.quads = mesh.passes, mesh.quads
+        self._data = GeomVertexData("tile", _format(), Geom.UH_static)
+        self._data.modify_array_handle(0).copy_data_from(mesh.vertices)
+
+    def geom(
+        self,
+        draw_pass: int,
+        octants: int = 0xFF,
+        steady: int = 0,
+        plants: int = WHOLE_PLANTS,
+        seen_from: tuple[Int3, Int3] | None = None,
+    ) -> Any:
+        """A Geom of the quads that engine/meshing/indices.py chooses, or None if there are none."""
+        indices = _scratch(short := self.quads <= _MOST_SHORT_QUADS)
+        quads = write_indices(self.counts, draw_pass, octants, steady, plants, indices)
+        if quads and seen_from:
+            vertices = np.frombuffer(self._data.get_array(0), np.uint8)
+            quads = keep_facing(vertices, *seen_from, quads, indices)
+        if not quads:
+            return None
+        triangles = GeomTriangles(Geom.UH_static)
+        triangles.set_index_type(Geom.NT_uint16 if short else Geom.NT_uint32)
+        triangles.modify_vertices().modify_handle().copy_data_from(indices[: 6 * quads])
+        # Unless it is told their range, Panda3D reads every index. Only strips use the two arrays.
+        triangles.set_minmax(0, 4 * self.quads - 1, _no_indices(), _no_indices())
+        geom = Geom(self._data)
+        geom.add_primitive(triangles)
+        geom.set_bounds(self.bounds(octants))
+        return geom
+
+    def bounds(self, octants: int) -> Any:
+        (x0, y0, z0), (x1, y1, z1) = _octant_box(octants)
+        y0, y1 = sorted((max(y0, self.heights[0]), min(y1, self.heights[1])))
+        return BoundingBox((x0 - 0.1, y0 - 0.1, z0 - 0.1), (x1 + 0.1, y1 + 0.1, z1 + 0.1))
 
 
 def screen_grid(columns: int, rows: int) -> Any:
@@ -84,6 +113,7 @@ def screen_grid(columns: int, rows: int) -> Any:
 
 
 def warm_up() -> None:
-    """Load the kernel, on any thread, before a frame needs it."""
-    for kind in (np.uint16, np.uint32):
-        write_indices(np.zeros(COUNTS_SHAPE, np.int32), 0, 0, 0, 0, np.empty(0, kind))
+    """Load the kernels, on any thread, before a frame needs them."""
+    for indices in (np.empty(0, np.uint16), np.empty(0, np.uint32)):
+        write_indices(np.zeros(COUNTS_SHAPE, np.int32), 0, 0, 0, 0, indices)
+        keep_facing(np.frombuffer(b"", np.uint8), (0, 0, 0), (0, 0, 0), 0, indices)

@@ -3,15 +3,14 @@
 from typing import Any
 
 import numpy as np
-from panda3d.core import BoundingBox, ColorWriteAttrib, DepthTestAttrib, GeomNode, LineSegs
+from panda3d.core import ColorWriteAttrib, DepthTestAttrib, GeomNode, LineSegs
 
 from engine.editing.profiles import Solid
-from engine.meshing.mesh import ALL_FACES
 from engine.streaming.errands import Errands
 from engine.streaming.jobs import ModelJob, ModelResult
 from engine.voxels.coords import OCTANTS, TILE, Int3, int3
 from engine.voxels.voxel import Array
-from game.rendering.geometry import geom_of, vertex_data
+from game.rendering.geometry import MeshData
 from game.rendering.scene import Scene
 from game.rendering.shaders import load_shader
 
@@ -117,12 +116,10 @@ class Ghost:
     def _take(self, model: ModelResult, cells: Int3) -> None:
         self._cells = cells
         self._model.node().remove_all_children()
-        bounds = BoundingBox((0, 0, 0), (TILE, TILE, TILE))
         for place, mesh in model.tiles.items():
-            node = GeomNode("ghost")
-            data = vertex_data(mesh)
+            node, data = GeomNode("ghost"), MeshData(mesh)
             for draw_pass in mesh.passes:
-                node.add_geom(geom_of(data, mesh.counts, bounds, draw_pass, 0xFF, 0, ALL_FACES)[0])
+                node.add_geom(data.geom(draw_pass))
             self._model.attach_new_node(node).set_pos(*place)
 
 

@@ -103,7 +103,7 @@ class Scene:
             -0.15 - 1.5 * viewpoint.eye[1] / VOXELS_PER_M / self._view_m if grounded else -2,
         )
         self._light_the_sky()
-        self.terrain.face(viewpoint.eye)
+        self.terrain.set_eye(viewpoint.eye)
         self.light.update(viewpoint.eye, self.origin, now)
         if self._shadows:
             self._shadows.update(eye, self._daylight.toward_light, moved or redraw_shadows)

@@ -20,7 +20,7 @@ def resident_bytes() -> int:
 
 
 def statistics(session: Session, frames_s: Sequence[float], resident: int) -> list[tuple[str, str]]:
-    streamer, camera, pieces = session.streamer, session.stage.camera, session.scene.terrain.pieces
+    streamer, camera, terrain = session.streamer, session.stage.camera, session.scene.terrain
     mean = sum(frames_s) / max(len(frames_s), 1) or 1
     states, made = streamer.chunks_by_state(), streamer.counters
     detail = camera.detail * streamer.tiles.scale
@@ -28,12 +28,9 @@ def statistics(session: Session, frames_s: Sequence[float], resident: int) -> li
         ("Frame", f"{1000 * mean:.1f} ms, {1 / mean:.0f} fps"),
         ("Slowest", f"{1000 * max(frames_s, default=0):.1f} ms"),
         ("Eye", "{:.2f}, {:.2f}, {:.2f} m".format(*to_metres(camera.position))),
-        (
-            "View",
-            f"{camera.far_m:g} m, K {detail:.1f}, from level {camera.finest}",
-        ),
-        ("Entities", f"{len(pieces):,}"),
-        ("Quads", f"{sum(piece.quads for piece in pieces.values()):,}"),
+        ("View", f"{camera.far_m:g} m, K {detail:.1f}, from level {camera.finest}"),
+        ("Entities", f"{len(terrain.entities()):,}"),
+        ("Quads", f"{sum(piece.mesh.quads for piece in terrain.pieces.values()):,}"),
         ("Chunks", ""),
         *((f"   {state.name.replace('_', ' ').lower()}", f"{states[state]:,}") for state in State),
         ("   generated, read in all", f"{made['chunks generated']:,}, {made['chunks read']:,}"),

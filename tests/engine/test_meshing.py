@@ -5,11 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.meshing.mesh import ALL_FACES, write_indices
+from engine.meshing.indices import WHOLE_PLANTS, keep_facing, write_indices
 from engine.meshing.mesher import ChunkCells, Mesher
 from engine.meshing.quads import SHAPE_PART, STRIDES
 from engine.meshing.vertices import CUTOUT, OPAQUE, TRANSLUCENT
 from engine.terrain import Hills
+from engine.voxels.coords import OCTANTS
 from engine.voxels.rotations import NORMALS, ROTATIONS
 from engine.voxels.table import block_table
 
@@ -151,6 +152,18 @@ def test_shapes_share_the_mesh_and_each_block_has_its_pass():
     assert (by_pass[OPAQUE], by_pass[CUTOUT], by_pass[TRANSLUCENT]) == (6 + 5, 2, 6)
 
 
+@given(st.integers(0, 2**32), st.tuples(*[st.integers(-8, 40)] * 3), st.integers(1, 9))
+def test_exactly_the_quads_that_face_some_corner_of_the_eyes_box_are_kept(seed, lo, size):
+    mesh = MESHERS["greedy"].mesh_alone((random_cells(seed, (34,) * 3) > 0) * np.uint16(STONE))
+    vertices, indices = np.frombuffer(mesh.vertices, np.uint8), np.empty(6 * mesh.quads, np.uint32)
+    listed = write_indices(mesh.counts, OPAQUE, 0xFF, 0, WHOLE_PLANTS, indices)
+    kept = keep_facing(vertices, lo, tuple(n + size for n in lo), listed, indices)
+    first = vertices.reshape(-1, 32).astype(int)
+    eyes = lo + size * np.array(OCTANTS)[:, None]
+    facing = ((eyes - (first[:, :3] & 127)) * NORMALS[first[:, 3] & 7]).sum(axis=-1).max(axis=0) > 0
+    assert (indices[: 6 * kept : 6] // 4).tolist() == np.flatnonzero(facing).tolist()
+
+
 def test_skirts_between_drawn_octants_are_left_out():
     hills, tile = Hills(1), (4, 0, 0, 0)
     y = (hills.ceiling(4, 0, 0) - 1) // 2
@@ -160,6 +173,6 @@ def test_skirts_between_drawn_octants_are_left_out():
     )
     out = np.empty(6 * mesh.quads, np.uint32)
     everything, steady = (
-        write_indices(mesh.counts, OPAQUE, 0xFF, mask, ALL_FACES, out) for mask in (0, 0xFF)
+        write_indices(mesh.counts, OPAQUE, 0xFF, mask, WHOLE_PLANTS, out) for mask in (0, 0xFF)
     )
     assert mesh.counts[:, OPAQUE, :8].sum() < steady < everything == mesh.counts[:, OPAQUE].sum()

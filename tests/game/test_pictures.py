@@ -196,6 +196,6 @@ def test_d1_p2_no_holes_in_flight_past_cliffs_caves_and_edits(tmp_path, camera_o
                     0,
                 )
             camera.stage.update(view, time.perf_counter() + 1)
-            fading += any(piece.fading for piece in camera.stage.scene.terrain.pieces.values())
+            fading += any(piece.fade.fading for piece in camera.stage.scene.terrain.pieces.values())
             assert not magenta(capture(app)).any(), f"frame {n}"
     assert fading > 5
