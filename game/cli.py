@@ -16,8 +16,8 @@ from engine.voxels.coords import Float3
 from engine.voxels.table import block_table
 from engine.world import new_origin
 from game import arguments, cli_files, home, launch
-from game.bench.apart import apart
 from game.bench.figures import print_table
+from game.bench.processes import apart
 from game.bench.run import PARTS, USUAL_PARTS, run
 from game.errors import GameError
 from game.opening import open_world
@@ -191,7 +191,7 @@ def bench(
 ) -> None:
     """Measure the game against its targets."""
     if dump_chunks:
-        count = apart("kernels", "dump_chunks", dump_chunks)
+        count = apart("kernels.dump_chunks", dump_chunks)
         print(f"Wrote {count} chunks of 34 x 34 x 34 bytes to {dump_chunks}")
         return
     with progress_bar() as report:

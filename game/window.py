@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from panda3d.core import ConfigVariableBool, Notify, StringStream, load_prc_file_data
+from panda3d.core import Notify, StringStream, load_prc_file_data
 
 from engine.voxels.atlas import ASSETS
 from game.errors import GameError
@@ -108,6 +108,8 @@ def _tame(app: Any) -> None:
     ursina.window.input_entity.ignore = True
     ursina.mouse.enabled = False
     ursina.camera.overlay.enabled = False
+    for camera in (app.cam2d, app.cam2dp):  # empty, but each frame would clear the depth for them
+        camera.node().get_display_region(0).active = False
     ursina.scene.clear_fog()
     ursina.scene.entities.clear()
     for event in ("buttonDown", "buttonUp", "buttonHold", "keystroke", "aspectRatioChanged"):
@@ -119,8 +121,3 @@ def _tame(app: Any) -> None:
 def is_software_renderer(app: Any) -> bool:
     renderer = app.win.get_gsg().get_driver_renderer().lower()
     return any(name in renderer for name in _SOFTWARE_RENDERERS)
-
-
-def limit_queued_passes(app: Any, limit: bool) -> None:
-    """Software OpenGL would queue the triangles of every shadow pass at once: 200 MB at `high`."""
-    ConfigVariableBool("gl-finish").value = limit and is_software_renderer(app)

@@ -1,25 +1,30 @@
-"""Frame rate on software OpenGL, ours and Luanti's, both counted by Mesa's own overlay."""
+"""Frame rate on software OpenGL, ours and Luanti's, both counted by Mesa's own overlay.
+
+A shared machine has slow spells. So the programs stay open, each on a display of its own, and
+run by turns while the others are suspended.
+"""
 
 import os
 import shutil
-import statistics
 import subprocess
-import sys
 import time
-from contextlib import closing
-from dataclasses import replace
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+
+import psutil
 
 from engine.editing.document import Document
 from engine.storage.folder import create_folder
 from engine.world import new_origin
-from game.bench.display import running, window_environment
+from game.bench import route
 from game.bench.figures import Figure
-from game.bench.launching import playing
-from game.bench.route import SEED
+from game.bench.processes import Environment, playing, running, virtual_display
 from game.memory import Place
 
-_SAMPLES = 8  # seconds, at the end of each run
+_ROUNDS, _TURN_S = 6, 1.5
+_OUR_FILLING_S, _LUANTIS_FILLING_S = 4, 16  # until the view is all there
 _LUANTI_SETTINGS = """
 screen_w = 1280
 screen_h = 720
@@ -32,87 +37,106 @@ serverlist_url =
 update_information_url =
 update_last_checked = disabled
 """
+_OFFLINE = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', ""]
 
 
-def _counting(folder: Path, environment: dict[str, str]) -> dict[str, str]:
+@dataclass
+class _Runner:
+    process: psutil.Process
+    log: Path  # Mesa adds a line to it for each frame: one over the seconds that it took
+    rates: list[float] = field(default_factory=list)
+
+    def take_turn(self) -> None:
+        before = len(self.log.read_text().split())
+        self.process.resume()
+        time.sleep(_TURN_S)
+        self.process.suspend()
+        self.rates += map(float, self.log.read_text().split()[before + 2 : -1])  # whole frames
+
+    @property
+    def fps(self) -> float:
+        return len(self.rates) / sum(1 / rate for rate in self.rates)
+
+
+@contextmanager
+def _counting(folder: Path) -> Iterator[Environment]:
     folder.mkdir()
-    return environment | {
-        "LIBGL_ALWAYS_SOFTWARE": "1",
-        "GALLIUM_HUD": "fps",
-        "GALLIUM_HUD_VISIBLE": "false",
-        "GALLIUM_HUD_PERIOD": "1",
-        "GALLIUM_HUD_DUMP_DIR": str(folder),
-    }
+    with virtual_display() as environment:
+        yield environment | {
+            "LIBGL_ALWAYS_SOFTWARE": "1",
+            "GALLIUM_HUD": "fps",
+            "GALLIUM_HUD_VISIBLE": "false",
+            "GALLIUM_HUD_PERIOD": "0",
+            "GALLIUM_HUD_DUMP_DIR": str(folder),
+        }
 
 
-def _fps(folder: Path) -> float | None:
-    rates = (folder / "fps").read_text().split() if (folder / "fps").exists() else []
-    return (
-        statistics.median(map(float, rates[-_SAMPLES - 1 : -1])) if len(rates) > _SAMPLES else None
-    )
+@contextmanager
+def _suspended(pid: int, folder: Path, after_s: float) -> Iterator[_Runner]:
+    time.sleep(after_s)
+    (process := psutil.Process(pid)).suspend()
+    try:
+        yield _Runner(process, folder / "fps")
+    finally:
+        process.resume()
 
 
-def _ours(folder: Path, environment: dict[str, str], turn: float = 0) -> float | None:
-    """Standing where a new player does, turned this many degrees from how they face."""
-    environment = _counting(folder, environment)
-    (folder / "settings.toml").write_text("[video]\nautomatic_detail = false\n")
-    create_folder(folder / "world", new_origin(SEED, "hills"))
-    with closing(Document(folder / "world")) as document:
-        place = Place().or_spawn(document.generator)
-        document.remember("player", replace(place, yaw=(place.yaw + turn) % 360).saved())
-        document.store.flush()
-    with playing(folder / "world", environment, "--quality", "low"):
-        time.sleep(_SAMPLES + 4)
-    return _fps(folder)
+@contextmanager
+def _ours(folder: Path, yaw: float | None = None) -> Iterator[_Runner]:
+    """Standing where a new player does, and facing as they do unless told otherwise."""
+    with _counting(folder) as environment:
+        (folder / "settings.toml").write_text("[video]\nautomatic_detail = false\n")
+        create_folder(folder / "world", new_origin(route.SEED, "hills"))
+        with closing(Document(folder / "world")) as document:
+            place = Place().or_spawn(document.generator)
+            document.remember("player", replace(place, yaw=yaw or place.yaw).saved())
+            document.store.flush()
+        with (
+            playing(folder / "world", environment, "--quality", "low") as (pid, _),
+            _suspended(pid, folder, _OUR_FILLING_S) as runner,
+        ):
+            yield runner
 
 
-def _luantis(scratch: Path, environment: dict[str, str]) -> float | None:
+@contextmanager
+def _luanti(folder: Path, program: str) -> Iterator[_Runner]:
+    with _counting(folder) as environment:
+        (folder / "settings").write_text(_LUANTI_SETTINGS)
+        (folder / "world.mt").write_text("gameid = minetest\nbackend = sqlite3\n")
+        files = ["--config", str(folder / "settings"), "--world", str(folder)]
+        command = [*_OFFLINE, program, *files, "--go", "--name", "bench"]
+        quietly = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        with (
+            running(command, env=environment | {"HOME": str(folder)}, **quietly) as luanti,
+            _suspended(luanti.pid, folder, _LUANTIS_FILLING_S) as runner,
+        ):
+            yield runner
+
+
+def _find_luanti() -> str | None:
+    """Its program, if it can be run with no network."""
     program = shutil.which("minetest", path=os.environ.get("PATH", "") + ":/usr/games")
-    if not (program and shutil.which("unshare") and shutil.which("ip")):
-        return None
-    folder = scratch / "luanti"
-    environment = _counting(folder, environment) | {"HOME": str(folder)}
-    (folder / "settings").write_text(_LUANTI_SETTINGS)
-    (folder / "world.mt").write_text("gameid = minetest\nbackend = sqlite3\n")
-    offline = [
-        "unshare",
-        "--map-root-user",
-        "--net",
-        "sh",
-        "-c",
-        'ip link set lo up && exec "$@"',
-        "sh",
-    ]
-    command = [
-        *offline,
-        program,
-        "--config",
-        str(folder / "settings"),
-        "--world",
-        str(folder),
-        "--go",
-        "--name",
-        "bench",
-    ]
-    with running(command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL):
-        time.sleep(_SAMPLES + 18)  # until its view has filled
-    return _fps(folder)
+    if program and shutil.which("unshare"):
+        offline = subprocess.run([*_OFFLINE, "true"], capture_output=True).returncode == 0
+        return program if offline else None
+    return None
 
 
 def measure(scratch: Path) -> list[Figure]:
-    ours = woods = theirs = None
-    with window_environment() as environment:
-        if environment and sys.platform == "linux":
-            ours, woods = (
-                _ours(scratch / "ours", environment),
-                _ours(scratch / "woods", environment, 120),
-            )
-            theirs = _luantis(scratch, environment)
-    figures = [
-        Figure("Frame rate at low on software OpenGL", ours, "fps"),
-        Figure("The same, turned to face the woods", woods, "fps"),
-    ]
-    if ours and theirs:
-        figures.append(Figure("Luanti's frame rate", theirs, "fps"))
-        figures.append(Figure("Frame rate over Luanti's", ours / theirs, "x", at_least=1.25))
+    names = ("Frame rate at low on software OpenGL", "The same, facing the woods", "Luanti's")
+    if not shutil.which("Xvfb"):
+        return [Figure(names[0], None, "fps")]
+    with ExitStack() as stack:
+        starting = [_ours(scratch / "spawn"), _ours(scratch / "woods", route.HEADING)]
+        if program := _find_luanti():
+            starting.append(_luanti(scratch / "luanti", program))
+        runners = [stack.enter_context(each) for each in starting]
+        for runner in runners * _ROUNDS:
+            runner.take_turn()
+    rates = [runner.fps for runner in runners]
+    figures = [Figure(name, fps, "fps") for name, fps in zip(names, rates, strict=False)]
+    if program:
+        spawn, woods, luantis = rates
+        figures.append(Figure("Frame rate over Luanti's", spawn / luantis, "x", at_least=1.25))
+        figures.append(Figure("The same, facing the woods", woods / luantis, "x", at_least=1.25))
     return figures

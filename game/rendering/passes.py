@@ -21,10 +21,11 @@ FAR_LEVEL = 4  # from here up, tiles are beyond the light box and the tools, and
 _HAZY_LEVEL = 3
 
 # A bin for each kind of shader, so that it seldom changes; between Panda3D's own first two.
-SKY_BIN = "sky"
-for _sort, _name in enumerate(("near", "cutouts", "far"), start=12):
-    CullBinManager.get_global_ptr().add_bin(_name, CullBinManager.BT_front_to_back, _sort)
-CullBinManager.get_global_ptr().add_bin(SKY_BIN, CullBinManager.BT_fixed, 19)
+FLUSH_BIN, SKY_BIN = "flush", "sky"
+for _sort, _name in enumerate(("near", FLUSH_BIN, "cutouts", "far", SKY_BIN), start=12):
+    _fixed = _name in (FLUSH_BIN, SKY_BIN)
+    _order = CullBinManager.BT_fixed if _fixed else CullBinManager.BT_front_to_back
+    CullBinManager.get_global_ptr().add_bin(_name, _order, _sort)
 
 
 def vertex_lit_switches(tile: Key) -> tuple[str, ...]:

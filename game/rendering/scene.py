@@ -17,6 +17,7 @@ from game.rendering.light_box import LightBox
 from game.rendering.passes import SKY_BIN
 from game.rendering.shaders import Uniforms, load_shader
 from game.rendering.shadows import Shadows
+from game.rendering.software import limit_queued_passes, overlap_pixels_with_vertices
 from game.rendering.terrain import Terrain
 from game.rendering.textures import (
     atlas_texture,
@@ -26,7 +27,6 @@ from game.rendering.textures import (
     noise_texture,
 )
 from game.rendering.viewpoint import Viewpoint
-from game.window import limit_queued_passes
 
 _ORIGIN_STEP = 16_384  # voxels; every world-aligned pattern repeats within this
 _NEAR = 0.06 * VOXELS_PER_M
@@ -64,6 +64,7 @@ class Scene:
         self.set_marks(np.zeros((1, 1, 1), bool))
         self._sky, self._sun = self._backdrop(32, 22, 0), self._backdrop(1, 1, 1)
         self._sun.set_transparency(True)
+        overlap_pixels_with_vertices(app, self.root)
 
     def configure(self, quality: Quality, view: str, field_of_view: float) -> None:
         self._view_m = quality.view_m

@@ -1,0 +1,30 @@
+"""What software OpenGL needs to be told, and a graphics card does not."""
+
+import ctypes
+from contextlib import suppress
+from typing import Any
+
+from panda3d.core import CallbackNode, ConfigVariableBool, OmniBoundingVolume, PythonCallbackObject
+
+from game.rendering.passes import FLUSH_BIN
+from game.window import is_software_renderer
+
+
+def limit_queued_passes(app: Any, limit: bool) -> None:
+    """It would queue the triangles of every shadow pass at once: 200 MB at `high`."""
+    ConfigVariableBool("gl-finish").value = limit and is_software_renderer(app)
+
+
+def overlap_pixels_with_vertices(app: Any, root: Any) -> None:
+    """Mesa transforms vertices on one core, and fills no pixel until it is flushed.
+
+    The near terrain has most of the pixels and the far has most of the vertices, so a flush
+    between the two keeps the other cores busy.
+    """
+    if not is_software_renderer(app):
+        return
+    with suppress(OSError):  # Panda3D has no call for it, and this library is Linux's
+        flush, node = ctypes.CDLL("libGL.so.1").glFlush, CallbackNode("flush")
+        node.set_draw_callback(PythonCallbackObject(lambda _: flush()))
+        node.set_bounds(OmniBoundingVolume())
+        root.attach_new_node(node).set_bin(FLUSH_BIN, 0)
