@@ -11,8 +11,7 @@ from engine.editing.cells import lay_edits
 from engine.editing.pyramid import COVER, GLOW_SHIFT
 from engine.jit import at, helper, kernel, signed
 from engine.terrain.generator import INTERIOR, Generator
-from engine.voxels.blocks import PASSES
-from engine.voxels.coords import CHUNK, Int3, Key, int3, shifted, split_box
+from engine.voxels.coords import CHUNK, Float3, Int3, Key, int3, shifted, split_box
 from engine.voxels.table import block_table
 from engine.voxels.voxel import AIR, Array, materials
 
@@ -22,6 +21,16 @@ SIZE: Int3 = (112, 64, 112)
 _SKY_FALLOFF, _LAMP_FALLOFF = 8, 12  # lost from one cell to the next, out of 255
 _CLEAR, _DAPPLED, _OPAQUE = 0, 1, 2
 _DAPPLE_LOSS, _DARKEST_DAPPLE = 7, 190
+
+
+def corner_around(eye: Float3) -> Int3:
+    """The lowest cell of the box that has a voxel position in its middle."""
+    return int3(p / (1 << LEVEL) - size / 2 for p, size in zip(eye, SIZE, strict=True))
+
+
+def strays(eye: Float3, corner: Int3) -> int:
+    """How many cells a position is from the middle of a box, along the worst axis."""
+    return max(abs(a - b) for a, b in zip(corner_around(eye), corner, strict=True))
 
 
 def chunk_box(corner: Int3) -> tuple[Int3, Int3]:
@@ -56,8 +65,8 @@ def shine(generator: Generator, corner: Int3, edited: Callable[[Key], Array | No
 def _kinds() -> Array:
     kinds = np.full(256, _CLEAR, np.uint8)
     for material, block in block_table().by_material.items():
-        if material != AIR and block.draw_pass != PASSES[2] and block.collides:
-            kinds[material] = _OPAQUE if block.draw_pass == PASSES[0] else _DAPPLED
+        if material != AIR and block.draw_pass != "translucent" and block.collides:
+            kinds[material] = _OPAQUE if block.draw_pass == "opaque" else _DAPPLED
     return kinds
 
 

@@ -10,10 +10,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from engine.editing.document import Document, make_generator
+from engine.editing.document import Document
 from engine.editing.draft import Progress, restoring_draft
 from engine.editing.history import unpack_step
 from engine.errors import DamagedRecord, WorldError
+from engine.origins import make_generator
 from engine.storage.codec import damaged_chunk, decode_chunk, unpack_record
 from engine.storage.database import FILE_NAME, Rows, unpack_value
 from engine.storage.folder import create_folder, lock_folder

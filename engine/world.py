@@ -1,7 +1,6 @@
 """The public Python API. docs/scripting.md is its manual."""
 
 import os
-import secrets
 import weakref
 from pathlib import Path
 from typing import Self
@@ -15,22 +14,11 @@ from engine.editing.shapes import Box, Shape, whole_number, whole_point
 from engine.errors import WorldError
 from engine.formats.export import MOST_ARRAY_VOXELS, export_box
 from engine.formats.vox_reader import read_vox
-from engine.storage.folder import Origin, create_folder
-from engine.terrain import GENERATORS
+from engine.origins import new_origin
+from engine.storage.folder import create_folder
 from engine.voxels.coords import TOP_LEVEL, Int3, shifted
 from engine.voxels.table import block_table
 from engine.voxels.voxel import VOXEL, Array
-
-SEEDS = range(-(2**63), 2**63)
-
-
-def new_origin(seed: int | None, terrain: str) -> Origin:
-    seed = secrets.randbelow(10**9) if seed is None else whole_number(seed, "seed")
-    if seed not in SEEDS:
-        raise ValueError(f"the seed must fit in 64 signed bits, and {seed} does not")
-    if terrain not in GENERATORS:
-        raise ValueError(f"unknown terrain {terrain!r}: choose from {', '.join(GENERATORS)}")
-    return Origin(seed, terrain, GENERATORS[terrain].version)
 
 
 def _save_and_close(document: Document) -> None:
@@ -62,6 +50,7 @@ class World:
         cls, path: str | os.PathLike[str], seed: int | None = None, terrain: str = "hills"
     ) -> Self:
         """Make a world in a folder, and open it. Without a seed it gets a random one."""
+        seed = None if seed is None else whole_number(seed, "seed")
         create_folder(Path(path), new_origin(seed, terrain))
         return cls.open(path)
 

@@ -7,9 +7,9 @@ from typing import Any
 
 import click
 
+from engine.origins import SEEDS
 from engine.terrain import GENERATORS
 from engine.voxels.coords import WORLD_LIMITS, Float3, in_world, to_voxels
-from engine.world import SEEDS
 from game.quality import QUALITIES
 
 _SMALLEST, _LARGEST = 64, 8192

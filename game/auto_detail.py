@@ -12,15 +12,16 @@ _FIRST_RETRY_S = 6.0
 class AutoDetail:
     """It cannot hunt: each time a step up proves too slow, the wait before the next one triples."""
 
-    def __init__(self) -> None:
-        self._step = 0
+    def __init__(self, chosen: float) -> None:
+        self._chosen, self._step = chosen, 0
         self._frames_s: list[float] = []
         self._elapsed = self._fast_for = 0.0
         self._retry_s = _FIRST_RETRY_S
         self._on_trial = False
 
-    def detail(self, chosen: float) -> float:
-        return max(chosen * _SHARES[self._step], min(chosen, _LEAST_DETAIL))
+    @property
+    def detail(self) -> float:
+        return max(self._chosen * _SHARES[self._step], min(self._chosen, _LEAST_DETAIL))
 
     def observe(self, frame_s: float, target_fps: float) -> None:
         self._frames_s.append(frame_s)

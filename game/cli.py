@@ -11,10 +11,10 @@ from typing import Any
 import click
 
 from engine.errors import AssetError, WorldError, describe_error
+from engine.origins import new_origin
 from engine.storage.folder import create_folder, describe, is_world, last_saved
 from engine.voxels.coords import Float3
 from engine.voxels.table import block_table
-from engine.world import new_origin
 from game import arguments, cli_files, home, launch
 from game.bench.figures import print_table
 from game.bench.processes import apart
@@ -23,8 +23,8 @@ from game.errors import GameError
 from game.opening import open_world
 from game.progress import progress_bar
 from game.quality import VIEWS
-from game.settings import Settings
-from game.settings_file import load_settings
+from game.settings import Settings, preset
+from game.settings_file import load_settings, settings_path
 
 
 def main() -> None:
@@ -40,12 +40,8 @@ def main() -> None:
 
 def _settings(quality: str | None) -> Settings:
     block_table()  # a mistake in it stops the start here, and not in a worker
-    settings = load_settings(home.home() / "settings.toml")
-    return (
-        settings.changed("video", quality=quality, view_distance_m=0, detail=0.0)
-        if quality
-        else settings
-    )
+    settings = load_settings(settings_path())
+    return settings.changed("video", **preset(quality)) if quality else settings
 
 
 @click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
@@ -166,12 +162,13 @@ def render(
         from game.window import open_window
 
         app = open_window(size, offscreen=True)
-        from game.picture import Camera, usual_viewpoint
+        from game.picture import Photographer, usual_viewpoint
         from game.rendering.capture import save_png
 
-        camera = Camera(app, opened, settings)
-        save_png(camera.shoot(usual_viewpoint(opened, at, look_at), progress=report, **style), out)
-        for problem in camera.stage.streamer.problems:
+        photographer = Photographer(app, opened, settings)
+        viewpoint = usual_viewpoint(opened, at, look_at)
+        save_png(photographer.shoot(viewpoint, progress=report, **style), out)
+        for problem in photographer.stage.streamer.queue.problems:
             warnings.warn(problem, stacklevel=1)
     print(f"Wrote {out}")
 
@@ -194,12 +191,9 @@ def bench(
         count = apart("kernels.dump_chunks", dump_chunks)
         print(f"Wrote {count} chunks of 34 x 34 x 34 bytes to {dump_chunks}")
         return
+    parts = [*(only or USUAL_PARTS), *["long-flight"] * long_flight]
     with progress_bar() as report:
-        figures = run(
-            list(dict.fromkeys([*(only or USUAL_PARTS), *["long-flight"] * long_flight])),
-            plot,
-            report,
-        )
+        figures = run(list(dict.fromkeys(parts)), plot, report)
     if as_json:
         print(json.dumps({"figures": [figure.as_json() for figure in figures]}, indent=2))
     else:

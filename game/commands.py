@@ -3,171 +3,168 @@
 import time
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING
 
-from engine.formats.export import SUFFIXES
 from game import home
 from game.player import FLIGHT_BOOST, FLIGHT_SPEEDS_M_S
+from game.preferences import Preferences
 from game.quality import VIEWS
-from game.rendering.capture import capture, save_png
+from game.rendering.capture import save_png
+from game.session import Session
+from game.tools import aids, clips
 from game.tools.select import SelectTool
 from game.tools.sizes import parse_sizes
 from game.tools.stamps import new_stamp_file
+from game.tools.toolbox import following
 from game.ui.bookmarks import BookmarksScreen
 from game.ui.dialogs import Prompt
+from game.ui.hud import Hud
 from game.ui.palette import PaletteScreen
-from game.ui.screen import Field
+from game.ui.screen import Field, Menus
 from game.ui.tools_screen import ToolsScreen
 
-if TYPE_CHECKING:
-    from game.app import Game
-
-Commands = dict[str, Callable[[], object]]
+_Table = dict[str | None, Callable[[], object]]
 
 
-def looking_commands(game: "Game") -> Commands:
-    """Those that a visitor has too."""
-    session, scene = game.session, game.session.scene
-    return {
-        "slower": partial(_shift_gear, game, -1),
-        "faster": partial(_shift_gear, game, +1),
-        "headlamp": partial(_toggle, scene, "headlamp"),
-        "earlier": lambda: setattr(scene, "hour", (scene.hour - 1) % 24),
-        "later": lambda: setattr(scene, "hour", (scene.hour + 1) % 24),
-        "bookmarks": lambda: game.menus.open(BookmarksScreen(game.menus, session)),
-        "help": partial(_toggle, session, "show_help"),
-        "screenshot": partial(_screenshot, game),
-        "statistics": partial(_toggle, game.hud, "show_statistics"),
-        "view": partial(_next_view, game),
-        "fullscreen": lambda: game.change_settings(
-            "video", fullscreen=not game.settings.video.fullscreen
-        ),
-    }
+class Commands:
+    def __init__(self, session: Session, preferences: Preferences, hud: Hud, menus: Menus) -> None:
+        self._session, self._preferences, self._hud, self._menus = session, preferences, hud, menus
+        self._say, self._cap = hud.say, hud.keyboard.cap
+        self._looking, self._building = self._looking_commands(), self._building_commands()
 
+    def run(self, action: str | None) -> None:
+        if action in self._looking:
+            self._looking[action]()
+        elif action in self._building and self.may_build():
+            self._building[action]()
 
-def building_commands(game: "Game") -> Commands:
-    session, box, menus = game.session, game.session.toolbox, game.menus
-    return {
-        "fly": partial(_toggle_flight, game),
-        "orbit": partial(_toggle_orbit, game),
-        "unstick": session.unstick,
-        "palette": lambda: menus.open(PaletteScreen(menus, session.bench)),
-        "tools": lambda: menus.open(ToolsScreen(menus, box, game.cap)),
-        "brush": box.next_brush,
-        "shape": box.next_shape,
-        "select": partial(box.take, SelectTool),
-        "mode": box.next_mode,
-        "type_size": partial(_ask_size, game),
-        "turn": box.turn,
-        "flip": box.flip,
-        "snap": box.next_snap,
-        "plane_lock": box.toggle_plane,
-        "mirror": box.toggle_symmetry,
-        "mask": box.toggle_mask,
-        "undo": partial(box.travel, -1),
-        "redo": partial(box.travel, +1),
-        "copy": box.copy,
-        "cut": partial(box.copy, cut=True),
-        "paste": box.paste,
-        "export": partial(
-            _ask_about_selection,
-            game,
-            "Export the selection",
-            "A name that ends in .vox or .glb",
-            lambda name: box.export(_export_file(name)),
-        ),
-        "save_stamp": partial(
-            _ask_about_selection,
-            game,
-            "Save as a stamp",
-            "Its name",
-            lambda name: box.save_stamp(new_stamp_file(name)),
-        ),
-    }
+    def may_build(self) -> bool:
+        if self._session.visitor:
+            self._say("A visitor can only look around")
+        return not self._session.visitor
+
+    def _looking_commands(self) -> _Table:
+        """Those that a visitor has too."""
+        session, habits, menus = self._session, self._session.habits, self._menus
+        return {
+            "slower": partial(self._shift_gear, -1),
+            "faster": partial(self._shift_gear, +1),
+            "headlamp": partial(_toggle, habits, "headlamp"),
+            "earlier": partial(habits.pass_time, -1),
+            "later": partial(habits.pass_time, +1),
+            "bookmarks": lambda: menus.open(BookmarksScreen(menus, session)),
+            "help": partial(_toggle, habits, "help"),
+            "screenshot": self._screenshot,
+            "statistics": partial(_toggle, self._hud, "show_statistics"),
+            "view": self._next_view,
+            "fullscreen": self._toggle_full_screen,
+        }
+
+    def _building_commands(self) -> _Table:
+        session, toolbox, menus = self._session, self._session.toolbox, self._menus
+        return {
+            "fly": self._toggle_flight,
+            "orbit": self._toggle_orbit,
+            "unstick": session.arrival.unstick,
+            "palette": lambda: menus.open(PaletteScreen(menus, session.bench)),
+            "tools": lambda: menus.open(ToolsScreen(menus, toolbox, self._cap)),
+            "brush": toolbox.next_brush,
+            "shape": toolbox.next_shape,
+            "select": partial(toolbox.take, SelectTool),
+            "mode": toolbox.next_mode,
+            "snap": toolbox.next_snap,
+            "type_size": self._ask_size,
+            "turn": lambda: toolbox.tool.turn(),
+            "flip": lambda: toolbox.tool.flip(),
+            "plane_lock": lambda: aids.toggle_plane(toolbox.tool),
+            "mirror": lambda: aids.toggle_symmetry(toolbox.tool),
+            "mask": lambda: aids.toggle_mask(toolbox.tool),
+            "undo": partial(toolbox.travel, -1),
+            "redo": partial(toolbox.travel, +1),
+            "copy": self._copy,
+            "cut": partial(self._copy, cut=True),
+            "paste": partial(clips.paste, toolbox),
+            "export": self._ask_to_export,
+            "save_stamp": self._ask_to_save_stamp,
+        }
+
+    def _toggle_full_screen(self) -> None:
+        video = self._preferences.settings.video
+        self._preferences.change("video", fullscreen=not video.fullscreen)
+
+    def _toggle_flight(self) -> None:
+        body, cap = self._session.player.body, self._cap
+        body.flying = not body.flying
+        keys = f"{cap('jump')} rises, {cap('crouch')} sinks"
+        keys += f", {cap('slower')} and {cap('faster')} set the speed"
+        self._say(f"Moving: flying. {keys}" if body.flying else "Moving: on foot")
+
+    def _shift_gear(self, by: int) -> None:
+        player = self._session.player
+        player.shift_gear(by)
+        if not player.orbit:
+            speed = FLIGHT_SPEEDS_M_S[player.gear]
+            boosted = f"{speed * FLIGHT_BOOST:g} with {self._cap('run')}"
+            self._say(f"Flying speed: {speed:g} m/s, or {boosted}")
+
+    def _toggle_orbit(self) -> None:
+        player, aim = self._session.player, self._session.toolbox.tool.aim
+        if player.orbit:
+            player.end_orbit()
+        elif aim:
+            player.start_orbit(aim.distance)
+        else:
+            self._say("Point at what you want to circle")
+
+    def _next_view(self) -> None:
+        scene = self._session.scene
+        scene.set_view(following(VIEWS, scene.view))
+        self._say(f"View: {scene.view}")
+
+    def _screenshot(self) -> None:
+        session, interface = self._session, self._menus.canvas.surface.root
+        interface.hide()
+        session.previews.show(session.toolbox, visible=False)
+        picture = session.scene.capture()
+        interface.show()
+        folder, stem = home.home() / "screenshots", time.strftime("%Y-%m-%d %H.%M.%S")
+
+        def write() -> str:
+            folder.mkdir(parents=True, exist_ok=True)
+            save_png(picture, path := home.unused_name(folder, stem, ".png"))
+            return f"Saved {path}"
+
+        session.editor.run(write, self._say)
+
+    def _ask(self, title: str, field: Field, accept: Callable[[str], None]) -> None:
+        self._menus.open(Prompt(self._menus, title, field, accept))
+
+    def _ask_size(self) -> None:
+        tool = self._session.toolbox.tool
+        if tool.size_prompt:
+            field = Field(tool.size_prompt, longest=40)
+            self._ask(tool.name, field, lambda text: tool.type_size(parse_sizes(text)))
+
+    def _copy(self, cut: bool = False) -> None:
+        if self._has_selection():
+            clips.copy(self._session.bench, cut)
+
+    def _ask_to_export(self) -> None:
+        if self._has_selection():
+            field = Field("A name that ends in .vox or .glb")
+            self._ask("Export the selection", field, partial(clips.export, self._session.bench))
+
+    def _ask_to_save_stamp(self) -> None:
+        def save(name: str) -> None:
+            clips.save_stamp(self._session.bench, new_stamp_file(name))
+
+        if self._has_selection():
+            self._ask("Save as a stamp", Field("Its name"), save)
+
+    def _has_selection(self) -> bool:
+        if self._session.bench.selection is None:
+            self._say(f"Select something first: press {self._cap('select')} and drag")
+        return self._session.bench.selection is not None
 
 
 def _toggle(owner: object, name: str) -> None:
     setattr(owner, name, not getattr(owner, name))
-
-
-def _toggle_flight(game: "Game") -> None:
-    body, cap = game.session.player.body, game.cap
-    body.flying = not body.flying
-    keys = f"{cap('jump')} rises, {cap('crouch')} sinks"
-    keys += f", {cap('slower')} and {cap('faster')} set the speed"
-    game.hud.say(f"Moving: flying. {keys}" if body.flying else "Moving: on foot")
-
-
-def _shift_gear(game: "Game", by: int) -> None:
-    player = game.session.player
-    player.shift_gear(by)
-    if not player.orbit:
-        speed = FLIGHT_SPEEDS_M_S[player.gear]
-        game.hud.say(
-            f"Flying speed: {speed:g} m/s, or {speed * FLIGHT_BOOST:g} with {game.cap('run')}"
-        )
-
-
-def _toggle_orbit(game: "Game") -> None:
-    player, aim = game.session.player, game.session.toolbox.tool.aim
-    if player.orbit:
-        player.end_orbit()
-    elif aim:
-        player.start_orbit(aim.distance)
-    else:
-        game.hud.say("Point at what you want to circle")
-
-
-def _next_view(game: "Game") -> None:
-    game.view = VIEWS[(VIEWS.index(game.view) + 1) % len(VIEWS)]
-    game.apply_settings()
-    game.hud.say(f"View: {game.view}")
-
-
-def _ask_size(game: "Game") -> None:
-    tool = game.session.toolbox.tool
-    if tool.size_prompt:
-        field = Field(tool.size_prompt, longest=40)
-        game.menus.open(
-            Prompt(
-                game.menus,
-                tool.name,
-                field,
-                lambda text: tool.type_size(parse_sizes(text) if text else []),
-            )
-        )
-
-
-def _ask_about_selection(
-    game: "Game", title: str, asking: str, accept: Callable[[str], None]
-) -> None:
-    if game.session.bench.selection is None:
-        game.hud.say(f"Select something first: press {game.cap('select')} and drag")
-    else:
-        game.menus.open(Prompt(game.menus, title, Field(asking), accept))
-
-
-def _export_file(name: str) -> Path:
-    path = Path(home.checked_name(name))
-    if path.suffix.lower() not in SUFFIXES:
-        raise ValueError(
-            "end the name in .vox for MagicaVoxel, or .glb for Blender and game engines"
-        )
-    (folder := home.home() / "exports").mkdir(parents=True, exist_ok=True)
-    return home.unused_name(folder, path.stem, path.suffix)
-
-
-def _screenshot(game: "Game") -> None:
-    game.surface.root.hide()
-    game.session.previews.show(game.session.toolbox, visible=False)
-    picture = capture(game.app)
-    game.surface.root.show()
-    folder, stem = home.home() / "screenshots", time.strftime("%Y-%m-%d %H.%M.%S")
-
-    def write() -> str:
-        folder.mkdir(parents=True, exist_ok=True)
-        save_png(picture, path := home.unused_name(folder, stem, ".png"))
-        return f"Saved {path}"
-
-    game.session.editor.run(write, game.hud.say)

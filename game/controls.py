@@ -1,16 +1,17 @@
-"""Routes keys and the pointer to the menus, the player and the tools."""
+"""Routes keys and the pointer to the menus, the player, the tools and the commands."""
 
 import math
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
-from game.commands import building_commands, looking_commands
+from game.commands import Commands
 from game.input.bindings import HOTBAR_KEYS, LOOK_KEYS
-from game.input.keyboard import Event
+from game.input.keyboard import Event, Keyboard
+from game.input.pointer import Pointer
 from game.player import Steering
-from game.ui.pause import PauseScreen
-
-if TYPE_CHECKING:
-    from game.app import Game
+from game.preferences import Preferences
+from game.session import Session
+from game.tools import aids
+from game.ui.screen import Menus
 
 DEGREES_PER_PIXEL = 0.12
 _KEY_TURN_DEGREES_S = 100
@@ -18,128 +19,123 @@ _CLICK_PX = 4  # a middle button that moves less than this picks, and does not o
 
 
 class Controls:
-    def __init__(self, game: "Game") -> None:
-        self._game = game
+    def __init__(
+        self, keyboard: Keyboard, pointer: Pointer, menus: Menus, preferences: Preferences
+    ) -> None:
+        self._keyboard, self._pointer, self._menus = keyboard, pointer, menus
+        self._preferences = preferences
         self._focused = False
         self._orbit_drag: tuple[tuple[float, float], float] | None = None  # last place; way gone
 
-    def steering(self) -> Steering:
-        game = self._game
-        held = game.keyboard.held
-        if game.menus.stack or ("ctrl" in held and "ctrl" not in game.settings.keys.values()):
-            return Steering()
-        down = {action for action, key in game.settings.keys.items() if key in held}
-        forward, right = (
-            ("forward" in down) - ("back" in down),
-            ("right" in down) - ("left" in down),
-        )
-        return Steering(forward, right, "jump" in down, "crouch" in down, "run" in down)
+    def attach(self, session: Session, commands: Commands, pause: Callable[[], None]) -> None:
+        """Control this session from now on."""
+        self._session, self._commands, self._pause = session, commands, pause
 
-    def glance(self) -> tuple[float, float] | None:
-        """Where the tools point: the middle of the picture, the free cursor, or nowhere."""
-        game = self._game
-        if game.menus.stack:
-            return None
-        if not game.session.player.orbit:
-            return 0, 0
-        (x, y), (width, height) = game.pointer.position, game.surface.pixels
-        per_pixel = 2 * math.tan(math.radians(game.settings.video.field_of_view / 2)) / width
-        return (x + 0.5 - width / 2) * per_pixel, (height / 2 - y - 0.5) * per_pixel
-
-    def look(self, seconds: float) -> None:
-        game, player = self._game, self._game.session.player
+    def update(self, seconds: float) -> None:
         self._watch_focus()
-        playing = not game.menus.stack and not game.session.arriving
-        game.pointer.capture(playing and not player.orbit)
-        x, y = game.pointer.movement(seconds)
-        if self._orbit_drag:
-            (before, gone), now = self._orbit_drag, game.pointer.position
-            x, y = 3 * (now[0] - before[0]), 3 * (now[1] - before[1])
-            self._orbit_drag = now, gone + math.dist(now, before)
-        settings = game.settings.controls
-        degrees = DEGREES_PER_PIXEL * settings.sensitivity
-        player.turn(x * degrees, y * degrees * (1 if settings.invert_look else -1))
-        for key in LOOK_KEYS.keys() & game.keyboard.held if playing else ():
-            player.turn(*(way * _KEY_TURN_DEGREES_S * seconds for way in LOOK_KEYS[key]))
+        self._look(seconds)
+        self._session.steer(seconds, self._steering(), self._glance())
+        self._handle_events()  # after aiming, so that a click acts on where it was made
 
-    def handle_events(self) -> None:
-        game, opener = self._game, False
-        for event in game.keyboard.take_events():
-            if game.menus.stack:
-                if not (opener and event.kind == "text"):  # the letter of the key that opened it
-                    game.menus.handle(event)
-                opener = False
-            else:
-                self._handle_in_play(event)
-                opener = bool(game.menus.stack)
-        if game.menus.stack:
-            game.session.toolbox.cancel()
-            self._orbit_drag = None
+    @property
+    def _playing(self) -> bool:
+        return not self._menus.stack and not self._session.arriving
 
     def _watch_focus(self) -> None:
         """Pause on losing the focus, so that the click which brings it back does not dig."""
-        game, focused = self._game, self._game.pointer.window_has_focus
+        focused = self._pointer.window_has_focus
         if self._focused and not focused:
-            game.keyboard.release_all()
-            if not game.menus.stack and not game.session.arriving:
-                game.menus.open(PauseScreen(game))
+            self._keyboard.release_all()
+            if self._playing:
+                self._pause()
         elif focused and not self._focused:
-            game.keyboard.read_layout()
+            self._keyboard.read_layout()
         self._focused = focused
 
+    def _look(self, seconds: float) -> None:
+        player, settings = self._session.player, self._preferences.settings.controls
+        self._pointer.capture(self._playing and not player.orbit)
+        x, y = self._pointer.movement(seconds)
+        if self._orbit_drag:
+            (before, gone), now = self._orbit_drag, self._pointer.position
+            x, y = 3 * (now[0] - before[0]), 3 * (now[1] - before[1])
+            self._orbit_drag = now, gone + math.dist(now, before)
+        degrees = DEGREES_PER_PIXEL * settings.sensitivity
+        player.turn(x * degrees, y * degrees * (1 if settings.invert_look else -1))
+        for key in LOOK_KEYS.keys() & self._keyboard.held if self._playing else ():
+            player.turn(*(way * _KEY_TURN_DEGREES_S * seconds for way in LOOK_KEYS[key]))
+
+    def _steering(self) -> Steering:
+        held = set() if self._menus.stack else self._keyboard.held_actions()
+        forward = ("forward" in held) - ("back" in held)
+        right = ("right" in held) - ("left" in held)
+        return Steering(forward, right, "jump" in held, "crouch" in held, "run" in held)
+
+    def _glance(self) -> tuple[float, float] | None:
+        """Where the tools point: the middle of the picture, the free cursor, or nowhere."""
+        if self._menus.stack:
+            return None
+        if not self._session.player.orbit:
+            return 0, 0
+        (x, y), (width, height) = self._pointer.position, self._menus.canvas.surface.pixels
+        degrees = self._preferences.settings.video.field_of_view
+        per_pixel = 2 * math.tan(math.radians(degrees / 2)) / width
+        return (x + 0.5 - width / 2) * per_pixel, (height / 2 - y - 0.5) * per_pixel
+
+    def _handle_events(self) -> None:
+        just_opened = False
+        for event in self._keyboard.take_events():
+            if self._menus.stack:
+                if not (just_opened and event.kind == "text"):  # the key that opened the menu
+                    self._menus.handle(event)
+                just_opened = False
+            else:
+                self._handle_in_play(event)
+                just_opened = bool(self._menus.stack)
+        if self._menus.stack:
+            self._session.toolbox.cancel()
+            self._orbit_drag = None
+
     def _handle_in_play(self, event: Event) -> None:
-        game, session, key = self._game, self._game.session, event.key
+        session, key = self._session, event.key
         if event.kind == "text" or (session.arriving and key != "escape"):
             return
         if event.kind == "up":
             self._release(key)
         elif key == "escape":
-            if session.toolbox.tool.action:
-                session.toolbox.cancel()
-            else:
-                game.menus.open(PauseScreen(game))
-        elif key.startswith(("mouse", "wheel")):
+            (session.toolbox.cancel if session.toolbox.tool.action else self._pause)()
+        elif key.startswith("wheel"):
+            self._scroll(1 if key == "wheel_up" else -1)
+        elif key.startswith("mouse"):
             self._click(event)
         elif key in HOTBAR_KEYS:
             session.bench.slot = HOTBAR_KEYS.index(key)
         else:
-            self._command(game.keyboard.shortcut(key) if event.kind == "shortcut" else key)
+            key = self._keyboard.shortcut(key) if event.kind == "shortcut" else key
+            self._commands.run(self._keyboard.action_of(key))
 
-    def _command(self, key: str) -> None:
-        game = self._game
-        action = next((action for action, bound in game.settings.keys.items() if bound == key), "")
-        building = building_commands(game)
-        command = looking_commands(game).get(action) or building.get(action)
-        if command and not (action in building and self._is_visitor()):
-            command()
+    def _scroll(self, by: int) -> None:
+        if "ctrl" in self._keyboard.held or self._session.visitor:
+            self._commands.run("faster" if by > 0 else "slower")
+        else:
+            self._session.toolbox.tool.scroll(by)
 
     def _click(self, event: Event) -> None:
-        session, key = self._game.session, event.key
-        if self._is_visitor():
+        session = self._session
+        if not self._commands.may_build():
             return
-        if key.startswith("wheel"):
-            by = 1 if key == "wheel_up" else -1
-            if "ctrl" in self._game.keyboard.held:
-                session.player.shift_gear(by)
-            else:
-                session.toolbox.tool.scroll(by)
-        elif key != "mouse2":
-            session.toolbox.press("dig" if key == "mouse1" else session.bench.mode)
+        if event.key != "mouse2":
+            session.toolbox.press("dig" if event.key == "mouse1" else session.bench.mode)
         elif session.player.orbit:
             self._orbit_drag = event.at, 0.0
         else:
-            session.toolbox.pick()
+            aids.pick(session.toolbox.tool)
 
     def _release(self, key: str) -> None:
-        toolbox = self._game.session.toolbox
+        toolbox = self._session.toolbox
         if key in ("mouse1", "mouse3"):
             toolbox.release()
         elif key == "mouse2" and self._orbit_drag:
             if self._orbit_drag[1] < _CLICK_PX:
-                toolbox.pick()
+                aids.pick(toolbox.tool)
             self._orbit_drag = None
-
-    def _is_visitor(self) -> bool:
-        if visitor := self._game.session.visitor:
-            self._game.hud.say("A visitor can only look around")
-        return visitor

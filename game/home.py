@@ -97,6 +97,10 @@ def unused_name(folder: Path, stem: str, suffix: str = "") -> Path:
 def backup_folder(world: Path) -> Path:
     """A free place for a copy of a world, beside it."""
     world = world.resolve()
-    return unused_name(
-        world.parent, f"{world.name[: LONGEST_NAME - 22]} backup {time.strftime('%Y-%m-%d')}"
-    )
+    stem = f"{world.name[: LONGEST_NAME - 22]} backup {time.strftime('%Y-%m-%d')}"
+    return unused_name(world.parent, stem)
+
+
+def rescue_folder(world: Path, parent: Path) -> Path:
+    """A free place for a copy of a world that cannot be saved where it is."""
+    return unused_name(parent, f"{world.name} rescued")

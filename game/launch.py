@@ -19,7 +19,7 @@ from game import home
 from game.errors import GameError
 from game.opening import open_world
 from game.settings import Settings
-from game.settings_file import save_settings
+from game.settings_file import save_settings, settings_path
 
 if TYPE_CHECKING:
     from game.app import Game
@@ -52,9 +52,9 @@ def play(
         if new:
             create_folder(folder, new)
         world = world or open_world(folder, settings, visitor)
-        if not (path := home.home() / "settings.toml").exists():
+        if not settings_path().exists():
             with contextlib.suppress(OSError):
-                save_settings(path, Settings())
+                save_settings(settings_path(), Settings())
         game = Game(app, world, settings, at)
     except BaseException:
         if world:
@@ -77,12 +77,12 @@ def _run(game: "Game") -> None:
     except (KeyboardInterrupt, SystemExit):
         pass
     except (GameError, WorldError, AssetError):
-        _save_and_close(game.session)
+        _save_and_close(game)
         raise
     except Exception:
         crash = traceback.format_exc()
     try:
-        _save_and_close(game.session)
+        _save_and_close(game)
     finally:
         log = crash and _write_log(crash)
         if log:
@@ -98,24 +98,22 @@ def _age_of_process() -> float:
     return time.time() - psutil.Process().create_time()
 
 
-def _save_and_close(session: "Session") -> None:
+def _save_and_close(game: "Game") -> None:
     for number in _STOP_SIGNALS:
         signal.signal(number, signal.SIG_IGN)
     try:
-        if session.must_save:
-            session.save()
+        if game.must_save:
+            game.session.save()
     except WorldError as error:  # there is no window left to ask in
-        raise GameError(f"{error}. {_rescue(session)}") from None
+        raise GameError(f"{error}. {_rescue(game.session)}") from None
     finally:
-        session.close()
+        game.session.close()
 
 
 def _rescue(session: "Session") -> str:
     for parent in (Path(tempfile.gettempdir()), Path.home()):
         with contextlib.suppress(WorldError):
-            session.save_copy(
-                copy := home.unused_name(parent, f"{session.document.folder.name} rescued")
-            )
+            session.save_copy(copy := home.rescue_folder(session.document.folder, parent))
             return f"A copy with all your edits is in {copy}"
     return "No other place could be written to either, so the edits since the last save are lost"
 

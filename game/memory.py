@@ -8,9 +8,9 @@ from engine.voxels.coords import in_world
 from engine.voxels.palette import COLOR_NAME
 from engine.voxels.table import block_table
 from game.home import LONGEST_NAME
-from game.tools.workbench import DEFAULT_HOTBAR
 
 MOST_BOOKMARKS = 200
+DEFAULT_HOTBAR = ("stone", "brick", "planks", "plaster", "shingle", "glass", "log", "lamp", "grass")
 
 
 def _number(least: float, most: float, kinds: tuple[type, ...] = (int, float)) -> Any:
@@ -21,25 +21,25 @@ def _flag(value: Any) -> bool:
     return type(value) is bool
 
 
+def _name(value: Any) -> bool:
+    return isinstance(value, str) and value.isprintable() and len(value) <= LONGEST_NAME
+
+
+def _list_of(count: int, check: Any, value: Any) -> bool:
+    return isinstance(value, list) and len(value) == count and all(map(check, value))
+
+
 def _position(value: Any) -> bool:
-    return (
-        isinstance(value, list)
-        and len(value) == 3
-        and all(map(_number(-1e9, 1e9), value))
-        and in_world(value)
-    )
+    return _list_of(3, _number(-1e9, 1e9), value) and in_world(value)
+
+
+def _material(value: Any) -> bool:
+    named = block_table().named.keys() - {"air"}
+    return isinstance(value, str) and bool(value in named or COLOR_NAME.fullmatch(value))
 
 
 def _hotbar(value: Any) -> bool:
-    named = block_table().named.keys() - {"air"}
-    return (
-        isinstance(value, list)
-        and len(value) == len(DEFAULT_HOTBAR)
-        and all(
-            isinstance(name, str) and (name in named or COLOR_NAME.fullmatch(name))
-            for name in value
-        )
-    )
+    return _list_of(len(DEFAULT_HOTBAR), _material, value)
 
 
 def _checked(default: Any, check: Any) -> Any:
@@ -52,9 +52,8 @@ class _Saved:
     def load(cls, saved: Any) -> Self:
         saved = saved if isinstance(saved, dict) else {}
         checks = {each.name: each.metadata["check"] for each in fields(cls)}
-        return cls(
-            **{name: saved[name] for name in checks if name in saved and checks[name](saved[name])}
-        )
+        sound = [name for name in checks if name in saved and checks[name](saved[name])]
+        return cls(**{name: saved[name] for name in sound})
 
     def saved(self) -> dict[str, Any]:
         return asdict(self)
@@ -69,9 +68,7 @@ class Place(_Saved):
     pitch: float = _checked(0.0, _number(-90, 90))
     flying: bool = _checked(False, _flag)
     crouching: bool = _checked(False, _flag)
-    name: str = _checked(
-        "", lambda name: isinstance(name, str) and name.isprintable() and len(name) <= LONGEST_NAME
-    )
+    name: str = _checked("", _name)
 
     def or_spawn(self, generator: Generator) -> "Place":
         if self.feet:
@@ -86,13 +83,16 @@ class Habits(_Saved):
         default_factory=lambda: list(DEFAULT_HOTBAR), metadata={"check": _hotbar}
     )
     slot: int = _checked(0, _number(0, len(DEFAULT_HOTBAR) - 1, (int,)))
-    tool: str = _checked("", lambda name: isinstance(name, str))
+    tool: str = _checked("", _name)
     brush_size: int = _checked(12, _number(1, 50, (int,)))
     gear: int = _checked(4, _number(0, 7, (int,)))
     hour: float = _checked(9.0, _number(0, 24))
     time_runs: bool = _checked(False, _flag)
     headlamp: bool = _checked(False, _flag)
     help: bool = _checked(True, _flag)
+
+    def pass_time(self, hours: float) -> None:
+        self.hour = (self.hour + hours) % 24
 
 
 def load_bookmarks(saved: Any) -> list[Place]:

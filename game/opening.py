@@ -19,9 +19,10 @@ class OpenWorld:
         self.document.close()
 
 
-def open_world(folder: Path, settings: Settings, read_only: bool = False) -> OpenWorld:
-    document, workers = Document(folder, read_only), settings.workers
-    orders = Orders(
-        document.folder, document.origin, workers.mesher, settings.streaming.mesh_cache_mb
-    )
+def open_world(
+    folder: Path, settings: Settings, visiting: bool = False, read_only: bool = False
+) -> OpenWorld:
+    document, workers = Document(folder, visiting or read_only), settings.workers
+    cache_mb = settings.streaming.mesh_cache_mb
+    orders = Orders(document.folder, document.origin, workers.mesher, cache_mb, visiting)
     return OpenWorld(document, WorkerPool(orders, workers.count or default_worker_count()))

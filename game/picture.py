@@ -5,11 +5,11 @@ from collections.abc import Callable
 from PIL import Image
 
 from engine.physics.body import EYE_BELOW_TOP, STANDING
-from engine.voxels.coords import Float3, int3, shifted
-from engine.voxels.table import block_table
+from engine.physics.ray import is_water
+from engine.voxels.coords import Float3
 from game.memory import Habits, Place
 from game.opening import OpenWorld
-from game.rendering.capture import capture
+from game.rendering.scene import Ambience
 from game.rendering.shaders import check_shaders
 from game.rendering.viewpoint import Viewpoint
 from game.settings import Settings
@@ -27,10 +27,10 @@ def usual_viewpoint(world: OpenWorld, at: Float3 | None, look_at: Float3 | None)
     return Viewpoint.towards(eye, look_at) if look_at else Viewpoint(eye, place.yaw, place.pitch)
 
 
-class Camera:
+class Photographer:
     def __init__(self, app: object, world: OpenWorld, settings: Settings) -> None:
         self._app, self._world, self._settings = app, world, settings
-        self.stage = Stage(app, world.document, world.pool, settings.streaming)
+        self.stage = Stage(app, world, settings.streaming)
         self._habits = Habits.load(world.document.meta.get("habits"))
 
     def shoot(
@@ -42,18 +42,13 @@ class Camera:
         progress: Callable[[str, float], None] = lambda *_: None,
     ) -> Image.Image:
         stage, video = self.stage, self._settings.video
-        stage.configure(
-            video.chosen_quality(is_software_renderer(self._app)), view, video.field_of_view
-        )
-        stage.scene.hour, stage.scene.headlamp = (
-            self._habits.hour if hour is None else hour,
-            headlamp,
-        )
+        stage.configure(video.chosen_quality(is_software_renderer(self._app)), video.field_of_view)
+        stage.scene.set_view(view)
         stage.load_everything(viewpoint, progress)
-        eye = int3(viewpoint.eye)
-        at_eye = self._world.document.cells.box(eye, shifted(eye, (1, 1, 1))).item() & 0xFF
-        stage.scene.under_water = at_eye == block_table()["water"].id
+        hour = self._habits.hour if hour is None else hour
+        under_water = is_water(self._world.document.cells.chunk, viewpoint.eye)
+        stage.scene.ambience = Ambience(hour, headlamp, under_water)
         stage.scene.update(viewpoint, -1.0, redraw_shadows=True)
-        picture = capture(self._app)
+        picture = stage.scene.capture()
         check_shaders()
         return picture

@@ -13,6 +13,11 @@ def _setting(default: Any, about: str, **limits: Any) -> Any:
     return field(default=default, metadata={"about": about, **limits})
 
 
+def preset(quality: str) -> dict[str, Any]:
+    """The video settings that choose a quality, with its own distance and detail."""
+    return {"quality": quality, "view_distance_m": 0, "detail": 0.0}
+
+
 class _Section:
     def __post_init__(self) -> None:
         for setting in fields(self):  # type: ignore[arg-type]
@@ -41,9 +46,9 @@ class Video(_Section):
     fullscreen: bool = _setting(False, "Fill the screen")
 
     def chosen_quality(self, software: bool) -> Quality:
-        preset = QUALITIES.get(self.quality) or QUALITIES["low" if software else "high"]
-        view_m, detail = self.view_distance_m or preset.view_m, self.detail or preset.detail
-        return replace(preset, view_m=view_m, detail=detail)
+        usual = QUALITIES.get(self.quality) or QUALITIES["low" if software else "high"]
+        view_m, detail = self.view_distance_m or usual.view_m, self.detail or usual.detail
+        return replace(usual, view_m=view_m, detail=detail)
 
 
 @dataclass(frozen=True)

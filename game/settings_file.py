@@ -11,11 +11,16 @@ from typing import Any
 
 from engine.files import write_whole
 from game.errors import GameError
+from game.home import home
 from game.input.bindings import ACTIONS
 from game.settings import Settings
 
 _MOST_BYTES = 1 << 20
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text in quotes"}
+
+
+def settings_path() -> Path:
+    return home() / "settings.toml"
 
 
 def _read_text(path: Path) -> str:

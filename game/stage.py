@@ -1,42 +1,42 @@
-"""A world on show: its workers, its streaming manager and its scene, kept in step."""
+"""A world on show: its streaming manager, its light and its scene, kept in step."""
 
 import time
 from collections.abc import Callable
 from typing import Any
 
 from engine.editing.change import Change
-from engine.editing.document import Document
 from engine.jit import share_compiled
 from engine.streaming.budgets import Budgets
+from engine.streaming.lighting import Lighting
 from engine.streaming.manager import Streamer
-from engine.streaming.pool import WorkerPool
 from engine.streaming.presence import Presence
 from game.errors import GameError
+from game.opening import OpenWorld
 from game.quality import Quality
 from game.rendering.scene import Scene
 from game.rendering.viewpoint import Viewpoint
 
-_LIGHT_LEVELS = 2  # a camera too fast for these levels would outrun its light as well
 _MOST_DEATHS = 6
 
 
 class Stage:
-    def __init__(self, app: Any, document: Document, pool: WorkerPool, budgets: Budgets) -> None:
-        self.document, self.pool = document, pool
+    def __init__(self, app: Any, world: OpenWorld, budgets: Budgets) -> None:
+        self.document, self.pool = document, pool = world.document, world.pool
         self.scene = Scene(app, document.palette, document.generator.has_sea)
         self.streamer = Streamer(document.store, pool, self.scene.terrain, budgets)
+        self._lighting = Lighting(document.store, self.streamer.queue, self.scene.light.show)
         self.camera = Presence((0, 0, 0), editor=False, core_m=4)
         self.streamer.presences.append(self.camera)
         self._started, self._now = time.perf_counter(), 0.0
         self.begin_loading()
 
-    def configure(self, quality: Quality, view: str, field_of_view: float) -> None:
+    def configure(self, quality: Quality, field_of_view: float) -> None:
         self.camera.far_m, self.camera.detail = quality.view_m, quality.detail
-        self.scene.configure(quality, view, field_of_view)
+        self.scene.configure(quality, field_of_view)
 
     def notify(self, change: Change) -> None:
         self.streamer.notify(change)
-        self.scene.light.outdated = True
+        self._lighting.outdated = True
 
     def update(self, viewpoint: Viewpoint, frame_began: float) -> None:
         self._before_streaming(viewpoint)
@@ -53,28 +53,17 @@ class Stage:
             if (finished := done()) or time.perf_counter() > give_up:
                 self.scene.update(viewpoint, self._now)
                 return finished
-            time.sleep(0.004 if self.streamer.tiles.mesh_bytes else 0.02)
-
-    def _before_streaming(self, viewpoint: Viewpoint) -> None:
-        self._now = time.perf_counter() - self._started
-        self.camera.position = viewpoint.eye
-        self.scene.terrain.now = self._now
-        if self.camera.finest < _LIGHT_LEVELS and not self.streamer.tiles.showing_edit:
-            self.scene.light.request(viewpoint.eye, self.document.store, self.streamer.errands)
-
-    def _check_workers(self) -> None:
-        if self.pool.deaths >= _MOST_DEATHS:
-            raise GameError("the worker processes that make the terrain keep dying")
+            time.sleep(0.004 if self.streamer.tiles.uploads.nbytes else 0.02)
 
     def loading_progress(self) -> tuple[str, float]:
         """What a loading screen should say, and how full its bar should be."""
-        if self._cold and not self.streamer.tiles.mesh_bytes:
+        if self._cold and not self.streamer.tiles.uploads.nbytes:
             return "Compiling for this computer, just this once", round(0.85 * share_compiled(), 2)
-        start, made = 0.85 * self._cold, self.streamer.counters.total() - self._counted
+        start, made = 0.85 * self._cold, self.streamer.queue.counters.total() - self._counted
         return "Loading the landscape", round(start + (1 - start) * made / (made + 400), 2)
 
     def begin_loading(self) -> None:
-        self._cold, self._counted = share_compiled() < 0.5, self.streamer.counters.total()
+        self._cold, self._counted = share_compiled() < 0.5, self.streamer.queue.counters.total()
         self.scene.root.hide()
 
     def end_loading(self) -> None:
@@ -84,13 +73,21 @@ class Stage:
     def load_everything(self, viewpoint: Viewpoint, progress: Callable[[str, float], None]) -> None:
         """Wait until the whole view is there, with nothing half faded."""
         self.begin_loading()
-        self.scene.light.outdated = True
-        while not self.wait(
-            viewpoint, lambda: self.streamer.idle and not self.scene.light.outdated, 0.1
-        ):
+        self._lighting.outdated = True
+        while not self.wait(viewpoint, self._is_complete, 0.1):
             progress(*self.loading_progress())
         self.end_loading()
 
-    def close(self) -> None:
-        self.pool.close()
-        self.scene.close()
+    def _is_complete(self) -> bool:
+        return self.streamer.idle and not self._lighting.outdated
+
+    def _before_streaming(self, viewpoint: Viewpoint) -> None:
+        self._now = time.perf_counter() - self._started
+        self.camera.position = viewpoint.eye
+        self.scene.terrain.now = self._now
+        if not self.streamer.tiles.showing_edit:
+            self._lighting.follow(self.camera, self._now)
+
+    def _check_workers(self) -> None:
+        if self.pool.deaths >= _MOST_DEATHS:
+            raise GameError("the worker processes that make the terrain keep dying")

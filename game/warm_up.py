@@ -1,19 +1,31 @@
-"""Loads the kernels that frames call, so that no frame has to wait for a compiler."""
+"""Loads the kernels that frames and clicks need, so that none of them waits for a compiler."""
 
 import numpy as np
 
+from engine.editing.cells import Cells
+from engine.editing.draft import edits_draft
+from engine.editing.operations import Edit, Fill
+from engine.editing.shapes import Box
+from engine.meshing.indices import keep_facing, write_indices
+from engine.meshing.mesh import COUNTS_SHAPE
 from engine.physics.ray import cast_ray
 from engine.physics.sweep import blocked_layers
 from engine.storage.codec import decode, encode
 from engine.streaming.selection import Selection
-from engine.voxels.coords import CHUNK
+from engine.voxels.coords import CHUNK, Int3, shifted
 from engine.voxels.voxel import uniform
-from game.rendering import geometry
 
 
 def load_frame_kernels() -> None:
     Selection().judge([], 1.0)
-    geometry.warm_up()
+    for indices in (np.empty(0, np.uint16), np.empty(0, np.uint32)):
+        write_indices(np.zeros(COUNTS_SHAPE, np.int32), 0, 0, 0, 0, indices)
+        keep_facing(np.frombuffer(b"", np.uint8), (0, 0, 0), (0, 0, 0), 0, indices)
     mixed = decode(encode(np.eye(1, CHUNK**3, dtype=np.uint32)))
     cast_ray({(0, 0, 0, 0): mixed, (0, 1, 0, 0): uniform(0)}.get, (31, 0, 0), (1, 0, 0), 3)
     blocked_layers(lambda key: mixed, (0, 0, 0), (1, 1, 1), 0)
+
+
+def load_edit_kernels(cells: Cells, near: Int3) -> None:
+    """Draft an edit, and throw it away."""
+    edits_draft(cells, [Edit(Box(near, shifted(near, (1, 1, 1))), Fill(0xFFFF))])

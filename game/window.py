@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from panda3d.core import Notify, StringStream, load_prc_file_data
+from panda3d.core import Notify, StringStream, WindowProperties, load_prc_file_data
 
 from engine.voxels.atlas import ASSETS
 from game.errors import GameError
@@ -116,6 +116,22 @@ def _tame(app: Any) -> None:
         app.ignore(event)
     for task in ("collisionLoop", "ivalLoop", "resetPrevTransform"):
         app.taskMgr.remove(task)
+
+
+class FullScreen:
+    """Switches a window to the whole screen, and back to the size that it had."""
+
+    def __init__(self, app: Any) -> None:
+        self._app = app
+        self._windowed_size: tuple[int, ...] | None = None
+
+    def set(self, wanted: bool) -> None:
+        app, size = self._app, self._windowed_size
+        if wanted == (size is not None) or not app.buttonThrowers:  # it has none when offscreen
+            return
+        self._windowed_size = tuple(app.win.size) if wanted else None
+        screen = app.pipe.get_display_width(), app.pipe.get_display_height()
+        app.win.request_properties(WindowProperties(fullscreen=wanted, size=size or screen))
 
 
 def is_software_renderer(app: Any) -> bool:

@@ -13,27 +13,16 @@ from engine.editing.history import History, Stroke
 from engine.editing.operations import Edit, is_solid
 from engine.editing.shapes import size_of
 from engine.errors import WorldError
+from engine.origins import make_generator
 from engine.storage.database import Rows
 from engine.storage.folder import Origin, lock_folder
 from engine.storage.store import Store
-from engine.terrain import GENERATORS
-from engine.terrain.generator import Generator
 from engine.voxels.coords import CHUNK, WORLD_HI, WORLD_LIMITS, WORLD_LO, Int3, in_world
 from engine.voxels.palette import Palette
 from engine.voxels.voxel import AIR, materials
 
 MOST_EDIT_VOXELS = 2**30
 MOST_UNSAVED_BYTES = 256 << 20
-
-
-def make_generator(origin: Origin) -> Generator:
-    kind = GENERATORS.get(origin.generator)
-    if kind is None or kind.version != origin.generator_version:
-        raise WorldError(
-            f"this world's terrain is '{origin.generator[:40]}' version {origin.generator_version},"
-            " which this Smidgen does not know; a newer one may"
-        )
-    return kind(origin.seed)
 
 
 def check_size(voxels: int, most_voxels: int, what: str) -> None:
@@ -132,7 +121,7 @@ class Document:
     def close(self) -> None:
         """Let go of the world without saving more. Call `store.flush` first."""
         with self.lock:
-            self.store.close()
+            self.store.close()  # before the lock goes, so that no write outlives it
             self._opened.close()
 
     def _check_writable(self) -> None:

@@ -1,5 +1,6 @@
 """Runs work on a world in a thread of its own, in order, so that no frame waits for an edit."""
 
+import math
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -7,12 +8,10 @@ from typing import Any, TypeVar
 
 from engine.editing.change import Change
 from engine.editing.document import Document
-from engine.editing.draft import edits_draft
 from engine.editing.history import Stroke
-from engine.editing.operations import Edit, Fill
-from engine.editing.shapes import Box
+from engine.editing.operations import Edit
 from engine.errors import WorldError, describe_error
-from engine.voxels.coords import Int3, Key, chunks_in, int3, shifted
+from engine.voxels.coords import Float3, Int3, chunks_in, int3
 
 T = TypeVar("T")
 _ANTICIPATED_LEVELS = 7
@@ -29,7 +28,7 @@ class Editor:
         self.document, self._on_change, self._on_refusal = document, on_change, on_refusal
         self._thread = ThreadPoolExecutor(1, "editor")
         self._pending: deque[tuple[Future[Any], Callable[[Any], None]]] = deque()
-        self._anticipated: set[Key] = set()
+        self._guessed_at: Float3 = (math.inf,) * 3
         self._guess: Future[Any] = self._thread.submit(int)
 
     @property
@@ -60,30 +59,10 @@ class Editor:
 
         self.run(lambda: self.document.travel(direction, self.set_progress), done)
 
-    def warm_up(self, near: Int3) -> None:
-        """Draft an edit and throw it away, so that the first real one finds its kernels loaded."""
-        edit = Edit(Box(near, shifted(near, (1, 1, 1))), Fill(0xFFFF))
-        self.run(lambda: edits_draft(self.document.cells, [edit]))
-
     def anticipate(self, near: Int3) -> None:
         """Generate, while there is nothing else to do, what an edit near a voxel would need."""
-        lo, hi = shifted(near, (-12, -12, -12)), shifted(near, (13, 13, 13))
-        wanted = {
-            key
-            for level in range(_ANTICIPATED_LEVELS)
-            for key in chunks_in(
-                int3(n >> level for n in lo), int3((n >> level) + 1 for n in hi), level
-            )
-        }
-
-        def generate() -> None:
-            for key in sorted(wanted):
-                if not self._pending:
-                    with self.document.lock:
-                        self.document.cells.pristine(key)
-
-        if wanted != self._anticipated and not self._pending and self._guess.done():
-            self._anticipated, self._guess = wanted, self._thread.submit(generate)
+        if math.dist(near, self._guessed_at) > 8 and not self._pending and self._guess.done():
+            self._guessed_at, self._guess = near, self._thread.submit(self._generate_near, near)
 
     def poll(self) -> None:
         """On the caller's thread, act on all the work that has finished."""
@@ -103,6 +82,15 @@ class Editor:
 
     def set_progress(self, share: float) -> None:
         self.progress = share
+
+    def _generate_near(self, near: Int3) -> None:
+        for level in range(_ANTICIPATED_LEVELS):
+            lo, hi = int3(n - 12 >> level for n in near), int3((n + 13 >> level) + 1 for n in near)
+            for key in chunks_in(lo, hi, level):
+                if self._pending:
+                    return
+                with self.document.lock:
+                    self.document.cells.pristine(key)
 
     def _changed(self, change: Change | None) -> None:
         if change is not None:

@@ -3,10 +3,9 @@
 import math
 from dataclasses import dataclass
 
-from engine.physics.ray import ChunkSource, material_at
+from engine.physics.ray import ChunkSource, is_water
 from engine.physics.sweep import blocked_layers, covered_voxels, sweep
-from engine.voxels.coords import CHUNK, VOXELS_PER_M, Float3, Int3, float3
-from engine.voxels.table import block_table
+from engine.voxels.coords import CHUNK, VOXELS_PER_M, Float3, Int3
 
 M = VOXELS_PER_M
 HALF_WIDTH = 0.24 * M
@@ -74,10 +73,7 @@ class Body:
 
     def _in_water(self, world: ChunkSource, share_of_height: float) -> bool:
         x, y, z = self.feet
-        return (
-            material_at(world, (x, y + share_of_height * self.height, z))
-            == block_table()["water"].id
-        )
+        return is_water(world, (x, y + share_of_height * self.height, z))
 
     def _crouch(self, world: ChunkSource, crouch: bool) -> None:
         growth = (CROUCHING if crouch else STANDING) - self.height
@@ -96,9 +92,7 @@ class Body:
             speed = RUN_SPEED if intent.run else WALK_SPEED
             speed, grip = CROUCH_SPEED if self.height < STANDING - 1 else speed, 14.0
             grip = grip if self.grounded else 3.5
-        wish = float3(
-            (intent.east * speed, (intent.up - intent.down) * speed, intent.north * speed)
-        )
+        wish = [way * speed for way in (intent.east, intent.up - intent.down, intent.north)]
         before, blend = self.velocity[1], 1 - math.exp(-grip * seconds)
         for axis in (0, 1, 2) if self.flying or self.swimming else (0, 2):
             self.velocity[axis] += (wish[axis] - self.velocity[axis]) * blend

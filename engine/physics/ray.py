@@ -48,3 +48,7 @@ def cast_ray(chunk_at: ChunkSource, origin: Float3, direction: Float3, reach: fl
             )
             return Hit(voxel, normal, distance, None if chunk is None else value)
     return None
+
+
+def is_water(world: ChunkSource, position: Float3) -> bool:
+    return material_at(world, position) == block_table()["water"].id

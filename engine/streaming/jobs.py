@@ -13,14 +13,13 @@ from engine.voxels.voxel import Array
 
 @dataclass(frozen=True, slots=True)
 class Job:
-    key: Any
-    revision: int
-    unsaved: dict[Key, bytes | None]
+    key: Any = None
+    revision: int = 0
+    unsaved: dict[Key, bytes | None] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
 class TileJob(Job):
-    write_cache: bool = False
     stale: int = 0xFF  # only these octants have changed...
     since: int = 0  # ...since this revision
 
@@ -30,12 +29,12 @@ class PageJob(Job):
     pass
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class LightJob(Job):
     corner: Int3  # in cells of the light's level
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class ModelJob(Job):
     looks: Array
 

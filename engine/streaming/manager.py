@@ -9,13 +9,13 @@ from collections.abc import Callable
 from engine.editing.change import Change
 from engine.storage.store import Store
 from engine.streaming.budgets import Budgets
-from engine.streaming.errands import Errands
-from engine.streaming.jobs import Result
 from engine.streaming.lifecycle import State
 from engine.streaming.pages import Pages
 from engine.streaming.presence import Presence
 from engine.streaming.queue import JobQueue, Runner
-from engine.streaming.tiles import Display, Tile, Tiles
+from engine.streaming.tile import Tile
+from engine.streaming.tiles import Tiles
+from engine.streaming.uploads import Display, Uploads
 from engine.voxels.coords import CHUNK, PAGE_CHUNKS, VOXELS_PER_M
 
 _DONE = object()
@@ -33,19 +33,13 @@ class Streamer:
         clock: Callable[[], float] = time.perf_counter,
     ) -> None:
         self.presences: list[Presence] = []
-        self.budgets = budgets
-        self.caches_meshes = False  # worth the writing only for visitors, who need nothing else
-        self.problems: deque[str] = deque()  # for the player; each is given once
-        self.counters: Counter[str] = Counter()  # of what the workers did
+        self.queue = JobQueue(runner, budgets)
+        self.tiles = Tiles(store, self.queue, Uploads(display, budgets.mesh_mb << 20), clock)
+        self.pages = Pages(store, self.queue, budgets, clock)
         self._store, self._display, self._clock = store, display, clock
-        self._reported: set[str] = set()
+        self._frame_ms = budgets.frame_ms
         self._frames = itertools.count()
         self._rested = False  # a frame that is already late does no chores, but not two in a row
-        self.queue = JobQueue(runner, self._report)
-        self.tiles = Tiles(store, self.queue, display, clock)
-        self.pages = Pages(store, self.queue, budgets, clock)
-        self.errands = Errands(self.queue)
-        self.tiles.on_result = self.pages.on_result = self._count
 
     def notify(self, change: Change) -> None:
         self.pages.notify(change)
@@ -53,21 +47,18 @@ class Streamer:
 
     def update(self, spent_ms: float = 0.0) -> None:
         """Do one frame's share: its budget, less what the frame has already spent."""
-        self._work_until(self._clock() + (self.budgets.frame_ms - spent_ms) / 1000)
-        self.queue.start(self.budgets)
+        self._work_until(self._clock() + (self._frame_ms - spent_ms) / 1000)
+        self.queue.start()
 
     def catch_up(self) -> None:
         """Do all that needs no waiting. For loading screens, which have no game to run."""
         self._work_until(math.inf)
         while not self.tiles.judged:
             self._work_until(math.inf)
-        self.queue.start(self.budgets)
+        self.queue.start()
 
     def _work_until(self, deadline: float) -> None:
         viewers = [presence for presence in self.presences if presence.far_m]
-        self.pages.budgets = self.budgets
-        self.tiles.most_bytes = self.budgets.mesh_mb << 20
-        self.tiles.write_cache = self.caches_meshes
         self.queue.collect()
         self.pages.select([presence for presence in self.presences if presence.editor])
         self.tiles.select(viewers)
@@ -80,8 +71,9 @@ class Streamer:
 
     def _do_chores(self, deadline: float) -> None:
         """Each kind takes its turn, and a different one starts each frame, so none starves."""
-        work = (self.queue.deliver(self.budgets), self.tiles.settle(), self.pages.settle())
-        chores = deque((*work, self._display.tidy()))
+        loading = self.queue.deliver(), self.tiles.settle()
+        unloading = self.tiles.unload(), self.pages.settle(), self._display.tidy()
+        chores = deque(loading + unloading)
         chores.rotate(next(self._frames))
         while chores:
             chore = chores.popleft()
@@ -121,15 +113,5 @@ class Streamer:
             "voxel arrays": self.pages.loaded_chunks * CHUNK**3 * 4,
             "compressed": self.pages.nbytes,
             "unsaved": self._store.unsaved_bytes(),
-            "meshes": self.tiles.mesh_bytes,
+            "meshes": self.tiles.uploads.nbytes,
         }
-
-    def _count(self, result: Result) -> None:
-        self.counters.update(result.counters)
-        for problem in result.problems:
-            self._report(problem)
-
-    def _report(self, problem: str) -> None:
-        if problem not in self._reported:
-            self._reported.add(problem)
-            self.problems.append(problem)

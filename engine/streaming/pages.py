@@ -37,10 +37,9 @@ class Pages:
         self, store: Store, queue: JobQueue, budgets: Budgets, clock: Callable[[], float]
     ) -> None:
         self._store, self._queue, self._clock = store, queue, clock
-        self.budgets = budgets
+        self._budgets = budgets
         self.pages: dict[Int3, Page] = {}
         self.nbytes = 0
-        self.on_result: Callable[[PageResult], None] = lambda result: None
         self._boxes: set[tuple[range, range, range]] = set()
         self._wanted: set[Int3] = set()
         self._arrays: OrderedDict[Key, Page] = OrderedDict()  # the least recently used first
@@ -97,11 +96,11 @@ class Pages:
         """Compress, save and drop the pages whose time has come, pausing after each."""
         self._trim_arrays()
         self._trim_bodies()
-        due = self._clock() - self.budgets.compress_after_s
+        due = self._clock() - self._budgets.compress_after_s
         while self._idle and (page := next(iter(self._idle))).last_wanted <= due:
             self._compress(page)
             yield
-        due -= self.budgets.drop_after_s
+        due -= self._budgets.drop_after_s
         while self._compressed and (page := next(iter(self._compressed))).last_wanted <= due:
             del self._compressed[page]
             if page.unsaved_changes(self._store.saved_revision):
@@ -118,7 +117,6 @@ class Pages:
         return PageJob(page.key, *self._store.unsaved(0, *page_box(page.key)))
 
     def take(self, page: Page, result: PageResult) -> bool:
-        self.on_result(result)
         # What the page already holds came from edits, which are at least as new as this.
         self._infuse(page, {k: body for k, body in result.bodies.items() if k not in page.bodies})
         page.loaded = True
@@ -158,17 +156,16 @@ class Pages:
         self.nbytes += page.nbytes
 
     def _trim_arrays(self) -> None:
-        while len(self._arrays) > self.budgets.loaded_chunks:
+        while len(self._arrays) > self._budgets.loaded_chunks:
             key, page = self._arrays.popitem(last=False)
             del page.arrays[key]
 
     def _trim_bodies(self) -> None:
         """Drop pages early to stay in budget. The store keeps their unsaved edits regardless."""
-        while self.nbytes > self.budgets.page_mb << 20:
+        while self.nbytes > self._budgets.page_mb << 20:
             page = next(itertools.chain(self._saving, self._compressed, self._idle), None)
-            self._drop(
-                page or max(self.pages.values(), key=lambda p: (p.nbytes > 0, p.distance_sq))
-            )
+            page = page or max(self.pages.values(), key=lambda p: (p.nbytes > 0, p.distance_sq))
+            self._drop(page)
 
     def _compress(self, page: Page) -> None:
         for key in page.arrays:

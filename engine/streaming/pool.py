@@ -153,4 +153,7 @@ class WorkerPool:
         with self._changed:
             if self._changed.wait_for(lambda: self._closing, min(0.05 * self.deaths**2, 2)):
                 return pipe
-        return self._spawn(n)
+        try:
+            return self._spawn(n)
+        except OSError:  # out of memory, say: the closed pipe fails the next job, and we try again
+            return pipe

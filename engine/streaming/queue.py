@@ -2,7 +2,8 @@
 
 import heapq
 import itertools
-from collections.abc import Callable, Iterator
+from collections import Counter, deque
+from collections.abc import Iterator
 from typing import Any, Protocol
 
 from engine.streaming.budgets import Budgets
@@ -31,8 +32,11 @@ class Owner(Protocol):
 
 
 class JobQueue:
-    def __init__(self, runner: Runner, report: Callable[[str], None]) -> None:
-        self._runner, self._report = runner, report
+    def __init__(self, runner: Runner, budgets: Budgets) -> None:
+        self._runner, self._budgets = runner, budgets
+        self.counters: Counter[str] = Counter()  # of what the workers did
+        self.problems: deque[str] = deque()  # for the player; each is given once
+        self._reported: set[str] = set()
         self.owners: dict[Record, Owner] = {}  # every record between Queued and Generated
         self._by_key: dict[Any, Record] = {}
         self._queued: set[Record] = set()
@@ -86,14 +90,11 @@ class JobQueue:
                 record.move(State.GENERATED)
                 record.failures, self._results[record] = 0, result
 
-    def start(self, budgets: Budgets) -> None:
-        kept_for_edits, started, blocked = max(1, budgets.jobs_in_flight // 4), 0, []
-        while self._heap and started < budgets.starts_per_frame:
+    def start(self) -> None:
+        started, blocked = 0, []
+        while self._heap and started < self._budgets.starts_per_frame:
             record = self._heap[0][2]
-            if (
-                budgets.jobs_in_flight - self.in_flight <= kept_for_edits * (not record.urgent)
-                and record in self._queued
-            ):
+            if record in self._queued and not self._has_room_for(record):
                 break
             heapq.heappop(self._heap)
             if record in self._queued and record.key in self._running:
@@ -107,13 +108,27 @@ class JobQueue:
         for record in blocked:
             self._push(record)
 
-    def deliver(self, budgets: Budgets) -> Iterator[None]:
+    def deliver(self) -> Iterator[None]:
         """Hand results to their owners, pausing after each so that the caller can stop."""
         ready = sorted(self._results, key=Record.priority)
-        for record in itertools.islice(ready, budgets.uploads_per_frame):
-            if record in self._results and self.owners[record].take(record, self._results[record]):
+        for record in itertools.islice(ready, self._budgets.uploads_per_frame):
+            result = self._results.get(record)
+            if result is not None and self.owners[record].take(record, result):
                 self.withdraw(record)
+                self.counters.update(result.counters)
+                for problem in result.problems:
+                    self._report(problem)
             yield
+
+    def _has_room_for(self, record: Record) -> bool:
+        most = self._budgets.jobs_in_flight
+        kept_for_edits = 0 if record.urgent else max(1, most // 4)
+        return self.in_flight < most - kept_for_edits
+
+    def _report(self, problem: str) -> None:
+        if problem not in self._reported:
+            self._reported.add(problem)
+            self.problems.append(problem)
 
     def _enqueue(self, record: Record) -> None:
         record.move(State.QUEUED)

@@ -6,73 +6,40 @@ it is loaded, and takes it back before that child goes, so there is never a gap.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any, Protocol
 
 from engine.editing.change import Change
-from engine.meshing.mesh import Mesh
 from engine.storage.store import Store
 from engine.streaming.jobs import TileJob, TileResult, tile_neighbourhood
 from engine.streaming.judge import EDITED, IN_VIEW, OCCUPIED, SPLIT, UNLOAD_FACTOR
-from engine.streaming.lifecycle import Record, State
+from engine.streaming.lifecycle import State
 from engine.streaming.presence import Presence
 from engine.streaming.queue import JobQueue
 from engine.streaming.selection import Selection, distance_sq_to, roots_near
+from engine.streaming.tile import FADE_S, Tile
+from engine.streaming.uploads import Uploads
 from engine.voxels.coords import CHUNK, TILE, Key, child_tile
 
-FADE_S = 0.35
 _REORDER_S = 0.2
 _OCTANTS_OF = [[n for n in range(8) if mask >> n & 1] for mask in range(256)]
 
 
-class Display(Protocol):
-    """Whatever draws meshes. A handle is its own business."""
+@dataclass
+class _Edit:
+    """The edits that are on their way to the display."""
 
-    def upload(self, tile: Key, mesh: Mesh) -> Any:
-        """Make a mesh ready to draw, but show none of it."""
-
-    def show(self, handle: Any, octants: int, fade: bool) -> None:
-        """Draw just these octants from now on."""
-
-    def replace(self, old: Any, new: Any) -> None:
-        """Draw with `new` whatever `old` is drawing, and discard `old`."""
-
-    def discard(self, handle: Any) -> None: ...
-
-    def tidy(self) -> Iterator[None]:
-        """Do work that can wait, pausing after each piece of it."""
-
-
-@dataclass(frozen=True, slots=True)
-class Upload:
-    handle: Any  # None for a mesh with no quads
-    nbytes: int = 0
-    revision: int | None = None  # None if a later edit may be missing that `stale` does not tell of
-
-
-@dataclass(eq=False, slots=True)
-class Tile(Record):
-    parent: "Tile | None" = None
-    children: "dict[int, Tile]" = field(default_factory=dict)  # by octant
-    slot: int = -1  # in the selection; −1 once it is no longer wanted
-    live: bool = False  # its parent has handed its space over
-    shown: int = 0  # octants
-    stale: int = 0  # octants whose mesh is older than an edit
-    mesh: Upload = Upload(None)
-    staged: Upload | None = None  # a newer mesh, waiting for the rest of its edit
-    contents: tuple[int, int] = (0, 0)  # the occupied and the edited octants
+    octants: dict[Key, int] = field(default_factory=dict)  # that they changed, loaded or not
+    tiles: set[Tile] = field(default_factory=set)  # that must change in the same frame
+    held_back: dict[Tile, None] = field(default_factory=dict)  # that would have split meanwhile
 
 
 class Tiles:
     def __init__(
-        self, store: Store, queue: JobQueue, display: Display, clock: Callable[[], float]
+        self, store: Store, queue: JobQueue, uploads: Uploads, clock: Callable[[], float]
     ) -> None:
-        self._store, self._queue, self._display, self._clock = store, queue, display, clock
+        self._store, self._queue, self._clock = store, queue, clock
+        self.uploads = uploads
         self.tiles: dict[Key, Tile] = {}
-        self.mesh_bytes = 0
-        self.most_bytes = 0
         self.scale = 1.0  # of every presence's detail: below 1 while meshes would not fit
-        self.write_cache = False
-        self.on_result: Callable[[TileResult], None] = lambda result: None
         self._selection = Selection()
         self._by_slot: dict[int, Tile] = {}
         self._roots: dict[Key, Tile] = {}
@@ -82,16 +49,13 @@ class Tiles:
         self._ordered_at = 0.0
         self._unsettled: dict[Tile, None] = {}
         self._leaving: dict[Tile, None] = {}  # oldest first
-        self._staged: dict[Tile, None] = {}
-        self._edit: set[Tile] = set()  # the tiles that must change in the same frame
-        self._edited_octants: dict[Key, int] = {}
-        self._held_back: dict[Tile, None] = {}  # would have split, but for a waiting edit
+        self._edit = _Edit()
         self._rescaled_at = 0.0
 
     @property
     def showing_edit(self) -> bool:
         """Whether an edit is still on its way to the display."""
-        return bool(self._edited_octants)
+        return bool(self._edit.octants)
 
     @property
     def judged(self) -> bool:
@@ -100,13 +64,13 @@ class Tiles:
 
     def notify(self, change: Change) -> None:
         for key, octants in change.tiles.items():
-            self._edited_octants[key] = self._edited_octants.get(key, 0) | octants
+            self._edit.octants[key] = self._edit.octants.get(key, 0) | octants
         for key in change.tiles.keys() & self.tiles.keys():
             tile, octants = self.tiles[key], change.tiles[key]
             tile.revision, tile.failures = max(tile.revision, change.revision), 0
             tile.stale |= octants
             self._set_contents(tile, tile.contents[0] | octants, tile.contents[1] | octants)
-            was_staged = self._unstage(tile)
+            was_staged = self.uploads.unstage(tile)
             if tile.slot < 0:
                 continue
             if tile.stale & tile.shown or not tile.live:
@@ -126,7 +90,7 @@ class Tiles:
             self._choose_roots(viewers)
             for slot in self._selection.judge(viewers, self.scale):
                 self._touch(tile := self._by_slot[slot])
-                if tile.key in self._edited_octants:  # reach the edit's finest level in one go
+                if tile.key in self._edit.octants:  # reach the edit's finest level in one go
                     self._want_children(tile)
         if situation != self._ordered_for and self._clock() >= self._ordered_at + _REORDER_S:
             self._ordered_for, self._ordered_at = situation, self._clock()
@@ -140,53 +104,45 @@ class Tiles:
         while self._unsettled:
             self._settle(next(iter(self._unsettled)))
             yield
+
+    def unload(self) -> Iterator[None]:
+        """Forget the tiles that have faded out, pausing after each."""
         now = self._clock()
         while self._leaving and (tile := next(iter(self._leaving))).last_wanted + FADE_S < now:
             self._forget(tile)
             yield
-        if self.scale < 1 and self.mesh_bytes < 0.6 * self.most_bytes and not self._queue.owners:
+        roomy = self.uploads.nbytes < 0.6 * self.uploads.most_bytes
+        if self.scale < 1 and roomy and not self._queue.owners:
             self._rescale(1.1, after_s=3.0)
 
     def show_edit(self) -> None:
         """Swap in the staged meshes, all in one frame, once an edit has every one of its own."""
-        if self._judged_for is None and self._edited_octants:
+        if self._judged_for is None and self._edit.octants:
             return  # a new result may call for finer tiles
-        if any(tile in self._queue.owners for tile in self._edit):
+        if any(tile in self._queue.owners for tile in self._edit.tiles):
             return
-        edit, self._edit = self._edit, set()
-        self._edited_octants.clear()
-        for tile in self._staged:
-            self._install(tile)
-        self._staged.clear()
-        for tile in sorted(edit, key=lambda tile: tile.key, reverse=True):
+        edit, self._edit = self._edit, _Edit()
+        self._install(*self.uploads.staged)
+        for tile in sorted(edit.tiles, key=lambda tile: tile.key, reverse=True):
             if tile.parent and tile.parent.slot >= 0:
                 self._settle(tile.parent)
-        for tile in edit:
+        for tile in edit.tiles:
             tile.urgent = False
-        self._unsettled.update(self._held_back)
-        self._held_back.clear()
+        self._unsettled.update({tile: None for tile in edit.held_back if tile.slot >= 0})
 
     def job_for(self, tile: Tile) -> TileJob:
         revision, unsaved = self._store.unsaved(tile.key[0], *tile_neighbourhood(tile.key))
         stale = 0xFF if tile.mesh.revision is None else tile.stale
-        return TileJob(
-            tile.key, revision, unsaved, self.write_cache, stale, tile.mesh.revision or 0
-        )
+        return TileJob(tile.key, revision, unsaved, stale, tile.mesh.revision or 0)
 
     def take(self, tile: Tile, result: TileResult) -> bool:
-        mesh = result.mesh
-        if self.mesh_bytes + mesh.nbytes > self.most_bytes:
+        if not self.uploads.fits(result.mesh):
             self._make_room()
             return False
-        self.on_result(result)
-        self.mesh_bytes += mesh.nbytes
-        handle = self._display.upload(tile.key, mesh) if mesh.quads else None
-        tile.staged = Upload(handle, mesh.nbytes, result.revision)
+        self.uploads.stage(tile, result.mesh, result.revision)
         tile.move(State.ACTIVE)
         self._set_contents(tile, result.occupied, result.edited)
-        if tile.loaded:
-            self._staged[tile] = None
-        else:
+        if not tile.loaded:  # else it waits for the rest of its edit
             self._install(tile)
         return True
 
@@ -198,10 +154,8 @@ class Tiles:
     def _make_room(self) -> None:
         if self._unsettled or self._leaving:
             return  # room is already on its way
-        if self._staged:  # no room for both versions of all of an edit's tiles: show it in parts
-            for tile in self._staged:
-                self._install(tile)
-            self._staged.clear()
+        if self.uploads.staged:  # no room for both versions of an edit's tiles: show it in parts
+            self._install(*self.uploads.staged)
         else:
             self._rescale(0.85, after_s=0.0)
 
@@ -236,7 +190,7 @@ class Tiles:
         tile.parent, tile.slot = parent, self._selection.add(key)
         tile.distance_sq = distance_sq_to(key, self._viewers)
         self._by_slot[tile.slot] = tile
-        edited = self._edited_octants.get(key, 0)
+        edited = self._edit.octants.get(key, 0)
         occupied, was_edited = tile.contents
         tile.contents, self._judged_for = (0, 0), None
         self._set_contents(tile, occupied | edited, was_edited | edited)
@@ -255,7 +209,7 @@ class Tiles:
 
     def _join_edit(self, tile: Tile) -> None:
         tile.urgent = True
-        self._edit.add(tile)
+        self._edit.tiles.add(tile)
         self._queue.request(tile, self)
 
     def _is_ready(self, tile: Tile) -> bool:
@@ -275,59 +229,37 @@ class Tiles:
                 else:
                     self._retire(tile.children.pop(octant))
             elif tile.live and not child.live and self._is_ready(child):
-                if self._edited_octants:
-                    self._held_back[tile] = None
+                if self._edit.octants:
+                    self._edit.held_back[tile] = None
                 else:
                     child.live = True
                     if child.urgent and fade:
-                        self._show(tile, tile.shown & ~bit, fade=False)
+                        self.uploads.show(tile, tile.shown & ~bit, fade=False)
                     self._settle(child, fade and not child.urgent)
             handed |= bit * child.live
-        self._show(tile, in_view & ~handed if tile.live else 0, fade)
-        if tile.stale & (needed | tile.shown) and tile.state is State.ACTIVE and not tile.staged:
+        self.uploads.show(tile, in_view & ~handed if tile.live else 0, fade)
+        waiting = tile.state is not State.ACTIVE or tile in self.uploads.staged
+        if tile.stale & (needed | tile.shown) and not waiting:
             self._queue.request(tile, self)
 
-    def _show(self, tile: Tile, octants: int, fade: bool) -> None:
-        if octants != tile.shown:
-            tile.shown = octants
-            if tile.mesh.handle is not None:
-                self._display.show(tile.mesh.handle, octants, fade)
-
-    def _install(self, tile: Tile) -> None:
-        assert tile.staged is not None
-        old, new = tile.mesh, tile.staged
-        if old.handle is not None and new.handle is not None:
-            self._display.replace(old.handle, new.handle)
-        elif old.handle is not None:
-            self._display.discard(old.handle)
-        elif new.handle is not None and tile.shown:
-            self._display.show(new.handle, tile.shown, False)
-        self.mesh_bytes -= old.nbytes
-        tile.mesh, tile.staged, tile.loaded, tile.stale = new, None, True, 0
-        self._touch(tile)
+    def _install(self, *tiles: Tile) -> None:
+        for tile in tiles:
+            self.uploads.install(tile)
+            self._touch(tile)
 
     def _touch(self, tile: Tile) -> None:
         self._unsettled[tile] = None
         if tile.parent and not tile.live:
             self._unsettled[tile.parent] = None
 
-    def _unstage(self, tile: Tile) -> bool:
-        if tile.staged is None:
-            return False
-        self._release(tile.staged)
-        tile.staged = None
-        del self._staged[tile]
-        return True
-
     def _retire(self, tile: Tile) -> None:
         for child in tile.children.values():
             self._retire(child)
-        self._show(tile, 0, fade=True)
+        self.uploads.show(tile, 0, fade=True)
         self._queue.withdraw(tile)
-        self._unstage(tile)
-        self._edit.discard(tile)
+        self.uploads.unstage(tile)
+        self._edit.tiles.discard(tile)
         self._unsettled.pop(tile, None)
-        self._held_back.pop(tile, None)
         self._selection.remove(tile.slot)
         del self._by_slot[tile.slot]
         tile.children, tile.parent, tile.slot, tile.live, tile.urgent = {}, None, -1, False, False
@@ -340,11 +272,6 @@ class Tiles:
     def _forget(self, tile: Tile) -> None:
         if tile.state is not State.UNLOADED:
             tile.move(State.UNLOADED)
-        self._release(tile.mesh)
+        self.uploads.release(tile.mesh)
         self._leaving.pop(tile, None)
         del self.tiles[tile.key]
-
-    def _release(self, upload: Upload) -> None:
-        self.mesh_bytes -= upload.nbytes
-        if upload.handle is not None:
-            self._display.discard(upload.handle)

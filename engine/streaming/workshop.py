@@ -1,7 +1,7 @@
 """Carries out jobs: generates or loads cells, and meshes them."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -9,11 +9,11 @@ import numpy as np
 
 from engine import light
 from engine.editing.cells import apply_summary, lay_edits
-from engine.editing.document import make_generator
-from engine.errors import DamagedRecord, describe_error
 from engine.meshing.mesher import ChunkCells, Mesher
-from engine.storage.codec import decode_chunk, encode, unpack_record
+from engine.origins import make_generator
+from engine.storage.codec import encode
 from engine.storage.folder import Origin, open_database
+from engine.streaming.edits import Edits
 from engine.streaming.jobs import (
     Job,
     LightJob,
@@ -54,6 +54,15 @@ class Orders:
     origin: Origin
     mesher: str = "greedy"
     mesh_cache_mb: int = 256
+    writes_cache: bool = False  # worth it only for visitors, who need nothing but meshes
+
+
+@dataclass
+class _Contents:
+    """Octants of a tile, as in TileResult."""
+
+    occupied: int = 0
+    edited: int = 0
 
 
 class Workshop:
@@ -62,11 +71,10 @@ class Workshop:
         self._database = open_database(orders.folder)
         self._mesher = Mesher(block_table(), orders.mesher)
         self._cache = MeshCache(orders.folder, orders.mesh_cache_mb, (orders.origin, orders.mesher))
+        self._writes_cache = orders.writes_cache
         self._counters: Counter[str] = Counter()
         self._problems: list[str] = []
-        self._recent: dict[
-            Key, TileResult
-        ] = {}  # so that an edit redoes only the chunks it touched
+        self._recent: dict[Key, TileResult] = {}  # so that an edit redoes only its own chunks
 
     def warm_up(self) -> None:
         """Compile the mesher first: on a first launch, the game is compiling the generator."""
@@ -82,10 +90,7 @@ class Workshop:
             case TileJob():
                 result = self._tile(job)
             case LightJob():
-                edits = self._edits(job, light.LEVEL, *light.chunk_box(job.corner))
-                result = LightResult(
-                    job.corner, light.shine(self._generator, job.corner, edits.words)
-                )
+                result = self._light(job)
             case ModelJob():
                 result = ModelResult(self._mesher.mesh_model(job.looks))
             case _:
@@ -100,49 +105,50 @@ class Workshop:
     def _tile(self, job: TileJob) -> TileResult:
         level, box = job.key[0], tile_neighbourhood(job.key)
         name = None
-        if not job.unsaved and (job.write_cache or self._cache.exists):
+        if not job.unsaved and (self._writes_cache or self._cache.exists):
             name = self._cache.name(job.key, self._database.records(level, *box, headers=True))
             if (cached := self._cache.get(name)) is not None:
                 self._counters["meshes from cache"] += 1
                 return replace(cached, revision=job.revision)
-        edits, masks = self._edits(job, level, *box), [0, 0]
+        edits = self._edits(job, level, *box)
         old = self._recent.pop(job.key, None)
         kept = ~job.stale & 0xFF if old and old.revision >= job.since else 0
-        mesh = self._mesher.mesh(self._chunks_to_mesh(job.key, ~kept, edits, masks))
+        contents = _Contents(old.occupied & kept, old.edited & kept) if old else _Contents()
+        mesh = self._mesher.mesh(self._chunks_to_mesh(job.key, ~kept, edits, contents))
         if old and kept:
             mesh = mesh.with_octants_of(old.mesh, kept)
-            masks = [masks[0] | old.occupied & kept, masks[1] | old.edited & kept]
-        result = TileResult(mesh, masks[0], masks[1], job.revision)
+        result = TileResult(mesh, contents.occupied, contents.edited, job.revision)
         self._counters["meshes made"] += 1
         if level < _RECENT_LEVELS and mesh.quads < _RECENT_QUADS:
             self._recent[job.key] = result
             if len(self._recent) > _RECENT_TILES:
                 del self._recent[next(iter(self._recent))]
-        if name and job.write_cache and not self._problems:
+        if name and self._writes_cache and not self._problems:
             self._cache.put(name, result)
         return result
 
     def _chunks_to_mesh(
-        self, tile: Key, octants: int, edits: "_Edits", masks: list[int]
+        self, tile: Key, octants: int, edits: Edits, contents: _Contents
     ) -> Iterator[ChunkCells]:
-        """Yields those that may show something, and notes in `masks`: occupied, and edited."""
+        """Yields those that may show something, and notes them in `contents`."""
         for octant in (n for n in range(8) if octants >> n & 1):
             level, x, _, z = key = tile_chunk(tile, octant)
             natural, lo = self._generator.has_surface(key), shifted(chunk_origin(key), (-1, -1, -1))
             if not (edited_near := edits.any_near(key)) and not natural:
                 continue
-            looks = self._generate(key)
-            laid = (
-                lay_edits(level, lo, shifted(lo, (PADDED,) * 3), looks, edits.words)
-                if edited_near
-                else None
-            )
+            looks, hi = self._generate(key), shifted(lo, (PADDED,) * 3)
+            laid = lay_edits(level, lo, hi, looks, edits.words) if edited_near else None
             if natural or laid:
-                masks[0] |= 1 << octant
-                masks[1] |= bool(laid) << octant
+                contents.occupied |= 1 << octant
+                contents.edited |= bool(laid) << octant
                 if looks.any():
                     relief = self._generator.relief(level, x, z)
                     yield ChunkCells(key, looks, relief, laid[0] if laid else None)
+
+    def _light(self, job: LightJob) -> LightResult:
+        records = self._database.records(light.LEVEL, *light.chunk_box(job.corner))
+        edits = Edits(records, job.unsaved, self._problems.append)
+        return LightResult(job.corner, light.shine(self._generator, job.corner, edits.words))
 
     def _page(self, job: Job) -> PageResult:
         x, y, z = job.key
@@ -161,37 +167,7 @@ class Workshop:
         self._counters["chunks generated"] += 1
         return self._generator.cells(key)
 
-    def _edits(self, job: Job, level: int, lo: Int3, hi: Int3) -> "_Edits":
+    def _edits(self, job: Job, level: int, lo: Int3, hi: Int3) -> Edits:
         records = self._database.records(level, lo, hi)
         self._counters["chunks read"] += len(records)
-        return _Edits(records, job.unsaved, self._problems.append)
-
-
-class _Edits:
-    """The edited chunks that one job may need. A damaged one is reported and shown as pristine."""
-
-    def __init__(
-        self,
-        records: dict[Key, bytes],
-        unsaved: dict[Key, bytes | None],
-        report: Callable[[str], None],
-    ) -> None:
-        self._records, self._unsaved, self._report = records, unsaved, report
-        self.keys = {key for key, data in (records | unsaved).items() if data is not None}
-        self._words: dict[Key, Array | None] = {}
-
-    def any_near(self, chunk: Key) -> bool:
-        _, x, y, z = chunk
-        return any(max(abs(i - x), abs(j - y), abs(k - z)) <= 1 for _, i, j, k in self.keys)
-
-    def body(self, key: Key) -> bytes:
-        return self._unsaved.get(key) or unpack_record(key, self._records[key])
-
-    def words(self, key: Key) -> Array | None:
-        if key in self.keys and key not in self._words:
-            self._words[key] = None
-            try:
-                self._words[key] = decode_chunk(key, self.body(key))
-            except DamagedRecord as error:
-                self._report(describe_error(error))
-        return self._words.get(key)
+        return Edits(records, job.unsaved, self._problems.append)

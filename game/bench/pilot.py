@@ -9,12 +9,12 @@ from pathlib import Path
 from game.window import open_window
 
 # isort: split
-from engine.voxels.coords import CHUNK, TOP_LEVEL, Float3, int3, octant_of, tile_of, to_metres
+from engine.voxels.coords import CHUNK, TOP_LEVEL, Float3, Key, int3, octant_of, tile_of, to_metres
 from game.app import Game
 from game.bench import route
 from game.opening import open_world
 from game.player import FLIGHT_BOOST, FLIGHT_SPEEDS_M_S
-from game.settings import Settings
+from game.settings import Settings, Video, Workers
 
 FRAME_S = 1 / 60
 
@@ -22,11 +22,8 @@ FRAME_S = 1 / 60
 class Pilot:
     def __init__(self, folder: Path) -> None:
         sys.setswitchinterval(0.001)
-        settings = (
-            Settings()
-            .changed("video", quality="high", automatic_detail=False)
-            .changed("workers", count=1)
-        )
+        video = Video(quality="high", automatic_detail=False)
+        settings = Settings(video, workers=Workers(count=1))
         world = open_world(folder, settings)
         self.game = Game(open_window((1280, 720), offscreen=True), world, settings)
         self.session = self.game.session
@@ -98,30 +95,27 @@ class Pilot:
         terrain, camera = self.session.scene.terrain, self.game.app.cam
         frustum = camera.node().get_lens().make_bounds()
         frustum.xform(camera.get_mat(terrain.root))
-        return sum(
-            bool(frustum.contains(drawn.entity.get_bounds())) for drawn in terrain.entities()
-        )
+        bounds = (drawn.entity.get_bounds() for drawn in terrain.entities())
+        return sum(bool(frustum.contains(box)) for box in bounds)
 
     def ground_is_drawn(self) -> bool:
         """Whether an Entity draws quads at the ground under 55 points all over the view."""
-        drawn = self.session.scene.terrain.pieces
-        here = to_metres(self.player.body.feet)
+        pieces, here = self.session.scene.terrain.pieces, to_metres(self.player.body.feet)
+
+        def is_drawn(chunk: Key) -> bool:
+            piece, octant = pieces.get(tile_of(chunk)), octant_of(chunk)
+            if piece is None or piece.drawn_by is None:
+                return False
+            return bool(piece.fade.shown >> octant & 1 and piece.mesh.counts[octant].any())
 
         def covered(point: Float3) -> bool:
             x, y, z = int3(point)
-            for level in range(TOP_LEVEL + 1):
-                for rise in (0, -4, 4):  # cells; a coarse surface is not exactly at the true one
-                    chunk = (
-                        level,
-                        (x >> level) // CHUNK,
-                        ((y >> level) + rise) // CHUNK,
-                        (z >> level) // CHUNK,
-                    )
-                    piece, octant = drawn.get(tile_of(chunk)), octant_of(chunk)
-                    shown = piece and piece.drawn_by and piece.fade.shown >> octant & 1
-                    if piece and shown and piece.mesh.counts[octant].any():
-                        return True
-            return False
+            return any(
+                is_drawn((level, *int3(n // CHUNK for n in (x >> level, up, z >> level))))
+                for level in range(TOP_LEVEL + 1)
+                # A coarse surface is a few cells from the true one.
+                for up in (y >> level, (y >> level) - 4, (y >> level) + 4)
+            )
 
         distances = (3.8 * 2**n for n in range(11))
         return all(

@@ -8,12 +8,12 @@ import numpy as np
 
 from engine import World
 from engine.editing.profiles import Block, Solid
-from engine.streaming.manager import Streamer
 from engine.voxels.coords import Int3, int3, shifted
 from game.bench import route
 from game.bench.figures import Figure
 from game.bench.pilot import Pilot, piloting
 from game.bench.plot import plot_frames
+from game.tools.workbench import Action
 from game.ui.statistics import resident_bytes
 
 _FLIGHT_S = 20
@@ -24,34 +24,30 @@ def _new_world(scratch: Path, name: str) -> Path:
     return scratch / name
 
 
-def _fill_view_s(pilot: Pilot) -> float:
-    """From nothing loaded to all of it, at an ordinary frame's budget, somewhere new."""
-    stage, old = pilot.session.stage, pilot.session.streamer
-    stage.streamer = Streamer(stage.document.store, stage.pool, stage.scene.terrain, old.budgets)
-    stage.streamer.presences = old.presences
-    return pilot.until(lambda: stage.streamer.idle)
-
-
 def filling(scratch: Path) -> list[Figure]:
+    """From no mesh to all of them, somewhere new, within an ordinary frame's budget."""
     with piloting(_new_world(scratch, "filling")) as pilot:
-        pilot.settle()
+        camera, streamer = pilot.session.stage.camera, pilot.session.streamer
+        streamer.presences.remove(camera)
         pilot.player.body.flying = True
         pilot.player.body.put_eye_at(route.along(pilot.start_m, 10_000, route.FLIGHT_HEIGHT_M))
-        return [Figure("Whole high view filled", _fill_view_s(pilot), "s", at_most=4)]
+        pilot.until(lambda: not streamer.tiles.tiles)
+        streamer.presences.append(camera)
+        seconds = pilot.until(lambda: streamer.idle)
+    return [Figure("Whole high view filled", seconds, "s", at_most=4)]
 
 
 def flying(scratch: Path) -> list[Figure]:
     with piloting(_new_world(scratch, "flying")) as pilot:
         pilot.settle()
         pilot.run(0.6)
-        entities, memory = [], []
+        entities = []
         for _ in range(4):  # drawing every way, so that the driver holds every mesh too
             pilot.player.yaw += 90
             pilot.frame()
             pilot.draw()
             entities.append(pilot.entities_in_view())
-        memory.append(resident_bytes())
-        holes = []
+        memory, holes = [resident_bytes()], []
 
         def watch() -> None:
             holes.append(not pilot.ground_is_drawn())
@@ -79,17 +75,9 @@ def long_flight(scratch: Path) -> list[Figure]:
                 samples.append((now, resident_bytes()))
 
         pilot.fly(600, route.FLIGHT_M_S, watch)
-    second, tenth = (
-        np.mean([size for at, size in samples if at // 60 == minute]) for minute in (1, 9)
-    )
-    return [
-        Figure(
-            "Memory growth from minute 2 to minute 10",
-            float(100 * (tenth / second - 1)),
-            "%",
-            at_most=5,
-        )
-    ]
+    second, tenth = (np.mean([size for at, size in samples if at // 60 == n]) for n in (1, 9))
+    growth = float(100 * (tenth / second - 1))
+    return [Figure("Memory growth from minute 2 to minute 10", growth, "%", at_most=5)]
 
 
 def _held_brush_ms(pilot: Pilot) -> list[float]:
@@ -126,7 +114,7 @@ def _clicks_ms(pilot: Pilot) -> list[float]:
     return latencies if len(latencies) >= 40 else [math.inf]
 
 
-def _box_s(pilot: Pilot, action: str, offset: Int3, size: Int3) -> float:
+def _box_s(pilot: Pilot, action: Action, offset: Int3, size: Int3) -> float:
     pilot.settle()
     bench, lo = pilot.session.bench, shifted(int3(pilot.player.body.feet), offset)
     bench.commit((Solid(lo, shifted(lo, size), Block()), action))
@@ -141,14 +129,10 @@ def editing(scratch: Path) -> list[Figure]:
         pilot.settle()
         digging_ms = _held_brush_ms(pilot).copy()
         clicks_ms = _clicks_ms(pilot)
+    digging_p99 = np.percentile(digging_ms, 99)
     return [
-        Figure(
-            "Main-thread CPU with a held 50 cm brush, p99",
-            np.percentile(digging_ms, 99),
-            "ms",
-            at_most=4,
-        ),
-        Figure("Main-thread CPU with a held 50 cm brush, worst", max(digging_ms), "ms", at_most=16),
+        Figure("Main-thread CPU while digging, p99", digging_p99, "ms", at_most=4),
+        Figure("Main-thread CPU while digging, worst", max(digging_ms), "ms", at_most=16),
         Figure("Click to changed mesh, p95", np.percentile(clicks_ms, 95), "ms", at_most=50),
         Figure("A 4 x 2.5 x 0.2 m wall, until drawn", wall_s, "s", at_most=0.15),
         Figure("A 1 x 2 x 10 m tunnel, until drawn", tunnel_s, "s", at_most=0.6),

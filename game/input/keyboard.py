@@ -4,6 +4,8 @@ from typing import Any, NamedTuple
 
 from panda3d.core import ModifierButtons
 
+from game.input.bindings import DEFAULT_KEYS
+
 _SAME_KEY = {
     **dict.fromkeys(("lshift", "rshift"), "shift"),
     **dict.fromkeys(("lcontrol", "rcontrol", "lmeta", "rmeta"), "ctrl"),  # Command, on a Mac
@@ -22,6 +24,7 @@ class Event(NamedTuple):
 class Keyboard:
     def __init__(self, app: Any) -> None:
         self.held: set[str] = set()
+        self.bindings = DEFAULT_KEYS  # each action's key
         self._app = app
         self._events: list[Event] = []
         self.caps: dict[str, str] = {}
@@ -48,8 +51,18 @@ class Keyboard:
             for n in range(layout.get_num_buttons())
         }
 
-    def label(self, key: str) -> str:
-        """What is printed on a bound key."""
+    def action_of(self, key: str) -> str | None:
+        return next((action for action, bound in self.bindings.items() if bound == key), None)
+
+    def held_actions(self) -> set[str]:
+        """Nothing counts as held during a shortcut, so that Ctrl+S does not walk backwards."""
+        if "ctrl" in self.held and not self.action_of("ctrl"):
+            return set()
+        return {action for action, key in self.bindings.items() if key in self.held}
+
+    def cap(self, action: str) -> str:
+        """What is printed on an action's key."""
+        key = self.bindings[action]
         if key.startswith("ctrl+"):
             return f"Ctrl+{key[5:].title()}"
         cap = self.caps.get(key, "") if len(key) == 1 else ""

@@ -16,7 +16,7 @@ from panda3d.core import (
 )
 
 from engine.meshing.indices import WHOLE_PLANTS, keep_facing, write_indices
-from engine.meshing.mesh import COUNTS_SHAPE, Mesh
+from engine.meshing.mesh import Mesh
 from engine.meshing.quads import MOST_QUADS
 from engine.voxels.coords import CHUNK, OCTANTS, Int3
 from engine.voxels.voxel import Array
@@ -97,23 +97,12 @@ class MeshData:
 def screen_grid(columns: int, rows: int) -> Any:
     """A GeomNode of triangles that cover x and y from −1 to 1."""
     corners = np.array([(0, 0), (1, 0), (1, 1), (0, 0), (1, 1), (0, 1)])
-    places = (np.array(list(np.ndindex(columns, rows)))[:, None] + corners) / (
-        columns,
-        rows,
-    ) * 2 - 1
+    squares = np.array(list(np.ndindex(columns, rows)))
+    places = 2 * (squares[:, None] + corners).reshape(-1, 2) / (columns, rows) - 1
     data = GeomVertexData("grid", GeomVertexFormat.get_v3(), Geom.UH_static)
-    data.modify_array_handle(0).copy_data_from(
-        np.pad(places.reshape(-1, 2), ((0, 0), (0, 1))).astype(np.float32)
-    )
+    data.modify_array_handle(0).copy_data_from(np.pad(places, ((0, 0), (0, 1))).astype(np.float32))
     triangles, geom, node = GeomTriangles(Geom.UH_static), Geom(data), GeomNode("grid")
     triangles.add_next_vertices(data.get_num_rows())
     geom.add_primitive(triangles)
     node.add_geom(geom)
     return node
-
-
-def warm_up() -> None:
-    """Load the kernels, on any thread, before a frame needs them."""
-    for indices in (np.empty(0, np.uint16), np.empty(0, np.uint32)):
-        write_indices(np.zeros(COUNTS_SHAPE, np.int32), 0, 0, 0, 0, indices)
-        keep_facing(np.frombuffer(b"", np.uint8), (0, 0, 0), (0, 0, 0), 0, indices)

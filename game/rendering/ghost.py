@@ -6,8 +6,9 @@ import numpy as np
 from panda3d.core import ColorWriteAttrib, DepthTestAttrib, GeomNode, LineSegs
 
 from engine.editing.profiles import Solid
-from engine.streaming.errands import Errands
+from engine.streaming.errand import Errand
 from engine.streaming.jobs import ModelJob, ModelResult
+from engine.streaming.queue import JobQueue
 from engine.voxels.coords import OCTANTS, TILE, Int3, int3
 from engine.voxels.voxel import Array
 from game.rendering.geometry import MeshData
@@ -58,8 +59,8 @@ class Outline:
 
 
 class Ghost:
-    def __init__(self, scene: Scene, errands: Errands) -> None:
-        self._scene, self._errands = scene, errands
+    def __init__(self, scene: Scene, queue: JobQueue) -> None:
+        self._scene, self._meshing = scene, Errand(queue, "ghost", self._take)
         self._root = scene.root.attach_new_node("ghost")
         self._root.set_shader(load_shader("ghost"))
         self._root.set_transparency(True)
@@ -73,7 +74,8 @@ class Ghost:
         self._model.instance_to(depth_only)
         self._asked: object = None
         self._marked: object = None
-        self._jobs = 0
+        self._kept: Array | None = None  # so that its id, in `_asked`, is not reused
+        self._asked_cells: Int3 = (1, 1, 1)
         self._cells: Int3 | None = None  # the size of the model that has arrived
         self._root.hide()
 
@@ -82,13 +84,10 @@ class Ghost:
         if solid is not None:
             wanted = (solid.size, solid.profile, look) if voxels is None else id(voxels)
             if wanted != self._asked:
-                self._asked, self._kept = (
-                    wanted,
-                    voxels,
-                )  # keeping it keeps its id from being reused
-                self._request(
-                    solid.sample(TILE) * np.uint16(look) if voxels is None else _thinned(voxels)
-                )
+                self._asked, self._kept = wanted, voxels
+                looks = solid.sample(TILE) * np.uint16(look) if voxels is None else _thinned(voxels)
+                self._asked_cells = int3(looks.shape)
+                self._meshing.send(ModelJob(looks=looks))
         if solid is None or self._cells is None:
             self._root.hide()
             return
@@ -106,15 +105,8 @@ class Ghost:
             self._scene.set_marks(solid.sample(TILE))
         self._scene.mark(solid.lo, solid.size, color)
 
-    def _request(self, looks: Array) -> None:
-        self._jobs += 1
-        cells = int3(looks.shape)
-        self._errands.send(
-            ModelJob("ghost", self._jobs, {}, looks), lambda model: self._take(model, cells)
-        )
-
-    def _take(self, model: ModelResult, cells: Int3) -> None:
-        self._cells = cells
+    def _take(self, model: ModelResult) -> None:
+        self._cells = self._asked_cells
         self._model.node().remove_all_children()
         for place, mesh in model.tiles.items():
             node, data = GeomNode("ghost"), MeshData(mesh)

@@ -1,16 +1,18 @@
 """The drawn world: terrain, sky and light, seen from a camera near a floating origin."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import ursina
 from panda3d.core import DepthTestAttrib, OmniBoundingVolume, Texture
+from PIL import Image
 
 from engine.voxels.coords import VOXELS_PER_M, Float3, Int3, float3, int3, shifted
 from engine.voxels.palette import Palette
 from engine.voxels.voxel import Array
 from game.quality import Quality
+from game.rendering.capture import capture
 from game.rendering.daylight import COLOR_NAMES, daylight
 from game.rendering.geometry import screen_grid
 from game.rendering.light_box import LightBox
@@ -33,19 +35,24 @@ _NEAR = 0.06 * VOXELS_PER_M
 _HAZE_HALVES_M = 4600  # contrast halves over this distance
 
 
+class Ambience(NamedTuple):
+    hour: float = 10.0
+    headlamp: bool = False
+    under_water: bool = False
+
+
 class Scene:
     """Positions are float32 on the graphics card, so they count from an origin near the camera."""
 
     def __init__(self, app: Any, palette: Palette, has_sea: bool) -> None:
         self.root = ursina.scene.attach_new_node("world")
         self.origin: Int3 = (0, 0, 0)
-        self.hour = 10.0
-        self.headlamp = self.under_water = False
+        self.ambience, self.view = Ambience(), "normal"
         self.terrain = Terrain(self.root)
         self.light = LightBox(self.root)
         self._app, self._palette, self._has_sea = app, palette, has_sea
         self._view_m, self._lit_hour, self._colors_sent = 1.0, -1.0, -1
-        self._view, self._daylight = "normal", daylight(self.hour)
+        self._daylight = daylight(self.ambience.hour)
         self._shadows: Shadows | None = None
         self._colors, self._marks = new_texture(False), new_texture(False)
         self.root.set_shader_inputs(
@@ -66,7 +73,7 @@ class Scene:
         self._sun.set_transparency(True)
         overlap_pixels_with_vertices(app, self.root)
 
-    def configure(self, quality: Quality, view: str, field_of_view: float) -> None:
+    def configure(self, quality: Quality, field_of_view: float) -> None:
         self._view_m = quality.view_m
         if self._shadows and self._shadows.reach_m != quality.shadow_reach_m:
             self._shadows.close()
@@ -74,14 +81,20 @@ class Scene:
         if quality.shadow_reach_m and not self._shadows:
             self._shadows = Shadows(self._app, self.root, self.terrain.root, quality.shadow_reach_m)
         limit_queued_passes(self._app, self._shadows is not None)
-        self.terrain.set_style(self._shadows is None, view)
-        self._sun.set_shader(load_shader("sun", view=view))
-        self._view, self._lit_hour = view, -1.0
+        self.set_view(self.view)
         width, height = self._app.win.size
         half_width = math.tan(math.radians(field_of_view / 2))
         vertical = 2 * math.degrees(math.atan(half_width * height / max(width, 1)))
         self._app.camLens.set_fov(field_of_view, vertical)
         self._app.camLens.set_near_far(_NEAR, 30_000 * VOXELS_PER_M)
+
+    def set_view(self, view: str) -> None:
+        self.view, self._lit_hour = view, -1.0
+        self.terrain.set_style(self._shadows is None, view)
+        self._sun.set_shader(load_shader("sun", view=view))
+
+    def capture(self) -> Image.Image:
+        return capture(self._app)
 
     def to_scene(self, position: Float3) -> Float3:
         return float3(p - start for p, start in zip(position, self.origin, strict=True))
@@ -90,20 +103,12 @@ class Scene:
         if moved := max(map(abs, self.to_scene(viewpoint.eye))) > 0.75 * _ORIGIN_STEP:
             self.origin = int3(round(p / _ORIGIN_STEP) * _ORIGIN_STEP for p in viewpoint.eye)
             self.terrain.set_origin(self.origin)
-        eye, uniforms = self.to_scene(viewpoint.eye), self._uniforms
+        eye = self.to_scene(viewpoint.eye)
         ursina.camera.set_pos_hpr(eye, (-viewpoint.yaw, viewpoint.pitch, 0))
-        uniforms.set("eye", *eye, now)
-        uniforms.set("gaze", *viewpoint.direction, 1.3 * self.headlamp)
-        haze = 1 / (min(_HAZE_HALVES_M, 5 * self._view_m) * VOXELS_PER_M)
-        uniforms.set("air", self._view_m * VOXELS_PER_M, haze, self.under_water, self._has_sea)
-        uniforms.set("sea_level", -self.origin[1])
-        # With a sea, something is drawn wherever the eye looks down at the sea's level or above it.
-        grounded = self._has_sea and viewpoint.eye[1] > 0 and not self.under_water
-        uniforms.set(
-            "lowest_sky",
-            -0.15 - 1.5 * viewpoint.eye[1] / VOXELS_PER_M / self._view_m if grounded else -2,
-        )
-        self._light_the_sky()
+        self._uniforms.set("eye", *eye, now)
+        self._uniforms.set("gaze", *viewpoint.direction, 1.3 * self.ambience.headlamp)
+        self._fill_the_air(viewpoint.eye[1] / VOXELS_PER_M)
+        self._light_the_sky(self.ambience.hour)
         self.terrain.set_eye(viewpoint.eye)
         self.light.update(viewpoint.eye, self.origin, now)
         if self._shadows:
@@ -129,13 +134,21 @@ class Scene:
         self.terrain.close()
         self.root.remove_node()
 
-    def _light_the_sky(self) -> None:
-        if abs(self.hour - self._lit_hour) > 0.004:  # in steps, or shadows would shimmer
-            self._lit_hour, self._daylight = self.hour, daylight(self.hour)
+    def _fill_the_air(self, height_m: float) -> None:
+        haze = 1 / (min(_HAZE_HALVES_M, 5 * self._view_m) * VOXELS_PER_M)
+        under_water = self.ambience.under_water
+        self._uniforms.set("air", self._view_m * VOXELS_PER_M, haze, under_water, self._has_sea)
+        self._uniforms.set("sea_level", -self.origin[1])
+        # With a sea, something is drawn wherever the eye looks down at the sea's level or above it.
+        grounded = self._has_sea and height_m > 0 and not under_water
+        self._uniforms.set("lowest_sky", -0.15 - 1.5 * height_m / self._view_m if grounded else -2)
+
+    def _light_the_sky(self, hour: float) -> None:
+        if abs(hour - self._lit_hour) > 0.004:  # in steps, or shadows would shimmer
+            self._lit_hour, self._daylight = hour, daylight(hour)
             toward_light, day, colors = self._daylight
-            self._sky.set_shader(
-                load_shader("sky", *(["NIGHT"] if day < 0.5 else []), view=self._view)
-            )
+            switches = ["NIGHT"] if day < 0.5 else []
+            self._sky.set_shader(load_shader("sky", *switches, view=self.view))
             self._uniforms.set("sun", *toward_light, day)
             for name, color in colors.items():
                 self._uniforms.set(name, *color)

@@ -6,7 +6,7 @@ from typing import Any
 
 from panda3d.core import LVecBase4f, PTA_LVecBase4f, Shader
 
-from engine.streaming.tiles import FADE_S
+from engine.streaming.tile import FADE_S
 from engine.voxels.atlas import ASSETS
 from game.errors import GameError
 from game.quality import VIEWS

@@ -14,7 +14,7 @@ from game.rendering.viewpoint import Viewpoint
 from game.tools.aim import Aim, box_of, centred_span, span_from
 from game.tools.sizes import describe, stepped
 from game.tools.tool import Preview, Tool
-from game.tools.workbench import Workbench
+from game.tools.workbench import Action, Workbench
 
 LARGEST = 50  # voxels across
 _LEAP = 8  # an aim that moves this many times faster than the view has left one surface for another
@@ -43,7 +43,7 @@ class Brush(Tool):
     def profile(self, aim: Aim) -> Profile:
         raise NotImplementedError
 
-    def solid(self, aim: Aim, action: str) -> Solid:
+    def solid(self, aim: Aim, action: Action) -> Solid:
         size, face, snap = self.bench.brush_size, aim.face, self.bench.snap
         # On a locked plane, digging clears what stands on it and placing fills up to it.
         outward = action != "place" if self.bench.plane else action == "place"
@@ -63,7 +63,7 @@ class Brush(Tool):
         if self.action and self.bench.caught_up:
             self._dab()
 
-    def press(self, action: str) -> None:
+    def press(self, action: Action) -> None:
         super().press(action)
         self._stroke, self._last, self._began_at = Stroke(), None, self.ray.eye
         self._dab()
@@ -130,7 +130,7 @@ class Brush(Tool):
         leapt = math.hypot(*travel) > _LEAP * view_moved + 2 * self.bench.brush_size
         return solid if leapt else Sweep(solid, travel)
 
-    def _clipped(self, shape: Shape, action: str) -> Shape:
+    def _clipped(self, shape: Shape, action: Action) -> Shape:
         lo, hi = list(WORLD_LO), list(WORLD_HI)
         if (plane := self.bench.plane) and action in ("dig", "place"):
             keeps_above = (action == "dig") == (plane.outward > 0)

@@ -10,7 +10,7 @@ from game.rendering.viewpoint import Viewpoint
 from game.tools.aim import Aim, aim_at_plane, box_of, facing_axes, span_from
 from game.tools.sizes import describe, stepped
 from game.tools.tool import Preview, Tool
-from game.tools.workbench import Workbench
+from game.tools.workbench import Action, Workbench
 
 UNEVENNESS = 50  # voxels by which open ground may rise or fall across a shape
 _TYPED_HINT = "Click to set it down by its lower left corner. The wheel goes back to dragging."
@@ -31,10 +31,11 @@ class DragTool(Tool):
     def profile(self, size: Int3, aim: Aim, yaw: float) -> Profile:
         raise NotImplementedError
 
-    def finish(self, solid: Solid, action: str) -> None:
-        self.bench.commit(
-            *([(turf, "dig turf")] if (turf := self._turf(solid, action)) else []), (solid, action)
-        )
+    def finish(self, solid: Solid, action: Action) -> None:
+        if turf := self._turf(solid, action):
+            self.bench.commit((turf, "dig turf"), (solid, action))
+        else:
+            self.bench.commit((solid, action))
 
     def on_open_ground(self) -> bool:
         aim = self._start or self.aim
@@ -42,7 +43,7 @@ class DragTool(Tool):
             return False
         return block_table().by_material[aim.value & 0xFF].name in SOILS
 
-    def _turf(self, pit: Solid, action: str) -> Solid | None:
+    def _turf(self, pit: Solid, action: Action) -> Solid | None:
         """What would be left as a lid where the ground rises over a pit."""
         if action != "dig" or pit.profile not in (Block(), Round(1)) or not self.on_open_ground():
             return None
@@ -54,7 +55,7 @@ class DragTool(Tool):
         else:
             self.ray, self.aim = ray, aim_at_plane(self._start.face, ray) or self.aim
 
-    def press(self, action: str) -> None:
+    def press(self, action: Action) -> None:
         if self.aim and self.typed:
             self.finish(self.solid(self.aim, action), action)
         elif self.aim:
@@ -81,16 +82,15 @@ class DragTool(Tool):
         self.typed = int3([*voxels, self.depth][:3]) if voxels else None
         self.hint = _TYPED_HINT if voxels else type(self).hint
 
-    def solid(self, aim: Aim, action: str) -> Solid:
+    def solid(self, aim: Aim, action: Action) -> Solid:
         face, snap = aim.face, self.bench.snap
         outward = action == "place" or (action == "dig" and self.bench.plane is not None)
         yaw = self._start_yaw if self._start else self.ray.yaw
         spans, depth = [], self.depth
         if self.typed:  # from the lower left corner, as the player sees it
             right, ahead = _sides(aim, yaw)
-            for (axis, sign), length in sorted(
-                zip((right, (1, 1), ahead), self.typed, strict=True)
-            ):
+            sides = zip((right, (1, 1), ahead), self.typed, strict=True)
+            for (axis, sign), length in sorted(sides):
                 nearest = snap // 2 if axis != 1 else 0  # downwards, so that a door has no sill
                 corner = (aim.voxel[axis] + (sign < 0) + nearest) // snap * snap
                 spans.append((corner, corner + length) if sign > 0 else (corner - length, corner))
@@ -100,9 +100,8 @@ class DragTool(Tool):
                 spans.append((min(ends) // snap * snap, (max(ends) // snap + 1) * snap))
         direction = face.outward if outward else -face.outward
         # Only uneven ground needs its height snapped: what is built on a wall stays against it.
-        spans[face.axis] = span_from(
-            face, direction, depth, snap if face.axis == 1 and depth > snap else 1
-        )
+        depth_snap = snap if face.axis == 1 and depth > snap else 1
+        spans[face.axis] = span_from(face, direction, depth, depth_snap)
         lo, hi = box_of(spans)
         return Solid(lo, hi, self.profile(int3(b - a for a, b in spans), aim, yaw))
 
@@ -129,6 +128,5 @@ class DragTool(Tool):
 def _sides(aim: Aim, yaw: float) -> tuple[tuple[int, int], tuple[int, int]]:
     """Right and ahead. A wall is taken as faced squarely, however it is looked at."""
     face = aim.face
-    return facing_axes(
-        yaw if face.axis == 1 else (90 if face.axis == 0 else 0) + 180 * (face.outward > 0)
-    )
+    squarely = (90 if face.axis == 0 else 0) + 180 * (face.outward > 0)
+    return facing_axes(yaw if face.axis == 1 else squarely)

@@ -8,7 +8,7 @@ from engine.editing.profiles import Block, Mirrored, Solid
 from game.tools.aim import Aim, box_of, centred_span, facing_axes, span_from
 from game.tools.sizes import describe
 from game.tools.tool import Preview, Tool
-from game.tools.workbench import Workbench
+from game.tools.workbench import Action, Workbench
 
 
 class PasteTool(Tool):
@@ -29,11 +29,11 @@ class PasteTool(Tool):
         spans[face.axis] = low + self.lift * face.outward, high + self.lift * face.outward
         return Solid(*box_of(spans), Block())
 
-    def press(self, action: str) -> None:
+    def press(self, action: Action) -> None:
         bench, clip = self.bench, self.bench.clipboard
         if self.aim is None or clip is None:
             return
-        solid, body, symmetry = self.solid(self.aim, clip), bench.body, bench.symmetry
+        solid, body, symmetry = self.solid(self.aim, clip), bench.clearance(), bench.symmetry
 
         def edits() -> list[Edit]:
             pastes = [clip.pasted_at(solid.lo, body)]
@@ -42,8 +42,7 @@ class PasteTool(Tool):
                 pastes.append(clip.flipped(symmetry.axis).pasted_at(lo, body))
             return pastes
 
-        bench.editor.edit(edits)
-        bench.on_edit("place")
+        bench.apply(edits, "place")
 
     def scroll(self, by: int) -> None:
         self.lift += by * self.bench.snap
@@ -63,9 +62,8 @@ class PasteTool(Tool):
 
     def size_text(self) -> str:
         size = describe(*self.bench.clipboard.size) if self.bench.clipboard else "nothing copied"
-        return size + (
-            f", {'up' if self.lift > 0 else 'down'} {describe(abs(self.lift))}" if self.lift else ""
-        )
+        lift = f"{'up' if self.lift > 0 else 'down'} {describe(abs(self.lift))}"
+        return f"{size}, {lift}" if self.lift else size
 
     def _transform(self, change: Callable[[Clip], Clip]) -> None:
         def work() -> None:  # on the editor's thread, so that quick presses add up in order

@@ -1,6 +1,6 @@
 """Draws the tool's preview, the selection, and the planes of the aids."""
 
-from engine.streaming.errands import Errands
+from engine.streaming.queue import JobQueue
 from engine.voxels.coords import VOXELS_PER_M, Float3, Int3, int3
 from game.rendering.ghost import Ghost, Outline
 from game.rendering.scene import Scene
@@ -20,8 +20,8 @@ def _square(axis: int, level: float, near: Float3, half_m: int) -> tuple[Int3, I
 
 
 class Previews:
-    def __init__(self, scene: Scene, errands: Errands) -> None:
-        self._ghost = Ghost(scene, errands)
+    def __init__(self, scene: Scene, queue: JobQueue) -> None:
+        self._ghost = Ghost(scene, queue)
         self._outline = Outline(scene, (1, 1, 1, 0.9))
         self._selection = Outline(scene, (0.4, 0.8, 1, 1))
         self._plane = Outline(scene, (1, 0.85, 0.3, 0.9))

@@ -6,6 +6,7 @@ from engine.voxels.coords import Int3
 from game.tools.aim import Aim
 from game.tools.drag import DragTool
 from game.tools.tool import Preview
+from game.tools.workbench import Action
 
 
 class SelectTool(DragTool):
@@ -17,10 +18,10 @@ class SelectTool(DragTool):
     def profile(self, size: Int3, aim: Aim, yaw: float) -> Profile:
         return Block()
 
-    def press(self, action: str) -> None:
+    def press(self, action: Action) -> None:
         super().press("place" if action == "dig" else "paint")
 
-    def finish(self, solid: Solid, action: str) -> None:
+    def finish(self, solid: Solid, action: Action) -> None:
         self.bench.selection = Box(solid.lo, solid.hi)
 
     def preview(self) -> Preview:

@@ -7,31 +7,8 @@ from engine.voxels.coords import VOXELS_PER_M
 CM_PER_VOXEL = 100 // VOXELS_PER_M
 LONGEST_CM = 10_000
 STEPS = (
-    1,
-    2,
-    3,
-    4,
-    5,
-    6,
-    8,
-    10,
-    12,
-    15,
-    20,
-    25,
-    30,
-    40,
-    50,
-    60,
-    75,
-    100,
-    125,
-    150,
-    200,
-    250,
-    300,
-    400,
-    500,
+    *(1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50),
+    *(60, 75, 100, 125, 150, 200, 250, 300, 400, 500),
 )
 
 _LENGTH = re.compile(r"([0-9]{1,9}(?:[.,][0-9]{1,9})?|\.[0-9]{1,9})(mm|cm|m)?")
@@ -51,6 +28,8 @@ def describe(*voxels: int) -> str:
 
 def parse_sizes(text: str) -> list[int]:
     """Voxels, from text like "80 x 200" or "4 × 2.5 × 0.2 m". A last unit serves for all."""
+    if not text:
+        return []
     joined = re.sub(r"\s+(?=[mc])", "", text.strip().lower())
     matches = [_LENGTH.fullmatch(part) for part in re.split(r"\s*[x×*]\s*|,?\s+", joined)]
     lengths = [match for match in matches if match]

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from engine.editing.clipboard import Clip
 from engine.editing.profiles import Solid
 from engine.physics.ray import ChunkSource
+from engine.voxels.rotations import ROTATION_COUNT, TURNED
 from game.rendering.viewpoint import Viewpoint
 from game.tools.aim import Aim, aim_at_plane, aim_at_world, on_level_ground
-from game.tools.workbench import Workbench
+from game.tools.workbench import Action, Workbench
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Tool:
         self.ray = Viewpoint((0, 0, 0))
         self.aim: Aim | None = None
         self.sure = False  # whether the aim is through loaded voxels only
-        self.action: str | None = None  # of the button that is held
+        self.action: Action | None = None  # of the button that is held
 
     def point(self, ray: Viewpoint) -> None:
         """Called every frame, before any of the rest."""
@@ -46,10 +47,7 @@ class Tool:
         """Whether it works at a size where the side of a single voxel is worth aiming at."""
         return False
 
-    def _world(self) -> ChunkSource:
-        return self.bench.streamer.pages.chunk
-
-    def press(self, action: str) -> None:
+    def press(self, action: Action) -> None:
         self.action = action
 
     def release(self) -> None:
@@ -62,6 +60,12 @@ class Tool:
     def scroll(self, by: int) -> None:
         """The wheel turned."""
 
+    def turn(self) -> None:
+        self._reorient(int(TURNED[self.bench.rotation]))
+
+    def flip(self) -> None:
+        self._reorient((self.bench.rotation + 4) % ROTATION_COUNT)  # the next way to tilt
+
     def type_size(self, voxels: list[int]) -> None:
         """Take a typed size, or none to go back to the usual. Raises a ValueError to refuse it."""
 
@@ -70,3 +74,12 @@ class Tool:
 
     def size_text(self) -> str:
         return ""
+
+    def _world(self) -> ChunkSource:
+        return self.bench.streamer.pages.chunk
+
+    def _reorient(self, rotation: int) -> None:
+        if self.bench.block.oriented:
+            self.bench.rotation = rotation
+        else:
+            self.bench.say("This material looks the same every way round")

@@ -1,7 +1,8 @@
 """What all tools share: the material, the mode, the aids, and the way to the world."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Literal
 
 from engine.editing.clipboard import Clip, reoriented
 from engine.editing.editor import Editor
@@ -10,13 +11,16 @@ from engine.editing.operations import Dig, DigTurf, Edit, Fill, Mode, Paint, Pla
 from engine.editing.profiles import Mirrored
 from engine.editing.shapes import Box, Shape
 from engine.streaming.manager import Streamer
+from engine.voxels.blocks import Block
 from engine.voxels.rotations import MIRRORED
 from engine.voxels.table import block_table
 from engine.voxels.voxel import look_of
+from game.memory import Habits
 from game.tools.aim import Plane
 
-DEFAULT_HOTBAR = ("stone", "brick", "planks", "plaster", "shingle", "glass", "log", "lamp", "grass")
-MODES = ("place", "paint", "smooth")  # of the right button; the left one digs
+Action = Literal["dig", "dig turf", "place", "paint", "smooth"]
+
+MODES: tuple[Action, ...] = ("place", "paint", "smooth")  # of the right button; the left one digs
 SNAPS = (1, 5, 25)  # voxels
 
 
@@ -27,69 +31,77 @@ class Symmetry:
 
 
 class Workbench:
-    def __init__(self, editor: Editor, streamer: Streamer, say: Callable[[str], None]) -> None:
+    def __init__(
+        self,
+        editor: Editor,
+        streamer: Streamer,
+        habits: Habits,
+        clearance: Callable[[], Box],
+        say: Callable[[str], None],
+        on_edit: Callable[[Action], None],
+    ) -> None:
         self.editor, self.streamer, self.say = editor, streamer, say
+        self.clearance, self._on_edit = clearance, on_edit
         self.palette = editor.document.palette
-        self.hotbar, self.slot = list(DEFAULT_HOTBAR), 0
+        self.hotbar, self.slot = list(habits.hotbar), habits.slot
+        self.brush_size = habits.brush_size  # voxels across
         self.rotation = 0
         self.mode = MODES[0]
-        self.brush_size = 12  # voxels across
         self.snap = SNAPS[0]
         self.mask: int | None = None  # a look
         self.plane: Plane | None = None
         self.symmetry: Symmetry | None = None
-        self.body: Box | None = None  # the player's, with a margin
         self.selection: Box | None = None
         self.clipboard: Clip | None = None
-        self.on_edit: Callable[[str], None] = lambda action: None
 
     @property
     def material(self) -> str:
         return self.hotbar[self.slot]
 
     @property
+    def block(self) -> Block:
+        return block_table().by_material[self.palette.look(self.material) & 0xFF]
+
+    @property
     def look(self) -> int:
         look = self.palette.look(self.material)
-        return (
-            look_of(look, self.rotation)
-            if block_table().by_material[look & 0xFF].oriented
-            else look
-        )
+        return look_of(look, self.rotation) if self.block.oriented else look
 
     @property
     def caught_up(self) -> bool:
         """Whether every edit so far is on screen."""
         return not self.editor.busy and not self.streamer.tiles.showing_edit
 
-    def commit(self, *parts: tuple[Shape, str], stroke: Stroke | None = None) -> None:
-        """Apply shapes, each with its action: "dig", "dig turf" or one of MODES."""
-        block = block_table().by_material[self.look & 0xFF]
-        if parts[-1][1] == "paint" and not (block.collides and block.shape == "cube"):
+    def commit(self, *parts: tuple[Shape, Action], stroke: Stroke | None = None) -> None:
+        """Apply shapes, each with its action, in the material and through the aids."""
+        block, (_, action) = self.block, parts[-1]
+        if action == "paint" and not (block.collides and block.shape == "cube"):
             self.say(f"You cannot paint with {block.name}: that would change the shape")
             return
-        edits = []
-        for shape, action in parts:
-            edits.append(Edit(shape, self._mode(action, self.look), self.mask, self.body))
-            if self.symmetry:
-                axis, halves = self.symmetry.axis, self.symmetry.plane_halves
-                look = int(reoriented(MIRRORED[axis])[self.look]) if block.oriented else self.look
-                edits.append(
-                    replace(
-                        edits[-1],
-                        shape=Mirrored(shape, axis, halves),
-                        mode=self._mode(action, look),
-                    )
-                )
-        self.editor.edit(lambda: edits, stroke)
-        self.on_edit(parts[-1][1])
+        edits = [edit for part in parts for edit in self._edits(*part)]
+        self.apply(lambda: edits, action, stroke)
 
-    def _mode(self, action: str, look: int) -> Mode:
-        # Under a mask there is no air to fill, so placing replaces the masked material.
-        place = Place(look) if self.mask is None else Fill(look)
-        modes: dict[str, Mode] = {
+    def apply(
+        self, make: Callable[[], list[Edit]], action: Action, stroke: Stroke | None = None
+    ) -> None:
+        """The one way from the tools to the world. `make` is called on the editor's thread."""
+        self.editor.edit(make, stroke)
+        self._on_edit(action)
+
+    def _edits(self, shape: Shape, action: Action) -> Iterator[Edit]:
+        look, clearance = self.look, self.clearance()
+        yield Edit(shape, self._mode(action, look), self.mask, clearance)
+        if mirror := self.symmetry:
+            look = int(reoriented(MIRRORED[mirror.axis])[look]) if self.block.oriented else look
+            image = Mirrored(shape, mirror.axis, mirror.plane_halves)
+            yield Edit(image, self._mode(action, look), self.mask, clearance)
+
+    def _mode(self, action: Action, look: int) -> Mode:
+        modes: dict[Action, Mode] = {
             "dig": Dig(),
             "dig turf": DigTurf(),
-            "place": place,
+            # Under a mask there is no air to fill, so placing replaces the masked material.
+            "place": Place(look) if self.mask is None else Fill(look),
             "paint": Paint(look),
             "smooth": Smooth(),
         }

@@ -23,29 +23,21 @@ class BookmarksScreen(Screen):
         bookmarks, field = self._session.bookmarks, self.fields[0]
         if len(bookmarks) >= MOST_BOOKMARKS:
             raise ValueError(f"a world keeps at most {MOST_BOOKMARKS} places")
-        bookmarks.insert(
-            0,
-            replace(self._session.place, name=field.text.strip() or f"Place {len(bookmarks) + 1}"),
-        )
+        name = field.text.strip() or f"Place {len(bookmarks) + 1}"
+        bookmarks.insert(0, replace(self._session.player.place, name=name))
         field.text = ""
 
     def draw(self, canvas: Canvas, area: Rect) -> None:
         top = area.row(0)
         self.field(canvas, top._replace(width=top.width - 126), self.fields[0])
-        canvas.button(
-            Rect(top.right - 120, top.y, 120, top.height), "Bookmark", self.submit, chosen=True
-        )
+        canvas.button(top.right_end(120), "Bookmark", self.submit, chosen=True)
         shelf = Rect(area.x, area.y + 48, area.width, 8 * 38)
         if not self._session.bookmarks:
-            canvas.text(
-                *shelf.middle,
-                "Bookmark a place to come back to it in an instant",
-                color=theme.FAINT,
-                align="center",
-            )
+            words = "Bookmark a place to come back to it in an instant"
+            canvas.text(*shelf.middle, words, color=theme.FAINT, align="center")
         for n, place in enumerate(self.page(canvas, shelf, self._session.bookmarks, 8)):
             row = shelf.row(n)
-            go, forget = Rect(row.right - 166, row.y, 166, row.height).columns(2)
+            go, forget = row.right_end(166).columns(2)
             canvas.text(row.x, row.middle[1], place.name, fit=220)
             position = "{:.0f}, {:.0f}, {:.0f} m".format(*to_metres(place.feet))
             canvas.text(go.x - 12, row.middle[1], position, theme.SMALL, theme.FAINT, "right")
@@ -53,5 +45,5 @@ class BookmarksScreen(Screen):
             canvas.button(forget, "Forget", partial(self._session.bookmarks.remove, place))
 
     def _go(self, place: Place) -> None:
-        self._session.teleport(place)
+        self._session.arrival.teleport(place)
         self.menus.close()

@@ -36,6 +36,9 @@ class Rect(NamedTuple):
     def inset(self, by: float) -> "Rect":
         return Rect(self.x + by, self.y + by, self.width - 2 * by, self.height - 2 * by)
 
+    def right_end(self, width: float) -> "Rect":
+        return self._replace(x=self.right - width, width=width)
+
     def holds(self, x: float, y: float) -> bool:
         return self.x <= x < self.right and self.y <= y < self.bottom
 
@@ -88,19 +91,16 @@ class Canvas:
     def panel(self, rect: Rect, color: Color, radius: float = 6, texture: Any = None) -> Any:
         scale, node = self.surface.scale, _unit_card().copy_to(self.root)
         x, y = round(rect.x * scale), round(rect.y * scale)
-        width, height = (
-            max(round(rect.right * scale) - x, 1),
-            max(round(rect.bottom * scale) - y, 1),
-        )
+        width = max(round(rect.right * scale) - x, 1)
+        height = max(round(rect.bottom * scale) - y, 1)
         node.set_pos_hpr_scale((x, -y, 0), (0, 0, 0), (width, height, 1))
         node.set_color_scale(*color)
         if texture:
             node.set_texture(texture)
         else:
             node.set_shader(load_shader("panel"))
-            node.set_shader_input(
-                "rounding", width, height, max(min(radius * scale, width / 2, height / 2), 0.5), 0
-            )
+            corner = max(min(radius * scale, width / 2, height / 2), 0.5)
+            node.set_shader_input("rounding", width, height, corner, 0)
         return node
 
     def width_of(self, words: str, size: float = theme.BODY) -> float:
@@ -134,9 +134,8 @@ class Canvas:
         text.font.line_height = round(pitch * scale) / pixels or usual_pitch
         node = self.root.attach_new_node(text.generate())
         text.font.line_height = usual_pitch
-        node.set_pos_hpr_scale(
-            (round(x * scale), -round(y * scale + 0.36 * pixels), 0), (0, 0, 0), (pixels,) * 3
-        )
+        baseline = round(y * scale + 0.36 * pixels)
+        node.set_pos_hpr_scale((round(x * scale), -baseline, 0), (0, 0, 0), (pixels,) * 3)
 
     def height_of(self, words: str, wrap: float, size: float = theme.BODY) -> float:
         text, pixels = self._text_node(words, size)
@@ -155,9 +154,8 @@ class Canvas:
 
     def bar(self, rect: Rect, share: float) -> None:
         self.panel(rect, theme.BUTTON, rect.height / 2)
-        self.panel(
-            rect._replace(width=max(rect.height, rect.width * share)), theme.ACCENT, rect.height / 2
-        )
+        filled = rect._replace(width=max(rect.height, rect.width * share))
+        self.panel(filled, theme.ACCENT, rect.height / 2)
 
     def button(
         self,

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+from game.input.keyboard import Keyboard
 from game.session import Session
 from game.tools.sizes import describe
 from game.ui import controls_list, theme
@@ -35,11 +36,11 @@ class Part:
 
 
 class Hud:
-    def __init__(self, surface: Surface, cap: Callable[[str], str]) -> None:
+    def __init__(self, surface: Surface, keyboard: Keyboard) -> None:
         self.show_statistics = False
-        self.frames_s: deque[float] = deque(maxlen=60)
+        self._frames_s: deque[float] = deque(maxlen=60)
         self.notices: deque[tuple[str, float]] = deque(maxlen=3)  # and when each goes
-        self._cap = cap
+        self.keyboard, self._cap = keyboard, keyboard.cap
         self._idle_at = self._measured_at = 0.0
         self._measurer = ThreadPoolExecutor(1, "statistics")  # listing processes reads many files
         self._resident = self._measurer.submit(int)
@@ -60,8 +61,8 @@ class Hud:
             self.notices.pop()
         self.notices.append((words, time.monotonic() + 2 + len(words) / 14))
 
-    def update(self, session: Session, in_menu: bool, keys: object) -> None:
-        """`keys` is anything that changes when the key caps do."""
+    def update(self, session: Session, frame_s: float, in_menu: bool) -> None:
+        self._frames_s.append(frame_s)
         now, bench, store = time.monotonic(), session.bench, session.document.store
         playing = not session.arriving and not in_menu
         building = playing and not session.visitor
@@ -70,22 +71,20 @@ class Hud:
         self._hotbar.show(building and (tuple(bench.hotbar), bench.slot))
         self._status.show(playing and self._status_lines(session))
         lines = controls_list.VISITING if session.visitor else controls_list.ESSENTIALS
-        self._help.show(playing and session.show_help and (lines, keys))
+        keys = self.keyboard.bindings, self.keyboard.caps  # the help changes with them
+        self._help.show(playing and session.habits.help and (lines, keys))
         self._saving.show(session.edits_unsaved and not store.failure)
         if not session.editor.busy:
             self._idle_at = now
-        self._progress.show(
-            playing and now > self._idle_at + _SLOW_EDIT_S and (round(session.editor.progress, 2),)
-        )
-        warning = (
-            store.failure
-            and f"Saving has failed: {store.failure}. Your edits are kept; trying again."
-        )
+        slow = now > self._idle_at + _SLOW_EDIT_S
+        self._progress.show(playing and slow and (round(session.editor.progress, 2),))
+        failure = store.failure
+        warning = failure and f"Saving has failed: {failure}. Your edits are kept; trying again."
         self._notices.show((warning, *(words for words, until in self.notices if until > now)))
         if not (self.show_statistics and playing):
             self._statistics.show(None)
         elif now > self._measured_at + _STATISTICS_EVERY_S and self._resident.done():
-            self._statistics.show(statistics(session, self.frames_s, self._resident.result()))
+            self._statistics.show(statistics(session, self._frames_s, self._resident.result()))
             self._measured_at, self._resident = now, self._measurer.submit(resident_bytes)
 
     def _status_lines(self, session: Session) -> tuple[str, str, str]:
@@ -103,11 +102,8 @@ class Hud:
         doing = {"place": "", "paint": "paint ", "smooth": "smooth"}[bench.mode]
         doing += material_label(bench.material) if bench.mode != "smooth" else ""
         hand = [tool.name, tool.size_text(), *([doing] if tool.uses_material else [])]
-        hint = (
-            re.sub(r"{(\w+)}", lambda action: self._cap(action[1]), tool.hint)
-            if session.show_help
-            else ""
-        )
+        hint = tool.hint if session.habits.help else ""
+        hint = re.sub(r"{(\w+)}", lambda action: self._cap(action[1]), hint)
         return hint, "   ·   ".join(aid for aid in aids if aid), "   ·   ".join(hand)
 
     def _draw_help(self, canvas: Canvas, content: Any) -> None:
@@ -178,6 +174,5 @@ def _draw_notices(canvas: Canvas, notices: tuple[str | None, ...]) -> None:
     y = 14.0
     for n, words in enumerate(notices):
         if words:
-            y += 4 + canvas.pill(
-                canvas.whole.middle[0], y, words, color=theme.INK if n else theme.ALARM
-            )
+            ink = theme.INK if n else theme.ALARM
+            y += 4 + canvas.pill(canvas.whole.middle[0], y, words, color=ink)

@@ -22,7 +22,7 @@ def resident_bytes() -> int:
 def statistics(session: Session, frames_s: Sequence[float], resident: int) -> list[tuple[str, str]]:
     streamer, camera, terrain = session.streamer, session.stage.camera, session.scene.terrain
     mean = sum(frames_s) / max(len(frames_s), 1) or 1
-    states, made = streamer.chunks_by_state(), streamer.counters
+    states, made = streamer.chunks_by_state(), streamer.queue.counters
     detail = camera.detail * streamer.tiles.scale
     return [
         ("Frame", f"{1000 * mean:.1f} ms, {1 / mean:.0f} fps"),

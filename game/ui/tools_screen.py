@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from game.tools import aids, clips
 from game.tools.select import SelectTool
 from game.tools.sizes import describe
 from game.tools.stamps import stamp_files
@@ -29,7 +30,7 @@ class ToolsScreen(Screen):
 
     def draw(self, canvas: Canvas, area: Rect) -> None:
         box, bench, cap = self._toolbox, self._toolbox.bench, self._cap
-        left, right = area._replace(width=570), Rect(area.right - 180, area.y, 180, area.height)
+        left, right = area._replace(width=570), area.right_end(180)
 
         def section(n: int, heading: str, count: int) -> list[Rect]:
             rect = left.row(n, 58, 12)
@@ -42,35 +43,30 @@ class ToolsScreen(Screen):
         }
         for n, (heading, kinds) in enumerate(groups.items()):
             for rect, kind in zip(section(n, heading, len(kinds)), kinds, strict=True):
-                canvas.button(
-                    rect, kind.name, self._closing(partial(box.take, kind)), type(box.tool) is kind
-                )
-        for rect, mode in zip(
-            section(2, f"The right button ({cap('mode')}); the left one digs", 3),
-            MODES,
-            strict=True,
-        ):
-            canvas.button(
-                rect, mode.title(), partial(setattr, bench, "mode", mode), bench.mode == mode
-            )
-        for rect, snap in zip(section(3, f"Snapping ({cap('snap')})", 3), SNAPS, strict=True):
-            canvas.button(
-                rect, describe(snap), partial(setattr, bench, "snap", snap), bench.snap == snap
-            )
-        aids = (
-            (f"Plane lock ({cap('plane_lock')})", box.toggle_plane, bench.plane),
-            (f"Mirror ({cap('mirror')})", box.toggle_symmetry, bench.symmetry),
-            (f"Mask ({cap('mask')})", box.toggle_mask, bench.mask),
+                take = self._closing(partial(box.take, kind))
+                canvas.button(rect, kind.name, take, type(box.tool) is kind)
+        modes = section(2, f"The right button ({cap('mode')}); the left one digs", len(MODES))
+        for rect, mode in zip(modes, MODES, strict=True):
+            choose = partial(setattr, bench, "mode", mode)
+            canvas.button(rect, mode.title(), choose, bench.mode == mode)
+        snaps = section(3, f"Snapping ({cap('snap')})", len(SNAPS))
+        for rect, snap in zip(snaps, SNAPS, strict=True):
+            choose = partial(setattr, bench, "snap", snap)
+            canvas.button(rect, describe(snap), choose, bench.snap == snap)
+        toggles = (
+            (f"Plane lock ({cap('plane_lock')})", aids.toggle_plane, bench.plane),
+            (f"Mirror ({cap('mirror')})", aids.toggle_symmetry, bench.symmetry),
+            (f"Mask ({cap('mask')})", aids.toggle_mask, bench.mask),
         )
-        for rect, (label, toggle, state) in zip(
-            section(4, "Aids, set by what you are pointing at", 3), aids, strict=True
-        ):
-            canvas.button(rect, label, toggle, state is not None)
+        places = section(4, "Aids, set by what you are pointing at", len(toggles))
+        for rect, (label, toggle, state) in zip(places, toggles, strict=True):
+            canvas.button(rect, label, partial(toggle, box.tool), state is not None)
 
         canvas.text(right.x, right.y + 10, "Stamps", theme.SMALL, theme.FAINT)
         shelf = Rect(right.x, right.y + 24, right.width, 8 * 40 - 6)
         for n, path in enumerate(self.page(canvas, shelf, self._stamps, 8)):
-            canvas.button(shelf.row(n, 34), path.stem, self._closing(partial(box.take_stamp, path)))
+            take = self._closing(partial(clips.take_stamp, box, path))
+            canvas.button(shelf.row(n, 34), path.stem, take)
 
     def _closing(self, action: Callable[[], None]) -> Callable[[], None]:
         def act() -> None:

@@ -16,7 +16,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 
 from engine import Box, World
 from engine.editing.change import ChangeKind
-from engine.editing.operations import Edit, Fill, Paint
+from engine.editing.operations import Fill, Paint
 from engine.streaming.budgets import Budgets
 from engine.streaming.jobs import Failure, TileJob
 from engine.streaming.lifecycle import MOVES, Record, State
@@ -25,105 +25,9 @@ from engine.streaming.mesh_cache import FILE_NAME
 from engine.streaming.pool import WorkerPool
 from engine.streaming.presence import Presence
 from engine.streaming.workshop import Orders, Workshop
-from engine.voxels.coords import octant_of, tile_of
 from tests.support.disk import full_disk
+from tests.support.rig import Rig
 from tests.support.window import all_gone, wait_for
-
-
-class Rig:
-    """It is the manager's clock, runner and display."""
-
-    def __init__(self, world, budgets=None, **presence):
-        self.document, self.now = world._document, 1.0
-        self.orders = Orders(self.document.folder, self.document.origin)
-        self.workshop = Workshop(self.orders)
-        self.running, self.done, self.started, self.handles = [], [], [], []
-        self.streamer = Streamer(
-            self.document.store, self, self, budgets or Budgets(), lambda: self.now
-        )
-        self.here = Presence((5, 80, 5), **{"far_m": 20, "core_m": 0.5, "detail": 1.5, **presence})
-        self.streamer.presences.append(self.here)
-
-    def submit(self, job, priority):
-        assert job.key not in [
-            other.key for other in self.running + [done for done, _ in self.done]
-        ], "a duplicate"
-        self.running.append(job)
-        self.started.append((job, priority))
-
-    def finished(self):
-        done, self.done = self.done, []
-        return done
-
-    def upload(self, tile, mesh):
-        self.handles.append(handle := {"key": tile, "mesh": mesh, "shown": 0})
-        return handle
-
-    def show(self, handle, octants, fade):
-        handle["shown"] = octants
-
-    def replace(self, old, new):
-        new["shown"] = old["shown"]
-        self.discard(old)
-
-    def discard(self, handle):
-        self.handles = [other for other in self.handles if other is not handle]
-
-    def tidy(self):
-        return iter(())
-
-    def finish(self, job, fail=False):
-        self.running = [other for other in self.running if other is not job]
-        self.done.append((job, Failure("on purpose") if fail else self.workshop.run(job)))
-
-    def frame(self, seconds=0.05):
-        self.now += seconds
-        first = len(self.started)
-        self.streamer.update()
-        return self.started[first:]
-
-    def settle(self):
-        for _ in range(3000):
-            for job in self.running:
-                self.finish(job)
-            self.frame()
-            if self.streamer.idle and not self.running:
-                return self.frame(1)
-        raise AssertionError("it never settles")
-
-    def edit(self, lo, size, mode):
-        if change := self.document.apply(Edit(Box(lo, np.add(lo, size)), mode)):
-            self.streamer.notify(change)
-
-    def drawing(self, x, y, z):
-        """The tiles that have the job of drawing a voxel."""
-        chunks = [(level, x >> level + 5, y >> level + 5, z >> level + 5) for level in range(14)]
-        tiles = [
-            (self.streamer.tiles.tiles.get(tile_of(chunk)), octant_of(chunk)) for chunk in chunks
-        ]
-        return [tile for tile, octant in tiles if tile and tile.shown >> octant & 1]
-
-    def picture(self):
-        return {
-            (h["key"], n): h["mesh"]._octant(n)
-            for h in self.handles
-            for n in range(8)
-            if h["shown"] >> n & 1
-        }
-
-    def assert_fresh(self):
-        """What is shown is what a new worker would make of the world now."""
-        self.document.store.flush()
-        fresh, picture = Workshop(self.orders), self.picture()
-        for tile in self.streamer.tiles.tiles.values():
-            assert tile.live or tile.state is not State.ACTIVE, "loaded, but never handed its space"
-            if tile.shown:
-                mesh = fresh.run(TileJob(tile.key, 0, {})).mesh
-                assert all(
-                    picture.get((tile.key, n), b"") == mesh._octant(n)
-                    for n in range(8)
-                    if tile.shown >> n & 1
-                )
 
 
 class Streaming(RuleBasedStateMachine):
@@ -177,7 +81,7 @@ class Streaming(RuleBasedStateMachine):
         rig, streamer = self.rig, self.rig.streamer
         assert streamer.queue.in_flight <= self.budgets.jobs_in_flight
         assert (
-            streamer.tiles.mesh_bytes
+            streamer.tiles.uploads.nbytes
             == sum(handle["mesh"].nbytes for handle in rig.handles)
             <= 16 << 20
         )
@@ -328,7 +232,9 @@ def test_a_small_mesh_budget_drops_detail_without_thrashing(tmp_path):
         started = len(rig.started)
         for _ in range(10):
             rig.frame(5)
-        assert rig.streamer.tiles.scale < 1 and 8 << 20 < rig.streamer.tiles.mesh_bytes <= 16 << 20
+        assert (
+            rig.streamer.tiles.scale < 1 and 8 << 20 < rig.streamer.tiles.uploads.nbytes <= 16 << 20
+        )
         assert len(rig.started) == started
 
 
@@ -373,11 +279,12 @@ def test_s1_a_chunk_that_is_still_being_saved_is_there_on_return(world):
 def test_a_visitor_reads_no_voxels_the_second_time_and_the_cache_is_disposable(world, home):
     def visit(most_mb=256):
         rig = Rig(world, editor=False)
-        rig.workshop = Workshop(Orders(rig.orders.folder, rig.orders.origin, mesh_cache_mb=most_mb))
-        rig.streamer.caches_meshes = True
+        rig.workshop = Workshop(
+            Orders(rig.orders.folder, rig.orders.origin, "greedy", most_mb, True)
+        )
         rig.settle()
         rig.workshop.close()
-        counters = rig.streamer.counters
+        counters = rig.streamer.queue.counters
         return rig.picture(), counters["chunks generated"] + counters["chunks read"]
 
     world.fill(Box((0, 0, 0), (9, 9, 9)), "brick")
@@ -414,7 +321,10 @@ def test_s8_a_job_that_always_fails_is_reported_once_and_leaves_no_gap(world):
     finish = rig.finish
     rig.finish = lambda job: finish(job, fail=job.key == bad)
     rig.settle()
-    assert Counter(job.key for job, _ in rig.started)[bad] == 3 and len(rig.streamer.problems) == 1
+    assert (
+        Counter(job.key for job, _ in rig.started)[bad] == 3
+        and len(rig.streamer.queue.problems) == 1
+    )
     assert [tile.key[0] for tile in rig.drawing(5, -1, 5)] == [1]
 
 
@@ -426,11 +336,13 @@ def test_s8_real_workers_are_replaced_when_killed_and_survive_a_job_that_raises(
         streamer.presences.append(rig.here)
         killed = []
         for made in (5, 60):
-            wait_for(lambda: (streamer.update(), streamer.counters["meshes made"] > made)[1])  # noqa: B023
+            wait_for(lambda: (streamer.update(), streamer.queue.counters["meshes made"] > made)[1])  # noqa: B023
             killed.append(psutil.Process(pool.processes[len(killed)].pid))
             killed[-1].kill()
         wait_for(lambda: (streamer.update(), streamer.idle)[1])
-        assert not streamer.problems and all(tile.loaded for tile in streamer.tiles.tiles.values())
+        assert not streamer.queue.problems and all(
+            tile.loaded for tile in streamer.tiles.tiles.values()
+        )
         pool.submit(TileJob((0, "x", 0, 0), 0, {}), (0, 0))
         assert isinstance(wait_for(pool.finished)[0][1], Failure)
         workers = [psutil.Process(process.pid) for process in pool.processes]

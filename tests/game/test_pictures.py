@@ -18,22 +18,22 @@ FRONT = Viewpoint((64, 64, -100))  # sees voxels 0 to 128 of a wall at z = 0 acr
 
 @pytest.fixture
 def camera_on(app):
-    from game.picture import Camera
+    from game.picture import Photographer
 
     @contextmanager
     def camera_on(world, **video):
         world.close()
         settings = Settings().changed("video", **{"quality": "low", "view_distance_m": 64, **video})
         opened = open_world(world._open_document.folder, settings)
-        camera = Camera(app, opened, settings)
+        camera = Photographer(app, opened, settings)
         camera.see = lambda viewpoint, **style: np.asarray(
             camera.shoot(viewpoint, **{"hour": 11, **style})
         ).astype(int)
         try:
             yield camera
         finally:
-            camera.stage.close()
-            opened.document.close()
+            camera.stage.scene.close()
+            opened.close()
 
     return camera_on
 

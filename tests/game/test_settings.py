@@ -89,9 +89,9 @@ def test_nonsense_in_a_saved_player_becomes_the_default():
 
 @pytest.mark.parametrize(("fps_at_full", "settles_at"), [(70, 4), (45, 3.4), (5, 2)])
 def test_automatic_detail_holds_its_target_without_hunting(fps_at_full, settles_at):
-    auto, details, now = AutoDetail(), [], 0
+    auto, details, now = AutoDetail(4), [], 0
     while now < 600:
-        details.append(auto.detail(4))
+        details.append(auto.detail)
         auto.observe(frame_s := (details[-1] / 4) ** 2 / fps_at_full, 50)
         now += frame_s
     changes = sum(a != b for a, b in zip(details, details[1:], strict=False))  # noqa: RUF007

@@ -6,76 +6,21 @@ import numpy as np
 import pytest
 
 from engine import Box, World
-from engine.editing.operations import Edit, Fill, is_solid
+from engine.editing.operations import is_solid
 from engine.editing.shapes import mask_anywhere
 from game.opening import open_world
 from game.settings import Settings
+from game.tools import clips
 from game.tools.sizes import parse_sizes
+from tests.support.builder import HI, LO, Builder
 from tests.support.window import wait_for
 
 GRASS, STONE, BRICK, PLANKS, WEDGE = 1, 3, 22, 20, 27
-LO, HI = (-80, -70, -80), (80, 90, 80)
 X, Y, Z = np.ogrid[-80:80, -70:90, -80:80]
 
 
 def inside(lo, hi):
     return mask_anywhere(Box(lo, hi), LO, HI)
-
-
-class Builder:
-    def __init__(self, game):
-        self.game, self.session = game, game.session
-        self.bench, self.toolbox = game.session.bench, game.session.toolbox
-
-    def settle(self):
-        def step():
-            self.game.frame()
-            return not self.session.arriving and self.bench.caught_up and self.session.streamer.idle
-
-        self.game.frame()
-        wait_for(lambda: step() and step())
-
-    def point(self, *target, eye=None):
-        """Hover above and south of a point, and look at it."""
-        from game.rendering.viewpoint import Viewpoint
-
-        target = tuple(n + 0.5 * (n == int(n)) * (axis != 1) for axis, n in enumerate(target))
-        view, player = Viewpoint.towards(eye or (0.5, 260, -150), target), self.session.player
-        player.body.flying, player.yaw, player.pitch = True, view.yaw, view.pitch
-        player.body.put_eye_at(view.eye)
-        self.settle()
-
-    def take(self, name):
-        self.toolbox.take(next(kind for kind in self.toolbox.tools if kind.name == name))
-        return self.toolbox.tool
-
-    def press(self, *keys):
-        for key in keys:
-            self.game.keyboard.press(key)
-            self.game.keyboard.release(key)
-            self.settle()
-
-    def drag(self, button, *points):
-        self.point(*points[0])
-        self.game.keyboard.press(button)
-        self.settle()
-        for point in points[1:]:
-            self.point(*point)
-        self.game.keyboard.release(button)
-        self.settle()
-
-    def fill(self, lo, hi, look):
-        self.session.editor.edit(lambda: [Edit(Box(lo, hi), Fill(look))])
-        self.settle()
-
-    def voxels(self):
-        with self.session.document.lock:
-            return self.session.document.cells.box(LO, HI)
-
-    def changed(self, action):
-        before = self.voxels()
-        action()
-        return self.voxels() != before
 
 
 @pytest.fixture(scope="module")
@@ -308,14 +253,14 @@ def test_cut_turn_flip_paste_and_stamps(builder, home):
     builder.fill((0, 1, 0), (1, 2, 1), WEDGE)
     builder.press("v")
     builder.drag("mouse1", (-9, 0, -9), (9, 0, 9))
-    builder.toolbox.save_stamp(home.with_name("mine.stamp"))
-    builder.toolbox.copy(cut=True)
-    builder.toolbox.paste()
+    clips.save_stamp(builder.bench, home.with_name("mine.stamp"))
+    clips.copy(builder.bench, cut=True)
+    clips.paste(builder.toolbox)
     builder.point(40, 0, 40)
     builder.press("r")
     assert not builder.voxels()[:, 70:].any()
     builder.press("mouse3")
-    builder.toolbox.take_stamp(home.with_name("mine.stamp"))
+    clips.take_stamp(builder.toolbox, home.with_name("mine.stamp"))
     builder.point(-40, 0, 40)
     builder.press("x", "mouse3")
     voxels, brick = builder.voxels() * (Y >= 0), BRICK | 5 << 24
@@ -332,7 +277,7 @@ def test_refusals_are_said_and_change_nothing(builder, tmp_path):
     builder.take("Box").type_size(parse_sizes("100 x 100 x 100 m"))
     for action, words in (
         (lambda: builder.drag("mouse3", (0, 0, 0)), "limit is 2^30"),
-        (lambda: builder.toolbox.take_stamp(damaged), "damaged"),
+        (lambda: clips.take_stamp(builder.toolbox, damaged), "damaged"),
     ):
         assert not builder.changed(lambda: (action(), builder.settle())).any()  # noqa: B023
         assert words in builder.game.hud.notices[-1][0]

@@ -50,7 +50,7 @@ def test_move_look_dig_place_close_and_find_it_all_again(play, home):
         window.click(4)
         x, y, z = window.ask("session.toolbox.tool.aim.voxel")
         window.click(3)
-        left_as = window.ask("[session.place.saved(), bench.slot, bench.brush_size]")
+        left_as = window.ask("[player.place.saved(), bench.slot, bench.brush_size]")
         window.x("key", "alt+F4")
         assert window.ended() == (0, "")
     assert (material(home, dug), material(home, (x, y + 1, z))) == (0, 22) and left_as[1:] == [
@@ -60,7 +60,7 @@ def test_move_look_dig_place_close_and_find_it_all_again(play, home):
     assert Image.open(next((home / "screenshots").iterdir())).size == (480, 300)
     with play() as window:
         window.settle()
-        assert window.ask("[session.place.saved(), bench.slot, bench.brush_size]") == left_as
+        assert window.ask("[player.place.saved(), bench.slot, bench.brush_size]") == left_as
         assert window.ask("session.toolbox.tool.aim.value & 255") == 22
         window.keys("ctrl+z")
         window.wait("session.toolbox.tool.aim.value == 1")
@@ -94,7 +94,9 @@ def test_p4_nobody_falls_while_the_workers_are_stalled(play, world):
     with play() as window:
         for worker in window.family:
             worker.suspend()
-        window.ask("from game.memory import Place; session.teleport(Place([90_000, 1000, 0]))")
+        window.ask(
+            "from game.memory import Place; session.arrival.teleport(Place([90_000, 1000, 0]))"
+        )
         window.frames(8)
         assert window.ask("[session.arriving, player.body.feet]") == [True, [90_000, 1000, 0]]
         for worker in window.family:
@@ -140,7 +142,7 @@ def test_p9_a_french_keyboard(home):
     with virtual_display() as french:  # its own: xdotool would keep the layout for later tests
         subprocess.run(["setxkbmap", "-display", french, "fr"], check=True)
         with Window(french, home, "w", "--terrain", "flat") as window:
-            assert window.ask("[game.cap(a) for a in ('forward', 'left', 'undo')]") == [
+            assert window.ask("[game.keyboard.cap(a) for a in ('forward', 'left', 'undo')]") == [
                 "Z",
                 "Q",
                 "Ctrl+Z",
@@ -326,5 +328,5 @@ def test_a_visitor_cannot_edit_and_loads_no_voxels_on_a_second_visit(display, wo
                 "visitor" in window.ask(NOTICES)
                 and window.ask("len(session.streamer.pages.pages)") == 0
             )
-            counters.append(window.ask("+session.streamer.counters"))
+            counters.append(window.ask("+session.streamer.queue.counters"))
     assert counters[0]["chunks read"] and set(counters[1]) == {"meshes from cache"}

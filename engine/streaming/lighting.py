@@ -1,0 +1,34 @@
+"""Has the workers keep a box of sky and lamp light up to date around a camera."""
+
+import math
+from collections.abc import Callable
+
+from engine import light
+from engine.storage.store import Store
+from engine.streaming.errand import Errand
+from engine.streaming.jobs import LightJob, LightResult
+from engine.streaming.presence import Presence
+from engine.streaming.queue import JobQueue
+from engine.voxels.coords import Int3
+
+DRIFT = 7  # cells that the camera may stray from the middle before a new box is made
+_LEAST_PAUSE_S = 0.25
+_LIT_LEVELS = 2  # a camera too fast for these levels would outrun its light as well
+
+
+class Lighting:
+    def __init__(self, store: Store, queue: JobQueue, show: Callable[[LightResult], None]) -> None:
+        self.outdated = True  # the world has changed since the last box was asked for
+        self._store, self._errand = store, Errand(queue, "light", show)
+        self._corner: Int3 = (0, 0, 0)
+        self._asked_at = -math.inf
+
+    def follow(self, camera: Presence, now: float) -> None:
+        resting = self._errand.running or now < self._asked_at + _LEAST_PAUSE_S
+        if resting or camera.finest >= _LIT_LEVELS:
+            return
+        if self.outdated or light.strays(camera.position, self._corner) > DRIFT:
+            corner = light.corner_around(camera.position)
+            _, unsaved = self._store.unsaved(light.LEVEL, *light.chunk_box(corner))
+            self._errand.send(LightJob(unsaved=unsaved, corner=corner))
+            self._corner, self._asked_at, self.outdated = corner, now, False

@@ -1,0 +1,37 @@
+"""What a player is asked when they quit while saving fails."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from engine.errors import WorldError
+from game.errors import GameError
+from game.home import rescue_folder
+from game.session import Session
+from game.ui.dialogs import Prompt, Question
+from game.ui.screen import Field, Menus
+
+
+def offer_rescue(
+    menus: Menus,
+    session: Session,
+    error: WorldError,
+    retry: Callable[[], None],
+    leave: Callable[[], None],
+) -> None:
+    """`leave` quits without saving."""
+
+    def save_to(text: str) -> None:
+        if not text:
+            raise GameError("type the folder to save to")
+        session.save_copy(folder := Path(text).expanduser())
+        print(f"The world is saved in {folder.resolve()}")
+        leave()
+
+    def ask_where() -> None:
+        field = Field("Folder", str(rescue_folder(session.document.folder, Path.home())), 400)
+        menus.open(Prompt(menus, "Save a copy in this folder", field, save_to))
+
+    words = f"Your latest edits are not on disk: {error}"
+    answers = {"Try again": retry, "Save elsewhere": ask_where, "Quit and lose them": leave}
+    menus.close()
+    menus.open(Question(menus, "Saving failed", words, answers))
