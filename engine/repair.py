@@ -48,11 +48,9 @@ def _sound_body(key: Any, record: Any) -> bytes:
 
 
 def _survey(salvage: Salvage, keep: Callable[[Key, bytes], None], progress: Progress) -> _Findings:
-    found, seen, listed = (
-        _Findings(problems=salvage.structural_faults()),
-        set(),
-        salvage.chunk_keys(),
-    )
+    found = _Findings(problems=salvage.structural_faults())
+    seen = set()
+    listed = salvage.chunk_keys()
     for *key, record in salvage.rows("chunks", "level, x, y, z, record"):
         level, x, y, z = key
         seen.add((level, x, y, z))

@@ -34,10 +34,8 @@ def _before_the_player(document: Document, size: Int3) -> Int3:
     """Where a model's low corner goes so that it stands on the ground in plain view."""
     place = Place.load(document.meta.get("player")).or_spawn(document.generator)
     distance, yaw = 1.5 * VOXELS_PER_M + math.hypot(size[0], size[2]) / 2, math.radians(place.yaw)
-    x, z = (
-        int(place.feet[0] + distance * math.sin(yaw)),
-        int(place.feet[2] + distance * math.cos(yaw)),
-    )
+    x = int(place.feet[0] + distance * math.sin(yaw))
+    z = int(place.feet[2] + distance * math.cos(yaw))
     return x - size[0] // 2, document.surface(x, z), z - size[2] // 2
 
 

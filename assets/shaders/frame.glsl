@@ -12,6 +12,7 @@ uniform vec4 zenith;
 uniform vec4 horizon;
 uniform vec4 glow;        // the sky around a low sun; w: its strength
 uniform vec4 air;         // x: view distance, y: haze per voxel, z: 1 under water, w: 1 if there is a sea
+uniform vec4 sea_level;   // x: its height in the scene
 
 vec3 sky_color(vec3 direction) {
     float up = 1.0 - clamp(direction.y, 0.0, 1.0);

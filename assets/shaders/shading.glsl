@@ -5,7 +5,6 @@ uniform sampler2D noise;
 uniform sampler3D light_box;   // see engine/light.py
 uniform vec4 light_corner;     // xyz; w: how far the box is trusted, 0 to 1
 uniform vec4 light_scale;      // xyz: 1 / size; w: how far the eye is outdoors, 0 to 1
-uniform vec4 sea_level;        // x: its height in the scene
 
 const vec3 LAMP_COLOR = vec3(2.3, 1.62, 0.92);
 
@@ -113,12 +112,14 @@ Shade shade_at(Point point) {
     Shade shade = Shade(point.color * light * weathering(point), vec3(0.0), 0.0);
 
 #ifndef CLEAR_AIR
-    float depth_m = max(sea_level.x - point.place.y, 0.0) * VOXEL_M * point.sea_bed;
+    float depth_m = max(point.sea_depth, 0.0) * VOXEL_M;
     cover(shade, deep_water(), 1.0 - exp2(-depth_m * vec3(0.9, 0.42, 0.36) * (1.0 - air.z * 0.8)));
 #ifdef TRANSLUCENT
     reflect_sky(shade, point, exposed, offset / range);
 #endif
 #if VIEW != HOLES
+    // Haze lies between the eye and the sea's surface, and not between that and its bed.
+    if (depth_m > 0.0 && eye.y > sea_level.x) offset *= (sea_level.x - eye.y) / offset.y;
     vec4 haze = haze_at(offset);
     cover(shade, haze.rgb * mix(sqrt(point.guessed_sky), 1.0, max(haze.a, air.z)), vec3(haze.a));
     shade.opacity = mix(shade.opacity, 1.0, haze.a);

@@ -3,9 +3,11 @@
 uniform sampler2D clouds;  // r: how much they cover; g: how thick they are
 uniform vec4 thin_cloud, thick_cloud;
 
+flat in vec4 abyss;
 in vec3 direction;
 in vec3 clear_sky;
 in vec3 cloud_place;
+in float sea_nearness;
 out vec4 color;
 
 #ifdef NIGHT
@@ -23,7 +25,8 @@ void main() {
 #if VIEW == HOLES
     color = vec4(1.0, 0.0, 1.0, 1.0);
 #else
-    vec3 sky = clear_sky;
+    // Where the sea's bed is beyond the view distance, deep water shows through in its place.
+    vec3 sky = mix(clear_sky, abyss.rgb, smoothstep(1.02, 1.43, sea_nearness) * abyss.a);
 #ifdef NIGHT
     sky += stars() * cloud_place.z;
 #endif

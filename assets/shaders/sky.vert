@@ -7,9 +7,11 @@ uniform mat4 p3d_ViewMatrixInverse;
 uniform vec4 lowest_sky;
 
 in vec4 p3d_Vertex;
+flat out vec4 abyss;  // a: how much of it the haze leaves
 out vec3 direction;
 out vec3 clear_sky;
 out vec3 cloud_place;  // z: how much clouds show this near the horizon
+out float sea_nearness;  // the view distance over the distance to the sea's surface
 
 void main() {
     gl_Position = vec4(p3d_Vertex.xy, 1.0, 1.0);
@@ -23,4 +25,7 @@ void main() {
     clear_sky = air.z > 0.5 ? deep_water() : sky_color(direction) + halo * sqrt(sun_light.rgb);
     cloud_place.xy = direction.xz / (abs(direction.y) + 0.12) * 0.085 + vec2(eye.w / 2400.0, 0.3);
     cloud_place.z = 0.92 * smoothstep(0.05, 0.3, direction.y) * (1.0 - air.z);
+    abyss = vec4(deep_water(), exp2(-0.7 * air.x * air.y));
+    float height = eye.y - sea_level.x;
+    sea_nearness = height > 0.0 ? air.w * air.x * -direction.y / (height * max(length(direction.xz), 0.01)) : 0.0;
 }

@@ -29,7 +29,7 @@ void main() {
     Shade shade = Shade(tint, added.rgb, added.a);
 #else
     Shade shade = shade_at(Point(
-        place.xyz, normal.xyz, paint.rgb, normal.w, step(0.5, place.w), paint.w, traits.z,
+        place.xyz, normal.xyz, paint.rgb, normal.w, place.w, paint.w, traits.z,
         uint(traits.x), traits.y > 0.5));
 #endif
     // The bias sharpens it, so that voxels show on level ground.

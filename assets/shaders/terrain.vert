@@ -28,7 +28,8 @@ Point point_at(vec3 position, float range, float cell) {
     point.normal = normalize(mix(face_normal(), smooth_normal(), blend));
     point.open = 1.0 - occlusion() * (rounded ? mix(0.3, 0.0, far) : 0.45);
     point.natural = rounded || face() == SPRITE;
-    point.sea_bed = air.w * float(ground);
+    // The shallowest sea is one cell deep, however large the cell. It must not look deeper for that.
+    point.sea_depth = (sea_level.x - position.y - max(cell - 64.0, 0.0)) * air.w * float(ground);
     point.guessed_sky = depth_class() < SHELTERED ? 1.0 : depth_class() == SHELTERED ? 0.9 : 0.15;
     point.shadow_bias = rounded ? cell * 1.8 : 0.3;  // a smooth hill's steps must not shade it
     return point;
@@ -60,7 +61,7 @@ void main() {
     added = vec4(shade.added, shade.opacity);
 #endif
 #else
-    place = vec4(point.place, point.sea_bed);
+    place = vec4(point.place, point.sea_depth);
     normal = vec4(point.normal, point.open);
     paint = vec4(point.color, point.guessed_sky);
     traits = vec3(point.finish, point.natural, point.shadow_bias);

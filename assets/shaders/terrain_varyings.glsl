@@ -3,7 +3,7 @@
 struct Point {
     vec3 place, normal, color;
     float open;         // ambient occlusion: 1 in the open
-    float sea_bed;      // 1 on it
+    float sea_depth;    // on the sea bed, in voxels; else 0 or less
     float guessed_sky;  // beyond the light box
     float shadow_bias;
     uint finish;

@@ -47,10 +47,8 @@ def _compare(old: Array, new: Array, traits: Array, reach: Array) -> int:
                     both = traits[FLAGS, old[x, y, z] & 0xFF] & traits[FLAGS, new[x, y, z] & 0xFF]
                     kind = max(kind, _MATERIAL if both & WALL else _SHAPE)
                     for axis, place in enumerate((x, y, z)):
-                        reach[0, axis], reach[1, axis] = (
-                            min(reach[0, axis], place),
-                            max(reach[1, axis], place),
-                        )
+                        reach[0, axis] = min(reach[0, axis], place)
+                        reach[1, axis] = max(reach[1, axis], place)
     return kind
 
 

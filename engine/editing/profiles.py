@@ -71,10 +71,8 @@ class Rod:
         for point, start, end in zip(points, self.start, self.end, strict=True):
             travel, half = end - start or 1e-9, self.thickness / 2 - 1e-6
             a, b = (point - start - half) / travel, (point - start + half) / travel
-            enters, leaves = (
-                np.maximum(enters, np.minimum(a, b)),
-                np.minimum(leaves, np.maximum(a, b)),
-            )
+            enters = np.maximum(enters, np.minimum(a, b))
+            leaves = np.minimum(leaves, np.maximum(a, b))
         return enters <= leaves
 
 

@@ -48,10 +48,8 @@ def summarise_voxels(voxels: Array, pristine: Array, traits: Array, summary: Arr
     for x in range(CHUNK):
         for y in range(CHUNK):
             for z in range(CHUNK):
-                look, before = (
-                    signed(voxels[x, y, z]) & 0xFFFF,
-                    signed(pristine[x + 1, y + 1, z + 1]),
-                )
+                look = signed(voxels[x, y, z]) & 0xFFFF
+                before = signed(pristine[x + 1, y + 1, z + 1])
                 matter = cover = 0
                 if look != before:
                     built = _from_afar(look, traits)
@@ -76,10 +74,8 @@ def _merged_cover(summary: Array, x: int, y: int, z: int) -> int:
         behind, total = 4 >> axis, 0
         for n in range(8):
             if not n & behind:
-                near, far = (
-                    _child(summary, COVER, x, y, z, n),
-                    _child(summary, COVER, x, y, z, n | behind),
-                )
+                near = _child(summary, COVER, x, y, z, n)
+                far = _child(summary, COVER, x, y, z, n | behind)
                 total += min(_FULL, _byte(near, axis) + _byte(far, axis))
         merged |= (total + 3) // 4 << 8 * axis
     for n in range(8):

@@ -103,10 +103,8 @@ class PlacedModel(Shape):
         lo, hi = shifted(lo, self._origin, -1), shifted(hi, self._origin, -1)
         if self._scale == 1:
             return self._model.box(lo, hi)
-        first, last = (
-            int3(n // self._scale for n in lo),
-            int3((n - 1) // self._scale + 1 for n in hi),
-        )
+        first = int3(n // self._scale for n in lo)
+        last = int3((n - 1) // self._scale + 1 for n in hi)
         x, y, z = (
             axis // self._scale - start for axis, start in zip(grid(lo, hi), first, strict=True)
         )

@@ -52,10 +52,8 @@ def _normals(packed: Array) -> Array:
 
 def _texture_places(in_world: Array, packed: Array) -> Array:
     face, turn = packed[..., 3] & 7, packed[..., 5]
-    axis, (x, y, z) = (
-        np.where(face == SLOPE, packed[..., 7], face) // 2,
-        np.moveaxis(in_world, -1, 0),
-    )
+    axis = np.where(face == SLOPE, packed[..., 7], face) // 2
+    (x, y, z) = np.moveaxis(in_world, -1, 0)
     u, v = np.where(axis == 0, z, x), np.where(axis == 1, z, y)
     u, v = np.where(turn & SWAP_UV, (v, u), (u, v)) / TEXTURE_SIZE
     u, v = np.where(turn & FLIP_U, -u, u), np.where(turn & FLIP_V, -v, v)

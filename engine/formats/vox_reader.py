@@ -122,11 +122,9 @@ class _Tallies:
         voxels, nodes, depth = 0 if node.model is None else len(vox.models[node.model][1]), 1, 0
         for child in node.children:
             below = self.of(child, path)
-            voxels, nodes, depth = (
-                voxels + below.voxels,
-                nodes + max(below.nodes, 1),
-                max(depth, below.depth),
-            )
+            voxels = voxels + below.voxels
+            nodes = nodes + max(below.nodes, 1)
+            depth = max(depth, below.depth)
         shown = voxels > 0 and not node.hidden and node.layer not in vox.hidden_layers
         return _Tally(voxels * shown, nodes * shown, depth + 1)
 

@@ -42,10 +42,8 @@ def cast_ray(chunk_at: ChunkSource, origin: Float3, direction: Float3, reach: fl
         if chunk is not None:
             value, axis, distance = walk(chunk, collides, ray, axis, distance, float(reach))
         if chunk is None or value >= 0:
-            voxel, normal = (
-                int3(ray[VOXEL].tolist()),
-                int3(-s * (n == axis) for n, s in enumerate(steps)),
-            )
+            voxel = int3(ray[VOXEL].tolist())
+            normal = int3(-s * (n == axis) for n, s in enumerate(steps))
             return Hit(voxel, normal, distance, None if chunk is None else value)
     return None
 

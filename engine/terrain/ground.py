@@ -133,11 +133,9 @@ def lay_ground(
     for i in range(PADDED):
         for k in range(PADDED):
             x, z = x0 + i, z0 + k
-            height, patch, forest = (
-                fields[HEIGHT, i, k],
-                fields[PATCHES, i, k],
-                fields[FOREST, i, k],
-            )
+            height = fields[HEIGHT, i, k]
+            patch = fields[PATCHES, i, k]
+            forest = fields[FOREST, i, k]
             slope = math.sqrt(fields[SLOPE_X, i, k] ** 2 + fields[SLOPE_Z, i, k] ** 2)
             height_m = height * cell_m
             skin, soil, depth_m = _cover(height_m, slope, forest, patch)

@@ -165,10 +165,8 @@ class Menus:
 
     def _drag(self, target: Target, pointer: tuple[float, float]) -> None:
         rect, scale, self._dragged_to = target.rect, self.canvas.surface.scale, pointer
-        across, down = (
-            (pointer[0] / scale - rect.x) / rect.width,
-            (pointer[1] / scale - rect.y) / rect.height,
-        )
+        across = (pointer[0] / scale - rect.x) / rect.width
+        down = (pointer[1] / scale - rect.y) / rect.height
         if on_drag := target.on_drag:
             self._attempt(lambda: on_drag(min(max(across, 0), 1), min(max(down, 0), 1)))
 

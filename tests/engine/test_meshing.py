@@ -142,12 +142,10 @@ def test_a_wedge_hides_only_with_its_full_faces(method, rotation):
 
 def test_shapes_share_the_mesh_and_each_block_has_its_pass():
     cells = np.zeros((34, 34, 34), np.uint16)
-    cells[2, 2, 2], cells[5, 5, 5], cells[8, 2:9, 8], cells[11:20, 11, 11] = (
-        STONE,
-        GLASS,
-        TUFT,
-        WEDGE,
-    )
+    cells[2, 2, 2] = STONE
+    cells[5, 5, 5] = GLASS
+    cells[8, 2:9, 8] = TUFT
+    cells[11:20, 11, 11] = WEDGE
     by_pass = MESHERS["greedy"].mesh_alone(cells).counts.sum(axis=(0, 2))
     assert (by_pass[OPAQUE], by_pass[CUTOUT], by_pass[TRANSLUCENT]) == (6 + 5, 2, 6)
 

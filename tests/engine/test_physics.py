@@ -30,10 +30,8 @@ def run(world, body, intent, seconds, fps=60):
 def test_a_ray_stops_at_the_nearest_solid_voxel(seed, far):
     random = np.random.default_rng(seed)
     chunk = (random.random((32, 32, 32)) < 0.02) * np.uint32(3)
-    origin, direction = (
-        random.uniform(-40, 40, 3),
-        random.normal(size=3) * random.integers(0, 2, 3) + (0, 0, 1e-3),
-    )
+    origin = random.uniform(-40, 40, 3)
+    direction = random.normal(size=3) * random.integers(0, 2, 3) + (0, 0, 1e-3)
     direction /= np.linalg.norm(direction)
     shift = np.array((far // 32 * 32, 0, far // 32 * 32))
     hit = cast_ray(lambda key: chunk, tuple(origin + shift), tuple(direction), 90)

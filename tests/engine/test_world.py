@@ -76,11 +76,9 @@ def test_fills_match_a_model_and_undo_and_redo_exactly(tmp_path_factory, edits):
         ]
 
     with World.create(folder := tmp_path_factory.mktemp("w"), terrain="flat") as world:
-        model, states, cells = (
-            world.colors(world.extract(LO, HI)),
-            [state()],
-            np.indices((96, 96, 96)).transpose(1, 2, 3, 0) - 48,
-        )
+        model = world.colors(world.extract(LO, HI))
+        states = [state()]
+        cells = np.indices((96, 96, 96)).transpose(1, 2, 3, 0) - 48
         for shape, material in edits:
             world.fill(shape, material)
             if isinstance(shape, Box):

@@ -61,10 +61,8 @@ def test_p1_exactly_the_previewed_voxels_change_and_stay_changed(builder, axis, 
     x, y, z = voxel
     builder.fill((x - 20, y + 1, z - 20), (x + 20, max(y + 1, 0), z + 20), 0)
     builder.fill((x - 9, y - 9, z - 9), (x + 9, y + 1, z + 9), STONE)
-    tool, builder.bench.brush_size = (
-        builder.take("Cube brush" if place % 2 else "Sphere brush"),
-        (1, 4, 7)[place % 3],
-    )
+    tool = builder.take("Cube brush" if place % 2 else "Sphere brush")
+    builder.bench.brush_size = (1, 4, 7)[place % 3]
     for button in ("mouse3", "mouse1"):
         builder.point(x, y + 1, z, eye=(x + 0.5, 250, z - 3))
         assert button == "mouse1" or list(tool.aim.voxel) == voxel
