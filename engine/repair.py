@@ -110,9 +110,8 @@ def repair(folder: Path, progress: Progress = lambda share: None) -> Report:
         make_generator(origin := check_only.origin())
     lock = lock_folder(folder)
     try:
-        kept_in = Path(
-            tempfile.mkdtemp(prefix=time.strftime("before-repair-%Y-%m-%d-"), dir=folder)
-        )
+        prefix = time.strftime("before-repair-%Y-%m-%d-")
+        kept_in = Path(tempfile.mkdtemp(prefix=prefix, dir=folder))
         for file in folder.glob(f"{FILE_NAME}*"):
             shutil.copy2(file, kept_in)
         with tempfile.TemporaryDirectory(prefix=".repairing-", dir=folder) as scratch:

@@ -96,9 +96,8 @@ def check(world: str, repair: bool) -> None:
         print(f"...and {len(found.problems) - _MOST_LISTED:,} more")
     print(f"{found.chunks:,} edited chunks are sound")
     if found.kept_in:
-        (found.kept_in / "report.txt").write_text(
-            "".join(f"{line}\n" for line in found.problems), "utf-8"
-        )
+        lost = "".join(f"{line}\n" for line in found.problems)
+        (found.kept_in / "report.txt").write_text(lost, "utf-8")
         print(f"The coarse levels are rebuilt. The files as they were are in {found.kept_in}")
     elif found.problems:
         raise GameError(

@@ -61,14 +61,12 @@ class Clip:
 
     def turned(self) -> "Clip":
         """A quarter turn about the vertical, from north to east."""
-        return replace(
-            self, voxels=_with_looks(np.rot90(self.voxels, 1, (2, 0)), reoriented(TURNED))
-        )
+        voxels = np.rot90(self.voxels, 1, (2, 0))
+        return replace(self, voxels=_with_looks(voxels, reoriented(TURNED)))
 
     def flipped(self, axis: int) -> "Clip":
-        return replace(
-            self, voxels=_with_looks(np.flip(self.voxels, axis), reoriented(MIRRORED[axis]))
-        )
+        voxels = np.flip(self.voxels, axis)
+        return replace(self, voxels=_with_looks(voxels, reoriented(MIRRORED[axis])))
 
     def in_palette(self, palette: Palette) -> "Clip":
         """The same clip, in the looks of a world. Colors that the world lacks are added to it."""
@@ -77,9 +75,8 @@ class Clip:
             return self
         table = _LOOKS.copy()
         table[list(looks)] = list(looks.values())
-        return Clip(
-            _with_looks(self.voxels, table), {looks[old]: self.colors[old] for old in looks}
-        )
+        colors = {new: self.colors[old] for old, new in looks.items()}
+        return Clip(_with_looks(self.voxels, table), colors)
 
     def pasted_at(self, lo: Int3, keep_clear: Shape | None = None) -> Edit:
         """Its air leaves the world as it is."""

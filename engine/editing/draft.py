@@ -103,9 +103,8 @@ class Draft:
                 if new is None:
                     old = self._cells.edited(key)
                     new = np.zeros(SUMMARY_SHAPE, np.uint32) if old is None else old.copy()
-                reduce_into(
-                    reduced, self._cells.pristine(child), self._traits, octant_of(child), new
-                )
+                pristine = self._cells.pristine(child)
+                reduce_into(reduced, pristine, self._traits, octant_of(child), new)
         if new is None or (not new.any() if old is None else np.array_equal(old, new)):
             return None
         self._keep(key, encode(new) if new.any() else None)

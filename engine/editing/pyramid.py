@@ -98,9 +98,8 @@ def _merged_matter(summary: Array, pristine: Array, traits: Array, x: int, y: in
             score = 0
             for other in range(8):  # upper cells get the casting vote: they are seen the most
                 if (_child(summary, MATTER, x, y, z, other) ^ matter) & 0xFFFF == 0:
-                    score += _widest(_child(summary, COVER, x, y, z, other)) * (
-                        8 + (other >> 1 & 1)
-                    )
+                    votes = 8 + (other >> 1 & 1)
+                    score += votes * _widest(_child(summary, COVER, x, y, z, other))
             if score > best_score:
                 best_look, best_score = matter & 0xFFFF, score
     return best_look | (dug + 7) // 8 << 16 | kept // 8 << 24

@@ -50,9 +50,8 @@ class SparseModel:
         for start, end in itertools.pairwise(starts):
             n = int(block[start])
             key = (0, *shifted(int3(first.tolist()), (n >> 8, n >> 4 & 15, n & 15)))
-            self._blocks.setdefault(key, []).append(
-                (places[start:end].tobytes(), colors[start:end].tobytes())
-            )
+            batch = places[start:end].tobytes(), colors[start:end].tobytes()
+            self._blocks.setdefault(key, []).append(batch)
         if len(self._blocks) > MOST_BLOCKS:
             raise ValueError(
                 f"its voxels are spread over more than the limit of {MOST_BLOCKS:,} chunks"

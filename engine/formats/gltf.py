@@ -53,16 +53,13 @@ def _normals(packed: Array) -> Array:
 def _texture_places(in_world: Array, packed: Array) -> Array:
     face, turn = packed[..., 3] & 7, packed[..., 5]
     axis = np.where(face == SLOPE, packed[..., 7], face) // 2
-    (x, y, z) = np.moveaxis(in_world, -1, 0)
+    x, y, z = np.moveaxis(in_world, -1, 0)
     u, v = np.where(axis == 0, z, x), np.where(axis == 1, z, y)
     u, v = np.where(turn & SWAP_UV, (v, u), (u, v)) / TEXTURE_SIZE
     u, v = np.where(turn & FLIP_U, -u, u), np.where(turn & FLIP_V, -v, v)
-    return np.dstack(
-        [
-            np.where(face == SPRITE, (0, 1, 1, 0), u),
-            np.where(face == SPRITE, packed[..., 7] / 255, v),
-        ]
-    )
+    u = np.where(face == SPRITE, (0, 1, 1, 0), u)
+    v = np.where(face == SPRITE, packed[..., 7] / 255, v)
+    return np.dstack([u, v])
 
 
 def _material(name: str, finish: str, texels: Array | None = None) -> PBRMaterial:

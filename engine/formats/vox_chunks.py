@@ -97,9 +97,8 @@ def _is_hidden(attributes: Attributes) -> bool:
 def _finish(material: Attributes) -> str | None:
     kind = material.get(b"_type")
     if kind == b"_blend":  # a mixture, which is glass if any of it is
-        return (
-            "glass" if material.get(b"_trans", material.get(b"_alpha", b"")).strip(b"0.") else None
-        )
+        transparency = material.get(b"_trans", material.get(b"_alpha", b""))
+        return "glass" if transparency.strip(b"0.") else None
     return {b"_glass": "glass", b"_emit": "glowing"}.get(kind or b"")
 
 
@@ -156,10 +155,8 @@ def _read_other(name: bytes, chunk: _Cursor, vox: VoxFile) -> None:
         number = chunk.integer()
         vox.hidden_layers |= {number} if _is_hidden(chunk.attributes()) else set()
     elif name in (b"MATL", b"MATT"):
-        number = chunk.integer()
-        finish = (
-            _finish(chunk.attributes()) if name == b"MATL" else _OLD_FINISHES.get(chunk.integer())
-        )
+        number, old = chunk.integer(), name == b"MATT"
+        finish = _OLD_FINISHES.get(chunk.integer()) if old else _finish(chunk.attributes())
         vox.finishes[number] = finish or "matte"
     elif name == b"PACK":
         vox.animated = True

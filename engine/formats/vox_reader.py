@@ -62,9 +62,8 @@ def parse_vox(data: bytes, scale: int = 1) -> VoxScene:
     vox = read_chunks(data)
     if not vox.nodes:  # an old file: its models are the frames of an animation, or lie together
         shapes = range(min(1, len(vox.models)) if vox.animated else len(vox.models))
-        vox.nodes = {0: Node(False, [n + 1 for n in shapes])} | {
-            n + 1: Node(False, model=n) for n in shapes
-        }
+        vox.nodes = {n + 1: Node(False, model=n) for n in shapes}
+        vox.nodes[0] = Node(False, list(vox.nodes))
     root, tallies = min(vox.nodes), _Tallies(vox)
     total = tallies.of(root, ())
     if total.voxels * scale**3 > MOST_VOXELS:
@@ -75,9 +74,8 @@ def parse_vox(data: bytes, scale: int = 1) -> VoxScene:
         raise ValueError(
             f"it has {total.nodes:,} nodes after instancing; the limit is {MOST_NODES:,}"
         )
-    instances = list(
-        _instances(vox, tallies, root, np.eye(3, dtype=np.int64), np.zeros(3, np.int64))
-    )
+    unmoved = np.eye(3, dtype=np.int64), np.zeros(3, np.int64)
+    instances = list(_instances(vox, tallies, root, *unmoved))
     model = SparseModel()
     # Where instances overlap, the later one wins in version 150 and the earlier from 200 on.
     for instance in reversed(instances) if vox.version >= 200 else instances:
@@ -122,8 +120,8 @@ class _Tallies:
         voxels, nodes, depth = 0 if node.model is None else len(vox.models[node.model][1]), 1, 0
         for child in node.children:
             below = self.of(child, path)
-            voxels = voxels + below.voxels
-            nodes = nodes + max(below.nodes, 1)
+            voxels += below.voxels
+            nodes += max(below.nodes, 1)
             depth = max(depth, below.depth)
         shown = voxels > 0 and not node.hidden and node.layer not in vox.hidden_layers
         return _Tally(voxels * shown, nodes * shown, depth + 1)

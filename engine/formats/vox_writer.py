@@ -60,17 +60,14 @@ def _visible_colors(region: Region, place: Int3, padded: Array) -> tuple[Array, 
         y, z = np.nonzero(padded[x + 1, 1:-1, 1:-1] & 0xFF)
         looks, points = padded[x + 1, y + 1, z + 1], np.stack([np.full_like(y, x), y, z])
         rgb, material = region.palette.rgb[looks], looks & 0xFF
-        textured = np.flatnonzero(
-            (material < NAMED_MATERIALS) & (traits[FLAGS, material] & CUBE != 0)
-        )
+        custom = material >= NAMED_MATERIALS
+        textured = np.flatnonzero(~custom & (traits[FLAGS, material] & CUBE != 0))
         for face in (3, 0, 1, 4, 5, 2):  # the last that shows is the one that counts
             ahead = padded[tuple(points[:, textured] + 1 + NORMALS[face][:, None])]
             shows = textured[(traits[FLAGS, ahead & 0xFF] & WALL == 0) & (ahead != looks[textured])]
             in_world = points[:, shows] + np.array(shifted(region.lo, place))[:, None]
             rgb[shows] = _texels(looks[shows], in_world, face)[:, :3]
-        kind = _KIND_OF_FINISH[traits[FINISH, material]] << 24 | _CUSTOM * (
-            material >= NAMED_MATERIALS
-        )
+        kind = _KIND_OF_FINISH[traits[FINISH, material]] << 24 | _CUSTOM * custom
         rows.append(points[[0, 2, 1]].T.astype(np.uint8))
         colors.append((_packed(rgb) | kind).astype(np.int32))
     return np.concatenate(rows), np.concatenate(colors)
@@ -112,9 +109,8 @@ def encode_vox(region: Region) -> bytes:
     for place, padded in region.pieces(_SIDE):
         rows, seen = _visible_colors(region, place, padded)
         own, numbers = np.unique(seen, return_inverse=True)
-        models.append(
-            (place, shifted(padded.shape, (-2, -2, -2)), rows, own, numbers.astype(np.uint16))
-        )
+        size = shifted(padded.shape, (-2, -2, -2))
+        models.append((place, size, rows, own, numbers.astype(np.uint16)))
     if not models:
         raise ValueError("there is nothing but air to export")
     colors = np.unique(np.concatenate([model[3] for model in models]))
@@ -126,9 +122,8 @@ def encode_vox(region: Region) -> bytes:
         chunks.append(_chunk("SIZE", size[0], size[2], size[1]))
         chunks.append(_chunk("XYZI", len(rows), np.column_stack([rows, slot]).tobytes()))
         x, y, z = (p + side // 2 for p, side in zip(place, size, strict=True))
-        middle = (
-            f"{x - region.size[0] // 2} {z - region.size[2] // 2} {y}"  # centred, on the ground
-        )
+        # The scene is centred, and stands on the ground.
+        middle = f"{x - region.size[0] // 2} {z - region.size[2] // 2} {y}"
         scene.append(_chunk("nTRN", 2 * n + 2, {}, 2 * n + 3, -1, 0, 1, {"_t": middle}))
         scene.append(_chunk("nSHP", 2 * n + 3, {}, 1, n, {}))
     chunks.append(_chunk("nTRN", 0, {}, 1, -1, -1, 1, {}))

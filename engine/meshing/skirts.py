@@ -29,9 +29,8 @@ def _find_open(
         bits = 0
         for column in range(PADDED):
             cell = corner + row * STRIDES[face, 1] + column * STRIDES[face, 2]
-            both = flags_of(cells[at(cell)], traits) & flags_of(
-                cells[at(cell + STEP[face])], traits
-            )
+            look, ahead = cells[at(cell)], cells[at(cell + STEP[face])]
+            both = flags_of(look, traits) & flags_of(ahead, traits)
             bits |= (both & FILLED == 0 or marks[at(cell)] & OPENED != 0) << column
         for _ in range(DEPTH):
             bits |= bits << 1 | bits >> 1
@@ -86,9 +85,8 @@ def skirt_quads(
     for face in range(6):
         layer = 0 if face & 1 else CHUNK - 1
         first = FIRST_CELL + layer * STRIDES[face, 0]
-        _find_open(
-            cells, marks, traits, first - STRIDES[face, 1] - STRIDES[face, 2], face, openings
-        )
+        corner = first - STRIDES[face, 1] - STRIDES[face, 2]
+        _find_open(cells, marks, traits, corner, face, openings)
         plane = planes[face, layer]
         for row in range(CHUNK):
             near = 0

@@ -23,9 +23,8 @@ def blocked_layers(chunk_at: ChunkSource, lo: Int3, hi: Int3, axis: int) -> list
         chunk, part = chunk_at(key), (x, y, z)[axis]
         first, last = part.start, part.stop - 1
         if chunk is not None and not is_uniform(chunk):
-            first, last = solid_layers(
-                chunk, collides, axis, x.start, y.start, z.start, x.stop, y.stop, z.stop
-            )
+            box = x.start, y.start, z.start, x.stop, y.stop, z.stop
+            first, last = solid_layers(chunk, collides, axis, *box)
         elif chunk is not None and not collides[chunk.item(0) & 0xFF]:
             continue
         if first <= last:

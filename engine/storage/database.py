@@ -114,9 +114,8 @@ class Database:
             try:
                 yield
             except (sqlite3.Error, UnicodeDecodeError) as error:
-                damaged = getattr(error, "sqlite_errorname", "").startswith(
-                    ("SQLITE_CORRUPT", "SQLITE_NOTADB")
-                )
+                name = getattr(error, "sqlite_errorname", "")
+                damaged = name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
                 why = f"it is damaged ({error}); {REPAIR_HINT}" if damaged else error
                 raise WorldError(f"cannot {verb} {self.path}: {why}") from None
 
@@ -125,17 +124,15 @@ class Database:
             return sql.execute(statement, values).fetchall()
 
     def origin(self) -> Any:
-        return next(
-            iter(self._query("SELECT seed, generator, generator_version FROM origin LIMIT 1")), None
-        )
+        rows = self._query("SELECT seed, generator, generator_version FROM origin LIMIT 1")
+        return rows[0] if rows else None
 
     def set_origin(self, seed: int, generator: str, version: int) -> None:
         self._query("INSERT INTO origin VALUES (?, ?, ?)", seed, generator, version)
 
     def meta(self) -> dict[str, Any]:
-        return {
-            name: unpack_value(value) for name, value in self._query("SELECT name, value FROM meta")
-        }
+        rows = self._query("SELECT name, value FROM meta")
+        return {name: unpack_value(value) for name, value in rows}
 
     def record(self, key: Key) -> bytes | None:
         where = "level = ? AND x = ? AND y = ? AND z = ?"
@@ -163,9 +160,8 @@ class Database:
         return self._query("SELECT count(*) FROM chunks WHERE level = 0")[0][0]
 
     def history_sizes(self) -> dict[int, int]:
-        return dict(
-            self._query("SELECT step, coalesce(length(record), 0) FROM history ORDER BY step")
-        )
+        rows = self._query("SELECT step, coalesce(length(record), 0) FROM history ORDER BY step")
+        return dict(rows)
 
     def history_record(self, step: int) -> bytes | None:
         rows = self._query("SELECT record FROM history WHERE step = ?", step)

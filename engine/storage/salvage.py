@@ -1,5 +1,6 @@
 """Reads whatever a damaged database will still give up. It never writes."""
 
+import itertools
 import sqlite3
 from collections.abc import Iterator
 from contextlib import suppress
@@ -48,22 +49,18 @@ class Salvage:
 
     def structural_faults(self) -> list[str]:
         try:
-            faults = [
-                text for (text,) in self._sql.execute("PRAGMA integrity_check(3)") if text != "ok"
-            ]
+            (fault,) = self._sql.execute("PRAGMA integrity_check(1)").fetchone()
         except _UNREADABLE as error:
-            faults = [str(error)]
-        return (
-            [f"the database's structure is damaged: {faults[0].splitlines()[-1]}"] if faults else []
-        )
+            fault = str(error)
+        if fault == "ok":
+            return []
+        return [f"the database's structure is damaged: {fault.splitlines()[-1]}"]
 
     def chunk_keys(self) -> set[Key]:
         """The chunks that the index knows of, as far as it can be read."""
-        keys = set()
+        keys, query = set(), "SELECT level, x, y, z FROM chunks ORDER BY level, x, z, y"
         with suppress(*_UNREADABLE):
-            for key in self._sql.execute(
-                "SELECT level, x, y, z FROM chunks ORDER BY level, x, z, y"
-            ):
+            for key in self._sql.execute(query):
                 if all(type(n) is int for n in key) and 0 <= key[0] < 64:
                     keys.add(key)
         return keys
@@ -107,9 +104,7 @@ class Salvage:
 
         nearby = range(start, start + 4096)
         leaps = (start + int(4096 * 1.02**n) for n in range(1200))
-        found = next(
-            (rowid for rowids in (nearby, leaps) for rowid in rowids if readable(rowid)), None
-        )
+        found = next(filter(readable, itertools.chain(nearby, leaps)), None)
         while found is not None and found > start and readable(found - 1):
             found -= 1
         return found

@@ -5,9 +5,8 @@ from typing import Any
 
 
 def _budget(default: float, least: float, most: float, about: str, why_least: str = "") -> Any:
-    return field(
-        default=default, metadata={"range": (least, most), "about": about, "why": why_least}
-    )
+    limits = {"range": (least, most), "about": about, "why": why_least}
+    return field(default=default, metadata=limits)
 
 
 @dataclass(frozen=True)
@@ -19,11 +18,7 @@ class Budgets:
         64, 8, 8192, "Compressed voxels held in memory", "the pages around a body need that much"
     )
     mesh_mb: int = _budget(
-        384,
-        16,
-        16_384,
-        "Meshes; detail drops when they would not fit",
-        "the coarsest view needs it",
+        384, 16, 16_384, "Meshes; detail drops to make them fit", "the coarsest view needs it"
     )
     mesh_cache_mb: int = _budget(256, 1, 65_536, "Meshes that a visitor keeps on disk, per world")
     jobs_in_flight: int = _budget(

@@ -30,11 +30,8 @@ def judge(
                     gap = max(low, -low - width, 0.0) ** 2
                     across, squared = across + gap * (axis != 1), squared + gap
                 nearest = min(nearest, squared)
-                if (
-                    across
-                    < (viewer[FAR] * (_VIEW_UNLOAD_FACTOR if masks[tile, IN_VIEW] & bit else 1))
-                    ** 2
-                ):
+                far = viewer[FAR] * (_VIEW_UNLOAD_FACTOR if masks[tile, IN_VIEW] & bit else 1)
+                if across < far * far:
                     in_view |= bit
                     reach = width * scale * (built if masks[tile, EDITED] & bit else viewer[DETAIL])
                     reach *= UNLOAD_FACTOR if masks[tile, SPLIT] & bit else 1

@@ -6,6 +6,7 @@ queue, as in ProcessPoolExecutor, can hang for good when a worker is killed whil
 
 import heapq
 import itertools
+import math
 import multiprocessing
 import os
 import signal
@@ -28,7 +29,7 @@ _CONTEXT = multiprocessing.get_context("spawn")
 
 
 def default_worker_count() -> int:
-    """One core is left for the game. Past six workers, uploading is the bottleneck."""
+    """Half the cores are left for the game. Past six workers, uploading is the bottleneck."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return max(1, min(6, (cores or 2) // 2))
 
@@ -105,20 +106,19 @@ class WorkerPool:
         self.processes[n] = process
         return ours
 
+    def _edit_is_waiting(self) -> bool:
+        return any(tier == EDIT_TIER for (tier, _), _, _ in self._waiting[:1])
+
     def _next_batch(self) -> list[Job]:
         with self._changed:
             self._changed.wait_for(lambda: self._waiting or self._closing)
             if (quiet_s := self._quiet_until - time.monotonic()) > 0:
-                self._changed.wait_for(
-                    lambda: self._waiting and self._waiting[0][0][0] == EDIT_TIER, quiet_s
-                )
+                self._changed.wait_for(self._edit_is_waiting, quiet_s)
                 self._changed.wait_for(lambda: self._waiting or self._closing)
-            batch: list[Job] = []
             editing = time.monotonic() < self._quiet_until + _EDITING_LASTS_S
-            share = min(
-                _BATCH_WHILE_EDITING if editing else _BATCH,
-                -(-len(self._waiting) // len(self.processes)),
-            )
+            fair = math.ceil(len(self._waiting) / len(self.processes))
+            share = min(_BATCH_WHILE_EDITING if editing else _BATCH, fair)
+            batch: list[Job] = []
             while len(batch) < share and not self._closing:
                 batch.append(heapq.heappop(self._waiting)[2])
                 if not isinstance(batch[-1], TileJob):

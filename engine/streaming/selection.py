@@ -59,6 +59,5 @@ class Selection:
         rows = [(*v.position, v.far_m * VOXELS_PER_M, v.detail, CHUNK << v.finest) for v in viewers]
         changed = np.empty(len(self.masks), np.int64)
         seen_by = np.array(rows, float).reshape(-1, FINEST_WIDTH + 1)
-        return changed[
-            : judge(self._bounds, seen_by, scale, self.masks, self.distance_sq, changed)
-        ].tolist()
+        count = judge(self._bounds, seen_by, scale, self.masks, self.distance_sq, changed)
+        return changed[:count].tolist()

@@ -80,9 +80,8 @@ class Hills(Generator):
         cell_m, x0, z0 = VOXEL_M * (1 << level), x * CHUNK - 1, z * CHUNK - 1
         if level < ground.CANOPY_LEVEL:
             # A leaf clump is sampled at its middle, which may lie just outside the padded column.
-            tubes, solids = self._solids_in(
-                (x0 - 2) * cell_m, (z0 - 2) * cell_m, (PADDED + 4) * cell_m, cell_m
-            )
+            square_m = (x0 - 2) * cell_m, (z0 - 2) * cell_m, (PADDED + 4) * cell_m
+            tubes, solids = self._solids_in(*square_m, cell_m)
             below, above = 0.0, ground.TALLEST_PLANT * VOXEL_M
         else:
             tubes = solids = self._solids[:0]

@@ -28,7 +28,7 @@ class Plot(NamedTuple):
     width: float
     cell: float
     solids: Array
-    filled: Array  # one number: how many of them
+    filled: Array  # how many of them, in an array so that helpers can change it
 
 
 @helper
@@ -62,10 +62,8 @@ def _add_trunk(plot: Plot, wood: float, foot: Float3, top: Float3, radius: float
         _add(plot, float(LIMB), wood, (x, y + 0.6, z), radius, top, 0.4 * radius)
     elif plot.cell < 2:  # one cell wide, so that the crown does not float
         x, z = (x // plot.cell + 0.5) * plot.cell, (z // plot.cell + 0.5) * plot.cell
-        thin, wood = (
-            0.45 * plot.cell,
-            wood if plot.cell < 0.5 else float(m.LOG),
-        )  # white would glare
+        thin = 0.45 * plot.cell
+        wood = wood if plot.cell < 0.5 else float(m.LOG)  # white would glare
         _add(plot, float(LIMB), wood, (x, y - 1.0, z), thin, (x, mix(y, top[1], 0.7), z), thin)
 
 

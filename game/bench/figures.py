@@ -44,11 +44,9 @@ def print_table(figures: list[Figure]) -> None:
 
     table = Table("Figure", "Value", "Target", "", box=None)
     for figure in figures:
-        value = (
-            "not measured"
-            if figure.value is None
-            else f"{figure.value:,.2f}".removesuffix(".00") + f" {figure.unit}"
-        )
+        value = "not measured"
+        if figure.value is not None:
+            value = f"{figure.value:,.2f}".removesuffix(".00") + f" {figure.unit}"
         verdict = {True: "[green]met", False: "[red]MISSED", None: ""}[figure.met]
         table.add_row(figure.name, value, figure.target or "", verdict)
     Console(width=None if Console().is_terminal else 120).print(table)

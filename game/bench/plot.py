@@ -23,11 +23,6 @@ def plot_frames(cpu_ms: list[float], seconds: float) -> Image.Image:
         pen.text((_LEFT - 6, y_of(ms)), f"{ms} ms", "black", font, "rm")
     pen.text((right, y_of(_TARGET_MS) - 3), "target for p99", "#c0392b", font, "rb")
     for second in range(0, int(seconds) + 1, 5):
-        pen.text(
-            (_LEFT + (right - _LEFT) * second / seconds, _BOTTOM + 6),
-            f"{second} s",
-            "black",
-            font,
-            "mt",
-        )
+        x = _LEFT + (right - _LEFT) * second / seconds
+        pen.text((x, _BOTTOM + 6), f"{second} s", "black", font, "mt")
     return picture

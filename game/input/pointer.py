@@ -8,6 +8,7 @@ from panda3d.core import WindowProperties
 
 Point = tuple[float, float]
 
+_CAPTURED = WindowProperties.M_relative if sys.platform == "darwin" else WindowProperties.M_confined
 _PROOF = 3  # this many warps that did nothing show that the platform ignores them
 _EDGE_PX, _EDGE_TURN_PX_S = 4, 700
 
@@ -39,17 +40,9 @@ class Pointer:
     def capture(self, captured: bool) -> None:
         if self._window and captured != self.captured:
             self.captured, self._last = captured, None
-            mode = (
-                WindowProperties.M_relative
-                if sys.platform == "darwin"
-                else WindowProperties.M_confined
-            )
-            self._window.request_properties(
-                WindowProperties(
-                    cursor_hidden=captured,
-                    mouse_mode=mode if captured else WindowProperties.M_absolute,
-                )
-            )
+            mode = _CAPTURED if captured else WindowProperties.M_absolute
+            wanted = WindowProperties(cursor_hidden=captured, mouse_mode=mode)
+            self._window.request_properties(wanted)
 
     def movement(self, seconds: float) -> Point:
         """Pixels right and down since the last call."""

@@ -17,9 +17,8 @@ def capture(app: Any) -> Image.Image:
     app.graphicsEngine.render_frame()
     app.win.clear_render_textures()
     pixels, size = bytes(texture.get_ram_image_as("RGB")), (texture.x_size, texture.y_size)
-    return Image.frombytes("RGB", size, pixels, "raw", "RGB", 0, -1).crop(
-        (0, size[1] - app.win.size[1], app.win.size[0], size[1])
-    )
+    padded = Image.frombytes("RGB", size, pixels, "raw", "RGB", 0, -1)
+    return padded.crop((0, size[1] - app.win.size[1], app.win.size[0], size[1]))
 
 
 def save_png(picture: Image.Image, path: Path) -> None:

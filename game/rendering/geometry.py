@@ -35,9 +35,8 @@ def _format() -> Any:
 
 @cache
 def _scratch(short: bool) -> Array:
-    return np.empty(
-        6 * (_MOST_SHORT_QUADS if short else 8 * MOST_QUADS), np.uint16 if short else np.uint32
-    )
+    quads, kind = (_MOST_SHORT_QUADS, np.uint16) if short else (8 * MOST_QUADS, np.uint32)
+    return np.empty(6 * quads, kind)
 
 
 @cache

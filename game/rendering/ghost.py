@@ -53,9 +53,8 @@ class Outline:
         lo, hi = box
         self._node.show()
         corner = tuple(n - 0.1 for n in self._scene.to_scene(lo))
-        self._node.set_pos_hpr_scale(
-            corner, (0, 0, 0), tuple(b - a + 0.2 for a, b in zip(lo, hi, strict=True))
-        )
+        size = tuple(b - a + 0.2 for a, b in zip(lo, hi, strict=True))
+        self._node.set_pos_hpr_scale(corner, (0, 0, 0), size)
 
 
 class Ghost:

@@ -50,6 +50,5 @@ def pass_state(draw_pass: int, view: str, *switches: str) -> Any:
         attributes.append(CullBinAttrib.make("cutouts", 0))
     else:
         attributes.append(CullBinAttrib.make("far" if "FAR" in switches else "near", 0))
-    return RenderState.make(
-        ShaderAttrib.make(load_shader("terrain", *switches, view=view)), *attributes
-    )
+    shader = load_shader("terrain", *switches, view=view)
+    return RenderState.make(ShaderAttrib.make(shader), *attributes)

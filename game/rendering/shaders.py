@@ -29,9 +29,8 @@ def load_shader(name: str, *switches: str, view: str = "normal") -> Any:
         f"FADE_S {FADE_S}",
     ]
     head = "#version 150\n" + "".join(f"#define {define}\n" for define in defines)
-    shader = Shader.make(
-        Shader.SL_GLSL, head + _source(f"{name}.vert"), head + _source(f"{name}.frag")
-    )
+    stages = (head + _source(f"{name}.{stage}") for stage in ("vert", "frag"))
+    shader = Shader.make(Shader.SL_GLSL, *stages)
     _loaded[" ".join((name, view, *switches))] = shader
     return shader
 

@@ -19,16 +19,10 @@ def fill_texture(
 
     Panda3D wants blue first. A large texture that is `bgra` already is spared a slow copy.
     """
-    *size, channels = texels.shape
-    width, height, depth = [*reversed(size), 1][:3]
-    if not texture.has_ram_image() or (texture.x_size, texture.y_size, texture.z_size) != (
-        width,
-        height,
-        depth,
-    ):
-        texture.setup_texture(
-            kind, width, height, depth, Texture.T_unsigned_byte, _FORMATS[channels]
-        )
+    *lengths, channels = texels.shape
+    size = (*reversed(lengths), 1)[:3]
+    if not texture.has_ram_image() or size != (texture.x_size, texture.y_size, texture.z_size):
+        texture.setup_texture(kind, *size, Texture.T_unsigned_byte, _FORMATS[channels])
     if channels in _PANDA_ORDER and not bgra:
         texels = texels[..., _PANDA_ORDER[channels]]
     np.frombuffer(texture.modify_ram_image(), np.uint8).reshape(texels.shape)[:] = texels
@@ -37,9 +31,8 @@ def fill_texture(
 
 def new_texture(smooth: bool, repeat: bool = False) -> Any:
     texture = Texture()
-    texture.minfilter = texture.magfilter = (
-        SamplerState.FT_linear if smooth else SamplerState.FT_nearest
-    )
+    sampling = SamplerState.FT_linear if smooth else SamplerState.FT_nearest
+    texture.minfilter = texture.magfilter = sampling
     wrap = SamplerState.WM_repeat if repeat else SamplerState.WM_clamp
     texture.wrap_u = texture.wrap_v = texture.wrap_w = wrap
     return texture
@@ -56,9 +49,8 @@ def _wrapping_noise(seed: int, size: int, lowest: float, slope: float) -> Array:
     """Deviation 1. Frequencies above `lowest` waves across die away with this power."""
     frequency = np.hypot(*np.meshgrid(np.fft.rfftfreq(size), np.fft.fftfreq(size))) * size
     phases = np.random.default_rng(seed).uniform(0, 2 * np.pi, frequency.shape)
-    noise = np.fft.irfft2(
-        np.exp(1j * phases) * (frequency > 0) / np.maximum(frequency, lowest) ** slope
-    )
+    strength = (frequency > 0) / np.maximum(frequency, lowest) ** slope
+    noise = np.fft.irfft2(np.exp(1j * phases) * strength)
     return noise / noise.std()
 
 

@@ -15,9 +15,8 @@ class Viewpoint:
     @classmethod
     def towards(cls, eye: Float3, target: Float3) -> "Viewpoint":
         x, y, z = (to - at for to, at in zip(target, eye, strict=True))
-        return cls(
-            eye, math.degrees(math.atan2(x, z)), math.degrees(math.atan2(y, math.hypot(x, z)))
-        )
+        yaw, pitch = math.atan2(x, z), math.atan2(y, math.hypot(x, z))
+        return cls(eye, math.degrees(yaw), math.degrees(pitch))
 
     @property
     def direction(self) -> Float3:

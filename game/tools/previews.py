@@ -34,13 +34,11 @@ class Previews:
         voxels = preview.clip.voxels if preview.clip else None
         self._ghost.show(preview.adds, look, voxels, 0.65 if preview.clip or tool.action else 0.4)
         digs = (tool.action or ("dig" if bench.mode == "place" else bench.mode)) == "dig"
-        self._ghost.tint(
-            preview.alters, _SELECT if isinstance(tool, SelectTool) else _DIG if digs else _ALTER
-        )
+        selecting = visible and isinstance(tool, SelectTool)
+        self._ghost.tint(preview.alters, _SELECT if selecting else _DIG if digs else _ALTER)
         boxed = preview.adds or preview.alters
         self._outline.show(boxed.bounds() if boxed and preview.outlined else None)
 
-        selecting = visible and isinstance(tool, SelectTool)
         self._selection.show(bench.selection.bounds() if bench.selection and selecting else None)
         near = tool.aim.voxel if visible and tool.aim else None
         plane, mirror = bench.plane, bench.symmetry

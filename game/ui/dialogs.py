@@ -44,6 +44,5 @@ class Question(Screen):
         row = Rect(area.x, area.bottom - theme.ROW, area.width, theme.ROW)
         places = row.columns(len(self._answers))
         for rect, (label, answer) in zip(places, self._answers.items(), strict=True):
-            canvas.button(
-                rect, label, answer, color=theme.DANGER if rect is places[-1] else theme.BUTTON
-            )
+            color = theme.DANGER if rect is places[-1] else theme.BUTTON
+            canvas.button(rect, label, answer, color=color)

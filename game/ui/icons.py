@@ -17,9 +17,8 @@ def _faces(material: str) -> tuple[Array, Array]:
     """The texels of a material's top and side."""
     table = block_table()
     if color := COLOR_NAME.fullmatch(material):
-        plain = np.full(
-            (128, 128, 4), (*bytes.fromhex(color[1]), 120 if color[2] == "glass" else 255)
-        )
+        opacity = 120 if color[2] == "glass" else 255
+        plain = np.full((128, 128, 4), (*bytes.fromhex(color[1]), opacity))
         return plain, plain
     side, _, top = (table.texture_names.index(name) for name in table[material].textures[:3])
     return table.textures[top], table.textures[side]

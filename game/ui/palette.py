@@ -70,21 +70,17 @@ class PaletteScreen(Screen):
                 x, _ = rect.middle
                 canvas.panel(Rect(x - 22, rect.y + 5, 44, 44), _WHITE, 0, material_icon(name))
                 ink = theme.ACCENT if name == self._bench.material else theme.INK
-                canvas.text(
-                    x, rect.bottom - 11, material_label(name), 10.5, ink, "center", rect.width
-                )
+                label = material_label(name)
+                canvas.text(x, rect.bottom - 11, label, 10.5, ink, "center", rect.width)
                 canvas.targets.append(Target(name, rect, node, partial(self._choose, name)))
         x, y = left.middle[0], area.bottom - 48
-        canvas.text(
-            x, y - 16, "Choose a slot, then what goes in it", theme.SMALL, theme.FAINT, "center"
-        )
-        for n, (rect, node) in enumerate(
-            draw_slots(canvas, x, y, tuple(self._bench.hotbar), self._bench.slot)
-        ):
-            canvas.targets.append(
-                Target(f"slot {n + 1}", rect, node, partial(setattr, self._bench, "slot", n))
-            )
-        self._draw_picker(canvas, Rect(area.right - 200, area.y, 200, area.height))
+        hint = "Choose a slot, then what goes in it"
+        canvas.text(x, y - 16, hint, theme.SMALL, theme.FAINT, "center")
+        slots = draw_slots(canvas, x, y, tuple(self._bench.hotbar), self._bench.slot)
+        for n, (rect, node) in enumerate(slots):
+            choose = partial(setattr, self._bench, "slot", n)
+            canvas.targets.append(Target(f"slot {n + 1}", rect, node, choose))
+        self._draw_picker(canvas, area.right_end(200))
 
     def _draw_picker(self, canvas: Canvas, area: Rect) -> None:
         hue, saturation, value = self._hsv
@@ -92,12 +88,8 @@ class PaletteScreen(Screen):
         shades = [[(hue, s / 15, v / 15) for s in range(16)] for v in range(16)]
         canvas.panel(square, _WHITE, 6, _picture(shades))
         canvas.panel(strip, _WHITE, 6, _hues())
-        spot = Rect(
-            square.x + saturation * square.width - 6,
-            square.bottom - value * square.height - 6,
-            12,
-            12,
-        )
+        x, y = square.x + saturation * square.width, square.bottom - value * square.height
+        spot = Rect(x - 6, y - 6, 12, 12)
         dot = canvas.panel(spot, theme.INK)
         canvas.panel(spot.inset(2), (*colorsys.hsv_to_rgb(*self._hsv), 1))
         tick = canvas.panel(Rect(strip.x + hue * strip.width - 2, strip.y - 2, 4, 26), theme.INK, 2)
@@ -109,17 +101,14 @@ class PaletteScreen(Screen):
         ]
         for n, finish in enumerate(CUSTOM_MATERIALS):
             rect = area._replace(y=strip.bottom + 12).row(n)
-            canvas.button(
-                rect, finish.title(), partial(self._set_finish, finish), finish == self._finish
-            )
-        canvas.text(
-            area.middle[0], area.bottom - 50, self._code(), color=theme.FAINT, align="center"
-        )
+            choose = partial(self._set_finish, finish)
+            canvas.button(rect, finish.title(), choose, finish == self._finish)
+        x, y = area.middle[0], area.bottom - 50
+        canvas.text(x, y, self._code(), color=theme.FAINT, align="center")
 
     def _code(self) -> str:
-        return (
-            "#" + bytes(round(255 * channel) for channel in colorsys.hsv_to_rgb(*self._hsv)).hex()
-        )
+        rgb = colorsys.hsv_to_rgb(*self._hsv)
+        return "#" + bytes(round(255 * channel) for channel in rgb).hex()
 
     def _in_finish(self, code: str) -> str:
         return code if self._finish == "matte" else f"{code}:{self._finish}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 from engine.errors import WorldError, describe_error
@@ -51,23 +52,13 @@ class Screen:
         shown, (_, y) = field.text, rect.middle
         while canvas.width_of(shown) > rect.width - 24:
             shown = shown[1:]
-        canvas.text(
-            rect.x + 10,
-            y,
-            shown or field.placeholder,
-            color=theme.INK if shown else theme.FAINT,
-            fit=rect.width - 20,
-        )
+        ink = theme.INK if shown else theme.FAINT
+        canvas.text(rect.x + 10, y, shown or field.placeholder, color=ink, fit=rect.width - 20)
         if focused:
-            canvas.panel(
-                Rect(rect.x + 9 + canvas.width_of(shown) + 2 * bool(shown), y - 9, 1.5, 18),
-                theme.ACCENT,
-                0,
-            )
-        index = self.fields.index(field)
-        canvas.targets.append(
-            Target(field.placeholder, rect, node, lambda: setattr(self, "focus", index))
-        )
+            caret = Rect(rect.x + 9 + canvas.width_of(shown) + 2 * bool(shown), y - 9, 1.5, 18)
+            canvas.panel(caret, theme.ACCENT, 0)
+        focus = partial(setattr, self, "focus", self.fields.index(field))
+        canvas.targets.append(Target(field.placeholder, rect, node, focus))
 
     def page(self, canvas: Canvas, area: Rect, items: Sequence[T], count: int) -> Sequence[T]:
         """The items that fit. If there are more, the wheel or a bar beside the area scrolls."""
@@ -79,14 +70,11 @@ class Screen:
             top = track.y + (track.height - length) * self.first_item / spare
             canvas.panel(Rect(track.x + 4, track.y, 6, track.height), theme.WELL, 3)
             thumb = canvas.panel(Rect(track.x + 4, top, 6, length), theme.FAINT, 3)
-            canvas.targets.append(
-                Target(
-                    "scroll",
-                    track,
-                    thumb,
-                    on_drag=lambda _, down: setattr(self, "first_item", round(down * spare)),
-                )
-            )
+
+            def scroll(_: float, down: float) -> None:
+                self.first_item = round(down * spare)
+
+            canvas.targets.append(Target("scroll", track, thumb, on_drag=scroll))
         return items[self.first_item : self.first_item + count]
 
 
@@ -194,13 +182,10 @@ class Menus:
             frame = canvas.centred(*screen.size)
             canvas.panel(canvas.whole, theme.VEIL, 0)
             canvas.panel(frame, theme.PANEL, 12)
-            canvas.text(
-                frame.x + 22, frame.y + 32, screen.title, theme.HEADING, fit=frame.width - 120
-            )
+            area = Rect(frame.x + 22, frame.y + 62, frame.width - 44, frame.height - 84)
+            canvas.text(area.x, frame.y + 32, screen.title, theme.HEADING, fit=frame.width - 120)
             canvas.button(Rect(frame.right - 72, frame.y + 18, 50, 26), "Esc", self.back)
-            screen.draw(
-                canvas, Rect(frame.x + 22, frame.y + 62, frame.width - 44, frame.height - 84)
-            )
+            screen.draw(canvas, area)
             if screen.message:
                 y = min(frame.bottom + 6, canvas.whole.bottom - 52)
                 canvas.pill(frame.middle[0], y, screen.message, color=theme.ALARM)

@@ -5,6 +5,7 @@ import random
 import shutil
 import tempfile
 from collections import Counter
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -200,6 +201,18 @@ def test_speed_gives_up_the_finest_levels_and_stopping_brings_them_back(world):
     assert levels == [0, 2, 4, 0]
 
 
+def test_faded_tiles_are_freed_even_if_loading_never_pauses(world):
+    rig = Rig(world)
+    rig.settle()
+    rig.here.finest = 3
+    rig.frame(0)
+    rig.streamer.tiles.settle = lambda: itertools.repeat(None)
+    rig.streamer._clock = itertools.count(step=0.0001).__next__  # so that each frame's budget ends
+    for _ in range(100):
+        rig.frame()
+    assert min(handle["key"][0] for handle in rig.handles) == 3
+
+
 def test_tiles_that_were_fading_out_come_back(world):
     rig = Rig(world)
     rig.settle()
@@ -348,3 +361,19 @@ def test_s8_real_workers_are_replaced_when_killed_and_survive_a_job_that_raises(
         workers = [psutil.Process(process.pid) for process in pool.processes]
         pool.close()
         all_gone(workers + killed)
+
+
+def test_a_worker_that_cannot_be_started_again_fails_its_jobs_until_it_can(world, monkeypatch):
+    def out_of_memory(_):
+        raise OSError(12, "Cannot allocate memory")
+
+    def result():
+        pool.submit(TileJob((0, 0, -1, 0)), (0, 0))
+        return wait_for(pool.finished)[0][1]
+
+    with closing(WorkerPool(Rig(world).orders, 1)) as pool:
+        monkeypatch.setattr(pool, "_spawn", out_of_memory)
+        pool.processes[0].kill()
+        assert isinstance(result(), Failure) and isinstance(result(), Failure)
+        monkeypatch.undo()
+        wait_for(lambda: not isinstance(result(), Failure))

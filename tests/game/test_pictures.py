@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 
-from engine import Box, Sphere
+from engine import Box, Sphere, World
 from engine.editing.operations import Edit, Fill
 from engine.voxels.table import block_table
 from game.opening import open_world
@@ -174,8 +174,27 @@ def test_the_levels_view_and_a_change_of_detail(world, camera_on):
         assert coarse >= 4 and colors() < coarse
 
 
+def test_the_sea_keeps_its_color_where_its_bed_is_beyond_the_view(tmp_path, camera_on):
+    with camera_on(World.create(tmp_path, seed=1)) as camera:
+        seas = []
+        for view_m in (256, 1000):
+            camera._settings = camera._settings.changed("video", view_distance_m=view_m)
+            seas.append(camera.see(Viewpoint((78_000, 2000, -67_500), 290, -20))[99:110, 150:250])
+    assert np.abs(seas[0] - seas[1]).max() < 20  # the shorter view has a little more haze
+
+
+def test_low_draws_the_same_ground_as_medium_from_anywhere(tmp_path, camera_on):
+    """It leaves out the faces that point away, and must take them back as the eye moves."""
+    with camera_on(World.create(tmp_path, seed=1), detail=2.0) as camera:
+        for n in range(5):
+            view, skies = Viewpoint((83_000 + 170 * n, 1900 - 90 * n, -69_000), 72 * n, -10), []
+            for quality in ("low", "medium")[:: 1 if n % 2 else -1]:
+                camera._settings = camera._settings.changed("video", quality=quality)
+                skies.append(magenta(camera.see(view, view="holes")))
+            assert 0.05 < skies[0].mean() < 0.95 and (skies[0] != skies[1]).mean() < 0.0002
+
+
 def test_d1_p2_no_holes_in_flight_past_cliffs_caves_and_edits(tmp_path, camera_on, app):
-    from engine import World
     from game.rendering.capture import capture
 
     world = World.create(tmp_path, seed=1)

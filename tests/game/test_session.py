@@ -1,0 +1,54 @@
+"""What the game says and plays while it works, with its drawing turned off."""
+
+import threading
+
+from engine import Box
+from engine.editing.operations import Edit, Fill
+from game.settings_file import load_settings
+from game.tools import clips
+from tests.support.window import wait_for
+
+
+def test_digging_placing_cutting_and_walking_each_have_a_sound(builder, monkeypatch):
+    played = []
+    monkeypatch.setattr(builder.game.sounds, "play", played.append)
+    builder.point(0, 0, 0)
+    builder.press("mouse3", "mouse1")
+    builder.bench.selection = Box((20, -1, 0), (22, 0, 2))
+    clips.copy(builder.bench, cut=True)
+    builder.settle()
+    assert played == ["place", "dig", "dig"]
+    builder.session.player.body.flying = False
+    builder.game.keyboard.press("s")
+    wait_for(lambda: builder.game.frame() or "step" in played)
+    builder.game.keyboard.release("s")
+    wait_for(lambda: builder.game.frame() or not any(builder.session.player.body.velocity))
+
+
+def test_a_slow_edit_shows_its_progress_while_frames_go_on(builder):
+    def slowly():
+        editor.set_progress(0.4)
+        release.wait()
+        return [Edit(Box((0, 0, 0), (9, 9, 9)), Fill(22))]
+
+    editor, bar, release = builder.session.editor, builder.game.hud._progress, threading.Event()
+    editor.edit(slowly)
+    try:
+        assert wait_for(lambda: builder.game.frame() or bar._shown[0]) == (0.4,)
+    finally:
+        release.set()
+    builder.settle()
+    assert not bar._shown[0] and builder.voxels()[80, 70, 80] == 22
+
+
+def test_a_changed_setting_applies_and_is_saved_or_the_player_is_told(builder, home):
+    preferences, camera = builder.game.preferences, builder.session.stage.camera
+    before = preferences.settings.video.view_distance_m
+    preferences.change("video", view_distance_m=128)
+    builder.settle()
+    assert camera.far_m == load_settings(home / "settings.toml").video.view_distance_m == 128
+    (home / "settings.toml").write_text("half = typed")
+    preferences.change("video", view_distance_m=before)
+    builder.settle()
+    assert camera.far_m == before and "not saved" in builder.game.hud.notices[-1][0]
+    assert (home / "settings.toml").read_text() == "half = typed"
