@@ -1,4 +1,4 @@
-"""The public Python API. docs/scripting.md is its manual."""
+"""The public Python API. docs/files.md is its manual."""
 
 import os
 import weakref
