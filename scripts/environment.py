@@ -27,15 +27,8 @@ def prepare(requirements: str) -> None:
             venv.create(VENV, with_pip=True, clear=True, symlinks=sys.platform != "win32")
     except (OSError, subprocess.CalledProcessError) as error:
         sys.exit(f"Cannot make {VENV}: {error}\nOn Debian and Ubuntu: apt install python3-venv")
-    if _run(
-        "-m",
-        "pip",
-        "install",
-        "--quiet",
-        "--disable-pip-version-check",
-        "-r",
-        str(ROOT / requirements),
-    ):
+    install = ("-m", "pip", "install", "--quiet", "--disable-pip-version-check")
+    if _run(*install, "-r", str(ROOT / requirements)):
         sys.exit("Installing the requirements failed; pip's message is above")
     # So that a script run with this Python can `import engine` from anywhere.
     for packages in (*VENV.glob("lib/*/site-packages"), *VENV.glob("Lib/site-packages")):

@@ -16,10 +16,9 @@ FILES = (ROOT / "docs" / "files.md").read_text("utf-8")
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_every_link_leads_to_a_file_and_a_heading(page):
-    for file, _, anchor in (
-        link.partition("#") for link in re.findall(r"\]\(([^)]+)\)", page.read_text("utf-8"))
-    ):
-        assert (target := page.parent / (file or page.name)).is_file(), file
+    for file, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / (file or page.name)
+        assert target.is_file(), file
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8").lower())
             assert anchor in [re.sub(r"[^\w ]", "", each).replace(" ", "-") for each in headings]
