@@ -89,6 +89,7 @@ class Game:
             folder = move()
         finally:
             self._begin(open_world(folder, self.preferences.settings, visitor))
+            self.menus.stack[0] = self._pause_screen()  # the old one would act on a closed world
 
     def quit(self) -> None:
         """Save and stop; or, if saving fails, ask what to do."""
@@ -104,15 +105,15 @@ class Game:
     def _begin(self, world: OpenWorld, at: Float3 | None = None) -> None:
         budgets = self.preferences.settings.streaming
         self.session = Session(self.app, world, budgets, self.sounds, self.hud.say, at)
-        commands = Commands(self.session, self.preferences, self.hud, self.menus)
-        self.controls.attach(self.session, commands, self._pause)
+        commands = Commands(self.session, self.preferences, self.hud, self.menus, self.keyboard.cap)
+        self.controls.attach(self.session, commands, lambda: self.menus.open(self._pause_screen()))
         self._apply_settings()
 
-    def _pause(self) -> None:
+    def _pause_screen(self) -> PauseScreen:
         menus = self.menus
         settings = partial(SettingsScreen, menus, self.preferences, self.keyboard)
         worlds = partial(WorldsScreen, menus, self)
-        menus.open(PauseScreen(menus, self.session, self.keyboard.cap, settings, worlds, self.quit))
+        return PauseScreen(menus, self.session, self.keyboard.cap, settings, worlds, self.quit)
 
     def _apply_settings(self) -> None:
         settings = self.preferences.settings

@@ -26,9 +26,16 @@ _Table = dict[str | None, Callable[[], object]]
 
 
 class Commands:
-    def __init__(self, session: Session, preferences: Preferences, hud: Hud, menus: Menus) -> None:
+    def __init__(
+        self,
+        session: Session,
+        preferences: Preferences,
+        hud: Hud,
+        menus: Menus,
+        cap: Callable[[str], str],
+    ) -> None:
         self._session, self._preferences, self._hud, self._menus = session, preferences, hud, menus
-        self._say, self._cap = hud.say, hud.keyboard.cap
+        self._say, self._cap = hud.say, cap
         self._looking, self._building = self._looking_commands(), self._building_commands()
 
     def run(self, action: str | None) -> None:
@@ -121,7 +128,7 @@ class Commands:
         self._say(f"View: {scene.view}")
 
     def _screenshot(self) -> None:
-        session, interface = self._session, self._menus.canvas.surface.root
+        session, interface = self._session, self._menus.surface.root
         interface.hide()
         session.previews.show(session.toolbox, visible=False)
         picture = session.scene.capture()

@@ -77,7 +77,7 @@ class Controls:
             return None
         if not self._session.player.orbit:
             return 0, 0
-        (x, y), (width, height) = self._pointer.position, self._menus.canvas.surface.pixels
+        (x, y), (width, height) = self._pointer.position, self._menus.surface.pixels
         degrees = self._preferences.settings.video.field_of_view
         per_pixel = 2 * math.tan(math.radians(degrees / 2)) / width
         return (x + 0.5 - width / 2) * per_pixel, (height / 2 - y - 0.5) * per_pixel

@@ -78,7 +78,9 @@ class Place(_Saved):
 
 
 @dataclass
-class Habits(_Saved):
+class Kit(_Saved):
+    """What the player had in hand. It is saved in one map with their habits."""
+
     hotbar: list[str] = field(
         default_factory=lambda: list(DEFAULT_HOTBAR), metadata={"check": _hotbar}
     )
@@ -86,6 +88,10 @@ class Habits(_Saved):
     tool: str = _checked("", _name)
     brush_size: int = _checked(12, _number(1, 50, (int,)))
     gear: int = _checked(4, _number(0, 7, (int,)))
+
+
+@dataclass
+class Habits(_Saved):
     hour: float = _checked(9.0, _number(0, 24))
     time_runs: bool = _checked(False, _flag)
     headlamp: bool = _checked(False, _flag)

@@ -3,7 +3,6 @@
 import math
 import time
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +13,7 @@ from engine.streaming.budgets import Budgets
 from engine.voxels.coords import Float3
 from game.arrival import Arrival
 from game.home import backup_folder
-from game.memory import Habits, Place, load_bookmarks
+from game.memory import Habits, Kit, Place, load_bookmarks
 from game.opening import OpenWorld
 from game.player import Player, Steering, open_air
 from game.rendering.scene import Ambience
@@ -41,7 +40,8 @@ class Session:
     ) -> None:
         self._world, self._sounds, self._say = world, sounds, say
         self.document, self.visitor = world.document, world.document.read_only
-        self.habits = Habits.load(self.document.meta.get("habits"))
+        saved = self.document.meta.get("habits")
+        self.habits, kit = Habits.load(saved), Kit.load(saved)
         self.bookmarks = load_bookmarks(self.document.meta.get("bookmarks"))
         self.edited_at = 0  # the revision
         self._remembered_at, self._aiming = 0.0, False
@@ -50,11 +50,11 @@ class Session:
         self.streamer, self.scene = self.stage.streamer, self.stage.scene
         self.editor = Editor(self.document, self._after_edit, say)
         voxels = open_air if self.visitor else self.streamer.pages.chunk
-        self.player = Player(voxels, self.habits.gear, on_step=lambda: sounds.play("step"))
+        self.player = Player(voxels, kit.gear, on_step=lambda: sounds.play("step"))
         self.bench = Workbench(
-            self.editor, self.streamer, self.habits, self.player.clearance, say, self._before_edit
+            self.editor, self.streamer, kit, self.player.clearance, say, self._before_edit
         )
-        self.toolbox = Toolbox(self.bench, self.habits.tool)
+        self.toolbox = Toolbox(self.bench, kit.tool)
         self.previews = Previews(self.scene, self.streamer.queue)
         if not self.visitor:
             self.streamer.presences += [self.player.presence, self.toolbox.presence]
@@ -139,14 +139,8 @@ class Session:
         self._remembered_at, bench = time.monotonic(), self.bench
         if not self.arrival.placed:
             return
-        habits = replace(
-            self.habits,
-            hotbar=bench.hotbar,
-            slot=bench.slot,
-            brush_size=bench.brush_size,
-            tool=self.toolbox.tool.name,
-            gear=self.player.gear,
-        )
+        tool = self.toolbox.tool.name
+        kit = Kit(bench.hotbar, bench.slot, tool, bench.brush_size, self.player.gear)
         self.document.remember("player", self.player.place.saved())
-        self.document.remember("habits", habits.saved())
+        self.document.remember("habits", kit.saved() | self.habits.saved())
         self.document.remember("bookmarks", [place.saved() for place in self.bookmarks])

@@ -6,10 +6,12 @@ run by turns while the others are suspended.
 
 import os
 import shutil
+import statistics
 import subprocess
+import sys
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -47,15 +49,20 @@ class _Runner:
     rates: list[float] = field(default_factory=list)
 
     def take_turn(self) -> None:
-        before = len(self.log.read_text().split())
-        self.process.resume()
-        time.sleep(_TURN_S)
-        self.process.suspend()
-        self.rates += map(float, self.log.read_text().split()[before + 2 : -1])  # whole frames
+        before = len(self._lines())
+        with suppress(psutil.NoSuchProcess):
+            self.process.resume()
+            time.sleep(_TURN_S)
+            self.process.suspend()
+        self.rates += map(float, self._lines()[before + 2 : -1])  # whole frames only
 
     @property
-    def fps(self) -> float:
-        return len(self.rates) / sum(1 / rate for rate in self.rates)
+    def fps(self) -> float | None:
+        """None if it never drew."""
+        return statistics.harmonic_mean(self.rates) if self.rates else None
+
+    def _lines(self) -> list[str]:
+        return self.log.read_text().split() if self.log.exists() else []
 
 
 @contextmanager
@@ -122,21 +129,30 @@ def _find_luanti() -> str | None:
     return None
 
 
-def measure(scratch: Path) -> list[Figure]:
-    names = ("Frame rate at low on software OpenGL", "The same, facing the woods", "Luanti's")
-    if not shutil.which("Xvfb"):
-        return [Figure(names[0], None, "fps")]
+def _race(scratch: Path) -> list[float | None]:
+    """The frame rates at the spawn, facing the woods, and of Luanti."""
+    if sys.platform != "linux" or not shutil.which("Xvfb"):
+        return [None] * 3
+    starting = [_ours(scratch / "spawn"), _ours(scratch / "woods", route.HEADING)]
+    if program := _find_luanti():
+        starting.append(_luanti(scratch / "luanti", program))
     with ExitStack() as stack:
-        starting = [_ours(scratch / "spawn"), _ours(scratch / "woods", route.HEADING)]
-        if program := _find_luanti():
-            starting.append(_luanti(scratch / "luanti", program))
         runners = [stack.enter_context(each) for each in starting]
         for runner in runners * _ROUNDS:
             runner.take_turn()
-    rates = [runner.fps for runner in runners]
-    figures = [Figure(name, fps, "fps") for name, fps in zip(names, rates, strict=False)]
-    if program:
-        spawn, woods, luantis = rates
-        figures.append(Figure("Frame rate over Luanti's", spawn / luantis, "x", at_least=1.25))
-        figures.append(Figure("The same, facing the woods", woods / luantis, "x"))
+    return [*(runner.fps for runner in runners), None][:3]
+
+
+def measure(scratch: Path) -> list[Figure]:
+    spawn, woods, luantis = _race(scratch)
+    figures = [
+        Figure("Frame rate at low on software OpenGL", spawn, "fps"),
+        Figure("Frame rate facing the woods", woods, "fps"),
+    ]
+    if spawn and woods and luantis:
+        figures += [
+            Figure("Luanti's frame rate", luantis, "fps"),
+            Figure("Frame rate over Luanti's", spawn / luantis, "x", at_least=1.25),
+            Figure("Frame rate facing the woods over Luanti's", woods / luantis, "x"),
+        ]
     return figures

@@ -4,6 +4,7 @@ import importlib
 import multiprocessing
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -24,7 +25,11 @@ _START = f"import sys; sys.path.insert(0, {_ROOT!r}); import game.cli; game.cli.
 
 def _call(name: str, *arguments: Any) -> Any:
     module, function = name.split(".")
-    return getattr(importlib.import_module(f"game.bench.{module}"), function)(*arguments)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # so that what it started is stopped too
+    try:
+        return getattr(importlib.import_module(f"game.bench.{module}"), function)(*arguments)
+    except SystemExit:
+        os._exit(1)
 
 
 def apart(name: str, *arguments: Any) -> Any:

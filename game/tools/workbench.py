@@ -15,7 +15,7 @@ from engine.voxels.blocks import Block
 from engine.voxels.rotations import MIRRORED
 from engine.voxels.table import block_table
 from engine.voxels.voxel import look_of
-from game.memory import Habits
+from game.memory import Kit
 from game.tools.aim import Plane
 
 Action = Literal["dig", "dig turf", "place", "paint", "smooth"]
@@ -35,7 +35,7 @@ class Workbench:
         self,
         editor: Editor,
         streamer: Streamer,
-        habits: Habits,
+        kit: Kit,
         clearance: Callable[[], Box],
         say: Callable[[str], None],
         on_edit: Callable[[Action], None],
@@ -43,8 +43,8 @@ class Workbench:
         self.editor, self.streamer, self.say = editor, streamer, say
         self.clearance, self._on_edit = clearance, on_edit
         self.palette = editor.document.palette
-        self.hotbar, self.slot = list(habits.hotbar), habits.slot
-        self.brush_size = habits.brush_size  # voxels across
+        self.hotbar, self.slot = list(kit.hotbar), kit.slot
+        self.brush_size = kit.brush_size  # voxels across
         self.rotation = 0
         self.mode = MODES[0]
         self.snap = SNAPS[0]

@@ -40,7 +40,7 @@ class Hud:
         self.show_statistics = False
         self._frames_s: deque[float] = deque(maxlen=60)
         self.notices: deque[tuple[str, float]] = deque(maxlen=3)  # and when each goes
-        self.keyboard, self._cap = keyboard, keyboard.cap
+        self._keyboard, self._cap = keyboard, keyboard.cap
         self._idle_at = self._measured_at = 0.0
         self._measurer = ThreadPoolExecutor(1, "statistics")  # listing processes reads many files
         self._resident = self._measurer.submit(int)
@@ -71,7 +71,7 @@ class Hud:
         self._hotbar.show(building and (tuple(bench.hotbar), bench.slot))
         self._status.show(playing and self._status_lines(session))
         lines = controls_list.VISITING if session.visitor else controls_list.ESSENTIALS
-        keys = self.keyboard.bindings, self.keyboard.caps  # the help changes with them
+        keys = self._keyboard.bindings, self._keyboard.caps  # the help changes with them
         self._help.show(playing and session.habits.help and (lines, keys))
         self._saving.show(session.edits_unsaved and not store.failure)
         if not session.editor.busy:

@@ -81,7 +81,7 @@ class Screen:
 class Menus:
     def __init__(self, surface: Surface) -> None:
         self.stack: list[Screen] = []
-        self.canvas = Canvas(surface)
+        self.surface, self.canvas = surface, Canvas(surface)
         self._dirty = False
         self._hovered: Target | None = None
         self._hovered_color = (1, 1, 1, 1)
@@ -152,7 +152,7 @@ class Menus:
             field.text = "" if event.kind == "shortcut" else field.text[:-1]
 
     def _drag(self, target: Target, pointer: tuple[float, float]) -> None:
-        rect, scale, self._dragged_to = target.rect, self.canvas.surface.scale, pointer
+        rect, scale, self._dragged_to = target.rect, self.surface.scale, pointer
         across = (pointer[0] / scale - rect.x) / rect.width
         down = (pointer[1] / scale - rect.y) / rect.height
         if on_drag := target.on_drag:
@@ -169,7 +169,7 @@ class Menus:
         self.redraw()
 
     def _target_at(self, pointer: tuple[float, float]) -> Target | None:
-        x, y = (value / self.canvas.surface.scale for value in pointer)
+        x, y = (value / self.surface.scale for value in pointer)
         return next((t for t in reversed(self.canvas.targets) if t.rect.holds(x, y)), None)
 
     def _draw_if_changed(self) -> None:

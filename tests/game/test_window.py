@@ -248,6 +248,9 @@ def test_s9_switching_renaming_and_deleting_worlds(play, home):
         window.choose("Delete", window.ask(f"{row}('w')"))
         assert (home / "w").exists() and material(home, voxel) == 0
         window.choose("Delete for good")
+        window.keys("Escape")
+        window.choose("Back up this world")  # the menu must have followed the renamed world
+        window.wait(f"'Westward backup' in {NOTICES}")
         window.x("key", "alt+F4")
         assert window.ended() == (0, "")
     backup = next(home.glob("w backup *"))
