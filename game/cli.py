@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from engine.errors import AssetError, WorldError, describe_error
 from engine.origins import new_origin
@@ -25,6 +26,8 @@ from game.progress import progress_bar
 from game.quality import VIEWS
 from game.settings import Settings, preset
 from game.settings_file import load_settings, settings_path
+
+_HELP = ["-h", "--help"]
 
 
 def main() -> None:
@@ -44,7 +47,20 @@ def _settings(quality: str | None) -> Settings:
     return settings.changed("video", **preset(quality)) if quality else settings
 
 
-@click.group(invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+class _Commands(click.Group):
+    def parse_args(self, context: click.Context, args: list[str]) -> list[str]:
+        """A newcomer's first guess is to leave out `play`."""
+        if args and args[0] not in (*self.commands, *_HELP):
+            context.fail(
+                f"{args[0]!r} is not a command; to play, put `play` before it."
+                f" The commands are {', '.join(self.commands)}"
+            )
+        return super().parse_args(context, args)
+
+
+@click.group(
+    cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": _HELP}
+)
 @click.pass_context
 def smidgen(context: click.Context) -> None:
     """A sandbox game whose voxels are 2 cm wide. With no command, plays the last world.
@@ -88,7 +104,8 @@ def play(
                 f"{folder.name!r} already exists, with seed {facts['seed']} and {facts['terrain']}"
                 " terrain; choose another name for a new world"
             )
-    launch.play(folder, new, settings, size, at, visitor)
+    usual = click.get_current_context().get_parameter_source("size") is ParameterSource.DEFAULT
+    launch.play(folder, new, settings, size, at, visitor, fit_screen=usual)
 
 
 @smidgen.command()

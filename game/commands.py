@@ -72,7 +72,7 @@ class Commands:
             "fly": self._toggle_flight,
             "orbit": self._toggle_orbit,
             "unstick": session.arrival.unstick,
-            "palette": lambda: menus.open(PaletteScreen(menus, session.bench)),
+            "palette": self._open_palette,
             "tools": lambda: menus.open(ToolsScreen(menus, toolbox, self._cap)),
             "brush": toolbox.next_brush,
             "shape": toolbox.next_shape,
@@ -93,6 +93,10 @@ class Commands:
             "export": self._ask_to_export,
             "save_stamp": self._ask_to_save_stamp,
         }
+
+    def _open_palette(self) -> None:
+        self._session.toolbox.take_builder()
+        self._menus.open(PaletteScreen(self._menus, self._session.bench))
 
     def _toggle_full_screen(self) -> None:
         video = self._preferences.settings.video
@@ -162,7 +166,7 @@ class Commands:
 
     def _ask_to_save_stamp(self) -> None:
         def save(name: str) -> None:
-            clips.save_stamp(self._session.bench, new_stamp_file(name))
+            clips.save_stamp(self._session.toolbox, new_stamp_file(name))
 
         if self._has_selection():
             self._ask("Save as a stamp", Field("Its name"), save)

@@ -11,6 +11,7 @@ from game.player import Steering
 from game.preferences import Preferences
 from game.session import Session
 from game.tools import aids
+from game.tools.paste import PasteTool
 from game.ui.screen import Menus
 
 DEGREES_PER_PIXEL = 0.12
@@ -103,16 +104,26 @@ class Controls:
         if event.kind == "up":
             self._release(key)
         elif key == "escape":
-            (session.toolbox.cancel if session.toolbox.tool.action else self._pause)()
+            self._escape()
         elif key.startswith("wheel"):
             self._scroll(1 if key == "wheel_up" else -1)
         elif key.startswith("mouse"):
             self._click(event)
         elif key in HOTBAR_KEYS:
             session.bench.slot = HOTBAR_KEYS.index(key)
+            session.toolbox.take_builder()
         else:
             key = self._keyboard.shortcut(key) if event.kind == "shortcut" else key
             self._commands.run(self._keyboard.action_of(key))
+
+    def _escape(self) -> None:
+        toolbox = self._session.toolbox
+        if toolbox.tool.action:
+            toolbox.cancel()
+        elif isinstance(toolbox.tool, PasteTool):
+            toolbox.take_builder()
+        else:
+            self._pause()
 
     def _scroll(self, by: int) -> None:
         if "ctrl" in self._keyboard.held or self._session.visitor:
@@ -129,7 +140,7 @@ class Controls:
         elif session.player.orbit:
             self._orbit_drag = event.at, 0.0
         else:
-            aids.pick(session.toolbox.tool)
+            aids.pick(session.toolbox)
 
     def _release(self, key: str) -> None:
         toolbox = self._session.toolbox
@@ -137,5 +148,5 @@ class Controls:
             toolbox.release()
         elif key == "mouse2" and self._orbit_drag:
             if self._orbit_drag[1] < _CLICK_PX:
-                aids.pick(toolbox.tool)
+                aids.pick(toolbox)
             self._orbit_drag = None

@@ -39,12 +39,13 @@ def play(
     size: tuple[int, int],
     at: Float3 | None,
     visitor: bool,
+    fit_screen: bool,
 ) -> None:
     """A `new` world is made only once there is a window to play it in."""
     sys.setswitchinterval(0.001)  # so that the editor's thread cannot hold a frame up for long
     world = None if new else open_world(folder, settings, visitor)
     try:
-        from game.window import open_window
+        from game.window import keep_on_screen, open_window
 
         app = open_window(size)
         from game.app import Game
@@ -56,6 +57,8 @@ def play(
             with contextlib.suppress(OSError):
                 save_settings(settings_path(), Settings())
         game = Game(app, world, settings, at)
+        if fit_screen and not settings.video.fullscreen:
+            keep_on_screen(app)
     except BaseException:
         if world:
             world.close()

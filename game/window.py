@@ -118,6 +118,14 @@ def _tame(app: Any) -> None:
         app.taskMgr.remove(task)
 
 
+def keep_on_screen(app: Any) -> None:
+    """On a small screen the title bar pushes the window's foot, and the hotbar, over the edge."""
+    app.graphicsEngine.render_frame()  # which reads where the desktop has put the window
+    (width, height), top = app.win.size, app.win.get_properties().origin[1]
+    if height / 2 < (room := app.pipe.get_display_height() - top) < height:
+        app.win.request_properties(WindowProperties(size=(width, room)))
+
+
 class FullScreen:
     """Switches a window to the whole screen, and back to the size that it had."""
 

@@ -59,10 +59,15 @@ class Clip:
     def size(self) -> Int3:
         return int3(self.voxels.shape)
 
-    def turned(self) -> "Clip":
-        """A quarter turn about the vertical, from north to east."""
-        voxels = np.rot90(self.voxels, 1, (2, 0))
-        return replace(self, voxels=_with_looks(voxels, reoriented(TURNED)))
+    def turned(self, quarters: int = 1) -> "Clip":
+        """Turned about the vertical, from north to east."""
+        if quarters % 4 == 0:
+            return self
+        rotations = np.arange(ROTATION_COUNT)
+        for _ in range(quarters % 4):
+            rotations = TURNED[rotations]
+        voxels = np.rot90(self.voxels, quarters, (2, 0))
+        return replace(self, voxels=_with_looks(voxels, reoriented(rotations)))
 
     def flipped(self, axis: int) -> "Clip":
         voxels = np.flip(self.voxels, axis)

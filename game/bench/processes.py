@@ -59,6 +59,7 @@ def running(command: list[str], **options: Any) -> Iterator["subprocess.Popen[st
 def playing(world: Path, environment: Environment, *options: str) -> Iterator[tuple[int, float]]:
     """Runs the game as a player would. Yields its process id, and the seconds until `ready`."""
     command = [sys.executable, "-c", _START, "play", str(world), "--seed", str(SEED), *options]
+    command += ["--size", "1280x720"]
     environment = environment | {"SMIDGEN_HOME": str(world.parent)}
     began = time.perf_counter()
     with running(command, env=environment, stdout=subprocess.PIPE) as game:

@@ -3,12 +3,14 @@
 from engine.voxels.rotations import ROTATION_COUNT
 from game.tools.aim import aim_at_world, facing_axes
 from game.tools.tool import Tool
+from game.tools.toolbox import Toolbox
 from game.tools.workbench import Symmetry
 
 
-def pick(tool: Tool) -> None:
-    bench = tool.bench
-    if (look := _look_pointed_at(tool)) is not None:
+def pick(toolbox: Toolbox) -> None:
+    bench = toolbox.bench
+    if (look := _look_pointed_at(toolbox.tool)) is not None:
+        toolbox.take_builder()
         name = bench.palette.name(look)
         if name in bench.hotbar:
             bench.slot = bench.hotbar.index(name)

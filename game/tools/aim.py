@@ -63,11 +63,16 @@ def aim_at_plane(plane: Plane, ray: Viewpoint, blocked_at: float = math.inf) -> 
     return Aim(int3(voxel), plane, distance)
 
 
+def quarter_turns(yaw: float) -> int:
+    """From north towards east, to the compass point nearest to a heading."""
+    return round(yaw / 90) % 4
+
+
 def facing_axes(yaw: float) -> tuple[tuple[int, int], tuple[int, int]]:
     """The axis and sign that are nearest to the player's right, and to straight ahead."""
     compass = ((2, 1), (0, 1), (2, -1), (0, -1))
-    quarter = round(yaw / 90)
-    return compass[(quarter + 1) % 4], compass[quarter % 4]
+    quarter = quarter_turns(yaw)
+    return compass[(quarter + 1) % 4], compass[quarter]
 
 
 def span_from(face: Plane, direction: int, length: int, snap: int = 1) -> tuple[int, int]:

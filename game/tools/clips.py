@@ -11,6 +11,7 @@ from engine.editing.shapes import Box
 from engine.formats.export import SUFFIXES, export_box
 from engine.formats.stamp import write_stamp
 from game import home
+from game.tools.aim import quarter_turns
 from game.tools.paste import PasteTool
 from game.tools.stamps import read_stamp_file
 from game.tools.toolbox import Toolbox
@@ -40,16 +41,20 @@ def paste(toolbox: Toolbox) -> None:
 
 
 def take_stamp(toolbox: Toolbox, path: Path) -> None:
+    """It faces the player as it did whoever saved it."""
+    bench, quarters = toolbox.bench, quarter_turns(toolbox.tool.ray.yaw)
+
     def loaded(clip: Clip) -> None:
-        toolbox.bench.clipboard = clip
+        bench.clipboard = clip
         toolbox.take(PasteTool)
 
-    toolbox.bench.editor.run(lambda: read_stamp_file(path, toolbox.bench.palette), loaded)
+    bench.editor.run(lambda: read_stamp_file(path, bench.palette).turned(quarters), loaded)
 
 
-def save_stamp(bench: Workbench, path: Path) -> None:
+def save_stamp(toolbox: Toolbox, path: Path) -> None:
+    bench, quarters = toolbox.bench, quarter_turns(toolbox.tool.ray.yaw)
     lift, done = _lifting(bench, _selection(bench)), f"Saved the stamp “{path.stem}”"
-    bench.editor.run(lambda: write_stamp(path, lift()), lambda _: bench.say(done))
+    bench.editor.run(lambda: write_stamp(path, lift().turned(-quarters)), lambda _: bench.say(done))
 
 
 def export(bench: Workbench, name: str) -> None:

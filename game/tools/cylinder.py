@@ -9,6 +9,8 @@ from game.tools.drag import DragTool
 class CylinderTool(DragTool):
     name = "Cylinder"
     usual_depth = 50
+    depth_word = "long"
+    centred = True
 
     def profile(self, size: Int3, aim: Aim, yaw: float) -> Profile:
         return Round(aim.face.axis)

@@ -7,19 +7,21 @@ from engine.editing.profiles import Block, Profile, Round, Solid
 from engine.voxels.coords import Int3, int3, shifted
 from engine.voxels.table import block_table
 from game.rendering.viewpoint import Viewpoint
-from game.tools.aim import Aim, aim_at_plane, box_of, facing_axes, span_from
+from game.tools.aim import Aim, aim_at_plane, box_of, centred_span, facing_axes, span_from
 from game.tools.sizes import describe, stepped
 from game.tools.tool import Preview, Tool
 from game.tools.workbench import Action, Workbench
 
 UNEVENNESS = 50  # voxels by which open ground may rise or fall across a shape
-_TYPED_HINT = "Click to set it down by its lower left corner. The wheel goes back to dragging."
+_TYPED_HINT = "Click to set it down by its {}. The wheel goes back to dragging."
 
 
 class DragTool(Tool):
     hint = "Drag over a surface; the wheel sets the depth. Or press {type_size} and type a size."
     size_prompt = "Width × height × depth in cm, or nothing to drag again"
     usual_depth = 10  # voxels
+    depth_word = "deep"
+    centred = False  # whether a typed size is set down by its middle
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
@@ -80,30 +82,38 @@ class DragTool(Tool):
         if len(voxels) not in (0, 2, 3):
             raise ValueError("Type a width and a height, like 80 x 200, and a depth if you like")
         self.typed = int3([*voxels, self.depth][:3]) if voxels else None
-        self.hint = _TYPED_HINT if voxels else type(self).hint
+        handle = "middle" if self.centred else "lower left corner"
+        self.hint = _TYPED_HINT.format(handle) if voxels else type(self).hint
 
     def solid(self, aim: Aim, action: Action) -> Solid:
         face, snap = aim.face, self.bench.snap
         outward = action == "place" or (action == "dig" and self.bench.plane is not None)
         yaw = self._start_yaw if self._start else self.ray.yaw
-        spans, depth = [], self.depth
-        if self.typed:  # from the lower left corner, as the player sees it
-            right, ahead = _sides(aim, yaw)
-            sides = zip((right, (1, 1), ahead), self.typed, strict=True)
-            for (axis, sign), length in sorted(sides):
-                nearest = snap // 2 if axis != 1 else 0  # downwards, so that a door has no sill
-                corner = (aim.voxel[axis] + (sign < 0) + nearest) // snap * snap
-                spans.append((corner, corner + length) if sign > 0 else (corner - length, corner))
-                depth = length if axis == face.axis else depth
+        if self.typed:
+            spans = self._typed_spans(aim, yaw, self.typed)
+            depth = spans[face.axis][1] - spans[face.axis][0]
         else:
-            for ends in zip((self._start or aim).voxel, aim.voxel, strict=True):
-                spans.append((min(ends) // snap * snap, (max(ends) // snap + 1) * snap))
+            ends = zip((self._start or aim).voxel, aim.voxel, strict=True)
+            spans = [(min(e) // snap * snap, (max(e) // snap + 1) * snap) for e in ends]
+            depth = self.depth
         direction = face.outward if outward else -face.outward
         # Only uneven ground needs its height snapped: what is built on a wall stays against it.
         depth_snap = snap if face.axis == 1 and depth > snap else 1
         spans[face.axis] = span_from(face, direction, depth, depth_snap)
         lo, hi = box_of(spans)
         return Solid(lo, hi, self.profile(int3(b - a for a, b in spans), aim, yaw))
+
+    def _typed_spans(self, aim: Aim, yaw: float, size: Int3) -> list[tuple[int, int]]:
+        """Around the aim, or from it as the lower left corner that the player sees."""
+        (right, ahead), snap, spans = _sides(aim, yaw), self.bench.snap, []
+        for (axis, sign), length in sorted(zip((right, (1, 1), ahead), size, strict=True)):
+            nearest = snap // 2 if axis != 1 else 0  # downwards, so that a door has no sill
+            corner = (aim.voxel[axis] + (sign < 0) + nearest) // snap * snap
+            if self.centred:
+                spans.append(centred_span(aim.voxel[axis], length, snap))
+            else:
+                spans.append((corner, corner + length) if sign > 0 else (corner - length, corner))
+        return spans
 
     def preview(self) -> Preview:
         if self.aim is None:
@@ -119,7 +129,7 @@ class DragTool(Tool):
         if self.typed:
             return describe(*self.typed)
         if self._start is None or self.aim is None:
-            return f"{describe(self.depth)} deep"
+            return f"{describe(self.depth)} {self.depth_word}"
         size = self.solid(self.aim, self.action or "place").size
         (right, _), (ahead, _) = _sides(self.aim, self._start_yaw)
         return describe(size[right], size[1], size[ahead])

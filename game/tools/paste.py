@@ -13,7 +13,7 @@ from game.tools.workbench import Action, Workbench
 
 class PasteTool(Tool):
     name = "Paste"
-    hint = "Click to set it down. {turn} turns it, {flip} flips it, and the wheel lifts it."
+    hint = "Click to set it down. {turn} turns, {flip} flips, the wheel lifts, Esc puts it away."
     uses_material = False
 
     def __init__(self, bench: Workbench) -> None:
@@ -25,6 +25,8 @@ class PasteTool(Tool):
         spans = [
             centred_span(voxel, n, snap) for voxel, n in zip(aim.voxel, clip.size, strict=True)
         ]
+        foot = aim.voxel[1] // snap * snap  # on a wall it stands on the aim, as typed shapes do
+        spans[1] = foot, foot + clip.size[1]
         low, high = span_from(face, face.outward, clip.size[face.axis])
         spans[face.axis] = low + self.lift * face.outward, high + self.lift * face.outward
         return Solid(*box_of(spans), Block())
@@ -61,7 +63,10 @@ class PasteTool(Tool):
         return Preview(adds=self.solid(self.aim, clip), clip=clip, outlined=True)
 
     def size_text(self) -> str:
-        size = describe(*self.bench.clipboard.size) if self.bench.clipboard else "nothing copied"
+        if (clip := self.bench.clipboard) is None:
+            return "nothing copied"
+        (right, _), (ahead, _) = facing_axes(self.ray.yaw)
+        size = describe(clip.size[right], clip.size[1], clip.size[ahead])
         lift = f"{'up' if self.lift > 0 else 'down'} {describe(abs(self.lift))}"
         return f"{size}, {lift}" if self.lift else size
 

@@ -1,9 +1,10 @@
 """Draws the tool's preview, the selection, and the planes of the aids."""
 
 from engine.streaming.queue import JobQueue
-from engine.voxels.coords import VOXELS_PER_M, Float3, Int3, int3
+from engine.voxels.coords import Int3, int3
 from game.rendering.ghost import Ghost, Outline
 from game.rendering.scene import Scene
+from game.tools.aim import Aim
 from game.tools.select import SelectTool
 from game.tools.tool import Preview
 from game.tools.toolbox import Toolbox
@@ -11,10 +12,10 @@ from game.tools.toolbox import Toolbox
 _DIG, _ALTER, _SELECT = (1.0, 0.45, 0.25, 0.42), (1.0, 1.0, 1.0, 0.35), (0.3, 0.7, 1.0, 0.35)
 
 
-def _square(axis: int, level: float, near: Float3, half_m: int) -> tuple[Int3, Int3]:
-    """A square on a plane, as a box with no thickness or that of one voxel."""
-    half = half_m * VOXELS_PER_M
-    lo, hi = [p // 25 * 25 - half for p in near], [p // 25 * 25 + half for p in near]
+def _square(axis: int, level: float, aim: Aim) -> tuple[Int3, Int3]:
+    """A square on a plane, around the aim and small enough to be seen whole."""
+    half = 4 + aim.distance // 5
+    lo, hi = [p - half for p in aim.voxel], [p + half + 1 for p in aim.voxel]
     lo[axis], hi[axis] = level // 1, -(-level // 1)
     return int3(lo), int3(hi)
 
@@ -40,9 +41,7 @@ class Previews:
         self._outline.show(boxed.bounds() if boxed and preview.outlined else None)
 
         self._selection.show(bench.selection.bounds() if bench.selection and selecting else None)
-        near = tool.aim.voxel if visible and tool.aim else None
-        plane, mirror = bench.plane, bench.symmetry
-        self._plane.show(_square(plane.axis, plane.level, near, 1) if near and plane else None)
-        self._mirror.show(
-            _square(mirror.axis, mirror.plane_halves / 2, near, 2) if near and mirror else None
-        )
+        aim, plane, mirror = tool.aim if visible else None, bench.plane, bench.symmetry
+        self._plane.show(_square(plane.axis, plane.level, aim) if aim and plane else None)
+        square = _square(mirror.axis, mirror.plane_halves / 2, aim) if aim and mirror else None
+        self._mirror.show(square)

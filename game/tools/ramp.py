@@ -9,6 +9,7 @@ from game.tools.drag import DragTool
 class RampTool(DragTool):
     name = "Ramp"
     usual_depth = 25
+    depth_word = "high"
 
     def profile(self, size: Int3, aim: Aim, yaw: float) -> Profile:
         return Slope(*facing_axes(yaw)[1])

@@ -9,6 +9,7 @@ from game.tools.drag import DragTool
 class RoofTool(DragTool):
     name = "Roof"
     usual_depth = 75
+    depth_word = "high"
 
     def profile(self, size: Int3, aim: Aim, yaw: float) -> Profile:
         return Slope(0 if size[0] <= size[2] else 2, 0)

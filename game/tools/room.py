@@ -12,6 +12,7 @@ WALL = 5  # voxels
 class RoomTool(DragTool):
     name = "Room"
     usual_depth = 125
+    depth_word = "high"
 
     def profile(self, size: Int3, aim: Aim, yaw: float) -> Profile:
         return Shell(WALL)

@@ -7,7 +7,7 @@ from engine.editing.profiles import Solid
 from engine.physics.ray import ChunkSource
 from engine.voxels.rotations import ROTATION_COUNT, TURNED
 from game.rendering.viewpoint import Viewpoint
-from game.tools.aim import Aim, aim_at_plane, aim_at_world, on_level_ground
+from game.tools.aim import REACH, Aim, aim_at_plane, aim_at_world, on_level_ground
 from game.tools.workbench import Action, Workbench
 
 
@@ -32,12 +32,14 @@ class Tool:
         self.ray = Viewpoint((0, 0, 0))
         self.aim: Aim | None = None
         self.sure = False  # whether the aim is through loaded voxels only
+        self.sight: float = REACH  # how far the ray goes before it meets the world
         self.action: Action | None = None  # of the button that is held
 
     def point(self, ray: Viewpoint) -> None:
         """Called every frame, before any of the rest."""
         self.ray = ray
         self.aim, self.sure = aim_at_world(self._world(), ray)
+        self.sight = self.aim.distance if self.aim else REACH
         if self.aim and not self.is_fine():
             self.aim = on_level_ground(self._world(), self.aim)
         if plane := self.bench.plane:

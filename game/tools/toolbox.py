@@ -1,11 +1,12 @@
 """The tools, which of them is in hand, and where it points."""
 
+import time
+from dataclasses import dataclass
 from typing import TypeVar
 
 from engine.streaming.presence import Presence
 from engine.voxels.coords import Float3, float3
 from game.rendering.viewpoint import Viewpoint
-from game.tools.aim import REACH
 from game.tools.beam import BeamTool
 from game.tools.box import BoxTool
 from game.tools.brush import CubeBrush, CylinderBrush, SphereBrush
@@ -22,6 +23,16 @@ T = TypeVar("T")
 BRUSHES: tuple[type[Tool], ...] = (SphereBrush, CubeBrush, CylinderBrush)
 SHAPES: tuple[type[Tool], ...] = (BoxTool, RoomTool, BeamTool, CylinderTool, RampTool, RoofTool)
 TOOLS: tuple[type[Tool], ...] = (*BRUSHES, *SHAPES, SelectTool, PasteTool)
+_LONGEST_WAIT_S = 1.5  # any later, and a click would land where the player no longer expects it
+
+
+@dataclass
+class _Click:
+    """One that waits for the voxels it points at, which are seldom more than two frames away."""
+
+    action: Action
+    made_at: float
+    held: bool = True
 
 
 def following(options: tuple[T, ...], current: object) -> T:
@@ -37,25 +48,34 @@ class Toolbox:
         kept = (kind for kind in TOOLS if kind is not PasteTool)  # the clipboard is not saved
         self.tool = self.tools[next((kind for kind in kept if kind.name == last_used), TOOLS[0])]
         self.presence = Presence((0, 0, 0), core_m=0.7)  # loads the voxels along the aim
-        self._waiting_click: tuple[Action, bool] | None = None  # and whether it is still held
+        self._builder = self.tool if self.tool.uses_material else self.tools[TOOLS[0]]
+        self._waiting: _Click | None = None
 
     def take(self, kind: type[Tool]) -> None:
         self.cancel()
         ray, self.tool = self.tool.ray, self.tools[kind]
+        self._builder = self.tool if self.tool.uses_material else self._builder
         self.tool.point(ray)
 
+    def take_builder(self) -> None:
+        """Put a paste or a selection away, for the last tool that used a material."""
+        if self.tool is not self._builder:
+            self.take(type(self._builder))
+
     def point(self, ray: Viewpoint) -> None:
-        self.tool.point(ray)
-        aim = self.tool.aim
-        reach = min(aim.distance, REACH) if aim else REACH
+        tool = self.tool
+        tool.point(ray)
         self.presence.position = ray.eye
-        self.presence.heading = float3(reach * way for way in ray.direction)
-        if aim:
-            self.bench.editor.anticipate(aim.voxel)
-        if self._waiting_click and self.tool.sure:
-            (action, held), self._waiting_click = self._waiting_click, None
-            self.press(action)
-            if not held:
+        self.presence.heading = float3(tool.sight * way for way in ray.direction)
+        if tool.aim:
+            self.bench.editor.anticipate(tool.aim.voxel)
+        if (click := self._waiting) and time.monotonic() > click.made_at + _LONGEST_WAIT_S:
+            self._waiting = None
+            self.bench.say("That part of the world is still loading")
+        elif click and tool.sure:
+            self._waiting = None
+            self.press(click.action)
+            if not click.held:
                 self.release()
 
     def look_away(self, eye: Float3) -> None:
@@ -67,18 +87,19 @@ class Toolbox:
         if self.tool.action:
             self.cancel()  # the other button calls a drag off
         elif not self.tool.sure:
-            self._waiting_click = action, True  # the voxels it points at are a frame or two away
+            self._waiting = _Click(action, time.monotonic())
         elif self.tool.aim is None:
             self.bench.say("Nothing in reach")
         else:
             self.tool.press(action)
 
     def release(self) -> None:
-        self._waiting_click = self._waiting_click and (self._waiting_click[0], False)
+        if self._waiting:
+            self._waiting.held = False
         self.tool.release()
 
     def cancel(self) -> None:
-        self._waiting_click = None
+        self._waiting = None
         self.tool.cancel()
 
     def next_brush(self) -> None:

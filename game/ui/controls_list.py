@@ -19,7 +19,13 @@ ESSENTIALS = (
     ("Esc", "Menu and all controls"),
     ("help", "Hide this"),
 )
-VISITING = (*ESSENTIALS[:2], ("slower faster", "Flying speed"), *ESSENTIALS[-2:])
+VISITING = (
+    ESSENTIALS[0],
+    ("jump crouch", "Rise, sink"),
+    ("run", "Go faster"),
+    ("Wheel", "Flying speed"),
+    *ESSENTIALS[-2:],
+)
 EVERYTHING = (
     *ESSENTIALS[:3],
     ("slower faster", "Flying speed, zoom"),
@@ -46,6 +52,7 @@ EVERYTHING = (
     ("save_stamp", "Save a stamp"),
     ("export", "Export"),
 )
+EVERYTHING_VISITING = (*VISITING[:4], ("bookmarks", "Places"), *EVERYTHING[7:12])
 LINE = 21
 
 

@@ -53,6 +53,7 @@ class Hud:
         self._progress = Part(surface, _draw_progress)
         self._loading = Part(surface, _draw_loading)
         self._notices = Part(surface, _draw_notices)
+        self._notices.canvas.root.reparent_to(surface.root, sort=1)  # over the menus
 
     def say(self, words: str) -> None:
         """Show a notice for long enough to read it."""

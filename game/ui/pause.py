@@ -3,9 +3,10 @@
 from collections.abc import Callable
 
 from game.session import Session
-from game.ui import controls_list, theme
+from game.ui import theme
 from game.ui.bookmarks import BookmarksScreen
 from game.ui.canvas import Canvas, Rect
+from game.ui.controls_list import EVERYTHING, EVERYTHING_VISITING, draw_controls
 from game.ui.screen import Menus, Screen
 
 
@@ -29,8 +30,9 @@ class PauseScreen(Screen):
             "Places": lambda: menus.open(BookmarksScreen(menus, session)),
             "Worlds": lambda: menus.open(worlds()),
             "Back up this world": session.back_up,
-            "Save and quit": quit_,
+            "Quit" if session.visitor else "Save and quit": quit_,
         }
+        self._lines = EVERYTHING_VISITING if session.visitor else EVERYTHING
 
     def submit(self) -> None:
         self.menus.close()
@@ -42,9 +44,9 @@ class PauseScreen(Screen):
         self._draw_clock(canvas, column._replace(y=area.bottom - 90, height=90))
         well = Rect(area.x + 220, area.y, area.width - 220, area.height)
         canvas.panel(well, theme.WELL, 8)
-        halves = controls_list.EVERYTHING[:15], controls_list.EVERYTHING[15:]
+        halves = self._lines[:15], self._lines[15:]
         for rect, lines in zip(well.inset(14).columns(2), halves, strict=True):
-            controls_list.draw_controls(canvas, rect._replace(y=rect.y + 18), lines, self._cap)
+            draw_controls(canvas, rect._replace(y=rect.y + 18), lines, self._cap)
 
     def _draw_clock(self, canvas: Canvas, area: Rect) -> None:
         hour, runs = self._habits.hour, self._habits.time_runs

@@ -96,7 +96,7 @@ class KeysScreen(Screen):
             return action is not None
         self._waiting = None
         if key != "escape" and not key.startswith(("mouse", "wheel")):
-            self._rebind(**{action: keyboard.shortcut(key) if "ctrl" in keyboard.held else key})
+            self._bind(action, keyboard.shortcut(key) if "ctrl" in keyboard.held else key)
         return True
 
     def draw(self, canvas: Canvas, area: Rect) -> None:
@@ -107,6 +107,13 @@ class KeysScreen(Screen):
             label = "Press a key" if waiting else self._keyboard.cap(action)
             canvas.button(rect.right_end(92), label, partial(self._wait_for, action), waiting)
         canvas.button(columns[2].row(13, 27, 4), "Reset all", partial(self._rebind, **DEFAULT_KEYS))
+
+    def _bind(self, action: str, key: str) -> None:
+        """An action that had the key gets this one's old key in return."""
+        other = self._keyboard.action_of(key) or action
+        self._rebind(**{other: self._keyboard.bindings[action]} | {action: key})
+        if other != action:
+            self.message = f"“{ACTIONS[other][1]}” is now {self._keyboard.cap(other)}"
 
     def _wait_for(self, action: str) -> None:
         self._waiting = action

@@ -57,6 +57,8 @@ def test_a_world_from_creation_to_backup(smidgen, home, tmp_path):
         (["play", "fresh"], "no display"),
         (["info", "nowhere"], "no world named 'nowhere'"),
         (["new", "w"], "already"),
+        (["w", "--visitor"], "put `play` before it"),
+        (["--quality", "low"], "put `play` before it"),
         (["new", "x", "--seed", "1.5"], "--seed"),
         (["play", "x", "--size", "big"], "WxH"),
         (["play", "x", "--at", "1,nan,3"], "outside the world"),

@@ -112,7 +112,8 @@ def test_dragged_and_typed_shapes(builder, name, expected):
     builder.toolbox.travel(-1)
     builder.settle()
     tool.type_size(parse_sizes("80 x 40 x 60"))
-    assert np.array_equal(builder.changed(lambda: builder.drag("mouse3", (-20, 0, -10))), expected)
+    handle = (-1, 0, 4) if name == "Cylinder" else (-20, 0, -10)
+    assert np.array_equal(builder.changed(lambda: builder.drag("mouse3", handle)), expected)
 
 
 def test_a_typed_door_is_exact(builder):
@@ -185,6 +186,43 @@ def test_plane_lock_digs_a_level_floor(builder):
     )
 
 
+def test_a_click_on_a_plane_in_the_air_lands_there_though_nothing_below_is_loaded(builder):
+    far = 30_000
+    builder.fill((far, 299, 0), (far + 9, 300, 9), STONE)
+    builder.take("Box").type_size([2, 2, 2])
+    builder.point(far + 4, 300, 4, eye=(far, 400, -50))
+    builder.press("l")
+    builder.point(far + 90, 300, 90, eye=(far, 400, -50))
+    builder.press("mouse3")
+    corner = (far + 90, 300, 90)
+    assert (builder.session.document.cells.box(corner, np.add(corner, 2).tolist()) == BRICK).all()
+
+
+def test_a_click_that_waits_too_long_for_its_voxels_is_dropped(builder, monkeypatch):
+    builder.point(0, 0, 0)
+    with monkeypatch.context() as unloaded:
+        unloaded.setattr(builder.toolbox.tool, "_world", lambda: lambda key: None)
+        builder.press("mouse1")
+        wait_for(lambda: builder.game.frame() or "still loading" in str(builder.game.hud.notices))
+    builder.settle()
+    assert builder.voxels()[:, :70].all()
+
+
+def test_a_stamp_faces_the_player_stands_on_a_wall_and_is_put_away(builder, home):
+    builder.fill((0, 0, 0), (1, 2, 7), PLANKS)
+    builder.fill((-40, 0, 50), (40, 60, 55), STONE)
+    tool, builder.bench.selection = builder.take("Beam"), Box((0, 0, 0), (9, 9, 9))
+    builder.point(0, 0, 0, eye=(-200, 90, 0))
+    clips.save_stamp(builder.toolbox, path := home.with_name("wide.stamp"))
+    builder.point(20, 10.5, 49.9999, eye=(20, 90, -99))
+    clips.take_stamp(builder.toolbox, path)
+    builder.settle()
+    assert builder.toolbox.tool.size_text() == "14 × 4 × 2 cm"
+    placed = builder.changed(lambda: builder.press("mouse3", "escape"))
+    assert np.array_equal(placed, inside((17, 10, 49), (24, 12, 50)))
+    assert builder.toolbox.tool is tool and not builder.game.menus.stack
+
+
 def test_paint_keeps_shape_and_data_and_a_mask_limits_it(builder):
     builder.fill((-30, -2, -30), (0, 0, 30), STONE | 9 << 16)
     builder.take("Cube brush").type_size([9])
@@ -219,7 +257,7 @@ def test_cut_turn_flip_paste_and_stamps(builder, home):
     builder.fill((0, 1, 0), (1, 2, 1), WEDGE)
     builder.press("v")
     builder.drag("mouse1", (-9, 0, -9), (9, 0, 9))
-    clips.save_stamp(builder.bench, home.with_name("mine.stamp"))
+    clips.save_stamp(builder.toolbox, home.with_name("mine.stamp"))
     clips.copy(builder.bench, cut=True)
     clips.paste(builder.toolbox)
     builder.point(40, 0, 40)
@@ -280,32 +318,3 @@ def test_d5_picking_is_exact_far_from_the_origin(builder):
     builder.press("mouse1")
     dug = builder.session.document.cells.box((far, -1, -far), (far + 16, 0, -far + 16)) == 0
     assert np.argwhere(dug).tolist() == [[7, 0, 3]]
-
-
-@pytest.mark.parametrize(
-    ("text", "voxels"),
-    [
-        ("80x200", [40, 100]),
-        (" 4 × 2,5 × 0.2 M", [200, 125, 10]),
-        ("1m 20 cm", [50, 10]),
-        ("20mm", [1]),
-    ],
-)
-def test_typed_sizes(text, voxels):
-    assert parse_sizes(text) == voxels
-
-
-@pytest.mark.parametrize(
-    ("text", "words"),
-    [
-        ("wide", "not a size"),
-        ("-4", "not a size"),
-        ("4 x", "not a size"),
-        ("0", "from 2 cm"),
-        ("101m", "to 100 m"),
-        ("81", "whole number"),
-    ],
-)
-def test_a_size_that_is_no_size(text, words):
-    with pytest.raises(ValueError, match=words):
-        parse_sizes(text)

@@ -204,12 +204,16 @@ def test_the_palette_settings_keys_places_and_orbit(play, home):
         for name in ("Settings", "Field of view", "Change keys", "F"):
             window.choose(name)
         window.keys("w")
-        assert "bound twice" in window.ask("game.menus.stack[-1].message")
-        window.choose("F")
+        assert window.ask("game.menus.stack[-1].message") == "“Forward” is now F"
+        window.choose("W")
         window.keys("j", "Escape", "Escape", "Escape", "j", "p")
         window.enter("<red>home")
         saved = load_settings(home / "settings.toml")
-        assert (saved.keys["fly"], saved.video.field_of_view) == ("j", 80)
+        assert (saved.keys["fly"], saved.keys["forward"], saved.video.field_of_view) == (
+            "j",
+            "f",
+            80,
+        )
         assert window.ask(
             "[round(game.app.camLens.get_hfov()), player.body.flying, session.bookmarks[0].name]"
         ) == [80, True, "<red>home"]
