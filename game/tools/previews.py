@@ -1,5 +1,6 @@
 """Draws the tool's preview, the selection, and the planes of the aids."""
 
+from engine.editing.profiles import Mirrored
 from engine.streaming.queue import JobQueue
 from engine.voxels.coords import Int3, int3
 from game.rendering.ghost import Ghost, Outline
@@ -27,6 +28,7 @@ class Previews:
         self._selection = Outline(scene, (0.4, 0.8, 1, 1))
         self._plane = Outline(scene, (1, 0.85, 0.3, 0.9))
         self._mirror = Outline(scene, (0.9, 0.5, 1, 0.9))
+        self._image = Outline(scene, (0.9, 0.5, 1, 0.9))  # of the preview, in the mirror
 
     def show(self, toolbox: Toolbox, visible: bool) -> None:
         tool, bench = toolbox.tool, toolbox.bench
@@ -45,3 +47,5 @@ class Previews:
         self._plane.show(_square(plane.axis, plane.level, aim) if aim and plane else None)
         square = _square(mirror.axis, mirror.plane_halves / 2, aim) if aim and mirror else None
         self._mirror.show(square)
+        image = Mirrored(boxed, mirror.axis, mirror.plane_halves) if boxed and mirror else None
+        self._image.show(image.bounds() if image and not selecting else None)

@@ -134,8 +134,10 @@ class Canvas:
         text.font.line_height = round(pitch * scale) / pixels or usual_pitch
         node = self.root.attach_new_node(text.generate())
         text.font.line_height = usual_pitch
-        baseline = round(y * scale + 0.36 * pixels)
-        node.set_pos_hpr_scale((round(x * scale), -baseline, 0), (0, 0, 0), (pixels,) * 3)
+        # Panda3D's glyphs are half a texel off their quads, which would blur them on whole pixels.
+        left = round(x * scale) + 0.5 + (text.get_width() * pixels / 2 % 1) * (align == "center")
+        baseline = round(y * scale + 0.36 * pixels) - 0.5
+        node.set_pos_hpr_scale((left, -baseline, 0), (0, 0, 0), (pixels,) * 3)
 
     def height_of(self, words: str, wrap: float, size: float = theme.BODY) -> float:
         text, pixels = self._text_node(words, size)

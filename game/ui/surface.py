@@ -38,6 +38,7 @@ class Surface:
             path = ursina.application.internal_fonts_folder / "OpenSans-Regular.ttf"
             font = self._fonts[pixels] = DynamicTextFont(Filename.from_os_specific(str(path)))
             font.pixels_per_unit, font.scale_factor = pixels, 1
+            font.poly_margin = -1  # or a glyph at the edge of its page gets a line beside it
             font.set_page_size(512, 512)
             font.minfilter = font.magfilter = SamplerState.FT_linear
             font.anisotropic_degree = 1
