@@ -54,6 +54,8 @@ class Game:
         seconds, self._frame_began = now - self._frame_began, now
         if tuple(self.app.win.size) != self.surface.pixels:
             self._apply_settings()
+        if not arriving:
+            garbage.collect_the_young()
         self.controls.update(seconds)
         self.session.update(seconds, now)
         if not arriving and not self.menus.stack:
@@ -65,7 +67,7 @@ class Game:
         self.app.step()
         if arriving and not self.session.arriving:
             check_shaders()
-            garbage.collect_only_the_young()
+            garbage.start_afresh()
 
     def is_playing(self, folder: Path) -> bool:
         return folder.resolve() == self.session.document.folder.resolve()

@@ -1,21 +1,29 @@
 """Keeps the garbage collector's pauses shorter than a frame."""
 
 import gc
+import itertools
+
+_FRAMES_BETWEEN = 8
+_frames = itertools.count()
 
 
-def _freeze_survivors(phase: str, info: dict[str, int]) -> None:
-    if phase == "stop" and info["generation"] > 0:
-        gc.freeze()
-
-
-def collect_only_the_young() -> None:
+def start_afresh() -> None:
     """A full collection visits every tile and Entity, and takes over a frame to find nothing.
 
-    So what survives two collections is left to reference counting, which frees nearly all of it.
+    So what exists now is left to reference counting, which frees nearly all of it.
     """
     gc.freeze()
-    if _freeze_survivors not in gc.callbacks:
-        gc.callbacks.append(_freeze_survivors)
+
+
+def collect_the_young() -> None:
+    """Call every frame. What survives a few is left to reference counting too.
+
+    Python's own schedule counts objects made less objects freed, so while tiles come and go it
+    would let thousands gather.
+    """
+    if next(_frames) % _FRAMES_BETWEEN == 0:
+        gc.collect(0)
+        gc.freeze()
 
 
 def collect_everything() -> None:

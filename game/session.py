@@ -10,7 +10,7 @@ from engine.editing.change import Change
 from engine.editing.editor import Editor
 from engine.storage.backup import copy_world
 from engine.streaming.budgets import Budgets
-from engine.voxels.coords import Float3
+from engine.voxels.coords import VOXELS_PER_M, Float3
 from game.arrival import Arrival
 from game.home import backup_folder
 from game.memory import Habits, Kit, Place, load_bookmarks
@@ -25,6 +25,7 @@ from game.tools.workbench import Action, Workbench
 
 DAY_S = 20 * 60
 _REMEMBER_EVERY_S = 1.0
+_RESTING_SPEED = 0.2 * VOXELS_PER_M
 _FINEST_TO_BUILD = 1  # a level: nobody builds at the speeds that give up more
 
 
@@ -93,12 +94,14 @@ class Session:
         if self.arriving:
             self.arrival.wait()
             return
-        self.stage.update(view, frame_began)
+        self.stage.follow(view)
         self.previews.show(self.toolbox, self._aiming)
         while self.streamer.queue.problems:
             self._say(self.streamer.queue.problems.popleft())
         if time.monotonic() > self._remembered_at + _REMEMBER_EVERY_S:
             self._remember()
+        calm = self.stage.camera.speed < _RESTING_SPEED and not self.toolbox.tool.action
+        self.streamer.update(1000 * (time.perf_counter() - frame_began), calm)
 
     def save(self) -> None:
         """Finish every edit and wait for the disk. Raises a WorldError if that fails."""

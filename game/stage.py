@@ -38,9 +38,9 @@ class Stage:
         self.streamer.notify(change)
         self._lighting.outdated = True
 
-    def update(self, viewpoint: Viewpoint, frame_began: float) -> None:
+    def follow(self, viewpoint: Viewpoint) -> None:
+        """Move the camera, both in the scene and for streaming."""
         self._before_streaming(viewpoint)
-        self.streamer.update(1000 * (time.perf_counter() - frame_began))
         self.scene.update(viewpoint, self._now)
 
     def wait(self, viewpoint: Viewpoint, done: Callable[[], bool], seconds: float) -> bool:

@@ -18,11 +18,13 @@ class Mesh:
     vertices: bytes
     counts: Array  # [octant, pass, group]: numbers of quads, in the order of `vertices`
     heights: tuple[int, int]  # of its lowest and highest vertex, for culling
+    passes: list[int]  # those that it has quads in
 
     @classmethod
     def of(cls, vertices: bytes, counts: Array) -> "Mesh":
         heights = np.frombuffer(vertices, np.uint8)[1::VERTEX_BYTES] & 0x7F
-        return cls(vertices, counts, (int(heights.min(initial=127)), int(heights.max(initial=0))))
+        span = int(heights.min(initial=127)), int(heights.max(initial=0))
+        return cls(vertices, counts, span, np.flatnonzero(counts.any(axis=(0, 2))).tolist())
 
     def with_octants_of(self, other: "Mesh", octants: int) -> "Mesh":
         sources = [other if octants >> n & 1 else self for n in range(8)]
@@ -36,11 +38,6 @@ class Mesh:
     @property
     def quads(self) -> int:
         return len(self.vertices) // QUAD_BYTES
-
-    @property
-    def passes(self) -> list[int]:
-        """Those that it has quads in."""
-        return np.flatnonzero(self.counts.any(axis=(0, 2))).tolist()
 
     @property
     def nbytes(self) -> int:

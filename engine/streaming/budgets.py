@@ -27,7 +27,7 @@ class Budgets:
     starts_per_frame: int = _budget(48, 1, 4096, "Jobs started in a frame", "nothing would load")
     uploads_per_frame: int = _budget(32, 1, 4096, "Results taken in a frame", "nothing would load")
     frame_ms: float = _budget(
-        2.7, 0.1, 1000, "Time into a frame after which no more loading begins"
+        2.7, 0.1, 1000, "Time into a frame after which loading stops; double at rest"
     )
     compress_after_s: float = _budget(3.0, 0, 86_400, "Idle time before a page is compressed")
     drop_after_s: float = _budget(15.0, 0, 86_400, "Further time before it is saved and dropped")

@@ -45,9 +45,13 @@ class Streamer:
         self.pages.notify(change)
         self.tiles.notify(change)
 
-    def update(self, spent_ms: float = 0.0) -> None:
-        """Do one frame's share: its budget, less what the frame has already spent."""
-        self._work_until(self._clock() + (self._frame_ms - spent_ms) / 1000)
+    def update(self, spent_ms: float = 0.0, calm: bool = False) -> None:
+        """Do one frame's share: its budget, less what the frame has already spent.
+
+        A `calm` player is neither moving nor building, and would rather see the detail sooner.
+        """
+        budget_ms = self._frame_ms * (2 if calm else 1)
+        self._work_until(self._clock() + (budget_ms - spent_ms) / 1000)
         self.queue.start()
 
     def catch_up(self) -> None:

@@ -20,6 +20,7 @@ from engine.streaming.uploads import Uploads
 from engine.voxels.coords import CHUNK, TILE, Key, child_tile
 
 _REORDER_S = 0.2
+_HANDOVERS_A_STEP = 3  # all eight, with their own children, would overrun a frame's budget
 _OCTANTS_OF = [[n for n in range(8) if mask >> n & 1] for mask in range(256)]
 
 
@@ -44,6 +45,7 @@ class Tiles:
         self._by_slot: dict[int, Tile] = {}
         self._roots: dict[Key, Tile] = {}
         self._viewers: list[Presence] = []
+        self._situation: object = None  # what the tree depends on, of the viewers
         self._judged_for: object = None
         self._ordered_for: object = None
         self._ordered_at = 0.0
@@ -81,7 +83,7 @@ class Tiles:
     def select(self, viewers: list[Presence]) -> None:
         """Judge the tree again, if a viewer has entered another chunk or a tile has changed."""
         self._viewers = viewers
-        situation = [
+        self._situation = situation = [
             (*(p // (CHUNK << v.finest) for p in v.position), v.far_m, v.detail, v.finest)
             for v in viewers
         ]
@@ -92,17 +94,15 @@ class Tiles:
                 self._touch(tile := self._by_slot[slot])
                 if tile.key in self._edit.octants:  # reach the edit's finest level in one go
                     self._want_children(tile)
-        if situation != self._ordered_for and self._clock() >= self._ordered_at + _REORDER_S:
-            self._ordered_for, self._ordered_at = situation, self._clock()
-            for record in self._queue.owners:
-                if type(record) is Tile:
-                    record.distance_sq = self._selection.distance_sq.item(record.slot)
-            self._queue.reorder()
 
     def settle(self) -> Iterator[None]:
         """Act on the selection and on new meshes, pausing after each tile."""
+        moved = self._situation != self._ordered_for
+        if moved and self._clock() >= self._ordered_at + _REORDER_S:
+            self._reorder()
+            yield
         while self._unsettled:
-            self._settle(next(iter(self._unsettled)))
+            self._settle(next(iter(self._unsettled)), at_once=False)
             yield
 
     def unload(self) -> Iterator[None]:
@@ -150,6 +150,13 @@ class Tiles:
         """A tile that cannot be made leaves its space to its parent, or keeps its old mesh."""
         tile.stale, tile.mesh = 0, replace(tile.mesh, revision=None)
         self._touch(tile)
+
+    def _reorder(self) -> None:
+        self._ordered_for, self._ordered_at = self._situation, self._clock()
+        for record in self._queue.owners:
+            if type(record) is Tile:
+                record.distance_sq = self._selection.distance_sq.item(record.slot)
+        self._queue.reorder()
 
     def _make_room(self) -> None:
         if self._unsettled or self._leaving:
@@ -215,12 +222,13 @@ class Tiles:
     def _is_ready(self, tile: Tile) -> bool:
         return tile.loaded and not tile.stale and self._selection.masks.item(tile.slot, IN_VIEW) > 0
 
-    def _settle(self, tile: Tile, fade: bool = True) -> None:
+    def _settle(self, tile: Tile, fade: bool = True, at_once: bool = True) -> None:
+        """Hand octants over to children, all at once or a few now, and take others back."""
         self._unsettled.pop(tile, None)
         split = self._want_children(tile)
         in_view = self._selection.masks.item(tile.slot, IN_VIEW)
         tile.live |= tile.parent is None and tile.loaded
-        handed = needed = 0
+        handed, needed, handovers = 0, 0, 8 if at_once else _HANDOVERS_A_STEP
         for octant, child in list(tile.children.items()):
             bit = 1 << octant
             if not split & bit:
@@ -231,11 +239,13 @@ class Tiles:
             elif tile.live and not child.live and self._is_ready(child):
                 if self._edit.octants:
                     self._edit.held_back[tile] = None
+                elif not handovers:
+                    self._unsettled[tile] = None
                 else:
-                    child.live = True
+                    child.live, handovers = True, handovers - 1
                     if child.urgent and fade:
                         self.uploads.show(tile, tile.shown & ~bit, fade=False)
-                    self._settle(child, fade and not child.urgent)
+                    self._settle(child, fade and not child.urgent, at_once)
             handed |= bit * child.live
         self.uploads.show(tile, in_view & ~handed if tile.live else 0, fade)
         waiting = tile.state is not State.ACTIVE or tile in self.uploads.staged

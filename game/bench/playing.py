@@ -17,6 +17,7 @@ from game.tools.workbench import Action
 from game.ui.statistics import resident_bytes
 
 _FLIGHT_S = 20
+_FAR_AWAY_M = 10_000
 
 
 def _new_world(scratch: Path, name: str) -> Path:
@@ -25,12 +26,13 @@ def _new_world(scratch: Path, name: str) -> Path:
 
 
 def filling(scratch: Path) -> list[Figure]:
-    """From no mesh to all of them, somewhere new, within an ordinary frame's budget."""
+    """From no mesh to all of them, somewhere new, with no loading screen to hurry it."""
     with piloting(_new_world(scratch, "filling")) as pilot:
         camera, streamer = pilot.session.stage.camera, pilot.session.streamer
+        pilot.settle()
         streamer.presences.remove(camera)
         pilot.player.body.flying = True
-        pilot.player.body.put_eye_at(route.along(pilot.start_m, 10_000, route.FLIGHT_HEIGHT_M))
+        pilot.player.body.put_eye_at(route.along(pilot.start_m, _FAR_AWAY_M, route.FLIGHT_HEIGHT_M))
         pilot.until(lambda: not streamer.tiles.tiles)
         streamer.presences.append(camera)
         seconds = pilot.until(lambda: streamer.idle)

@@ -22,13 +22,16 @@ class LightBox:
         self._uniforms = Uniforms(root, "light_corner", "light_scale")
         self._box: LightResult | None = None
         self._outdoors, self._now = 1.0, 0.0
+        self._seen_from: tuple[Float3, Int3] = (0, 0, 0), (0, 0, 0)  # the eye and the origin
 
     def show(self, box: LightResult) -> None:
         self._box = box
         fill_texture(self._texture, box.light, Texture.TT_3d_texture, bgra=True)
+        self.update(*self._seen_from, self._now)
 
     def update(self, eye: Float3, origin: Int3, now: float) -> None:
         elapsed, self._now = abs(now - self._now), now
+        self._seen_from = eye, origin
         if self._box is None:
             return
         corner = self._box.corner

@@ -12,6 +12,7 @@ from panda3d.core import (
     GraphicsPipe,
     LMatrix4f,
     LVector3f,
+    NodePath,
     OrthographicLens,
     PTA_LMatrix4f,
     RenderState,
@@ -40,25 +41,36 @@ class Shadows:
         root.set_shader_input("shadow_matrix", self._matrices)
         Uniforms(root, "shadow_texel").set("shadow_texel", *self._texels, 1 / _SIZE)
         self._maps = [self._make_map(n, casters) for n in range(len(reach_m))]
+        lenses = (camera.node().get_lens() for _, camera in self._maps)
+        self._projections = [lens.get_projection_mat() * _TO_TEXTURE for lens in lenses]
+        self._face_the_sun((0, 1, 0))
 
     def update(self, eye: Float3, toward_sun: Float3, everything: bool = False) -> None:
         """`eye` is in the scene. Redraw `everything` after the scene's origin has moved."""
         self._frame += 1
+        if toward_sun != self._toward_sun:
+            self._face_the_sun(toward_sun)
+        seen = self._to_sunlight.xform_point(eye)
         for n, (buffer, camera) in enumerate(self._maps):
             buffer.active = everything or self._frame <= 2 or (self._frame + n) % _EVERY[n] == 0
             if buffer.active:
-                camera.set_pos(0, 0, 0)
-                camera.look_at(-LVector3f(*toward_sun), LVector3f(0, 0.01, 1))
                 # Moving by whole texels keeps the edges of shadows from crawling.
-                seen, texel = camera.get_relative_point(self._root, eye), self._texels[n]
-                camera.set_pos(camera, *(round(value / texel) * texel for value in seen))
-                projection = camera.node().get_lens().get_projection_mat()
-                self._matrices.set_element(n, self._root.get_mat(camera) * projection * _TO_TEXTURE)
+                texel = self._texels[n]
+                place = LVector3f(*(round(value / texel) * texel for value in seen))
+                camera.set_pos_quat(self._turn.xform(place), self._turn)
+                to_camera = self._to_sunlight * LMatrix4f.translate_mat(-place)
+                self._matrices.set_element(n, to_camera * self._projections[n])
 
     def close(self) -> None:
         for buffer, camera in self._maps:
             self._app.graphicsEngine.remove_window(buffer)
             camera.remove_node()
+
+    def _face_the_sun(self, toward_sun: Float3) -> None:
+        facing = NodePath("facing")
+        facing.look_at(-LVector3f(*toward_sun), LVector3f(0, 0.01, 1))
+        self._toward_sun, self._turn = toward_sun, facing.get_quat()
+        self._to_sunlight = LMatrix4f(facing.get_transform().get_inverse().get_mat())
 
     def _make_map(self, n: int, casters: Any) -> tuple[Any, Any]:
         app, wanted = self._app, FrameBufferProperties()

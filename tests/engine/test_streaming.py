@@ -213,6 +213,22 @@ def test_faded_tiles_are_freed_even_if_loading_never_pauses(world):
     assert min(handle["key"][0] for handle in rig.handles) == 3
 
 
+def test_a_calm_frame_loads_for_twice_as_long(world):
+    def chores_done(calm):
+        rig, done = Rig(world, Budgets(frame_ms=10)), itertools.count()
+
+        def endless():
+            while True:
+                rig.now += 0.001
+                yield next(done)
+
+        rig.tidy = endless
+        rig.streamer.update(spent_ms=3.5, calm=calm)
+        return next(done)
+
+    assert (chores_done(calm=False), chores_done(calm=True)) == (7, 17)
+
+
 def test_tiles_that_were_fading_out_come_back(world):
     rig = Rig(world)
     rig.settle()

@@ -1,6 +1,5 @@
 """What the renderer really draws."""
 
-import time
 from contextlib import contextmanager
 
 import numpy as np
@@ -214,7 +213,8 @@ def test_d1_p2_no_holes_in_flight_past_cliffs_caves_and_edits(tmp_path, camera_o
                     Sphere(((x + 64 * n) // 64 * 64, y // 64 * 64 - 64, z // 64 * 64), 70),
                     0,
                 )
-            camera.stage.update(view, time.perf_counter() + 1)
+            camera.stage.follow(view)
+            camera.stage.streamer.update(-1000)  # with a second to spare
             fading += any(piece.fade.fading for piece in camera.stage.scene.terrain.pieces.values())
             assert not magenta(capture(app)).any(), f"frame {n}"
     assert fading > 5
