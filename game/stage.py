@@ -36,7 +36,7 @@ class Stage:
 
     def notify(self, change: Change) -> None:
         self.streamer.notify(change)
-        self._lighting.outdated = True
+        self._lighting.notify(self._now)
 
     def follow(self, viewpoint: Viewpoint) -> None:
         """Move the camera, both in the scene and for streaming."""

@@ -10,7 +10,7 @@ from engine.editing.change import Change
 from engine.editing.operations import Edit
 from engine.editing.pyramid import SUMMARY_SHAPE, reduce_into, summarise_voxels
 from engine.editing.shapes import overlap, window
-from engine.storage.codec import encode
+from engine.storage.codec import decode_chunk, encode
 from engine.terrain.generator import INTERIOR
 from engine.voxels.coords import (
     CHUNK,
@@ -22,10 +22,11 @@ from engine.voxels.coords import (
     shifted,
 )
 from engine.voxels.table import block_table
-from engine.voxels.voxel import Array
+from engine.voxels.voxel import Array, uniform
 
 Progress = Callable[[float], None]  # told the share that is done
 MOST_DRAFT_BYTES = 512 << 20
+_UNTOUCHED = encode(uniform(0, SUMMARY_SHAPE))  # the body of a summary that says nothing
 
 
 class Rewrite(NamedTuple):
@@ -101,13 +102,13 @@ class Draft:
         for child in self._children[key]:
             if (reduced := self._summary(child)) is not None:
                 if new is None:
-                    old = self._cells.edited(key)
-                    new = np.zeros(SUMMARY_SHAPE, np.uint32) if old is None else old.copy()
+                    old = self._cells.body_of(key) or _UNTOUCHED
+                    new = decode_chunk(key, old).copy()
                 pristine = self._cells.pristine(child)
                 reduce_into(reduced, pristine, self._traits, octant_of(child), new)
-        if new is None or (not new.any() if old is None else np.array_equal(old, new)):
+        if new is None or (body := encode(new)) == old:
             return None
-        self._keep(key, encode(new) if new.any() else None)
+        self._keep(key, None if body == _UNTOUCHED else body)
         return new
 
     def _redo_voxels(self, key: Key) -> Array | None:

@@ -13,6 +13,9 @@ from engine.voxels.coords import Int3
 
 DRIFT = 7  # cells that the camera may stray from the middle before a new box is made
 _LEAST_PAUSE_S = 0.25
+# A box holds a worker for longer than a frame. So none is begun while the next of a run of clicks
+# is likely: in this span after an edit.
+_NEXT_CLICK_S = (0.07, 0.45)
 _LIT_LEVELS = 2  # a camera too fast for these levels would outrun its light as well
 
 
@@ -21,11 +24,15 @@ class Lighting:
         self.outdated = True  # the world has changed since the last box was asked for
         self._store, self._errand = store, Errand(queue, "light", show)
         self._corner: Int3 = (0, 0, 0)
-        self._asked_at = -math.inf
+        self._asked_at = self._edited_at = -math.inf
+
+    def notify(self, now: float) -> None:
+        self.outdated, self._edited_at = True, now
 
     def follow(self, camera: Presence, now: float) -> None:
         resting = self._errand.running or now < self._asked_at + _LEAST_PAUSE_S
-        if resting or camera.finest >= _LIT_LEVELS:
+        clicking = _NEXT_CLICK_S[0] < now - self._edited_at < _NEXT_CLICK_S[1]
+        if resting or clicking or camera.finest >= _LIT_LEVELS:
             return
         if self.outdated or light.strays(camera.position, self._corner) > DRIFT:
             corner = light.corner_around(camera.position)

@@ -4,7 +4,7 @@ import itertools
 import math
 import time
 from collections import Counter, deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from engine.editing.change import Change
 from engine.storage.store import Store
@@ -66,6 +66,8 @@ class Streamer:
         self.queue.collect()
         self.pages.select([presence for presence in self.presences if presence.editor])
         self.tiles.select(viewers)
+        if self.tiles.showing_edit:
+            self.queue.start(edits_only=True)  # so that the workers need not wait for the chores
         self._rested = self._clock() > deadline and not self._rested and not self.tiles.showing_edit
         if not self._rested:
             self._do_chores(deadline)
@@ -74,10 +76,14 @@ class Streamer:
         self.tiles.show_edit()
 
     def _do_chores(self, deadline: float) -> None:
-        """Each kind takes its turn, and a different one starts each frame, so none starves."""
-        loading = self.queue.deliver(), self.tiles.settle()
+        """Edits go first. Then the kinds take turns, a different one first in each frame."""
+        results = self.queue.deliver()
+        while self.tiles.showing_edit and next(results, False):
+            if self._clock() > deadline:
+                return
+        loading = results, self.tiles.settle()
         unloading = self.tiles.unload(), self.pages.settle(), self._display.tidy()
-        chores = deque(loading + unloading)
+        chores: deque[Iterator[object]] = deque(loading + unloading)
         chores.rotate(next(self._frames))
         while chores:
             chore = chores.popleft()

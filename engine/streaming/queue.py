@@ -44,6 +44,7 @@ class JobQueue:
         self._tickets = itertools.count()
         self._running: set[Any] = set()  # keys, which may have outlived their records
         self._results: dict[Record, Any] = {}
+        self._started = 0  # in this frame
         self.stale_results = 0
 
     @property
@@ -76,6 +77,8 @@ class JobQueue:
             self._results.pop(record, None)
 
     def collect(self) -> None:
+        """Begin a frame."""
+        self._started = 0
         for job, result in self._runner.finished():
             self._running.remove(job.key)
             record = self._by_key.get(job.key)
@@ -90,11 +93,11 @@ class JobQueue:
                 record.move(State.GENERATED)
                 record.failures, self._results[record] = 0, result
 
-    def start(self) -> None:
-        started, blocked = 0, []
-        while self._heap and started < self._budgets.starts_per_frame:
+    def start(self, edits_only: bool = False) -> None:
+        blocked = []
+        while self._heap and self._started < self._budgets.starts_per_frame:
             record = self._heap[0][2]
-            if record in self._queued and not self._has_room_for(record):
+            if record in self._queued and not self._may_start(record, edits_only):
                 break
             heapq.heappop(self._heap)
             if record in self._queued and record.key in self._running:
@@ -104,12 +107,12 @@ class JobQueue:
                 self._running.add(record.key)
                 record.move(State.MESHING if record.loaded else State.GENERATING)
                 self._runner.submit(self.owners[record].job_for(record), record.priority())
-                started += 1
+                self._started += 1
         for record in blocked:
             self._push(record)
 
-    def deliver(self) -> Iterator[None]:
-        """Hand results to their owners, pausing after each so that the caller can stop."""
+    def deliver(self) -> Iterator[bool]:
+        """Hand results to their owners, pausing after each to say whether it was of an edit."""
         ready = sorted(self._results, key=Record.priority)
         for record in itertools.islice(ready, self._budgets.uploads_per_frame):
             result = self._results.get(record)
@@ -118,12 +121,13 @@ class JobQueue:
                 self.counters.update(result.counters)
                 for problem in result.problems:
                     self._report(problem)
-            yield
+            yield record.urgent
 
-    def _has_room_for(self, record: Record) -> bool:
+    def _may_start(self, record: Record, edits_only: bool) -> bool:
         most = self._budgets.jobs_in_flight
-        kept_for_edits = 0 if record.urgent else max(1, most // 4)
-        return self.in_flight < most - kept_for_edits
+        if record.urgent:
+            return self.in_flight < most
+        return not edits_only and self.in_flight < most - max(1, most // 4)  # the rest is for edits
 
     def _report(self, problem: str) -> None:
         if problem not in self._reported:

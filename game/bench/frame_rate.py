@@ -25,7 +25,7 @@ from game.bench.figures import Figure
 from game.bench.processes import Environment, playing, running, virtual_display
 from game.memory import Place
 
-_ROUNDS, _TURN_S = 6, 1.5
+_ROUNDS, _TURN_S = 5, 1.5
 _OUR_FILLING_S, _LUANTIS_FILLING_S = 4, 16  # until the view is all there
 _LUANTI_SETTINGS = """
 screen_w = 1280
