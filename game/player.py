@@ -9,7 +9,7 @@ from engine.physics.body import CROUCHING, STANDING, Body, Intent
 from engine.physics.ray import ChunkSource, is_water
 from engine.physics.sweep import sweep
 from engine.streaming.presence import Presence
-from engine.voxels.coords import VOXELS_PER_M, Float3, Key, float3, shifted
+from engine.voxels.coords import VOXELS_PER_M, Float3, Key, float3, int3, shifted
 from engine.voxels.voxel import AIR, Array, uniform
 from game.memory import Place
 from game.rendering.viewpoint import Viewpoint
@@ -18,6 +18,7 @@ FLIGHT_SPEEDS_M_S = (0.25, 0.5, 1, 2.5, 5, 10, 16, 25)
 FLIGHT_BOOST = 4  # while the run key is held
 _ORBIT_RANGE = (0.15 * VOXELS_PER_M, 10 * VOXELS_PER_M)
 _LOOK_AHEAD_S = 0.6  # voxels are loaded along the way that the body will go in this time
+_UNPACK_AHEAD_S = 0.07
 _STRIDE = 1.5 * VOXELS_PER_M
 _AIR = uniform(AIR)
 
@@ -140,3 +141,6 @@ class Player:
         x, y, z = self.body.feet
         self.presence.position = (x, y + self.body.height / 2, z)
         self.presence.heading = float3(speed * _LOOK_AHEAD_S for speed in self.body.velocity)
+        way = int3(speed * _UNPACK_AHEAD_S for speed in self.body.velocity)
+        lo, hi = (shifted(corner, way) for corner in self.body.voxels())
+        self.presence.soon = (lo, hi) if any(way) else None

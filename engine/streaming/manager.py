@@ -61,10 +61,14 @@ class Streamer:
             self._work_until(math.inf)
         self.queue.start()
 
+    @property
+    def _editors(self) -> list[Presence]:
+        return [presence for presence in self.presences if presence.editor]
+
     def _work_until(self, deadline: float) -> None:
         viewers = [presence for presence in self.presences if presence.far_m]
         self.queue.collect()
-        self.pages.select([presence for presence in self.presences if presence.editor])
+        self.pages.select(self._editors)
         self.tiles.select(viewers)
         if self.tiles.showing_edit:
             self.queue.start(edits_only=True)  # so that the workers need not wait for the chores
@@ -81,7 +85,7 @@ class Streamer:
         while self.tiles.showing_edit and next(results, False):
             if self._clock() > deadline:
                 return
-        loading = results, self.tiles.settle()
+        loading = results, self.tiles.settle(), self.pages.unpack_ahead(self._editors)
         unloading = self.tiles.unload(), self.pages.settle(), self._display.tidy()
         chores: deque[Iterator[object]] = deque(loading + unloading)
         chores.rotate(next(self._frames))

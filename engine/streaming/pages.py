@@ -13,7 +13,7 @@ from engine.streaming.lifecycle import State
 from engine.streaming.page import Page
 from engine.streaming.presence import Presence
 from engine.streaming.queue import JobQueue
-from engine.voxels.coords import PAGE, VOXELS_PER_M, Int3, Key, page_of
+from engine.voxels.coords import PAGE, VOXELS_PER_M, Int3, Key, chunks_in, page_of
 from engine.voxels.voxel import Array, is_uniform
 
 
@@ -91,6 +91,15 @@ class Pages:
         for key in wanted - self._wanted:
             self._want(key, editors)
         self._boxes, self._wanted = boxes, wanted
+
+    def unpack_ahead(self, editors: list[Presence]) -> Iterator[None]:
+        """A fast body enters many chunks at once. This spreads their cost over earlier frames."""
+        for box in [editor.soon for editor in editors if editor.soon]:
+            for key in chunks_in(*box):
+                held = key in self._arrays
+                self.chunk(key)
+                if not held and key in self._arrays:
+                    yield
 
     def settle(self) -> Iterator[None]:
         """Compress, save and drop the pages whose time has come, pausing after each."""

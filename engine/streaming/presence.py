@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from engine.voxels.coords import VOXELS_PER_M, Float3
+from engine.voxels.coords import VOXELS_PER_M, Float3, Int3
 
 _FULL_DETAIL_SPEED = 6.5 * VOXELS_PER_M  # each doubling of this gives up one more level
 _SPEED_HALVES_S = 0.2
@@ -17,6 +17,7 @@ class Presence:
     detail: float = 2.0  # K: a node splits while this is closer than K of its widths
     editor: bool = True  # an editor loads the voxels of its core range; a visitor only meshes
     heading: Float3 = (0.0, 0.0, 0.0)  # the core range is drawn out this far, to load ahead
+    soon: tuple[Int3, Int3] | None = None  # voxels worth unpacking before they are asked for
     finest: int = 0
     speed: float = 0.0
 

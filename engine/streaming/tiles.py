@@ -4,6 +4,7 @@ Every point in view is drawn by exactly one tile. A tile draws an octant until t
 it is loaded, and takes it back before that child goes, so there is never a gap.
 """
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
@@ -20,7 +21,7 @@ from engine.streaming.uploads import Uploads
 from engine.voxels.coords import CHUNK, TILE, Key, child_tile
 
 _REORDER_S = 0.2
-_HANDOVERS_A_STEP = 3  # all eight, with their own children, would overrun a frame's budget
+_TILES_A_STEP = 3  # eight children, with their own, would overrun a frame's budget
 _OCTANTS_OF = [[n for n in range(8) if mask >> n & 1] for mask in range(256)]
 
 
@@ -102,7 +103,7 @@ class Tiles:
             self._reorder()
             yield
         while self._unsettled:
-            self._settle(next(iter(self._unsettled)), at_once=False)
+            self._settle(next(iter(self._unsettled)), allowance=_TILES_A_STEP)
             yield
 
     def unload(self) -> Iterator[None]:
@@ -222,35 +223,45 @@ class Tiles:
     def _is_ready(self, tile: Tile) -> bool:
         return tile.loaded and not tile.stale and self._selection.masks.item(tile.slot, IN_VIEW) > 0
 
-    def _settle(self, tile: Tile, fade: bool = True, at_once: bool = True) -> None:
-        """Hand octants over to children, all at once or a few now, and take others back."""
+    def _settle(self, tile: Tile, fade: bool = True, allowance: float = math.inf) -> None:
+        """Hand octants over to children, and take others back.
+
+        Once about `allowance` tiles have changed, the rest is left for a later step.
+        """
         self._unsettled.pop(tile, None)
         split = self._want_children(tile)
         in_view = self._selection.masks.item(tile.slot, IN_VIEW)
         tile.live |= tile.parent is None and tile.loaded
-        handed, needed, handovers = 0, 0, 8 if at_once else _HANDOVERS_A_STEP
+        needed = 0
         for octant, child in list(tile.children.items()):
             bit = 1 << octant
-            if not split & bit:
-                if child.live and tile.stale & in_view & bit:
-                    needed |= bit  # the child stays until this tile has caught up with an edit
-                else:
+            leaving = not split & bit
+            if leaving and child.live and tile.stale & in_view & bit:
+                needed |= bit  # the child stays until this tile has caught up with an edit
+            elif not leaving and (child.live or not tile.live or not self._is_ready(child)):
+                continue
+            elif not leaving and self._edit.octants:
+                self._edit.held_back[tile] = None
+            elif allowance <= 0:
+                self._unsettled[tile] = None
+            else:
+                allowance -= 1 + len(child.children)
+                if leaving:
                     self._retire(tile.children.pop(octant))
-            elif tile.live and not child.live and self._is_ready(child):
-                if self._edit.octants:
-                    self._edit.held_back[tile] = None
-                elif not handovers:
-                    self._unsettled[tile] = None
                 else:
-                    child.live, handovers = True, handovers - 1
-                    if child.urgent and fade:
-                        self.uploads.show(tile, tile.shown & ~bit, fade=False)
-                    self._settle(child, fade and not child.urgent, at_once)
-            handed |= bit * child.live
+                    self._hand_over(tile, octant, fade, max(allowance, 1))
+        handed = sum(1 << octant for octant, child in tile.children.items() if child.live)
         self.uploads.show(tile, in_view & ~handed if tile.live else 0, fade)
         waiting = tile.state is not State.ACTIVE or tile in self.uploads.staged
         if tile.stale & (needed | tile.shown) and not waiting:
             self._queue.request(tile, self)
+
+    def _hand_over(self, tile: Tile, octant: int, fade: bool, allowance: float) -> None:
+        child = tile.children[octant]
+        child.live = True
+        if child.urgent and fade:  # an edit appears at once
+            self.uploads.show(tile, tile.shown & ~(1 << octant), fade=False)
+        self._settle(child, fade and not child.urgent, allowance)
 
     def _install(self, *tiles: Tile) -> None:
         for tile in tiles:
