@@ -43,7 +43,7 @@ class Arrival:
         def found(place: Place) -> None:
             self.teleport(place)
             if not self._visitor:
-                self._editor.run(lambda: load_edit_kernels(document.cells, int3(place.feet)))
+                self._editor.run(lambda: load_edit_kernels(document, int3(place.feet)))
 
         self._editor.run(find, found)
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from engine.editing.cells import Cells
+from engine.editing.document import Document
 from engine.editing.draft import edits_draft
 from engine.editing.operations import Edit, Fill
 from engine.editing.shapes import Box
@@ -12,6 +13,9 @@ from engine.physics.ray import cast_ray
 from engine.physics.sweep import blocked_layers
 from engine.storage.codec import decode, encode
 from engine.streaming.selection import Selection
+from engine.terrain import Flat, Hills
+from engine.terrain.generator import PADDED_SHAPE
+from engine.terrain.solids import SOLID_SIZE, stamp_solids
 from engine.voxels.coords import CHUNK, Int3, shifted
 from engine.voxels.voxel import uniform
 
@@ -26,6 +30,13 @@ def load_frame_kernels() -> None:
     blocked_layers(lambda key: mixed, (0, 0, 0), (1, 1, 1), 0)
 
 
-def load_edit_kernels(cells: Cells, near: Int3) -> None:
-    """Draft an edit, and throw it away."""
-    edits_draft(cells, [Edit(Box(near, shifted(near, (1, 1, 1))), Fill(0xFFFF))])
+def load_edit_kernels(document: Document, near: Int3) -> None:
+    """Draft an edit, and throw it away.
+
+    On a first launch a worker is compiling the landscape meanwhile, so that comes last here.
+    """
+    edit = Edit(Box(near, shifted(near, (1, 1, 1))), Fill(0xFFFF))
+    edits_draft(Cells(Flat(0), lambda key: None), [edit])
+    if isinstance(document.generator, Hills):  # the last of its kernels that the worker needs
+        stamp_solids(0, 0, 0, 0, np.zeros((0, SOLID_SIZE)), np.zeros(PADDED_SHAPE, np.uint16))
+    edits_draft(document.cells, [edit])
