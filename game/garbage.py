@@ -7,6 +7,11 @@ _FRAMES_BETWEEN = 8
 _frames = itertools.count()
 
 
+def collect_seldom() -> None:
+    """Importing and compiling make millions of objects, and searching them slows a launch."""
+    gc.set_threshold(100_000)
+
+
 def start_afresh() -> None:
     """A full collection visits every tile and Entity, and takes over a frame to find nothing.
 

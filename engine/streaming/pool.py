@@ -4,6 +4,7 @@ The threads do all the waiting, so a full pipe or a dead worker never stalls a f
 queue, as in ProcessPoolExecutor, can hang for good when a worker is killed while writing to it.
 """
 
+import gc
 import heapq
 import itertools
 import math
@@ -44,6 +45,7 @@ def _exit_with_parent() -> None:
 def _work(pipe: Connection, orders: Orders) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the game, which then stops us
     threading.Thread(target=_exit_with_parent, daemon=True).start()
+    gc.set_threshold(100_000)  # searching a compiler's objects for garbage slows a first launch
     workshop = Workshop(orders)
     workshop.warm_up()
     try:
