@@ -19,6 +19,7 @@ from engine.streaming.uploads import Display, Uploads
 from engine.voxels.coords import CHUNK, PAGE_CHUNKS, VOXELS_PER_M
 
 _DONE = object()
+_SWAP_S = 0.001  # kept for swapping an edit's meshes in, which cannot be split over frames
 
 
 class Streamer:
@@ -85,6 +86,7 @@ class Streamer:
         while self.tiles.showing_edit and next(results, False):
             if self._clock() > deadline:
                 return
+        deadline -= _SWAP_S * self.tiles.showing_edit
         loading = results, self.tiles.settle(), self.pages.unpack_ahead(self._editors)
         unloading = self.tiles.unload(), self.pages.settle(), self._display.tidy()
         chores: deque[Iterator[object]] = deque(loading + unloading)
