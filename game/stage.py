@@ -21,9 +21,10 @@ _MOST_DEATHS = 6
 
 class Stage:
     def __init__(self, app: Any, world: OpenWorld, budgets: Budgets) -> None:
-        self.document, self.pool = document, pool = world.document, world.pool
+        self.document, self.pool = world.document, world.pool
+        document = world.document
         self.scene = Scene(app, document.palette, document.generator.has_sea)
-        self.streamer = Streamer(document.store, pool, self.scene.terrain, budgets)
+        self.streamer = Streamer(document.store, self.pool, self.scene.terrain, budgets)
         self._lighting = Lighting(document.store, self.streamer.queue, self.scene.light.show)
         self.camera = Presence((0, 0, 0), editor=False, core_m=4)
         self.streamer.presences.append(self.camera)

@@ -16,6 +16,7 @@ _LEAST_PAUSE_S = 0.25
 # A box holds a worker for longer than a frame. So none is begun while the next of a run of clicks
 # is likely: in this span after an edit.
 _NEXT_CLICK_S = (0.07, 0.45)
+_LONGEST_PAUSE_S = 1.0  # however the clicks go on
 _LIT_LEVELS = 2  # a camera too fast for these levels would outrun its light as well
 
 
@@ -32,7 +33,8 @@ class Lighting:
     def follow(self, camera: Presence, now: float) -> None:
         resting = self._errand.running or now < self._asked_at + _LEAST_PAUSE_S
         clicking = _NEXT_CLICK_S[0] < now - self._edited_at < _NEXT_CLICK_S[1]
-        if resting or clicking or camera.finest >= _LIT_LEVELS:
+        overdue = now > self._asked_at + _LONGEST_PAUSE_S
+        if resting or (clicking and not overdue) or camera.finest >= _LIT_LEVELS:
             return
         if self.outdated or light.strays(camera.position, self._corner) > DRIFT:
             corner = light.corner_around(camera.position)
