@@ -21,6 +21,12 @@ settings.register_profile(
 settings.load_profile("quick")
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--remake-pictures", action="store_true", help="keep what is drawn as the reference"
+    )
+
+
 def needs(what, present):
     if not present:
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"this test needs {what}")

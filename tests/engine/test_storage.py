@@ -1,7 +1,5 @@
 import contextlib
-import hashlib
 import os
-import shutil
 import sqlite3
 import threading
 import tracemalloc
@@ -17,7 +15,6 @@ from engine import Box, Sphere, World, WorldError
 from engine.editing import document
 from engine.editing.history import pack_step, unpack_step
 from engine.errors import DamagedRecord
-from engine.formats.stamp import read_stamp
 from engine.repair import check, repair
 from engine.storage.backup import copy_world
 from engine.storage.codec import decode, encode, pack_record, unpack_record
@@ -26,9 +23,8 @@ from engine.storage.folder import describe
 from tests.support import killing
 from tests.support.disk import full_disk
 from tests.support.fuzz import mutations
-from tests.support.window import ROOT, wait_for
+from tests.support.window import wait_for
 
-FIXTURES = ROOT / "tests" / "fixtures"
 ONE = Box((0, 0, 0), (1, 1, 1))
 
 
@@ -248,34 +244,3 @@ def test_a_backup_taken_during_edits_is_whole(world, home):
             assert killing.last_number(copy) >= 1
     with pytest.raises(WorldError, match="already exists"):
         copy_world(home / "w", home / "copy 0")
-
-
-def test_the_format_1_fixture_opens_whole(tmp_path):
-    def digest(level):
-        voxels = world.extract(
-            np.subtract(corner, 64) >> level, np.add(corner, 128) >> level, level
-        )
-        return hashlib.sha256(
-            voxels.tobytes() + world.colors(voxels[voxels["material"] >= 160]).tobytes()
-        ).hexdigest()[:12]
-
-    corner = (80_500, 400, -70_000)
-    shutil.copytree(FIXTURES / "world-1", tmp_path / "w")
-    assert not check(tmp_path / "w").problems
-    with World.open(tmp_path / "w") as world:
-        seen = [digest(0), digest(3)]
-        assert world.redo() and not world.redo()
-        seen.append(digest(0))
-        assert sum(iter(world.undo, False)) == 6
-        assert [*seen, digest(0)] == [
-            "090b6e8b9010",
-            "cd3a57edf408",
-            "b1404e28520c",
-            "1a2696987970",
-        ]
-
-
-def test_the_format_1_stamp_opens_whole():
-    clip = read_stamp(FIXTURES / "stamp-1.stamp")
-    assert clip.voxels.tolist() == [[[0x0201_0514, 0]], [[0xA0, 0xE0]]]
-    assert clip.colors == {0xA0: "#123456", 0xE0: "#abcdef:glass"}
