@@ -7,25 +7,26 @@ from typing import Self
 
 import numpy as np
 
-from engine.editing.document import Document, check_box
-from engine.editing.operations import Edit, Fill, Paste
+from engine.content.table import block_table
+from engine.core.boxes import check_box
+from engine.core.coords import TOP_LEVEL, Int3, shifted
+from engine.core.errors import WorldError
+from engine.core.voxel import VOXEL, Array
+from engine.editing.modes import Edit, Fill, Paste
 from engine.editing.profiles import Masked
 from engine.editing.shapes import Box, Shape, whole_number, whole_point
-from engine.errors import WorldError
 from engine.formats.export import MOST_ARRAY_VOXELS, export_box
-from engine.formats.vox_reader import read_vox
-from engine.origins import new_origin
+from engine.formats.vox.reader import read_vox
+from engine.state.world_state import WorldState
 from engine.storage.folder import create_folder
-from engine.voxels.coords import TOP_LEVEL, Int3, shifted
-from engine.voxels.table import block_table
-from engine.voxels.voxel import VOXEL, Array
+from engine.terrain.registry import new_terrain
 
 
-def _save_and_close(document: Document) -> None:
+def _save_and_close(state: WorldState) -> None:
     try:
-        document.store.flush()
+        state.store.flush()
     finally:
-        document.close()
+        state.close()
 
 
 def _packed(voxels: Array) -> Array:
@@ -40,10 +41,10 @@ def _packed(voxels: Array) -> Array:
 class World:
     """A saved world. Coordinates are whole voxels of 2 cm, and y is up."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, state: WorldState) -> None:
         """Use `World.create` or `World.open`."""
-        self._open_document = document
-        self._finalizer = weakref.finalize(self, _save_and_close, document)
+        self._open_state = state
+        self._finalizer = weakref.finalize(self, _save_and_close, state)
 
     @classmethod
     def create(
@@ -51,26 +52,26 @@ class World:
     ) -> Self:
         """Make a world in a folder, and open it. Without a seed it gets a random one."""
         seed = None if seed is None else whole_number(seed, "seed")
-        create_folder(Path(path), new_origin(seed, terrain))
+        create_folder(Path(path), new_terrain(seed, terrain))
         return cls.open(path)
 
     @classmethod
     def open(cls, path: str | os.PathLike[str]) -> Self:
         """Open a world. Nothing else can until it is closed."""
-        return cls(Document(Path(path)))
+        return cls(WorldState(Path(path)))
 
     def surface(self, x: int, z: int) -> int:
         """The y of the first air above the topmost solid voxel, or 0 if nothing there is solid."""
         x, z = whole_number(x, "x"), whole_number(z, "z")
         check_box((x, 0, z), (x + 1, 1, z + 1), 1, "this column")
-        return self._document.surface(x, z)
+        return self._state.surface(x, z)
 
     def fill(self, shape: Shape, material: str) -> None:
         """Set every voxel of a shape to a block, by name, or to a color like "#rrggbb"."""
         if not isinstance(shape, Shape):
             raise TypeError(f"the shape must be a Box or a Sphere, not {shape!r}")
-        with self._document.lock:
-            self._document.apply(Edit(shape, Fill(self._document.palette.look(material))))
+        with self._state.lock:
+            self._state.apply(Edit(shape, Fill(self._state.palette.look(material))))
 
     def stamp(self, lo: Int3, mask: Array, material: str) -> None:
         """Fill where a boolean array, indexed [x, y, z] from `lo`, is true. The rest stays."""
@@ -90,8 +91,8 @@ class World:
         if not 0 <= (level := whole_number(level, "level")) <= TOP_LEVEL:
             raise ValueError(f"the level must be from 0 to {TOP_LEVEL}, not {level}")
         check_box(box.lo, box.hi, MOST_ARRAY_VOXELS, "this box", level)
-        with self._document.lock:
-            return self._document.cells.box(box.lo, box.hi, level).view(VOXEL)
+        with self._state.lock:
+            return self._state.cells.box(box.lo, box.hi, level).view(VOXEL)
 
     def infuse(self, lo: Int3, voxels: Array) -> None:
         """Write every voxel of an array, air too, with its first voxel at `lo`."""
@@ -105,11 +106,11 @@ class World:
         for plane in voxels["material"]:
             if not (valid := known[plane]).all():
                 raise ValueError(f"no block has the material number {plane[~valid][0]}")
-        self._document.apply(Edit(box, Paste(packed, lo)))
+        self._state.apply(Edit(box, Paste(packed, lo)))
 
     def colors(self, voxels: Array) -> Array:
         """The RGB of each voxel, as uint8 on a new last axis. Air is black."""
-        return self._document.palette.rgb[_packed(voxels).astype(np.uint16)]
+        return self._state.palette.rgb[_packed(voxels).astype(np.uint16)]
 
     def import_vox(self, path: str | os.PathLike[str], lo: Int3, scale: int = 1) -> Box:
         """Place a MagicaVoxel scene with the low corner of its voxels at `lo`. Returns its box."""
@@ -117,25 +118,25 @@ class World:
         if scale < 1:
             raise ValueError(f"the scale must be 1 or more, not {scale}")
         scene = read_vox(Path(path), scale)
-        with self._document.lock:
-            self._document.apply(edit := scene.placed_at(lo, self._document.palette))
+        with self._state.lock:
+            self._state.apply(edit := scene.placed_at(lo, self._state.palette))
         return Box(*edit.shape.bounds())
 
     def export(self, path: str | os.PathLike[str], lo: Int3, hi: Int3) -> None:
         """Write a box as MagicaVoxel or binary glTF, as the name ends in .vox or .glb."""
-        export_box(self._document, Path(path), Box(lo, hi))
+        export_box(self._state, Path(path), Box(lo, hi))
 
     def undo(self) -> bool:
         """Take back the last edit, even one from an earlier run. False if there is none."""
-        return self._document.travel(-1) is not None
+        return self._state.undo() is not None
 
     def redo(self) -> bool:
         """Make the last undone edit again. False if there is none."""
-        return self._document.travel(+1) is not None
+        return self._state.redo() is not None
 
     def flush(self) -> None:
         """Return once every edit is safely on disk, or raise WorldError and keep them."""
-        self._document.store.flush()
+        self._state.store.flush()
 
     def close(self) -> None:
         """Flush and let go. If flushing fails the world stays open, so you can try again."""
@@ -150,7 +151,7 @@ class World:
         self.close()
 
     @property
-    def _document(self) -> Document:
+    def _state(self) -> WorldState:
         if not self._finalizer.alive:
-            raise WorldError(f"{self._open_document.folder} has been closed")
-        return self._open_document
+            raise WorldError(f"{self._open_state.folder} has been closed")
+        return self._open_state

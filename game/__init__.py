@@ -1,5 +1,6 @@
 """The Ursina game: window, player, tools, interface and command line. All of it is internal."""
 
-from game import garbage
+import gc
 
-garbage.collect_seldom()  # before the heavy imports
+# Importing and compiling make millions of objects, and searching them for garbage slows a launch.
+gc.set_threshold(100_000)

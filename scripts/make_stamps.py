@@ -10,10 +10,10 @@ import numpy as np
 
 sys.path.insert(0, str(ROOT := Path(__file__).resolve().parents[1]))
 
+from engine.content.palette import Palette
+from engine.core.voxel import look_of
 from engine.editing.clipboard import Clip
 from engine.formats.stamp import SUFFIX, write_stamp
-from engine.voxels.palette import Palette
-from engine.voxels.voxel import look_of
 
 UPRIGHT = 8  # the rotation that stands a plank on end
 IRON, BRASS, CHINA, BLUE, TEA = "#2b2d31", "#c9a13c", "#f2efe6", "#3f6fb5", "#7a3f17"

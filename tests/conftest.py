@@ -71,7 +71,7 @@ def opengl():
 @pytest.fixture(scope="session")
 def app(opengl):
     """Ursina, offscreen, in this process. It can start only once."""
-    from game.window import open_window
+    from game.rendering.window import open_window
 
     return open_window((400, 240), offscreen=True)
 

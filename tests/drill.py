@@ -16,11 +16,11 @@ import numpy as np
 import psutil
 
 from engine import Box, World
-from engine.repair import check
+from engine.state.repair import check
 from tests.support import killing
 from tests.support.window import Window, all_gone, virtual_display
 
-luck = random.Random(7)
+rng = random.Random(7)
 ARENA = 160  # voxels
 LOOKS = {"air": 0, "stone": 3, "planks": 20, "brick": 22, "glass": 29}
 
@@ -33,7 +33,7 @@ def kill_game(display, folder, worker_kills):
         window.ask("from tests.support.killing import numbered_edit; 0")
         made, family = {}, window.family
         for round_ in range(worker_kills + 1):
-            for _ in range(luck.randrange(2, 14)):
+            for _ in range(rng.randrange(2, 14)):
                 number += 1
                 window.ask(f"session.editor.edit(lambda: numbered_edit({number}))")
                 window.wait("not session.editor.busy")
@@ -42,15 +42,15 @@ def kill_game(display, folder, worker_kills):
                 window.settle()
                 number += 1
                 victim = window.ask(
-                    f"session.editor.edit(lambda: numbered_edit({number})); session.stage.pool.processes[0].pid"
+                    f"session.editor.edit(lambda: numbered_edit({number})); session.world_view.pool.processes[0].pid"
                 )
-                time.sleep(luck.uniform(0, 0.06))
+                time.sleep(rng.uniform(0, 0.06))
                 psutil.Process(victim).kill()
                 window.settle()
                 assert window.ask("[words for words, _ in game.hud.notices]") == []
         family += psutil.Process(window.process.pid).children()
         window.send(f"session.editor.edit(lambda: numbered_edit({number + 1}))")
-        time.sleep(luck.uniform(0, 0.7))
+        time.sleep(rng.uniform(0, 0.7))
         killed_at = time.monotonic()
         window.process.kill()
         all_gone(family)
@@ -62,7 +62,7 @@ def kills(display, folder, count):
     games = count // 8
     scripts = count - 3 * games
     lost = [
-        killing.kill_a_script(folder, luck.uniform(0, luck.choice((0.3, 0.8, 2.5))))
+        killing.kill_a_script(folder, rng.uniform(0, rng.choice((0.3, 0.8, 2.5))))
         for _ in range(scripts)
     ]
     lost += [kill_game(display, folder, worker_kills=2) for _ in range(games)]
@@ -83,30 +83,32 @@ def soak(display, folder, minutes):
     past, future, memory, steps = [], [], [], 0
     with Window(display, folder.parent, folder, "--at", f"1,{lo[1] / 50 + 25},1") as window:
         window.ask(
-            "import zlib; from engine.editing.operations import *; from engine import Box; from game.ui.statistics import resident_bytes; 0"
+            "import zlib; from engine.editing.modes import *; from engine import Box; from game.ui.statistics import resident_bytes; 0"
         )
         began = time.monotonic()
         while (elapsed := time.monotonic() - began) < 60 * minutes:
             if steps % 25 == 0:  # out and back, so that the arena unloads and loads again
                 window.ask(
-                    f"import math; x, _, z = player.body.feet; home = math.degrees(math.atan2(-x, -z)); player.yaw = home if math.hypot(x, z) > 9000 else {luck.uniform(0, 360)};"
-                    f"player.gear = {luck.randrange(3, 7)}; player.body.feet[1] = {lo[1] + luck.randrange(1200, 2500)}; game.keyboard.held |= {{'w', 'shift'}}; 0"
+                    f"import math; x, _, z = player.character.feet; home = math.degrees(math.atan2(-x, -z)); player.yaw = home if math.hypot(x, z) > 9000 else {rng.uniform(0, 360)};"
+                    f"player.gear = {rng.randrange(3, 7)}; player.character.feet[1] = {lo[1] + rng.randrange(1200, 2500)}; game.keyboard.held |= {{'w', 'shift'}}; 0"
                 )
                 memory.append((elapsed, window.ask("resident_bytes()")))
                 assert window.wait(
-                    f"not session.editor.busy and [zlib.crc32(session.document.cells.box{box})]"
+                    f"not session.editor.busy and [zlib.crc32(session.state.cells.box{box})]"
                 ) == [zlib.crc32(model)]
-            steps, roll = steps + 1, luck.random()
-            source, target, direction = (past, future, -1) if roll < 0.25 else (future, past, 1)
-            if roll < 0.4 and source:
+            steps, chance = steps + 1, rng.random()
+            source, target, step = (
+                (past, future, "undo") if chance < 0.25 else (future, past, "redo")
+            )
+            if chance < 0.4 and source:
                 where, voxels = source.pop()
                 target.append((where, model[where].copy()))
                 model[where] = voxels
-                window.ask(f"session.toolbox.travel({direction})")
-            elif roll >= 0.4:
-                a = [luck.randrange(ARENA - 40) for _ in range(3)]
-                b = [n + luck.randrange(1, 40) for n in a]
-                where, look = tuple(map(slice, a, b)), luck.choice(list(LOOKS.values()))
+                window.ask(f"session.toolbox.{step}()")
+            elif chance >= 0.4:
+                a = [rng.randrange(ARENA - 40) for _ in range(3)]
+                b = [n + rng.randrange(1, 40) for n in a]
+                where, look = tuple(map(slice, a, b)), rng.choice(list(LOOKS.values()))
                 if (model[where] != look).any():
                     past, future = [*past[-200:], (where, model[where].copy())], []
                     model[where] = look

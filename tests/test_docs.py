@@ -6,8 +6,8 @@ import click
 import pytest
 
 import engine
-from engine.voxels.table import block_table
-from game import cli
+from engine.content.table import block_table
+from game.cli import commands as cli
 from tests.support.window import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

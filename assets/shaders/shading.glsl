@@ -2,7 +2,7 @@
 // needs; otherwise it runs for each pixel, and adds shadows, ripples and glints.
 
 uniform sampler2D noise;
-uniform sampler3D light_box;   // see engine/light.py
+uniform sampler3D light_box;   // see engine/lighting/volume.py
 uniform vec4 light_corner;     // xyz; w: how far the box is trusted, 0 to 1
 uniform vec4 light_scale;      // xyz: 1 / size; w: how far the eye is outdoors, 0 to 1
 

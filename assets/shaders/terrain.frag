@@ -6,8 +6,8 @@
 #include "shading.glsl"
 #endif
 
-uniform sampler3D marked;  // the voxels that a tool would change
-uniform vec4 marked_color;
+uniform sampler3D highlighted;  // the voxels that a tool would change
+uniform vec4 highlight_color;
 
 out vec4 color;
 
@@ -41,9 +41,9 @@ void main() {
 #ifndef TRANSLUCENT
     color.a = 1.0;
 #endif
-#ifdef MARKED
-    float inside = float(all(lessThan(abs(in_marks - 0.5), vec3(0.5))));
-    color = mix(color, vec4(marked_color.rgb, 1.0), textureLod(marked, in_marks.zyx, 0.0).r * marked_color.a * inside);
+#ifdef HIGHLIGHTED
+    float inside = float(all(lessThan(abs(in_highlight - 0.5), vec3(0.5))));
+    color = mix(color, vec4(highlight_color.rgb, 1.0), textureLod(highlighted, in_highlight.zyx, 0.0).r * highlight_color.a * inside);
 #endif
 #ifdef FADING
     if (is_faded_away()) discard;

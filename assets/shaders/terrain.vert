@@ -10,8 +10,8 @@
 uniform mat4 p3d_ModelMatrix;
 uniform mat4 p3d_ViewProjectionMatrix;
 uniform mat4 fade_times;  // when each octant began to fade in; then when each began to fade out
-uniform vec4 marked_corner;
-uniform vec4 marked_scale;  // 1 / size
+uniform vec4 highlight_corner;
+uniform vec4 highlight_scale;  // 1 / size
 
 Point point_at(vec3 position, float range, float cell) {
     Point point;
@@ -66,8 +66,8 @@ void main() {
     paint = vec4(point.color, point.guessed_sky);
     traits = vec3(point.finish, point.natural, point.shadow_bias);
 #endif
-#ifdef MARKED
-    in_marks = (position - face_normal() * 0.25 - marked_corner.xyz) * marked_scale.xyz;
+#ifdef HIGHLIGHTED
+    in_highlight = (position - face_normal() * 0.25 - highlight_corner.xyz) * highlight_scale.xyz;
 #endif
 #ifdef FADING
     uint n = octant();

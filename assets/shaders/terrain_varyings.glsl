@@ -44,8 +44,8 @@ VARYING vec4 normal;
 flat VARYING vec4 paint;
 flat VARYING vec3 traits;
 #endif
-#ifdef MARKED
-VARYING vec3 in_marks;
+#ifdef HIGHLIGHTED
+VARYING vec3 in_highlight;
 #endif
 #ifdef FADING
 flat VARYING vec2 fade;    // how far it has faded in, and out

@@ -1,4 +1,4 @@
-// Unpacks the vertices of engine/meshing/vertices.py, which documents their bytes.
+// Unpacks the vertices of engine/meshing/blocky/vertices.py, which documents their bytes.
 
 in uvec4 corner;
 in uvec4 surface;

@@ -1,1 +1,1 @@
-"""Shapes, the one edit operation, and its reduction into the coarse levels."""
+"""Edits as values: shapes, modes and the clipboard. Nothing here touches a world."""

@@ -4,15 +4,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.editing.operations import Edit, Paste
+from engine.content.blocks import NAMED_MATERIALS
+from engine.content.palette import Palette
+from engine.content.table import FLAGS, ORIENTED, block_table
+from engine.core.coords import Int3, int3
+from engine.core.rotations import MIRRORED, ROTATION_COUNT, TURNED
+from engine.core.voxel import AIR, Array, materials
+from engine.editing.modes import Edit, Paste
 from engine.editing.profiles import Masked
 from engine.editing.shapes import Shape
-from engine.voxels.blocks import NAMED_MATERIALS
-from engine.voxels.coords import Int3, int3
-from engine.voxels.palette import Palette
-from engine.voxels.rotations import MIRRORED, ROTATION_COUNT, TURNED
-from engine.voxels.table import FLAGS, ORIENTED, block_table
-from engine.voxels.voxel import AIR, Array, materials
 
 MOST_CLIP_VOXELS = 2**27
 _LOOKS = np.arange(1 << 16, dtype=np.uint16)

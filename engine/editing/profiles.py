@@ -5,9 +5,10 @@ from typing import Protocol
 
 import numpy as np
 
-from engine.editing.shapes import Shape, grid, overlap, size_of, window
-from engine.voxels.coords import Float3, Int3, int3
-from engine.voxels.voxel import Array
+from engine.core.boxes import grid, overlap, size_of, window
+from engine.core.coords import Float3, Int3, int3
+from engine.core.voxel import Array
+from engine.editing.shapes import Shape
 
 Points = tuple[Array, ...]  # the x, y and z of voxel centres, counted from the box's low corner
 
@@ -18,7 +19,7 @@ class Profile(Protocol):
 
 
 @dataclass(frozen=True)
-class Block:
+class Cuboid:
     def holds(self, points: Points, size: Int3) -> Array:
         return np.array(True)
 
@@ -77,7 +78,7 @@ class Rod:
 
 
 @dataclass(frozen=True)
-class Solid(Shape):
+class Primitive(Shape):
     lo: Int3
     hi: Int3
     profile: Profile

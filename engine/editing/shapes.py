@@ -10,8 +10,9 @@ from typing import Any, cast
 
 import numpy as np
 
-from engine.voxels.coords import Float3, Int3, Key, Slices, chunks_in, float3, int3, shifted
-from engine.voxels.voxel import Array
+from engine.core.boxes import grid, overlap, size_of, window
+from engine.core.coords import Float3, Int3, Key, chunks_in, float3, int3, shifted
+from engine.core.voxel import Array
 
 
 class Shape(ABC):
@@ -60,27 +61,6 @@ def whole_point(values: Any, name: str) -> Int3:
 
 def real_point(values: Any, name: str) -> Float3:
     return float3(real_number(value, f"each of {name}") for value in _three(values, name))
-
-
-def size_of(lo: Int3, hi: Int3) -> Int3:
-    return shifted(hi, lo, -1)
-
-
-def grid(lo: Int3, hi: Int3) -> tuple[Array, Array, Array]:
-    """The x, y and z of a box's voxels, shaped to broadcast together."""
-    x, y, z = (np.arange(a, b) for a, b in zip(lo, hi, strict=True))
-    return x[:, None, None], y[:, None], z
-
-
-def overlap(lo: Int3, hi: Int3, other_lo: Int3, other_hi: Int3) -> tuple[Int3, Int3] | None:
-    lo, hi = int3(map(max, lo, other_lo)), int3(map(min, hi, other_hi))
-    return (lo, hi) if min(size_of(lo, hi)) > 0 else None
-
-
-def window(lo: Int3, hi: Int3, origin: Int3) -> Slices:
-    """Where a box lies in an array whose first voxel is `origin`."""
-    x, y, z = (slice(a - o, b - o) for a, b, o in zip(lo, hi, origin, strict=True))
-    return x, y, z
 
 
 def mask_anywhere(shape: Shape, lo: Int3, hi: Int3) -> Array:
@@ -133,7 +113,7 @@ class Sphere(Shape):
 
 
 @dataclass(frozen=True)
-class Sweep(Shape):
+class Trail(Shape):
     """All that a small shape passes through as it moves, one axis step at a time, by `travel`."""
 
     shape: Shape
@@ -145,7 +125,7 @@ class Sweep(Shape):
         return shifted(lo, backwards), shifted(hi, forwards)
 
     @cached_property
-    def _stamp(self) -> Array:
+    def _footprint(self) -> Array:
         return self.shape.mask(*self.shape.bounds())
 
     @cached_property
@@ -158,10 +138,10 @@ class Sweep(Shape):
         return np.vstack([self.shape.bounds()[0], steps]).cumsum(axis=0)
 
     def mask(self, lo: Int3, hi: Int3) -> Array:
-        mask, size = np.zeros(size_of(lo, hi), bool), np.array(self._stamp.shape)
+        mask, size = np.zeros(size_of(lo, hi), bool), np.array(self._footprint.shape)
         starts = self._stops - lo
         starts = starts[((starts < mask.shape) & (starts + size > 0)).all(axis=1)]
         firsts, lasts = np.maximum(starts, 0), np.minimum(starts + size, mask.shape)
         for a, b, start in zip(firsts.tolist(), lasts.tolist(), starts.tolist(), strict=True):
-            mask[window(a, b, (0, 0, 0))] |= self._stamp[window(a, b, start)]
+            mask[window(a, b, (0, 0, 0))] |= self._footprint[window(a, b, start)]
         return mask

@@ -6,10 +6,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from engine.editing.operations import Edit, Reader
-from engine.editing.shapes import Shape, grid, size_of
-from engine.voxels.coords import CHUNK, Int3, Key, chunks_in, int3, shifted, split_box
-from engine.voxels.voxel import CHUNK_SHAPE, Array
+from engine.core.boxes import grid, size_of
+from engine.core.coords import CHUNK, Int3, Key, chunks_in, int3, shifted, split_box
+from engine.core.voxel import CHUNK_SHAPE, Array
+from engine.editing.modes import Edit, Reader
+from engine.editing.shapes import Shape
 
 MOST_BLOCKS = 2**17
 

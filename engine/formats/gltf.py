@@ -8,15 +8,15 @@ from PIL import Image
 from trimesh.visual import TextureVisuals
 from trimesh.visual.material import PBRMaterial
 
+from engine.content.atlas import TEXTURE_SIZE
+from engine.content.blocks import FINISHES, NAMED_MATERIALS
+from engine.content.table import FINISH, block_table
+from engine.core.coords import TILE, VOXEL_M
+from engine.core.rotations import FLIP_U, FLIP_V, NORMALS, SWAP_UV
+from engine.core.voxel import Array
 from engine.formats.region import Region
-from engine.meshing.mesher import Mesher
-from engine.meshing.vertices import SLOPE, SPRITE
-from engine.voxels.atlas import TEXTURE_SIZE
-from engine.voxels.blocks import FINISHES, NAMED_MATERIALS
-from engine.voxels.coords import TILE, VOXEL_M
-from engine.voxels.rotations import FLIP_U, FLIP_V, NORMALS, SWAP_UV
-from engine.voxels.table import FINISH, block_table
-from engine.voxels.voxel import Array
+from engine.meshing.blocky.mesher import Mesher
+from engine.meshing.blocky.vertices import SLOPE, SPRITE
 
 MOST_QUADS = 8_000_000  # about a gigabyte of file
 _NEAREST, _MIPMAPPED = 9728, 9986

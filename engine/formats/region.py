@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.editing.draft import Progress
-from engine.editing.shapes import overlap, size_of, window
-from engine.voxels.coords import Int3, int3, shifted
-from engine.voxels.palette import Palette
-from engine.voxels.voxel import Array
+from engine.content.palette import Palette
+from engine.core.boxes import overlap, size_of, window
+from engine.core.coords import Int3, int3, shifted
+from engine.core.voxel import Array
+from engine.state.draft import Progress
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,13 @@ from pathlib import Path
 import msgpack
 import numpy as np
 
+from engine.content.blocks import NAMED_MATERIALS
+from engine.content.palette import COLOR_NAME
+from engine.content.table import block_table
+from engine.core.errors import DamagedRecord
+from engine.core.files import write_whole
 from engine.editing.clipboard import MOST_CLIP_VOXELS, Clip, looks_in
-from engine.errors import DamagedRecord
-from engine.files import write_whole
 from engine.storage.codec import inflate
-from engine.voxels.blocks import NAMED_MATERIALS
-from engine.voxels.palette import COLOR_NAME
-from engine.voxels.table import block_table
 
 SUFFIX = ".stamp"
 _MAGIC, _VERSION = "smidgen stamp", 1

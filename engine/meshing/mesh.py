@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.meshing.vertices import GROUPS, VERTEX_BYTES
-from engine.voxels.blocks import PASSES
-from engine.voxels.voxel import Array
+from engine.content.blocks import PASSES
+from engine.core.voxel import Array
+from engine.meshing.blocky.vertices import GROUPS, VERTEX_BYTES
 
 COUNTS_SHAPE = (8, len(PASSES), GROUPS)
 QUAD_BYTES = 4 * VERTEX_BYTES

@@ -1,1 +1,1 @@
-"""The world's database, its background writer, and the pages held in memory."""
+"""A world's files: the codec, the database, and the thread that saves."""

@@ -5,7 +5,7 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from engine.errors import WorldError
+from engine.core.errors import WorldError
 from engine.storage.database import FILE_NAME, Database, Rows
 from engine.storage.folder import open_database
 

@@ -10,9 +10,9 @@ import zlib
 import msgpack
 import numpy as np
 
-from engine.errors import DamagedRecord
-from engine.voxels.coords import CHUNK, VOXEL_M, Key, chunk_origin
-from engine.voxels.voxel import CHUNK_SHAPE, Array, is_uniform, uniform
+from engine.core.coords import CHUNK, VOXEL_M, Key, chunk_origin
+from engine.core.errors import DamagedRecord
+from engine.core.voxel import CHUNK_SHAPE, Array, is_uniform, uniform
 
 RECORD_VERSION = 1
 RECORD_HEADER_BYTES = 32  # this much of a record always includes its checksum
@@ -36,14 +36,14 @@ def encode(words: Array) -> bytes:
     return _RUNS + zlib.compress(flat[ends[1:]].tobytes() + lengths.tobytes(), 1)
 
 
-def decode(body: bytes, shape: tuple[int, ...] = CHUNK_SHAPE) -> Array:
+def decode(encoded: bytes, shape: tuple[int, ...] = CHUNK_SHAPE) -> Array:
     """A read-only array of words. It never allocates more than that, whatever the body claims."""
-    kind, size = body[:1], math.prod(shape)
-    if kind == _UNIFORM and len(body) == 5:
-        return uniform(int.from_bytes(body[1:], "little"), shape)
+    kind, size = encoded[:1], math.prod(shape)
+    if kind == _UNIFORM and len(encoded) == 5:
+        return uniform(int.from_bytes(encoded[1:], "little"), shape)
     if kind not in (_RUNS, _RAW):
         raise DamagedRecord("its encoding is unknown")
-    data = inflate(body[1:], size * _WORD.itemsize)
+    data = inflate(encoded[1:], size * _WORD.itemsize)
     if kind == _RAW:
         if len(data) != size * _WORD.itemsize:
             raise DamagedRecord("it has too few voxels")
@@ -68,26 +68,26 @@ def inflate(data: bytes, most_bytes: int) -> bytes:
     return result
 
 
-def pack_record(key: Key, body: bytes) -> bytes:
-    return msgpack.packb([RECORD_VERSION, *key, zlib.crc32(body), body])
+def pack_record(key: Key, encoded: bytes) -> bytes:
+    return msgpack.packb([RECORD_VERSION, *key, zlib.crc32(encoded), encoded])
 
 
 def unpack_record(key: Key, record: object) -> bytes:
     """The body of a record that was stored under this key."""
     try:
-        version, *stored_key, checksum, body = msgpack.unpackb(record)
-        intact = zlib.crc32(body) == checksum
+        version, *stored_key, checksum, encoded = msgpack.unpackb(record)
+        intact = zlib.crc32(encoded) == checksum
     except (ValueError, TypeError, msgpack.UnpackException):
         raise damaged_chunk(key, "it is not a chunk record") from None
     if version != RECORD_VERSION or tuple(stored_key) != key or not intact:
         raise damaged_chunk(key, "its header or checksum does not match")
-    return body
+    return encoded
 
 
-def decode_chunk(key: Key, body: bytes) -> Array:
-    """Level 0 holds voxels. A coarser level holds two words a cell: see engine.editing.pyramid."""
+def decode_chunk(key: Key, encoded: bytes) -> Array:
+    """Level 0 holds voxels. A coarser level holds two words a cell: see engine.state.pyramid."""
     try:
-        return decode(body, (2, CHUNK, CHUNK, CHUNK) if key[0] else CHUNK_SHAPE)
+        return decode(encoded, (2, CHUNK, CHUNK, CHUNK) if key[0] else CHUNK_SHAPE)
     except DamagedRecord as error:
         raise damaged_chunk(key, str(error)) from None
 

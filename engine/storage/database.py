@@ -10,9 +10,9 @@ from typing import Any
 
 import msgpack
 
-from engine.errors import REPAIR_HINT, DamagedRecord, WorldError
+from engine.core.coords import Int3, Key
+from engine.core.errors import REPAIR_HINT, DamagedRecord, WorldError
 from engine.storage.codec import RECORD_HEADER_BYTES, pack_record
-from engine.voxels.coords import Int3, Key
 
 FILE_NAME = "world.db"
 FORMAT_VERSION = 1
@@ -123,11 +123,11 @@ class Database:
         with self._using("read") as sql:
             return sql.execute(statement, values).fetchall()
 
-    def origin(self) -> Any:
+    def terrain_row(self) -> Any:
         rows = self._query("SELECT seed, generator, generator_version FROM origin LIMIT 1")
         return rows[0] if rows else None
 
-    def set_origin(self, seed: int, generator: str, version: int) -> None:
+    def set_terrain(self, seed: int, generator: str, version: int) -> None:
         self._query("INSERT INTO origin VALUES (?, ?, ?)", seed, generator, version)
 
     def meta(self) -> dict[str, Any]:
@@ -174,11 +174,15 @@ class Database:
             sql.execute("BEGIN IMMEDIATE")
             sql.executemany(
                 "REPLACE INTO chunks (level, x, y, z, record) VALUES (?, ?, ?, ?, ?)",
-                ((*key, pack_record(key, body)) for key, body in chunks if body is not None),
+                (
+                    (*key, pack_record(key, encoded))
+                    for key, encoded in chunks
+                    if encoded is not None
+                ),
             )
             sql.executemany(
                 "DELETE FROM chunks WHERE level = ? AND x = ? AND y = ? AND z = ?",
-                (key for key, body in chunks if body is None),
+                (key for key, encoded in chunks if encoded is None),
             )
             sql.executemany(
                 "REPLACE INTO history VALUES (?, ?)", (row for row in steps if row[1] is not None)

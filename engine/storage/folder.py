@@ -1,29 +1,14 @@
 """A world's folder: making one, locking it, and reading what it says about itself."""
 
 from contextlib import closing
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from filelock import BaseFileLock, FileLock, Timeout
 
-from engine.errors import WorldError
+from engine.core.errors import WorldError
+from engine.core.terrain_spec import TerrainSpec
 from engine.storage.database import FILE_NAME, FORMAT_VERSION, Database
-
-
-@dataclass(frozen=True)
-class Origin:
-    """All that it takes to make a world's pristine chunks."""
-
-    seed: int
-    generator: str
-    generator_version: int
-
-    @classmethod
-    def from_row(cls, row: Any, folder: Path) -> "Origin":
-        if row is None or [type(value) for value in row] != [int, str, int]:
-            raise WorldError(f"{folder} is damaged beyond repair: its seed is missing")
-        return cls(*row)
 
 
 def is_world(folder: Path) -> bool:
@@ -58,7 +43,7 @@ def lock_folder(folder: Path) -> BaseFileLock:
     return lock
 
 
-def create_folder(folder: Path, origin: Origin) -> None:
+def create_folder(folder: Path, spec: TerrainSpec) -> None:
     """The database gets its name only once it is complete."""
     draft = folder / f"{FILE_NAME}.new"
     if is_world(folder):
@@ -71,7 +56,7 @@ def create_folder(folder: Path, origin: Origin) -> None:
                 raise WorldError(f"there is already a world at {folder}")
             draft.unlink(missing_ok=True)
             with closing(Database(draft, create=True)) as database:
-                database.set_origin(origin.seed, origin.generator, origin.generator_version)
+                database.set_terrain(spec.seed, spec.generator, spec.generator_version)
             draft.replace(folder / FILE_NAME)
         finally:
             lock.release()
@@ -87,13 +72,16 @@ def last_saved(folder: Path) -> float:
 def describe(folder: Path) -> dict[str, Any]:
     """Facts about a world, which may be open elsewhere."""
     with closing(open_database(folder)) as database:
-        origin, edited = Origin.from_row(database.origin(), folder), database.edited_chunks()
+        spec, edited = (
+            TerrainSpec.from_row(database.terrain_row(), folder),
+            database.edited_chunks(),
+        )
     return {
         "name": folder.resolve().name,
         "path": str(folder.resolve()),
-        "seed": origin.seed,
-        "terrain": origin.generator,
-        "generator_version": origin.generator_version,
+        "seed": spec.seed,
+        "terrain": spec.generator,
+        "generator_version": spec.generator_version,
         "format_version": FORMAT_VERSION,
         "edited_chunks": edited,
         "size_bytes": sum(file.stat().st_size for file in folder.glob(f"{FILE_NAME}*")),

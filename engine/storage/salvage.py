@@ -7,10 +7,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from engine.errors import WorldError
+from engine.core.coords import Key
+from engine.core.errors import WorldError
+from engine.core.terrain_spec import TerrainSpec
 from engine.storage.database import FILE_NAME, check_identity
-from engine.storage.folder import Origin, require_world
-from engine.voxels.coords import Key
+from engine.storage.folder import require_world
 
 _UNREADABLE = (sqlite3.Error, UnicodeDecodeError, MemoryError)
 
@@ -43,9 +44,9 @@ class Salvage:
                 f"{path} is damaged beyond repair ({error}); restore a backup"
             ) from None
 
-    def origin(self) -> Origin:
+    def terrain(self) -> TerrainSpec:
         row = next(self.rows("origin", "seed, generator, generator_version"), None)
-        return Origin.from_row(row, self._path.parent)
+        return TerrainSpec.from_row(row, self._path.parent)
 
     def structural_faults(self) -> list[str]:
         try:

@@ -4,11 +4,11 @@ import itertools
 import threading
 from pathlib import Path
 
-from engine.errors import WorldError
+from engine.core.coords import Int3, Key
+from engine.core.errors import WorldError
 from engine.storage.codec import unpack_record
 from engine.storage.database import Rows
 from engine.storage.folder import open_database
-from engine.voxels.coords import Int3, Key
 
 SAVE_DELAY_S = 0.5  # edits gather for this long, so that a held brush is not a commit a frame
 
@@ -42,7 +42,7 @@ class Store:
             self._changed.notify_all()
             return self.revision
 
-    def body(self, key: Key) -> bytes | None:
+    def encoded(self, key: Key) -> bytes | None:
         """The current body of a chunk, or None if it is pristine."""
         with self._changed:
             for rows in (self._waiting, self._writing):

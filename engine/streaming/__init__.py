@@ -1,1 +1,1 @@
-"""Decides what is loaded around each presence, and has worker processes make it."""
+"""Decides what is loaded around each presence, and when it is shown."""

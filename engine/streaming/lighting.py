@@ -3,13 +3,13 @@
 import math
 from collections.abc import Callable
 
-from engine import light
+from engine.core.coords import Int3
+from engine.jobs.latest_job import LatestJob
+from engine.jobs.messages import LightJob, LightResult
+from engine.jobs.queue import JobQueue
+from engine.lighting import volume
 from engine.storage.store import Store
-from engine.streaming.errand import Errand
-from engine.streaming.jobs import LightJob, LightResult
 from engine.streaming.presence import Presence
-from engine.streaming.queue import JobQueue
-from engine.voxels.coords import Int3
 
 DRIFT = 7  # cells that the camera may stray from the middle before a new box is made
 _LEAST_PAUSE_S = 0.25
@@ -23,7 +23,7 @@ _LIT_LEVELS = 2  # a camera too fast for these levels would outrun its light as 
 class Lighting:
     def __init__(self, store: Store, queue: JobQueue, show: Callable[[LightResult], None]) -> None:
         self.outdated = True  # the world has changed since the last box was asked for
-        self._store, self._errand = store, Errand(queue, "light", show)
+        self._store, self._job = store, LatestJob(queue, "light", show)
         self._corner: Int3 = (0, 0, 0)
         self._asked_at = self._edited_at = -math.inf
 
@@ -31,13 +31,13 @@ class Lighting:
         self.outdated, self._edited_at = True, now
 
     def follow(self, camera: Presence, now: float) -> None:
-        resting = self._errand.running or now < self._asked_at + _LEAST_PAUSE_S
+        resting = self._job.running or now < self._asked_at + _LEAST_PAUSE_S
         clicking = _NEXT_CLICK_S[0] < now - self._edited_at < _NEXT_CLICK_S[1]
         overdue = now > self._asked_at + _LONGEST_PAUSE_S
         if resting or (clicking and not overdue) or camera.finest >= _LIT_LEVELS:
             return
-        if self.outdated or light.strays(camera.position, self._corner) > DRIFT:
-            corner = light.corner_around(camera.position)
-            _, unsaved = self._store.unsaved(light.LEVEL, *light.chunk_box(corner))
-            self._errand.send(LightJob(unsaved=unsaved, corner=corner))
+        if self.outdated or volume.strays(camera.position, self._corner) > DRIFT:
+            corner = volume.corner_around(camera.position)
+            _, unsaved = self._store.unsaved(volume.LEVEL, *volume.chunk_box(corner))
+            self._job.send(LightJob(unsaved=unsaved, corner=corner))
             self._corner, self._asked_at, self.outdated = corner, now, False

@@ -6,17 +6,17 @@ import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
 
-from engine.editing.change import Change
+from engine.core.coords import CHUNK, PAGE_CHUNKS, VOXELS_PER_M
+from engine.jobs.lifecycle import State
+from engine.jobs.queue import JobQueue, Runner
+from engine.state.change import Change
 from engine.storage.store import Store
 from engine.streaming.budgets import Budgets
-from engine.streaming.lifecycle import State
+from engine.streaming.lod_tree import Tiles
 from engine.streaming.pages import Pages
 from engine.streaming.presence import Presence
-from engine.streaming.queue import JobQueue, Runner
 from engine.streaming.tile import Tile
-from engine.streaming.tiles import Tiles
 from engine.streaming.uploads import Display, Uploads
-from engine.voxels.coords import CHUNK, PAGE_CHUNKS, VOXELS_PER_M
 
 _DONE = object()
 _SWAP_S = 0.001  # kept for swapping an edit's meshes in, which cannot be split over frames
@@ -40,25 +40,25 @@ class Streamer:
         self._store, self._display, self._clock = store, display, clock
         self._frame_ms = budgets.frame_ms
         self._frames = itertools.count()
-        self._rested = False  # a frame that is already late does no chores, but not two in a row
+        self._skipped = False  # a late frame does no tasks, but never two frames in a row
 
     def notify(self, change: Change) -> None:
         self.pages.notify(change)
         self.tiles.notify(change)
 
-    def update(self, spent_ms: float = 0.0, calm: bool = False) -> None:
+    def update(self, spent_ms: float = 0.0, player_idle: bool = False) -> None:
         """Do one frame's share: its budget, less what the frame has already spent.
 
-        A `calm` player is neither moving nor building, and would rather see the detail sooner.
+        With `player_idle`, the player neither moves nor builds, and detail may come sooner.
         """
-        budget_ms = self._frame_ms * (2 if calm else 1)
+        budget_ms = self._frame_ms * (2 if player_idle else 1)
         self._work_until(self._clock() + (budget_ms - spent_ms) / 1000)
         self.queue.start()
 
     def catch_up(self) -> None:
         """Do all that needs no waiting. For loading screens, which have no game to run."""
         self._work_until(math.inf)
-        while not self.tiles.judged:
+        while not self.tiles.selected:
             self._work_until(math.inf)
         self.queue.start()
 
@@ -72,15 +72,17 @@ class Streamer:
         self.pages.select(self._editors)
         self.tiles.select(viewers)
         if self.tiles.showing_edit:
-            self.queue.start(edits_only=True)  # so that the workers need not wait for the chores
-        self._rested = self._clock() > deadline and not self._rested and not self.tiles.showing_edit
-        if not self._rested:
-            self._do_chores(deadline)
+            self.queue.start(edits_only=True)  # so that the workers need not wait for the tasks
+        self._skipped = (
+            self._clock() > deadline and not self._skipped and not self.tiles.showing_edit
+        )
+        if not self._skipped:
+            self._do_tasks(deadline)
         if self.tiles.showing_edit:
             self.tiles.select(viewers)  # a result may call for finer tiles of the same edit
         self.tiles.show_edit()
 
-    def _do_chores(self, deadline: float) -> None:
+    def _do_tasks(self, deadline: float) -> None:
         """Edits go first. Then the kinds take turns, a different one first in each frame."""
         results = self.queue.deliver()
         while self.tiles.showing_edit and next(results, False):
@@ -89,12 +91,12 @@ class Streamer:
         deadline -= _SWAP_S * self.tiles.showing_edit
         loading = results, self.tiles.settle(), self.pages.unpack_ahead(self._editors)
         unloading = self.tiles.unload(), self.pages.settle(), self._display.tidy()
-        chores: deque[Iterator[object]] = deque(loading + unloading)
-        chores.rotate(next(self._frames))
-        while chores:
-            chore = chores.popleft()
-            if next(chore, _DONE) is not _DONE:
-                chores.append(chore)
+        tasks: deque[Iterator[object]] = deque(loading + unloading)
+        tasks.rotate(next(self._frames))
+        while tasks:
+            task = tasks.popleft()
+            if next(task, _DONE) is not _DONE:
+                tasks.append(task)
                 if self._clock() > deadline:
                     return
 
@@ -102,24 +104,24 @@ class Streamer:
         """Whether a presence's core range is loaded, and the rest of its view at least roughly."""
         core_sq = (presence.core_m * VOXELS_PER_M) ** 2
         return (
-            self.tiles.judged
+            self.tiles.selected
             and (not presence.editor or self.pages.has_core(presence))
             and not any(
-                record.distance_sq <= max(core_sq, record.needed_within_sq)
-                for record in self.queue.owners
-                if isinstance(record, Tile)
+                resource.distance_sq <= max(core_sq, resource.needed_within_sq)
+                for resource in self.queue.owners
+                if isinstance(resource, Tile)
             )
         )
 
     @property
     def idle(self) -> bool:
         """Whether everything that is wanted is loaded and shown."""
-        return self.tiles.judged and not self.tiles.showing_edit and not self.queue.owners
+        return self.tiles.selected and not self.tiles.showing_edit and not self.queue.owners
 
     def chunks_by_state(self) -> Counter[State]:
         counts: Counter[State] = Counter()
-        for records, chunks in ((self.tiles.tiles, 8), (self.pages.pages, PAGE_CHUNKS**3)):
-            states = Counter(record.state for record in records.values())
+        for resources, chunks in ((self.tiles.tiles, 8), (self.pages.pages, PAGE_CHUNKS**3)):
+            states = Counter(resource.state for resource in resources.values())
             counts.update({state: count * chunks for state, count in states.items()})
         return counts
 

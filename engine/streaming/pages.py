@@ -5,16 +5,16 @@ import math
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
 
-from engine.editing.change import Change
+from engine.core.coords import PAGE, VOXELS_PER_M, Int3, Key, chunks_in, page_of
+from engine.core.voxel import Array, is_uniform
+from engine.jobs.lifecycle import State
+from engine.jobs.messages import PageJob, PageResult, page_box
+from engine.jobs.queue import JobQueue
+from engine.state.change import Change
 from engine.storage.store import Store
 from engine.streaming.budgets import Budgets
-from engine.streaming.jobs import PageJob, PageResult, page_box
-from engine.streaming.lifecycle import State
 from engine.streaming.page import Page
 from engine.streaming.presence import Presence
-from engine.streaming.queue import JobQueue
-from engine.voxels.coords import PAGE, VOXELS_PER_M, Int3, Key, chunks_in, page_of
-from engine.voxels.voxel import Array, is_uniform
 
 
 def core_boxes(presence: Presence) -> set[tuple[range, range, range]]:
@@ -64,22 +64,17 @@ class Pages:
             self._trim_arrays()
         return page.arrays[key]
 
-    def body(self, key: Key) -> bytes | None:
-        """The same, compressed."""
-        page = self.pages.get(page_of(key))
-        return page.bodies[key] if page and page.loaded else None
-
     def has_core(self, presence: Presence) -> bool:
         keys = (key for box in core_boxes(presence) for key in itertools.product(*box))
         return all(key in self.pages and self.pages[key].loaded for key in keys)
 
     def notify(self, change: Change) -> None:
-        for key, body in change.after.items():
+        for key, encoded in change.after.items():
             if page := self.pages.get(page_of(key)):
-                self._infuse(page, {key: body})
+                self._infuse(page, {key: encoded})
                 page.changed = page.unsaved_changes(self._store.saved_revision) | change.kinds[key]
                 page.changed_at = change.revision
-        self._trim_bodies()
+        self._trim_encoded()
 
     def select(self, editors: list[Presence]) -> None:
         boxes = {box for editor in editors for box in core_boxes(editor)}
@@ -104,7 +99,7 @@ class Pages:
     def settle(self) -> Iterator[None]:
         """Compress, save and drop the pages whose time has come, pausing after each."""
         self._trim_arrays()
-        self._trim_bodies()
+        self._trim_encoded()
         due = self._clock() - self._budgets.compress_after_s
         while self._idle and (page := next(iter(self._idle))).last_wanted <= due:
             self._compress(page)
@@ -127,10 +122,17 @@ class Pages:
 
     def take(self, page: Page, result: PageResult) -> bool:
         # What the page already holds came from edits, which are at least as new as this.
-        self._infuse(page, {k: body for k, body in result.bodies.items() if k not in page.bodies})
+        self._infuse(
+            page,
+            {
+                k: encoded
+                for k, encoded in result.encoded_chunks.items()
+                if k not in page.encoded_chunks
+            },
+        )
         page.loaded = True
         page.move(State.ACTIVE)
-        self._trim_bodies()
+        self._trim_encoded()
         return True
 
     def give_up(self, page: Page) -> None:
@@ -157,11 +159,11 @@ class Pages:
         else:
             self._drop(page)
 
-    def _infuse(self, page: Page, bodies: dict[Key, bytes]) -> None:
-        for key in bodies.keys() & page.arrays.keys():
+    def _infuse(self, page: Page, encoded_chunks: dict[Key, bytes]) -> None:
+        for key in encoded_chunks.keys() & page.arrays.keys():
             self._arrays.pop(key, None)
         self.nbytes -= page.nbytes
-        page.infuse(bodies)
+        page.infuse(encoded_chunks)
         self.nbytes += page.nbytes
 
     def _trim_arrays(self) -> None:
@@ -169,7 +171,7 @@ class Pages:
             key, page = self._arrays.popitem(last=False)
             del page.arrays[key]
 
-    def _trim_bodies(self) -> None:
+    def _trim_encoded(self) -> None:
         """Drop pages early to stay in budget. The store keeps their unsaved edits regardless."""
         while self.nbytes > self._budgets.page_mb << 20:
             page = next(itertools.chain(self._saving, self._compressed, self._idle), None)
@@ -193,6 +195,6 @@ class Pages:
         self._compressed.pop(page, None)
         self._saving.pop(page, None)
         self.nbytes -= page.nbytes
-        page.bodies, page.nbytes, page.loaded = {}, 0, False
+        page.encoded_chunks, page.nbytes, page.loaded = {}, 0, False
         if not page.locked:
             del self.pages[page.key]

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from engine.voxels.coords import VOXELS_PER_M, Float3, Int3
+from engine.core.coords import VOXELS_PER_M, Float3, Int3
 
 _FULL_DETAIL_SPEED = 6.5 * VOXELS_PER_M  # each doubling of this gives up one more level
 _SPEED_HALVES_S = 0.2

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from engine.streaming.lifecycle import Record
+from engine.jobs.lifecycle import Resource
 
 FADE_S = 0.35  # how long a tile takes to hand an octant over
 
@@ -16,7 +16,7 @@ class Upload:
 
 
 @dataclass(eq=False, slots=True)
-class Tile(Record):
+class Tile(Resource):
     parent: "Tile | None" = None
     children: "dict[int, Tile]" = field(default_factory=dict)  # by octant
     slot: int = -1  # in the selection; −1 once it is no longer wanted

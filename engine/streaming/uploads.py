@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any, Protocol
 
+from engine.core.coords import Key
 from engine.meshing.mesh import Mesh
 from engine.streaming.tile import Tile, Upload
-from engine.voxels.coords import Key
 
 
 class Display(Protocol):

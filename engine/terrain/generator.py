@@ -1,13 +1,10 @@
-"""What every generator offers, and the two that need no noise."""
+"""What every generator offers."""
 
 from abc import ABC, abstractmethod
 from typing import ClassVar
 
-import numpy as np
-
-from engine.terrain import materials
-from engine.voxels.coords import CHUNK, PADDED, WORLD_LO, Int3, Key
-from engine.voxels.voxel import AIR, Array
+from engine.core.coords import PADDED, Int3, Key
+from engine.core.voxel import Array
 
 PADDED_SHAPE = (PADDED, PADDED, PADDED)
 INTERIOR = (slice(1, -1),) * 3
@@ -42,46 +39,9 @@ class Generator(ABC):
     def ceiling(self, level: int, x: int, z: int) -> int:
         """The y of a chunk from which a column is all air, at its level and every finer one."""
 
+    def warm_up(self) -> None:  # noqa: B027
+        """Compile the last kernel that `cells` needs, while a worker compiles from the first."""
+
     def spawn(self) -> tuple[Int3, float]:
         """Where a new player's feet go, and the compass heading in degrees."""
         return (0, 0, 0), 0.0
-
-
-class Flat(Generator):
-    """Grass on half a metre of soil on stone, with air from y = 0 up."""
-
-    name, version = "flat", 1
-
-    def cells(self, chunk: Key) -> Array:
-        level, _, y, _ = chunk
-        depth = (-np.arange(y * CHUNK - 1, (y + 1) * CHUNK + 1) - 1) << level
-        layers = np.array([AIR, materials.GRASS, materials.DIRT, materials.STONE], np.uint16)
-        column = layers[np.searchsorted([0, 2, 25], depth, side="right")]
-        return np.broadcast_to(column[:, None], PADDED_SHAPE).copy()
-
-    def has_surface(self, chunk: Key) -> bool:
-        return chunk[2] == -1
-
-    def relief(self, level: int, x: int, z: int) -> Array:
-        return np.zeros((3, PADDED, PADDED))
-
-    def ceiling(self, level: int, x: int, z: int) -> int:
-        return 0
-
-
-class Empty(Generator):
-    name, version = "empty", 1
-
-    def cells(self, chunk: Key) -> Array:
-        return np.zeros(PADDED_SHAPE, np.uint16)
-
-    def has_surface(self, chunk: Key) -> bool:
-        return False
-
-    def relief(self, level: int, x: int, z: int) -> Array:
-        relief = np.zeros((3, PADDED, PADDED))
-        relief[0] = 2 * WORLD_LO[1]
-        return relief
-
-    def ceiling(self, level: int, x: int, z: int) -> int:
-        return (WORLD_LO[1] >> level) // CHUNK

@@ -17,13 +17,13 @@ from pathlib import Path
 
 import psutil
 
-from engine.editing.document import Document
-from engine.origins import new_origin
+from engine.state.world_state import WorldState
 from engine.storage.folder import create_folder
+from engine.terrain.registry import new_terrain
 from game.bench import route
 from game.bench.figures import Figure
 from game.bench.processes import Environment, playing, running, virtual_display
-from game.memory import Place
+from game.settings.player_state import Pose
 
 _ROUNDS, _TURN_S = 5, 1.5
 _OUR_FILLING_S, _LUANTIS_FILLING_S = 4, 16  # until the view is all there
@@ -93,11 +93,11 @@ def _ours(folder: Path, yaw: float | None = None) -> Iterator[_Runner]:
     """Standing where a new player does, and facing as they do unless told otherwise."""
     with _counting(folder) as environment:
         (folder / "settings.toml").write_text("[video]\nautomatic_detail = false\n")
-        create_folder(folder / "world", new_origin(route.SEED, "hills"))
-        with closing(Document(folder / "world")) as document:
-            place = Place().or_spawn(document.generator)
-            document.remember("player", replace(place, yaw=yaw or place.yaw).saved())
-            document.store.flush()
+        create_folder(folder / "world", new_terrain(route.SEED, "hills"))
+        with closing(WorldState(folder / "world")) as state:
+            pose = Pose().or_spawn(state.generator)
+            state.remember("player", replace(pose, yaw=yaw or pose.yaw).saved())
+            state.store.flush()
         with (
             playing(folder / "world", environment, "--quality", "low") as (pid, _),
             _suspended(pid, folder, _OUR_FILLING_S) as runner,

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from engine import Box, World
-from engine.voxels.voxel import VOXEL
+from engine.core.voxel import VOXEL
 from game.bench.figures import Figure
 from game.bench.route import SEED
 

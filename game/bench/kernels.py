@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numba
 
-from engine.meshing.mesher import ChunkCells, Mesher
-from engine.terrain import Hills
-from engine.terrain.noise import permutation, simplex
-from engine.voxels.coords import CHUNK, Key
-from engine.voxels.table import block_table
-from engine.voxels.voxel import Array, materials
+from engine.content.table import block_table
+from engine.core.coords import CHUNK, Key
+from engine.core.voxel import Array, materials
+from engine.meshing.blocky.mesher import ChunkCells, Mesher
+from engine.terrain.hills_v1.hills import Hills
+from engine.terrain.hills_v1.noise import permutation, simplex
 from game.bench.figures import Figure
 from game.bench.route import SEED
 

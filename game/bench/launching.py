@@ -5,9 +5,9 @@ import statistics
 from pathlib import Path
 
 from engine import Box, World
+from engine.core.coords import CHUNK, int3, shifted, to_metres
 from engine.storage.folder import describe
-from engine.terrain import Hills
-from engine.voxels.coords import CHUNK, int3, shifted, to_metres
+from engine.terrain.hills_v1.hills import Hills
 from game.bench import route
 from game.bench.figures import Figure
 from game.bench.processes import Environment, any_display, apart, playing

@@ -6,15 +6,15 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from game.window import open_window
+from game.rendering.window import open_window
 
 # isort: split
-from engine.voxels.coords import CHUNK, TOP_LEVEL, Float3, Key, int3, octant_of, tile_of, to_metres
-from game.app import Game
+from engine.core.coords import CHUNK, TOP_LEVEL, Float3, Key, int3, octant_of, tile_of, to_metres
+from game.app.game import Game
 from game.bench import route
-from game.opening import open_world
-from game.player import FLIGHT_BOOST, FLIGHT_SPEEDS_M_S
-from game.settings import Settings, Video, Workers
+from game.session.opening import open_world
+from game.session.player import FLIGHT_BOOST, FLIGHT_SPEEDS_M_S
+from game.settings.schema import Settings, Video, Workers
 
 FRAME_S = 1 / 60
 
@@ -32,7 +32,7 @@ class Pilot:
         self._next_frame = self.frame_ended = time.perf_counter()
         self.until(lambda: not self.session.arriving)
         self.player = self.session.player
-        self.start_m = to_metres(self.player.body.feet)
+        self.start_m = to_metres(self.player.character.feet)
 
     def frame(self, before: Callable[[], object] = lambda: None) -> None:
         time.sleep(max(0.0, self._next_frame - time.perf_counter()))
@@ -66,7 +66,7 @@ class Pilot:
         self.until(lambda: time.perf_counter() > end, each_frame, 2 * seconds + 1)
 
     def settle(self) -> None:
-        self.until(lambda: self.session.streamer.idle and self.session.bench.caught_up)
+        self.until(lambda: self.session.streamer.idle and self.session.context.caught_up)
 
     def fly(
         self, seconds: float, speed_m_s: float, watch: Callable[[], object] = lambda: None
@@ -75,17 +75,17 @@ class Pilot:
 
         The body collides as usual, and is then put back on the route, so no tree can stop it.
         """
-        body, began, self.cpu_ms = self.player.body, time.perf_counter(), []
-        body.flying, self.player.yaw = True, route.HEADING
+        character, began, self.cpu_ms = self.player.character, time.perf_counter(), []
+        character.flying, self.player.yaw = True, route.HEADING
         self.player.gear = FLIGHT_SPEEDS_M_S.index(speed_m_s / FLIGHT_BOOST)
         self.game.keyboard.held |= {"w", "shift"}
 
         def steer() -> None:
             watch()
             ahead, here = (speed_m_s * (time.perf_counter() - began + s) for s in (1, 0))
-            body.put_eye_at(eye := route.along(self.start_m, here, route.FLIGHT_HEIGHT_M))
+            character.put_eye_at(eye := route.along(self.start_m, here, route.FLIGHT_HEIGHT_M))
             target = route.along(self.start_m, ahead, route.FLIGHT_HEIGHT_M)
-            body.velocity = [to - at for to, at in zip(target, eye, strict=True)]
+            character.velocity = [to - at for to, at in zip(target, eye, strict=True)]
 
         self.run(seconds, steer)
         self.game.keyboard.held.clear()
@@ -100,7 +100,7 @@ class Pilot:
 
     def ground_is_drawn(self) -> bool:
         """Whether an Entity draws quads at the ground under 55 points all over the view."""
-        pieces, here = self.session.scene.terrain.pieces, to_metres(self.player.body.feet)
+        pieces, here = self.session.scene.terrain.pieces, to_metres(self.player.character.feet)
 
         def is_drawn(chunk: Key) -> bool:
             piece, octant = pieces.get(tile_of(chunk)), octant_of(chunk)

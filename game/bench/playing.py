@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from engine import World
-from engine.editing.profiles import Block, Solid
-from engine.voxels.coords import Int3, int3, shifted
+from engine.core.coords import Int3, int3, shifted
+from engine.editing.profiles import Cuboid, Primitive
 from game.bench import route
 from game.bench.figures import Figure
 from game.bench.pilot import Pilot, piloting
 from game.bench.plot import plot_frames
-from game.tools.workbench import Action
+from game.tools.context import Action
 from game.ui.statistics import resident_bytes
 
 _FLIGHT_S = 20
@@ -28,11 +28,13 @@ def _new_world(scratch: Path, name: str) -> Path:
 def filling(scratch: Path) -> list[Figure]:
     """From no mesh to all of them, somewhere new, with no loading screen to hurry it."""
     with piloting(_new_world(scratch, "filling")) as pilot:
-        camera, streamer = pilot.session.stage.camera, pilot.session.streamer
+        camera, streamer = pilot.session.world_view.camera, pilot.session.streamer
         pilot.settle()
         streamer.presences.remove(camera)
-        pilot.player.body.flying = True
-        pilot.player.body.put_eye_at(route.along(pilot.start_m, _FAR_AWAY_M, route.FLIGHT_HEIGHT_M))
+        pilot.player.character.flying = True
+        pilot.player.character.put_eye_at(
+            route.along(pilot.start_m, _FAR_AWAY_M, route.FLIGHT_HEIGHT_M)
+        )
         pilot.until(lambda: not streamer.tiles.tiles)
         streamer.presences.append(camera)
         seconds = pilot.until(lambda: streamer.idle)
@@ -104,7 +106,7 @@ def _clicks_ms(pilot: Pilot) -> list[float]:
     def watch() -> None:
         nonlocal clicked_at, before, next_click
         now = time.perf_counter()
-        if clicked_at and session.edited_at > before and session.bench.caught_up:
+        if clicked_at and session.edited_at > before and session.context.caught_up:
             latencies.append(1000 * (pilot.frame_ended - clicked_at))
             clicked_at, next_click = 0.0, now + 0.15
         elif not clicked_at and now > next_click:
@@ -118,14 +120,14 @@ def _clicks_ms(pilot: Pilot) -> list[float]:
 
 def _box_s(pilot: Pilot, action: Action, offset: Int3, size: Int3) -> float:
     pilot.settle()
-    bench, lo = pilot.session.bench, shifted(int3(pilot.player.body.feet), offset)
-    bench.commit((Solid(lo, shifted(lo, size), Block()), action))
-    return pilot.until(lambda: bench.caught_up)
+    context, lo = pilot.session.context, shifted(int3(pilot.player.character.feet), offset)
+    context.commit((Primitive(lo, shifted(lo, size), Cuboid()), action))
+    return pilot.until(lambda: context.caught_up)
 
 
 def editing(scratch: Path) -> list[Figure]:
     with piloting(_new_world(scratch, "editing")) as pilot:
-        pilot.session.bench.brush_size = 25
+        pilot.session.context.brush_size = 25
         wall_s = _box_s(pilot, "place", (-100, 0, 150), (200, 125, 10))
         tunnel_s = _box_s(pilot, "dig", (20, -130, -250), (50, 100, 500))
         pilot.settle()

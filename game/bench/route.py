@@ -3,10 +3,10 @@
 import math
 from functools import cache
 
-from engine.terrain.noise import permutation
-from engine.terrain.relief import height_at
-from engine.voxels.coords import Float3, to_voxels
-from engine.voxels.voxel import Array
+from engine.core.coords import Float3, to_voxels
+from engine.core.voxel import Array
+from engine.terrain.hills_v1.noise import permutation
+from engine.terrain.hills_v1.relief import height_at
 
 SEED = 1
 HEADING = 75.0  # from the spawn through woods and over hills, along the coast

@@ -7,7 +7,7 @@ from typing import Any
 from panda3d.core import GraphicsOutput, Texture
 from PIL import Image
 
-from engine.files import write_whole
+from engine.core.files import write_whole
 
 
 def capture(app: Any) -> Image.Image:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.voxels.coords import Float3, float3
+from engine.core.coords import Float3, float3
 
 # By the sine of the sun's height: its light and the sky's, which are linear; the colors of the
 # zenith, the horizon and the glow around the sun; and the strength of that glow.

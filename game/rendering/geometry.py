@@ -15,11 +15,11 @@ from panda3d.core import (
     GeomVertexFormat,
 )
 
-from engine.meshing.indices import WHOLE_PLANTS, keep_facing, write_indices
+from engine.core.coords import CHUNK, OCTANTS, Int3
+from engine.core.voxel import Array
+from engine.meshing.blocky.indices import WHOLE_PLANTS, keep_facing, write_indices
+from engine.meshing.blocky.quads import MOST_QUADS
 from engine.meshing.mesh import Mesh
-from engine.meshing.quads import MOST_QUADS
-from engine.voxels.coords import CHUNK, OCTANTS, Int3
-from engine.voxels.voxel import Array
 
 _MOST_SHORT_QUADS = 2**16 // 4 - 1  # index 0xFFFF would cut a strip
 
@@ -69,7 +69,7 @@ class MeshData:
         plants: int = WHOLE_PLANTS,
         seen_from: tuple[Int3, Int3] | None = None,
     ) -> Any:
-        """A Geom of the quads that engine/meshing/indices.py chooses, or None if there are none."""
+        """A Geom of the quads that `write_indices` chooses, or None if there are none."""
         indices = _scratch(short := self.quads <= _MOST_SHORT_QUADS)
         quads = write_indices(self.counts, draw_pass, octants, steady, plants, indices)
         if quads and seen_from:

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 from panda3d.core import ColorWriteAttrib, DepthTestAttrib, GeomNode, LineSegs
 
-from engine.editing.profiles import Solid
-from engine.streaming.errand import Errand
-from engine.streaming.jobs import ModelJob, ModelResult
-from engine.streaming.queue import JobQueue
-from engine.voxels.coords import OCTANTS, TILE, Int3, int3
-from engine.voxels.voxel import Array
+from engine.core.coords import OCTANTS, TILE, Int3, int3
+from engine.core.voxel import Array
+from engine.editing.profiles import Primitive
+from engine.jobs.latest_job import LatestJob
+from engine.jobs.messages import ModelJob, ModelResult
+from engine.jobs.queue import JobQueue
 from game.rendering.geometry import MeshData
 from game.rendering.scene import Scene
 from game.rendering.shaders import load_shader
@@ -59,7 +59,7 @@ class Outline:
 
 class Ghost:
     def __init__(self, scene: Scene, queue: JobQueue) -> None:
-        self._scene, self._meshing = scene, Errand(queue, "ghost", self._take)
+        self._scene, self._meshing = scene, LatestJob(queue, "ghost", self._take)
         self._root = scene.root.attach_new_node("ghost")
         self._root.set_shader(load_shader("ghost"))
         self._root.set_transparency(True)
@@ -72,37 +72,41 @@ class Ghost:
         depth_only.set_attrib(ColorWriteAttrib.make(ColorWriteAttrib.C_off))
         self._model.instance_to(depth_only)
         self._asked: object = None
-        self._marked: object = None
+        self._highlighted: object = None
         self._kept: Array | None = None  # so that its id, in `_asked`, is not reused
         self._asked_cells: Int3 = (1, 1, 1)
         self._cells: Int3 | None = None  # the size of the model that has arrived
         self._root.hide()
 
-    def show(self, solid: Solid | None, look: int, voxels: Array | None, opacity: float) -> None:
+    def show(
+        self, primitive: Primitive | None, look: int, voxels: Array | None, opacity: float
+    ) -> None:
         """Draw a solid in a look, or else these voxels in its box."""
-        if solid is not None:
-            wanted = (solid.size, solid.profile, look) if voxels is None else id(voxels)
+        if primitive is not None:
+            wanted = (primitive.size, primitive.profile, look) if voxels is None else id(voxels)
             if wanted != self._asked:
                 self._asked, self._kept = wanted, voxels
-                looks = solid.sample(TILE) * np.uint16(look) if voxels is None else _thinned(voxels)
+                looks = (
+                    primitive.sample(TILE) * np.uint16(look) if voxels is None else _thinned(voxels)
+                )
                 self._asked_cells = int3(looks.shape)
                 self._meshing.send(ModelJob(looks=looks))
-        if solid is None or self._cells is None:
+        if primitive is None or self._cells is None:
             self._root.hide()
             return
         self._root.show()
         self._root.set_shader_input("opacity", opacity)
-        scale = tuple(n / cells for n, cells in zip(solid.size, self._cells, strict=True))
-        self._root.set_pos_hpr_scale(self._scene.to_scene(solid.lo), (0, 0, 0), scale)
+        scale = tuple(n / cells for n, cells in zip(primitive.size, self._cells, strict=True))
+        self._root.set_pos_hpr_scale(self._scene.to_scene(primitive.lo), (0, 0, 0), scale)
 
-    def tint(self, solid: Solid | None, color: Color) -> None:
-        if solid is None:
-            self._scene.mark((0, 0, 0), (1, 1, 1), _NO_TINT)
+    def tint(self, primitive: Primitive | None, color: Color) -> None:
+        if primitive is None:
+            self._scene.highlight((0, 0, 0), (1, 1, 1), _NO_TINT)
             return
-        if (solid.size, solid.profile) != self._marked:
-            self._marked = solid.size, solid.profile
-            self._scene.set_marks(solid.sample(TILE))
-        self._scene.mark(solid.lo, solid.size, color)
+        if (primitive.size, primitive.profile) != self._highlighted:
+            self._highlighted = primitive.size, primitive.profile
+            self._scene.set_highlight(primitive.sample(TILE))
+        self._scene.highlight(primitive.lo, primitive.size, color)
 
     def _take(self, model: ModelResult) -> None:
         self._cells = self._asked_cells

@@ -3,14 +3,14 @@
 import numpy as np
 from panda3d.core import NodePath, Texture
 
-from engine import light
-from engine.streaming.jobs import LightResult
+from engine.core.coords import Float3, Int3
+from engine.jobs.messages import LightResult
+from engine.lighting import volume
 from engine.streaming.lighting import DRIFT
-from engine.voxels.coords import Float3, Int3
 from game.rendering.shaders import Uniforms
 from game.rendering.textures import fill_texture, new_texture
 
-_CELL = 1 << light.LEVEL
+_CELL = 1 << volume.LEVEL
 _SKY_FROM_OUTDOORS = 2  # a channel of the light
 
 
@@ -35,14 +35,14 @@ class LightBox:
         if self._box is None:
             return
         corner = self._box.corner
-        trust = min(max(3 - light.strays(eye, corner) / DRIFT, 0), 1)
+        trust = min(max(3 - volume.strays(eye, corner) / DRIFT, 0), 1)
         place = (cell * _CELL - start for cell, start in zip(corner, origin, strict=True))
         self._uniforms.set("light_corner", *place, trust)
         here = (
             min(max(int(p // _CELL) - start, 1), size - 2)
-            for p, start, size in zip(eye, corner, light.SIZE, strict=True)
+            for p, start, size in zip(eye, corner, volume.SIZE, strict=True)
         )
         outdoors = min(max((self._box.light.item(*here, _SKY_FROM_OUTDOORS) - 200) / 40, 0), 1)
         self._outdoors += (outdoors - self._outdoors) * min(4 * elapsed, 1)
-        scale = (1 / (size * _CELL) for size in light.SIZE)
+        scale = (1 / (size * _CELL) for size in volume.SIZE)
         self._uniforms.set("light_scale", *scale, self._outdoors)

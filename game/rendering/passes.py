@@ -13,8 +13,8 @@ from panda3d.core import (
     TransparencyAttrib,
 )
 
-from engine.meshing.vertices import CUTOUT, OPAQUE, TRANSLUCENT
-from engine.voxels.coords import Key
+from engine.core.coords import Key
+from engine.meshing.blocky.vertices import CUTOUT, OPAQUE, TRANSLUCENT
 from game.rendering.shaders import load_shader
 
 FAR_LEVEL = 4  # from here up, tiles are beyond the light box and the tools, and too far for texels

@@ -8,10 +8,10 @@ import ursina
 from panda3d.core import DepthTestAttrib, OmniBoundingVolume, Texture
 from PIL import Image
 
-from engine.voxels.coords import VOXELS_PER_M, Float3, Int3, float3, int3, shifted
-from engine.voxels.palette import Palette
-from engine.voxels.voxel import Array
-from game.quality import Quality
+from engine.content.palette import Palette
+from engine.core.coords import VOXELS_PER_M, Float3, Int3, float3, int3, shifted
+from engine.core.viewpoint import Viewpoint
+from engine.core.voxel import Array
 from game.rendering.capture import capture
 from game.rendering.daylight import COLOR_NAMES, daylight
 from game.rendering.geometry import screen_grid
@@ -28,7 +28,7 @@ from game.rendering.textures import (
     new_texture,
     noise_texture,
 )
-from game.rendering.viewpoint import Viewpoint
+from game.settings.quality import Quality
 
 _ORIGIN_STEP = 16_384  # voxels; every world-aligned pattern repeats within this
 _NEAR = 0.06 * VOXELS_PER_M
@@ -54,21 +54,21 @@ class Scene:
         self._view_m, self._lit_hour, self._colors_sent = 1.0, -1.0, -1
         self._daylight = daylight(self.ambience.hour)
         self._shadows: Shadows | None = None
-        self._colors, self._marks = new_texture(False), new_texture(False)
+        self._colors, self._highlight = new_texture(False), new_texture(False)
         self.root.set_shader_inputs(
             atlas=atlas_texture(),
             noise=noise_texture(),
             clouds=cloud_texture(),
             palette=self._colors,
-            marked=self._marks,
+            highlighted=self._highlight,
         )
         self._uniforms = Uniforms(
             self.root,
             *COLOR_NAMES,
             *("eye", "gaze", "sun", "air"),
-            *("sea_level", "lowest_sky", "marked_corner", "marked_scale", "marked_color"),
+            *("sea_level", "lowest_sky", "highlight_corner", "highlight_scale", "highlight_color"),
         )
-        self.set_marks(np.zeros((1, 1, 1), bool))
+        self.set_highlight(np.zeros((1, 1, 1), bool))
         self._sky, self._sun = self._backdrop(32, 22, 0), self._backdrop(1, 1, 1)
         self._sun.set_transparency(True)
         overlap_pixels_with_vertices(app, self.root)
@@ -117,16 +117,16 @@ class Scene:
             self._colors_sent = self._palette.count
             fill_texture(self._colors, self._palette.rgb.reshape(256, 256, 3))
 
-    def set_marks(self, mask: Array) -> None:
-        """Choose the shape that `mark` tints."""
-        fill_texture(self._marks, mask[..., None] * np.uint8(255), Texture.TT_3d_texture)
+    def set_highlight(self, mask: Array) -> None:
+        """Choose the shape that `highlight` tints."""
+        fill_texture(self._highlight, mask[..., None] * np.uint8(255), Texture.TT_3d_texture)
 
-    def mark(self, lo: Int3, size: Int3, color: tuple[float, ...]) -> None:
-        """Tint the surfaces of the voxels in the marked shape, stretched over a box."""
-        self._uniforms.set("marked_corner", *self.to_scene(lo))
-        self._uniforms.set("marked_scale", *(1 / n for n in size))
-        self._uniforms.set("marked_color", *color)
-        self.terrain.mark(lo, shifted(lo, size) if color[3] else lo)
+    def highlight(self, lo: Int3, size: Int3, color: tuple[float, ...]) -> None:
+        """Tint the surfaces of the voxels in the highlighted shape, stretched over a box."""
+        self._uniforms.set("highlight_corner", *self.to_scene(lo))
+        self._uniforms.set("highlight_scale", *(1 / n for n in size))
+        self._uniforms.set("highlight_color", *color)
+        self.terrain.highlight(lo, shifted(lo, size) if color[3] else lo)
 
     def close(self) -> None:
         if self._shadows:

@@ -6,11 +6,11 @@ from typing import Any
 
 from panda3d.core import LVecBase4f, PTA_LVecBase4f, Shader
 
+from engine.content.atlas import ASSETS
 from engine.streaming.tile import FADE_S
-from engine.voxels.atlas import ASSETS
 from game.errors import GameError
-from game.quality import VIEWS
-from game.window import panda_log
+from game.rendering.window import panda_log
+from game.settings.quality import VIEWS
 
 _loaded: dict[str, Any] = {}
 

@@ -22,7 +22,7 @@ from panda3d.core import (
     WindowProperties,
 )
 
-from engine.voxels.coords import VOXELS_PER_M, Float3
+from engine.core.coords import VOXELS_PER_M, Float3
 from game.rendering.shaders import Uniforms, load_shader
 
 CASTS_SHADOW = BitMask32.bit(1)

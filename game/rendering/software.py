@@ -7,7 +7,7 @@ from typing import Any
 from panda3d.core import CallbackNode, ConfigVariableBool, OmniBoundingVolume, PythonCallbackObject
 
 from game.rendering.passes import FLUSH_BIN
-from game.window import is_software_renderer
+from game.rendering.window import is_software_renderer
 
 
 def limit_queued_passes(app: Any, limit: bool) -> None:

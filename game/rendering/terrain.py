@@ -8,13 +8,13 @@ from typing import Any
 
 from panda3d.core import LMatrix4f, ShaderAttrib
 
+from engine.core.coords import TILE, Float3, Int3, Key, int3
 from engine.meshing.mesh import Mesh
-from engine.voxels.coords import TILE, Float3, Int3, Key, int3
 from game.rendering.entities import EntityPool, TileEntity
 from game.rendering.fade import Fade
 from game.rendering.geometry import MeshData
+from game.rendering.low_quality import EYE_STEP, eye_box, low_quality_geoms
 from game.rendering.passes import FAR_LEVEL, pass_state, vertex_lit_switches
-from game.rendering.thrift import EYE_STEP, eye_box, thrifty_geoms
 
 
 @dataclass(eq=False, slots=True)
@@ -38,8 +38,8 @@ class Terrain:
         self._entities = EntityPool(self.root)
         self._origin: Int3 = (0, 0, 0)
         self._eye: Int3 = (0, 0, 0)  # rounded down to EYE_STEP
-        self._thrifty, self._view = True, "normal"
-        self._marked: set[Key] = set()
+        self._low_quality, self._view = True, "normal"
+        self._highlighted: set[Key] = set()
         self._fades: deque[tuple[float, Piece]] = deque()  # by when they end
 
     def upload(self, tile: Key, mesh: Mesh) -> Piece:
@@ -82,35 +82,35 @@ class Terrain:
         for piece in self.pieces.values():
             self._place(piece)
 
-    def set_style(self, thrifty: bool, view: str) -> None:
-        """Thrifty terrain is lit at its vertices, and cannot cast shadows: see thrift.py."""
-        if (thrifty, view) != (self._thrifty, self._view):
-            self._thrifty, self._view = thrifty, view
+    def set_style(self, low_quality: bool, view: str) -> None:
+        """At low quality terrain is lit at its vertices and casts no shadow: see low_quality.py."""
+        if (low_quality, view) != (self._low_quality, self._view):
+            self._low_quality, self._view = low_quality, view
             for piece in list(self.pieces.values()):
                 self._refresh(piece)
 
     def set_eye(self, eye: Float3) -> None:
         before, self._eye = self._eye, int3(p // EYE_STEP * EYE_STEP for p in eye)
-        if self._thrifty and self._eye != before:
+        if self._low_quality and self._eye != before:
             for piece in list(self.pieces.values()):
                 if piece.built_for[2] != eye_box(piece.key, self._eye):
                     self._refresh(piece)
 
-    def mark(self, lo: Int3, hi: Int3) -> None:
+    def highlight(self, lo: Int3, hi: Int3) -> None:
         """Say where a tool tints the terrain. Tiles elsewhere may use a shader that cannot."""
-        if not self._thrifty:
+        if not self._low_quality:
             return
-        marked: set[Key] = set()
+        highlighted: set[Key] = set()
         for level in range(FAR_LEVEL if lo != hi else 0):
             x, y, z = (
                 range((a >> level) // TILE, (b >> level) // TILE + 1)
                 for a, b in zip(lo, hi, strict=True)
             )
             if len(x) * len(y) * len(z) < len(self.pieces):
-                marked.update(itertools.product((level,), x, y, z))
+                highlighted.update(itertools.product((level,), x, y, z))
             else:
-                marked.update(key for key in self.pieces if key[0] == level)
-        changed, self._marked = marked ^ self._marked, marked
+                highlighted.update(key for key in self.pieces if key[0] == level)
+        changed, self._highlighted = highlighted ^ self._highlighted, highlighted
         for key in changed & self.pieces.keys():
             self._dress(self.pieces[key])
 
@@ -132,7 +132,7 @@ class Terrain:
             self.pieces[piece.key] = piece
         elif self.pieces.get(piece.key) is piece:
             del self.pieces[piece.key]
-        seen_from = eye_box(piece.key, self._eye) if self._thrifty and drawn else None
+        seen_from = eye_box(piece.key, self._eye) if self._low_quality and drawn else None
         if (wanted := (drawn, piece.fade.steady, seen_from)) != piece.built_for:
             piece.built_for = wanted
             self._build(piece)
@@ -142,7 +142,7 @@ class Terrain:
         (octants, steady, seen_from), mesh = piece.built_for, piece.mesh
         made: Iterable[tuple[int, Any]] = ()
         if seen_from:
-            made = thrifty_geoms(mesh, piece.key[0], octants, steady, seen_from)
+            made = low_quality_geoms(mesh, piece.key[0], octants, steady, seen_from)
         elif octants:
             made = ((draw_pass, mesh.geom(draw_pass, octants, steady)) for draw_pass in mesh.passes)
         geoms = [(draw_pass, geom) for draw_pass, geom in made if geom is not None]
@@ -166,9 +166,9 @@ class Terrain:
         if not piece.drawn_by:
             return
         node, fading = piece.drawn_by.node, bool(piece.fade.fading)
-        switches = vertex_lit_switches(piece.key) if self._thrifty else ()
+        switches = vertex_lit_switches(piece.key) if self._low_quality else ()
         switches += ("FADING",) * fading
-        switches += ("MARKED",) * (not self._thrifty or piece.key in self._marked)
+        switches += ("HIGHLIGHTED",) * (not self._low_quality or piece.key in self._highlighted)
         for n, draw_pass in enumerate(piece.passes):
             node.set_geom_state(n, pass_state(draw_pass, self._view, *switches))
         if fading:

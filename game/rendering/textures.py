@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from panda3d.core import SamplerState, Texture
 
-from engine.voxels.table import block_table
-from engine.voxels.voxel import Array
+from engine.content.table import block_table
+from engine.core.voxel import Array
 
 _FORMATS = {1: Texture.F_red, 2: Texture.F_rg, 3: Texture.F_rgb8, 4: Texture.F_rgba8}
 _PANDA_ORDER = {3: [2, 1, 0], 4: [2, 1, 0, 3]}

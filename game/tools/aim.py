@@ -3,11 +3,11 @@
 import math
 from dataclasses import dataclass, replace
 
-from engine.physics.ray import ChunkSource, cast_ray, material_at
-from engine.voxels.coords import VOXELS_PER_M, Int3, int3
-from engine.voxels.table import block_table
-from engine.voxels.voxel import AIR
-from game.rendering.viewpoint import Viewpoint
+from engine.collision.ray import ChunkSource, cast_ray, material_at
+from engine.content.table import block_table
+from engine.core.coords import VOXELS_PER_M, Int3, int3
+from engine.core.viewpoint import Viewpoint
+from engine.core.voxel import AIR
 
 REACH = 12 * VOXELS_PER_M
 PLANE_REACH = 40 * VOXELS_PER_M

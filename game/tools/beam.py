@@ -2,14 +2,14 @@
 
 import math
 
-from engine.editing.profiles import Rod, Solid
-from engine.voxels.coords import Float3, float3, int3
-from game.rendering.viewpoint import Viewpoint
+from engine.core.coords import Float3, float3, int3
+from engine.core.viewpoint import Viewpoint
+from engine.editing.profiles import Primitive, Rod
 from game.tools.aim import Aim, aim_at_plane, centred_span, span_from
 from game.tools.brush import LARGEST
+from game.tools.context import Action, ToolContext
 from game.tools.sizes import describe, stepped
 from game.tools.tool import Preview, Tool
-from game.tools.workbench import Action, Workbench
 
 
 class BeamTool(Tool):
@@ -17,8 +17,8 @@ class BeamTool(Tool):
     hint = "Drag from one point to another. The wheel sets the thickness, and {type_size} a length."
     size_prompt = "Length, or length × thickness, in cm; nothing for any length"
 
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench)
+    def __init__(self, context: ToolContext) -> None:
+        super().__init__(context)
         self.thickness = 5
         self.length: int | None = None
         self._start: Aim | None = None
@@ -35,7 +35,7 @@ class BeamTool(Tool):
 
     def release(self) -> None:
         if self.aim and self.action:
-            self.bench.commit((self.solid(self.aim, self.action), self.action))
+            self.context.commit((self.primitive(self.aim, self.action), self.action))
         self.cancel()
 
     def cancel(self) -> None:
@@ -52,7 +52,7 @@ class BeamTool(Tool):
         self.length = voxels[0] if voxels else None
         self.thickness = voxels[1] if voxels[1:] else self.thickness
 
-    def solid(self, aim: Aim, action: Action) -> Solid:
+    def primitive(self, aim: Aim, action: Action) -> Primitive:
         start, end = self._ends(aim, action)
         half = self.thickness / 2
         lo = int3(min(a, b) - half for a, b in zip(start, end, strict=True))
@@ -60,14 +60,14 @@ class BeamTool(Tool):
         local = [
             float3(p - low for p, low in zip(point, lo, strict=True)) for point in (start, end)
         ]
-        return Solid(lo, hi, Rod(local[0], local[1], self.thickness))
+        return Primitive(lo, hi, Rod(local[0], local[1], self.thickness))
 
     def preview(self) -> Preview:
         if self.aim is None:
             return Preview()
-        action = self.action or self.bench.mode
-        solid = self.solid(self.aim, action)
-        return Preview(adds=solid) if action == "place" else Preview(alters=solid)
+        action = self.action or self.context.mode
+        primitive = self.primitive(self.aim, action)
+        return Preview(adds=primitive) if action == "place" else Preview(alters=primitive)
 
     def size_text(self) -> str:
         length = self.length
@@ -88,7 +88,7 @@ class BeamTool(Tool):
         return start, end
 
     def _middle(self, aim: Aim, action: Action) -> Float3:
-        spans = [centred_span(voxel, self.thickness, self.bench.snap) for voxel in aim.voxel]
+        spans = [centred_span(voxel, self.thickness, self.context.snap) for voxel in aim.voxel]
         direction = aim.face.outward * (1 if action == "place" else -1)
         spans[aim.face.axis] = span_from(aim.face, direction, self.thickness)
         return float3(sum(span) / 2 for span in spans)

@@ -1,7 +1,7 @@
 """The box tool: walls, floors, doorways and tunnels."""
 
-from engine.editing.profiles import Block, Profile
-from engine.voxels.coords import Int3
+from engine.core.coords import Int3
+from engine.editing.profiles import Cuboid, Profile
 from game.tools.aim import Aim
 from game.tools.drag import DragTool
 
@@ -10,4 +10,4 @@ class BoxTool(DragTool):
     name = "Box"
 
     def profile(self, size: Int3, aim: Aim, yaw: float) -> Profile:
-        return Block()
+        return Cuboid()

@@ -1,25 +1,22 @@
 """Brushes: a sphere, cube or cylinder that sweeps along wherever the player points."""
 
 import math
-from functools import lru_cache
 
-from engine.editing.history import Stroke
-from engine.editing.profiles import Block, Clipped, Profile, Round, Solid
-from engine.editing.shapes import Shape, Sweep, size_of
-from engine.physics.ray import ChunkSource
-from engine.storage.codec import decode
-from engine.voxels.coords import WORLD_HI, WORLD_LO, Key, chunks_in, int3
-from engine.voxels.voxel import Array
-from game.rendering.viewpoint import Viewpoint
+from engine.collision.ray import ChunkSource
+from engine.core.boxes import size_of
+from engine.core.coords import WORLD_HI, WORLD_LO, Key, chunks_in, int3
+from engine.core.viewpoint import Viewpoint
+from engine.core.voxel import Array
+from engine.editing.profiles import Clipped, Cuboid, Primitive, Profile, Round
+from engine.editing.shapes import Shape, Trail
+from engine.state.history import Stroke
 from game.tools.aim import Aim, box_of, centred_span, span_from
+from game.tools.context import Action, ToolContext
 from game.tools.sizes import describe, stepped
 from game.tools.tool import Preview, Tool
-from game.tools.workbench import Action, Workbench
 
 LARGEST = 50  # voxels across
 _LEAP = 8  # an aim that moves this many times faster than the view has left one surface for another
-
-_decoded = lru_cache(maxsize=32)(decode)
 
 
 class Brush(Tool):
@@ -33,34 +30,34 @@ class Brush(Tool):
     size_prompt = "Brush size in cm"
     sinks_halfway = False
 
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench)
+    def __init__(self, context: ToolContext) -> None:
+        super().__init__(context)
         self._stroke = Stroke()
-        self._as_it_was: dict[Key, bytes] = {}
+        self._as_it_was: dict[Key, Array] = {}
         self._began_at = self.ray.eye
-        self._last: tuple[Solid, Viewpoint, float] | None = None  # and the distance to it
+        self._last: tuple[Primitive, Viewpoint, float] | None = None  # and the distance to it
 
     def profile(self, aim: Aim) -> Profile:
         raise NotImplementedError
 
-    def solid(self, aim: Aim, action: Action) -> Solid:
-        size, face, snap = self.bench.brush_size, aim.face, self.bench.snap
+    def primitive(self, aim: Aim, action: Action) -> Primitive:
+        size, face, snap = self.context.brush_size, aim.face, self.context.snap
         # On a locked plane, digging clears what stands on it and placing fills up to it.
-        outward = action != "place" if self.bench.plane else action == "place"
+        outward = action != "place" if self.context.plane else action == "place"
         outward &= action in ("place", "dig")
         spans = [centred_span(voxel, size, snap) for voxel in aim.voxel]
         direction = face.outward if outward else -face.outward
         low, high = span_from(face, direction, size)
         sunk = direction * (size // 2) * (self.sinks_halfway or action == "smooth")
         spans[face.axis] = low - sunk, high - sunk
-        return Solid(*box_of(spans), self.profile(aim))
+        return Primitive(*box_of(spans), self.profile(aim))
 
     def point(self, ray: Viewpoint) -> None:
         walked = math.dist(ray.eye[::2], self._began_at[::2])
-        if walked > max(self.bench.brush_size / 2, 10) and self.bench.caught_up:
+        if walked > max(self.context.brush_size / 2, 10) and self.context.caught_up:
             self._as_it_was, self._began_at = {}, ray.eye
         super().point(ray)
-        if self.action and self.bench.caught_up:
+        if self.action and self.context.caught_up:
             self._dab()
 
     def press(self, action: Action) -> None:
@@ -78,31 +75,33 @@ class Brush(Tool):
         self._as_it_was = {}
 
     def scroll(self, by: int) -> None:
-        self.bench.brush_size = stepped(self.bench.brush_size, by, LARGEST)
+        self.context.brush_size = stepped(self.context.brush_size, by, LARGEST)
 
     def type_size(self, voxels: list[int]) -> None:
         if len(voxels) > 1 or max(voxels, default=0) > LARGEST:
             raise ValueError(f"A brush has one size, of at most {describe(LARGEST)}")
-        self.bench.brush_size = voxels[0] if voxels else self.bench.brush_size
+        self.context.brush_size = voxels[0] if voxels else self.context.brush_size
 
     def preview(self) -> Preview:
         if self.aim is None:
             return Preview()
-        action = self.action or self.bench.mode
-        adds = self.solid(self.aim, action) if action == "place" else None
-        alters = None if self.action == "place" else self.solid(self.aim, "dig" if adds else action)
+        action = self.action or self.context.mode
+        adds = self.primitive(self.aim, action) if action == "place" else None
+        alters = (
+            None if self.action == "place" else self.primitive(self.aim, "dig" if adds else action)
+        )
         return Preview(adds, alters)
 
     def size_text(self) -> str:
-        return describe(self.bench.brush_size)
+        return describe(self.context.brush_size)
 
     def is_fine(self) -> bool:
-        return self.bench.brush_size <= 3
+        return self.context.brush_size <= 3
 
     def _world(self) -> ChunkSource:
         def chunk(key: Key) -> Array | None:
-            body = self._as_it_was.get(key)
-            return _decoded(body) if body else self.bench.streamer.pages.chunk(key)
+            kept = self._as_it_was.get(key)
+            return self.context.voxels.chunk(key) if kept is None else kept
 
         return chunk
 
@@ -110,29 +109,29 @@ class Brush(Tool):
         if self.aim is None or self.action is None:
             self._last = None if self.sure else self._last
             return
-        solid = self.solid(self.aim, self.action)
-        if self._last and self._last[0] == solid:
+        primitive = self.primitive(self.aim, self.action)
+        if self._last and self._last[0] == primitive:
             return
-        shape = self._clipped(self._joined(solid), self.action)
-        self._last = solid, self.ray, self.aim.distance
+        shape = self._clipped(self._joined(primitive), self.action)
+        self._last = primitive, self.ray, self.aim.distance
         for key in chunks_in(*shape.bounds()):
-            if key not in self._as_it_was and (body := self.bench.streamer.pages.body(key)):
-                self._as_it_was[key] = body
-        self.bench.commit((shape, self.action), stroke=self._stroke)
+            if key not in self._as_it_was and (chunk := self.context.voxels.chunk(key)) is not None:
+                self._as_it_was[key] = chunk  # chunks are never changed in place
+        self.context.commit((shape, self.action), stroke=self._stroke)
 
-    def _joined(self, solid: Solid) -> Shape:
+    def _joined(self, primitive: Primitive) -> Shape:
         """The dab, drawn back to the one before it if both are on the same surface."""
         if self._last is None:
-            return solid
+            return primitive
         last, ray, distance = self._last
-        travel = size_of(solid.lo, last.lo)
+        travel = size_of(primitive.lo, last.lo)
         view_moved = math.dist(ray.ahead(distance), self.ray.ahead(distance))
-        leapt = math.hypot(*travel) > _LEAP * view_moved + 2 * self.bench.brush_size
-        return solid if leapt else Sweep(solid, travel)
+        leapt = math.hypot(*travel) > _LEAP * view_moved + 2 * self.context.brush_size
+        return primitive if leapt else Trail(primitive, travel)
 
     def _clipped(self, shape: Shape, action: Action) -> Shape:
         lo, hi = list(WORLD_LO), list(WORLD_HI)
-        if (plane := self.bench.plane) and action in ("dig", "place"):
+        if (plane := self.context.plane) and action in ("dig", "place"):
             keeps_above = (action == "dig") == (plane.outward > 0)
             (lo if keeps_above else hi)[plane.axis] = plane.level
         return Clipped(shape, int3(lo), int3(hi))
@@ -150,7 +149,7 @@ class CubeBrush(Brush):
     name = "Cube brush"
 
     def profile(self, aim: Aim) -> Profile:
-        return Block()
+        return Cuboid()
 
 
 class CylinderBrush(Brush):

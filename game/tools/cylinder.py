@@ -1,7 +1,7 @@
 """The cylinder tool: pillars, wells and round windows, square to the surface."""
 
+from engine.core.coords import Int3
 from engine.editing.profiles import Profile, Round
-from engine.voxels.coords import Int3
 from game.tools.aim import Aim
 from game.tools.drag import DragTool
 

@@ -2,15 +2,15 @@
 
 from dataclasses import replace
 
-from engine.editing.operations import SOILS
-from engine.editing.profiles import Block, Profile, Round, Solid
-from engine.voxels.coords import Int3, int3, shifted
-from engine.voxels.table import block_table
-from game.rendering.viewpoint import Viewpoint
+from engine.content.table import block_table
+from engine.core.coords import Int3, int3, shifted
+from engine.core.viewpoint import Viewpoint
+from engine.editing.modes import SOILS
+from engine.editing.profiles import Cuboid, Primitive, Profile, Round
 from game.tools.aim import Aim, aim_at_plane, box_of, centred_span, facing_axes, span_from
+from game.tools.context import Action, ToolContext
 from game.tools.sizes import describe, stepped
 from game.tools.tool import Preview, Tool
-from game.tools.workbench import Action, Workbench
 
 UNEVENNESS = 50  # voxels by which open ground may rise or fall across a shape
 _TYPED_HINT = "Click to set it down by its {}. The wheel goes back to dragging."
@@ -23,8 +23,8 @@ class DragTool(Tool):
     depth_word = "deep"
     centred = False  # whether a typed size is set down by its middle
 
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench)
+    def __init__(self, context: ToolContext) -> None:
+        super().__init__(context)
         self.depth = self.usual_depth
         self.typed: Int3 | None = None  # to the player's right, up, and ahead
         self._start: Aim | None = None
@@ -33,11 +33,11 @@ class DragTool(Tool):
     def profile(self, size: Int3, aim: Aim, yaw: float) -> Profile:
         raise NotImplementedError
 
-    def finish(self, solid: Solid, action: Action) -> None:
-        if turf := self._turf(solid, action):
-            self.bench.commit((turf, "dig turf"), (solid, action))
+    def finish(self, primitive: Primitive, action: Action) -> None:
+        if turf := self._turf(primitive, action):
+            self.context.commit((turf, "dig turf"), (primitive, action))
         else:
-            self.bench.commit((solid, action))
+            self.context.commit((primitive, action))
 
     def on_open_ground(self) -> bool:
         aim = self._start or self.aim
@@ -45,9 +45,9 @@ class DragTool(Tool):
             return False
         return block_table().by_material[aim.value & 0xFF].name in SOILS
 
-    def _turf(self, pit: Solid, action: Action) -> Solid | None:
+    def _turf(self, pit: Primitive, action: Action) -> Primitive | None:
         """What would be left as a lid where the ground rises over a pit."""
-        if action != "dig" or pit.profile not in (Block(), Round(1)) or not self.on_open_ground():
+        if action != "dig" or pit.profile not in (Cuboid(), Round(1)) or not self.on_open_ground():
             return None
         return replace(pit, hi=shifted(pit.hi, (0, UNEVENNESS, 0)))
 
@@ -59,13 +59,13 @@ class DragTool(Tool):
 
     def press(self, action: Action) -> None:
         if self.aim and self.typed:
-            self.finish(self.solid(self.aim, action), action)
+            self.finish(self.primitive(self.aim, action), action)
         elif self.aim:
             self.action, self._start, self._start_yaw = action, self.aim, self.ray.yaw
 
     def release(self) -> None:
         if self.aim and self.action:
-            self.finish(self.solid(self.aim, self.action), self.action)
+            self.finish(self.primitive(self.aim, self.action), self.action)
         self.cancel()
 
     def cancel(self) -> None:
@@ -74,7 +74,7 @@ class DragTool(Tool):
     def scroll(self, by: int) -> None:
         if self.typed:
             self.type_size([])
-            self.bench.say("Back to dragging")
+            self.context.say("Back to dragging")
         else:
             self.depth = stepped(self.depth, by)
 
@@ -85,9 +85,9 @@ class DragTool(Tool):
         handle = "middle" if self.centred else "lower left corner"
         self.hint = _TYPED_HINT.format(handle) if voxels else type(self).hint
 
-    def solid(self, aim: Aim, action: Action) -> Solid:
-        face, snap = aim.face, self.bench.snap
-        outward = action == "place" or (action == "dig" and self.bench.plane is not None)
+    def primitive(self, aim: Aim, action: Action) -> Primitive:
+        face, snap = aim.face, self.context.snap
+        outward = action == "place" or (action == "dig" and self.context.plane is not None)
         yaw = self._start_yaw if self._start else self.ray.yaw
         if self.typed:
             spans = self._typed_spans(aim, yaw, self.typed)
@@ -101,11 +101,11 @@ class DragTool(Tool):
         depth_snap = snap if face.axis == 1 and depth > snap else 1
         spans[face.axis] = span_from(face, direction, depth, depth_snap)
         lo, hi = box_of(spans)
-        return Solid(lo, hi, self.profile(int3(b - a for a, b in spans), aim, yaw))
+        return Primitive(lo, hi, self.profile(int3(b - a for a, b in spans), aim, yaw))
 
     def _typed_spans(self, aim: Aim, yaw: float, size: Int3) -> list[tuple[int, int]]:
         """Around the aim, or from it as the lower left corner that the player sees."""
-        (right, ahead), snap, spans = _sides(aim, yaw), self.bench.snap, []
+        (right, ahead), snap, spans = _sides(aim, yaw), self.context.snap, []
         for (axis, sign), length in sorted(zip((right, (1, 1), ahead), size, strict=True)):
             nearest = snap // 2 if axis != 1 else 0  # downwards, so that a door has no sill
             corner = (aim.voxel[axis] + (sign < 0) + nearest) // snap * snap
@@ -118,19 +118,21 @@ class DragTool(Tool):
     def preview(self) -> Preview:
         if self.aim is None:
             return Preview()
-        action = self.action or self.bench.mode
-        solid = self.solid(self.aim, action)
+        action = self.action or self.context.mode
+        primitive = self.primitive(self.aim, action)
         if action != "place":
-            return Preview(alters=self._turf(solid, action) or solid, outlined=True)
-        pit = self.solid(self.aim, "dig")
-        return Preview(solid, None if self.action else self._turf(pit, "dig") or pit, outlined=True)
+            return Preview(alters=self._turf(primitive, action) or primitive, outlined=True)
+        pit = self.primitive(self.aim, "dig")
+        return Preview(
+            primitive, None if self.action else self._turf(pit, "dig") or pit, outlined=True
+        )
 
     def size_text(self) -> str:
         if self.typed:
             return describe(*self.typed)
         if self._start is None or self.aim is None:
             return f"{describe(self.depth)} {self.depth_word}"
-        size = self.solid(self.aim, self.action or "place").size
+        size = self.primitive(self.aim, self.action or "place").size
         (right, _), (ahead, _) = _sides(self.aim, self._start_yaw)
         return describe(size[right], size[1], size[ahead])
 

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 
 from engine.editing.clipboard import Clip
-from engine.editing.operations import Edit
-from engine.editing.profiles import Block, Mirrored, Solid
+from engine.editing.modes import Edit
+from engine.editing.profiles import Cuboid, Mirrored, Primitive
 from game.tools.aim import Aim, box_of, centred_span, facing_axes, span_from
+from game.tools.context import Action, ToolContext
 from game.tools.sizes import describe
 from game.tools.tool import Preview, Tool
-from game.tools.workbench import Action, Workbench
 
 
 class PasteTool(Tool):
@@ -16,12 +16,12 @@ class PasteTool(Tool):
     hint = "Click to set it down. {turn} turns, {flip} flips, the wheel lifts, Esc puts it away."
     uses_material = False
 
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench)
+    def __init__(self, context: ToolContext) -> None:
+        super().__init__(context)
         self.lift = 0  # voxels
 
-    def solid(self, aim: Aim, clip: Clip) -> Solid:
-        face, snap = aim.face, self.bench.snap
+    def primitive(self, aim: Aim, clip: Clip) -> Primitive:
+        face, snap = aim.face, self.context.snap
         spans = [
             centred_span(voxel, n, snap) for voxel, n in zip(aim.voxel, clip.size, strict=True)
         ]
@@ -29,25 +29,29 @@ class PasteTool(Tool):
         spans[1] = foot, foot + clip.size[1]
         low, high = span_from(face, face.outward, clip.size[face.axis])
         spans[face.axis] = low + self.lift * face.outward, high + self.lift * face.outward
-        return Solid(*box_of(spans), Block())
+        return Primitive(*box_of(spans), Cuboid())
 
     def press(self, action: Action) -> None:
-        bench, clip = self.bench, self.bench.clipboard
+        context, clip = self.context, self.context.clipboard
         if self.aim is None or clip is None:
             return
-        solid, body, symmetry = self.solid(self.aim, clip), bench.clearance(), bench.symmetry
+        primitive, character, symmetry = (
+            self.primitive(self.aim, clip),
+            context.clearance(),
+            context.symmetry,
+        )
 
         def edits() -> list[Edit]:
-            pastes = [clip.pasted_at(solid.lo, body)]
+            pastes = [clip.pasted_at(primitive.lo, character)]
             if symmetry:
-                lo, _ = Mirrored(solid, symmetry.axis, symmetry.plane_halves).bounds()
-                pastes.append(clip.flipped(symmetry.axis).pasted_at(lo, body))
+                lo, _ = Mirrored(primitive, symmetry.axis, symmetry.plane_halves).bounds()
+                pastes.append(clip.flipped(symmetry.axis).pasted_at(lo, character))
             return pastes
 
-        bench.apply(edits, "place")
+        context.apply(edits, "place")
 
     def scroll(self, by: int) -> None:
-        self.lift += by * self.bench.snap
+        self.lift += by * self.context.snap
 
     def turn(self) -> None:
         self._transform(Clip.turned)
@@ -57,13 +61,13 @@ class PasteTool(Tool):
         self._transform(lambda clip: clip.flipped(axis))
 
     def preview(self) -> Preview:
-        clip = self.bench.clipboard
+        clip = self.context.clipboard
         if self.aim is None or clip is None:
             return Preview()
-        return Preview(adds=self.solid(self.aim, clip), clip=clip, outlined=True)
+        return Preview(adds=self.primitive(self.aim, clip), clip=clip, outlined=True)
 
     def size_text(self) -> str:
-        if (clip := self.bench.clipboard) is None:
+        if (clip := self.context.clipboard) is None:
             return "nothing copied"
         (right, _), (ahead, _) = facing_axes(self.ray.yaw)
         size = describe(clip.size[right], clip.size[1], clip.size[ahead])
@@ -72,7 +76,7 @@ class PasteTool(Tool):
 
     def _transform(self, change: Callable[[Clip], Clip]) -> None:
         def work() -> None:  # on the editor's thread, so that quick presses add up in order
-            if self.bench.clipboard:
-                self.bench.clipboard = change(self.bench.clipboard)
+            if self.context.clipboard:
+                self.context.clipboard = change(self.context.clipboard)
 
-        self.bench.editor.run(work)
+        self.context.editor.run(work)

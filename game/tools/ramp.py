@@ -1,7 +1,7 @@
 """The ramp tool: a slope that rises away from the player."""
 
+from engine.core.coords import Int3
 from engine.editing.profiles import Profile, Slope
-from engine.voxels.coords import Int3
 from game.tools.aim import Aim, facing_axes
 from game.tools.drag import DragTool
 

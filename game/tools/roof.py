@@ -1,7 +1,7 @@
 """The roof tool: two slopes that meet in a ridge along the longer side."""
 
+from engine.core.coords import Int3
 from engine.editing.profiles import Profile, Slope
-from engine.voxels.coords import Int3
 from game.tools.aim import Aim
 from game.tools.drag import DragTool
 

@@ -1,10 +1,10 @@
 """The room tool: a floor, four walls and a ceiling around cleared space."""
 
-from engine.editing.profiles import Block, Profile, Shell, Solid
-from engine.voxels.coords import Int3, shifted
+from engine.core.coords import Int3, shifted
+from engine.editing.profiles import Cuboid, Primitive, Profile, Shell
 from game.tools.aim import Aim
+from game.tools.context import Action
 from game.tools.drag import UNEVENNESS, DragTool
-from game.tools.workbench import Action
 
 WALL = 5  # voxels
 
@@ -17,12 +17,14 @@ class RoomTool(DragTool):
     def profile(self, size: Int3, aim: Aim, yaw: float) -> Profile:
         return Shell(WALL)
 
-    def finish(self, solid: Solid, action: Action) -> None:
-        parts: list[tuple[Solid, Action]] = [(solid, action)]
+    def finish(self, primitive: Primitive, action: Action) -> None:
+        parts: list[tuple[Primitive, Action]] = [(primitive, action)]
         if action == "place":  # clear the hillside first, or it would come through the floor
-            parts.insert(0, (Solid(solid.lo, solid.hi, Block()), "dig"))
+            parts.insert(0, (Primitive(primitive.lo, primitive.hi, Cuboid()), "dig"))
             if self.on_open_ground():
-                below = shifted(solid.lo, (0, -UNEVENNESS, 0))
-                footing = Solid(below, (solid.hi[0], solid.lo[1], solid.hi[2]), Block())
+                below = shifted(primitive.lo, (0, -UNEVENNESS, 0))
+                footing = Primitive(
+                    below, (primitive.hi[0], primitive.lo[1], primitive.hi[2]), Cuboid()
+                )
                 parts.append((footing, action))
-        self.bench.commit(*parts)
+        self.context.commit(*parts)

@@ -2,7 +2,7 @@
 
 import re
 
-from engine.voxels.coords import VOXELS_PER_M
+from engine.core.coords import VOXELS_PER_M
 
 CM_PER_VOXEL = 100 // VOXELS_PER_M
 LONGEST_CM = 10_000

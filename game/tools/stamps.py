@@ -2,12 +2,13 @@
 
 from pathlib import Path
 
+from engine.content.atlas import ASSETS
+from engine.content.palette import Palette
 from engine.editing.clipboard import Clip
-from engine.formats import stamp, vox_reader
-from engine.voxels.atlas import ASSETS
-from engine.voxels.palette import Palette
+from engine.formats import stamp
+from engine.formats.vox import reader as vox_reader
 from game.errors import GameError
-from game.home import checked_name, home, namesake
+from game.settings.home import checked_name, home, namesake
 
 _SUFFIXES = (stamp.SUFFIX, vox_reader.SUFFIX)
 

@@ -2,21 +2,21 @@
 
 from dataclasses import dataclass
 
+from engine.collision.ray import ChunkSource
+from engine.core.rotations import ROTATION_COUNT, TURNED
+from engine.core.viewpoint import Viewpoint
 from engine.editing.clipboard import Clip
-from engine.editing.profiles import Solid
-from engine.physics.ray import ChunkSource
-from engine.voxels.rotations import ROTATION_COUNT, TURNED
-from game.rendering.viewpoint import Viewpoint
+from engine.editing.profiles import Primitive
 from game.tools.aim import REACH, Aim, aim_at_plane, aim_at_world, on_level_ground
-from game.tools.workbench import Action, Workbench
+from game.tools.context import Action, ToolContext
 
 
 @dataclass(frozen=True)
 class Preview:
     """What a click would do."""
 
-    adds: Solid | None = None  # drawn as a ghost
-    alters: Solid | None = None  # its surfaces are tinted
+    adds: Primitive | None = None  # drawn as a ghost
+    alters: Primitive | None = None  # its surfaces are tinted
     clip: Clip | None = None  # the ghost's voxels, if not the material
     outlined: bool = False
 
@@ -27,8 +27,8 @@ class Tool:
     uses_material = True
     size_prompt = ""  # what can be typed; empty if nothing
 
-    def __init__(self, bench: Workbench) -> None:
-        self.bench = bench
+    def __init__(self, context: ToolContext) -> None:
+        self.context = context
         self.ray = Viewpoint((0, 0, 0))
         self.aim: Aim | None = None
         self.sure = False  # whether the aim is through loaded voxels only
@@ -42,7 +42,7 @@ class Tool:
         self.sight = self.aim.distance if self.aim else REACH
         if self.aim and not self.is_fine():
             self.aim = on_level_ground(self._world(), self.aim)
-        if plane := self.bench.plane:
+        if plane := self.context.plane:
             self.aim = aim_at_plane(plane, ray, *([self.aim.distance] if self.aim else []))
 
     def is_fine(self) -> bool:
@@ -63,10 +63,10 @@ class Tool:
         """The wheel turned."""
 
     def turn(self) -> None:
-        self._reorient(int(TURNED[self.bench.rotation]))
+        self._reorient(int(TURNED[self.context.rotation]))
 
     def flip(self) -> None:
-        self._reorient((self.bench.rotation + 4) % ROTATION_COUNT)  # the next way to tilt
+        self._reorient((self.context.rotation + 4) % ROTATION_COUNT)  # the next way to tilt
 
     def type_size(self, voxels: list[int]) -> None:
         """Take a typed size, or none to go back to the usual. Raises a ValueError to refuse it."""
@@ -78,10 +78,10 @@ class Tool:
         return ""
 
     def _world(self) -> ChunkSource:
-        return self.bench.streamer.pages.chunk
+        return self.context.voxels.chunk
 
     def _reorient(self, rotation: int) -> None:
-        if self.bench.block.oriented:
-            self.bench.rotation = rotation
+        if self.context.block.oriented:
+            self.context.rotation = rotation
         else:
-            self.bench.say("This material looks the same every way round")
+            self.context.say("This material looks the same every way round")

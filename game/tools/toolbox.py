@@ -2,14 +2,15 @@
 
 import time
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
-from engine.streaming.presence import Presence
-from engine.voxels.coords import Float3, float3
-from game.rendering.viewpoint import Viewpoint
+from engine.core.coords import Float3, float3
+from engine.core.viewpoint import Viewpoint
 from game.tools.beam import BeamTool
 from game.tools.box import BoxTool
 from game.tools.brush import CubeBrush, CylinderBrush, SphereBrush
+from game.tools.context import MODES, SNAPS, Action, ToolContext
 from game.tools.cylinder import CylinderTool
 from game.tools.paste import PasteTool
 from game.tools.ramp import RampTool
@@ -17,7 +18,6 @@ from game.tools.roof import RoofTool
 from game.tools.room import RoomTool
 from game.tools.select import SelectTool
 from game.tools.tool import Tool
-from game.tools.workbench import MODES, SNAPS, Action, Workbench
 
 T = TypeVar("T")
 BRUSHES: tuple[type[Tool], ...] = (SphereBrush, CubeBrush, CylinderBrush)
@@ -42,12 +42,11 @@ def following(options: tuple[T, ...], current: object) -> T:
 
 
 class Toolbox:
-    def __init__(self, bench: Workbench, last_used: str) -> None:
-        self.bench = bench
-        self.tools = {kind: kind(bench) for kind in TOOLS}
+    def __init__(self, context: ToolContext, last_used: str) -> None:
+        self.context = context
+        self.tools = {kind: kind(context) for kind in TOOLS}
         kept = (kind for kind in TOOLS if kind is not PasteTool)  # the clipboard is not saved
         self.tool = self.tools[next((kind for kind in kept if kind.name == last_used), TOOLS[0])]
-        self.presence = Presence((0, 0, 0), core_m=0.7)  # loads the voxels along the aim
         self._builder = self.tool if self.tool.uses_material else self.tools[TOOLS[0]]
         self._waiting: _Click | None = None
 
@@ -65,13 +64,12 @@ class Toolbox:
     def point(self, ray: Viewpoint) -> None:
         tool = self.tool
         tool.point(ray)
-        self.presence.position = ray.eye
-        self.presence.heading = float3(tool.sight * way for way in ray.direction)
+        self.context.voxels.load_along(ray.eye, float3(tool.sight * way for way in ray.direction))
         if tool.aim:
-            self.bench.editor.anticipate(tool.aim.voxel)
+            self.context.editor.anticipate(tool.aim.voxel)
         if (click := self._waiting) and time.monotonic() > click.made_at + _LONGEST_WAIT_S:
             self._waiting = None
-            self.bench.say("That part of the world is still loading")
+            self.context.say("That part of the world is still loading")
         elif click and tool.sure:
             self._waiting = None
             self.press(click.action)
@@ -80,7 +78,7 @@ class Toolbox:
 
     def look_away(self, eye: Float3) -> None:
         self.cancel()
-        self.presence.position, self.presence.heading = eye, (0, 0, 0)
+        self.context.voxels.load_along(eye, (0, 0, 0))
         self.tool.aim, self.tool.sure = None, True
 
     def press(self, action: Action) -> None:
@@ -89,7 +87,7 @@ class Toolbox:
         elif not self.tool.sure:
             self._waiting = _Click(action, time.monotonic())
         elif self.tool.aim is None:
-            self.bench.say("Nothing in reach")
+            self.context.say("Nothing in reach")
         else:
             self.tool.press(action)
 
@@ -109,15 +107,19 @@ class Toolbox:
         self.take(following(SHAPES, type(self.tool)))
 
     def next_mode(self) -> None:
-        self.bench.mode = following(MODES, self.bench.mode)
+        self.context.mode = following(MODES, self.context.mode)
 
     def next_snap(self) -> None:
-        self.bench.snap = following(SNAPS, self.bench.snap)
+        self.context.snap = following(SNAPS, self.context.snap)
 
-    def travel(self, direction: int) -> None:
-        def done(moved: bool) -> None:
-            if not moved:
-                self.bench.say(f"Nothing to {'undo' if direction < 0 else 'redo'}")
-
+    def undo(self) -> None:
         self.cancel()
-        self.bench.editor.travel(direction, done)
+        self.context.editor.undo(partial(self._say_if_no_step, "undo"))
+
+    def redo(self) -> None:
+        self.cancel()
+        self.context.editor.redo(partial(self._say_if_no_step, "redo"))
+
+    def _say_if_no_step(self, verb: str, moved: bool) -> None:
+        if not moved:
+            self.context.say(f"Nothing to {verb}")

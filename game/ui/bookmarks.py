@@ -3,9 +3,9 @@
 from dataclasses import replace
 from functools import partial
 
-from engine.voxels.coords import to_metres
-from game.memory import MOST_BOOKMARKS, Place
-from game.session import Session
+from engine.core.coords import to_metres
+from game.session.session import Session
+from game.settings.player_state import MOST_BOOKMARKS, Pose
 from game.ui import theme
 from game.ui.canvas import Canvas, Rect
 from game.ui.screen import Field, Menus, Screen
@@ -24,7 +24,7 @@ class BookmarksScreen(Screen):
         if len(bookmarks) >= MOST_BOOKMARKS:
             raise ValueError(f"a world keeps at most {MOST_BOOKMARKS} places")
         name = field.text.strip() or f"Place {len(bookmarks) + 1}"
-        bookmarks.insert(0, replace(self._session.player.place, name=name))
+        bookmarks.insert(0, replace(self._session.player.pose, name=name))
         field.text = ""
 
     def draw(self, canvas: Canvas, area: Rect) -> None:
@@ -35,15 +35,15 @@ class BookmarksScreen(Screen):
         if not self._session.bookmarks:
             words = "Bookmark a place to come back to it in an instant"
             canvas.text(*shelf.middle, words, color=theme.FAINT, align="center")
-        for n, place in enumerate(self.page(canvas, shelf, self._session.bookmarks, 8)):
+        for n, pose in enumerate(self.page(canvas, shelf, self._session.bookmarks, 8)):
             row = shelf.row(n)
             go, forget = row.right_end(166).columns(2)
-            canvas.text(row.x, row.middle[1], place.name, fit=220)
-            position = "{:.0f}, {:.0f}, {:.0f} m".format(*to_metres(place.feet))
+            canvas.text(row.x, row.middle[1], pose.name, fit=220)
+            position = "{:.0f}, {:.0f}, {:.0f} m".format(*to_metres(pose.feet))
             canvas.text(go.x - 12, row.middle[1], position, theme.SMALL, theme.FAINT, "right")
-            canvas.button(go, "Go", partial(self._go, place))
-            canvas.button(forget, "Forget", partial(self._session.bookmarks.remove, place))
+            canvas.button(go, "Go", partial(self._go, pose))
+            canvas.button(forget, "Forget", partial(self._session.bookmarks.remove, pose))
 
-    def _go(self, place: Place) -> None:
-        self._session.arrival.teleport(place)
+    def _go(self, pose: Pose) -> None:
+        self._session.spawner.teleport(pose)
         self.menus.close()

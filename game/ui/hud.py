@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from game.input.keyboard import Keyboard
-from game.session import Session
+from game.session.session import Session
 from game.tools.sizes import describe
 from game.ui import controls_list, theme
 from game.ui.canvas import Canvas, Rect
@@ -64,16 +64,16 @@ class Hud:
 
     def update(self, session: Session, frame_s: float, in_menu: bool) -> None:
         self._frames_s.append(frame_s)
-        now, bench, store = time.monotonic(), session.bench, session.document.store
+        now, context, store = time.monotonic(), session.context, session.state.store
         playing = not session.arriving and not in_menu
         building = playing and not session.visitor
-        self._loading.show(session.arriving and session.stage.loading_progress())
+        self._loading.show(session.arriving and session.world_view.loading_progress())
         self._crosshair.show(building and not session.player.orbit)
-        self._hotbar.show(building and (tuple(bench.hotbar), bench.slot))
+        self._hotbar.show(building and (tuple(context.hotbar), context.slot))
         self._status.show(playing and self._status_lines(session))
         lines = controls_list.VISITING if session.visitor else controls_list.ESSENTIALS
         keys = self._keyboard.bindings, self._keyboard.caps  # the help changes with them
-        self._help.show(playing and session.habits.help and (lines, keys))
+        self._help.show(playing and session.world_preferences.help and (lines, keys))
         self._saving.show(session.edits_unsaved and not store.failure)
         if not session.editor.busy:
             self._idle_at = now
@@ -89,23 +89,24 @@ class Hud:
             self._measured_at, self._resident = now, self._measurer.submit(resident_bytes)
 
     def _status_lines(self, session: Session) -> tuple[str, str, str]:
-        """A hint, the aids that are on, and the tool in hand."""
-        bench, tool = session.bench, session.toolbox.tool
+        """A hint, the modifiers that are on, and the tool in hand."""
+        context, tool = session.context, session.toolbox.tool
         if session.visitor:
             return "", "", "Visiting: you can fly through everything, and change nothing"
-        aids = [
+        modifiers = [
             session.player.orbit and f"Orbit: middle-drag turns, {self._cap('orbit')} leaves",
-            bench.snap > 1 and f"Snap {describe(bench.snap)}",
-            bench.plane and "Plane locked",
-            bench.symmetry and "Mirrored",
-            bench.mask is not None and f"Only {material_label(bench.palette.name(bench.mask))}",
+            context.snap > 1 and f"Snap {describe(context.snap)}",
+            context.plane and "Plane locked",
+            context.symmetry and "Mirrored",
+            context.mask is not None
+            and f"Only {material_label(context.palette.name(context.mask))}",
         ]
-        doing = {"place": "", "paint": "paint ", "smooth": "smooth"}[bench.mode]
-        doing += material_label(bench.material) if bench.mode != "smooth" else ""
+        doing = {"place": "", "paint": "paint ", "smooth": "smooth"}[context.mode]
+        doing += material_label(context.material) if context.mode != "smooth" else ""
         hand = [tool.name, tool.size_text(), *([doing] if tool.uses_material else [])]
-        hint = tool.hint if session.habits.help else ""
+        hint = tool.hint if session.world_preferences.help else ""
         hint = re.sub(r"{(\w+)}", lambda action: self._cap(action[1]), hint)
-        return hint, "   ·   ".join(aid for aid in aids if aid), "   ·   ".join(hand)
+        return hint, "   ·   ".join(aid for aid in modifiers if aid), "   ·   ".join(hand)
 
     def _draw_help(self, canvas: Canvas, content: Any) -> None:
         area = Rect(12, 12, 250, len(content[0]) * controls_list.LINE + 16)
@@ -137,9 +138,13 @@ def _draw_crosshair(canvas: Canvas, _: Any) -> None:
 
 
 def _draw_status(canvas: Canvas, lines: tuple[str, str, str]) -> None:
-    (hint, aids, hand), (x, _), y = lines, canvas.whole.middle, canvas.whole.bottom - _SLOT - 48
+    (hint, modifiers, hand), (x, _), y = (
+        lines,
+        canvas.whole.middle,
+        canvas.whole.bottom - _SLOT - 48,
+    )
     canvas.pill(x, y, hand)
-    for words, color in ((aids, theme.ACCENT), (hint, theme.INK)):
+    for words, color in ((modifiers, theme.ACCENT), (hint, theme.INK)):
         if words:
             y -= 29
             canvas.pill(x, y, words, theme.SMALL, color)

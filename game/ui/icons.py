@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from engine.voxels.palette import COLOR_NAME
-from engine.voxels.table import block_table
-from engine.voxels.voxel import Array
+from engine.content.palette import COLOR_NAME
+from engine.content.table import block_table
+from engine.core.voxel import Array
 from game.rendering.textures import fill_texture, new_texture
 
 _PIXELS, _VOXELS = 128, 24  # across the picture, and along the cube's edge

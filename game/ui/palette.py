@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from engine.voxels.palette import COLOR_NAME
-from engine.voxels.table import CUSTOM_MATERIALS, block_table
+from engine.content.palette import COLOR_NAME
+from engine.content.table import CUSTOM_MATERIALS, block_table
 from game.rendering.textures import fill_texture, new_texture
-from game.tools.workbench import Workbench
+from game.tools.context import ToolContext
 from game.ui import theme
 from game.ui.canvas import Canvas, Rect, Target
 from game.ui.hud import draw_slots
@@ -34,11 +34,11 @@ class PaletteScreen(Screen):
     title = "Materials"
     size = (860, 500)
 
-    def __init__(self, menus: Menus, bench: Workbench) -> None:
+    def __init__(self, menus: Menus, context: ToolContext) -> None:
         super().__init__(menus)
-        self._bench = bench
+        self._context = context
         self.fields = [Field("Search, or type a color like #e07a30", longest=30)]
-        color = COLOR_NAME.fullmatch(bench.material)
+        color = COLOR_NAME.fullmatch(context.material)
         rgb = bytes.fromhex(color[1] if color else "e07a30")
         self._hsv = colorsys.rgb_to_hsv(*(channel / 255 for channel in rgb))
         self._finish = (color and color[2]) or "matte"
@@ -69,16 +69,16 @@ class PaletteScreen(Screen):
                 node = canvas.panel(rect, theme.BUTTON)
                 x, _ = rect.middle
                 canvas.panel(Rect(x - 22, rect.y + 5, 44, 44), _WHITE, 0, material_icon(name))
-                ink = theme.ACCENT if name == self._bench.material else theme.INK
+                ink = theme.ACCENT if name == self._context.material else theme.INK
                 label = material_label(name)
                 canvas.text(x, rect.bottom - 11, label, 10.5, ink, "center", rect.width)
                 canvas.targets.append(Target(name, rect, node, partial(self._choose, name)))
         x, y = left.middle[0], area.bottom - 48
         hint = "Choose a slot, then what goes in it"
         canvas.text(x, y - 16, hint, theme.SMALL, theme.FAINT, "center")
-        slots = draw_slots(canvas, x, y, tuple(self._bench.hotbar), self._bench.slot)
+        slots = draw_slots(canvas, x, y, tuple(self._context.hotbar), self._context.slot)
         for n, (rect, node) in enumerate(slots):
-            choose = partial(setattr, self._bench, "slot", n)
+            choose = partial(setattr, self._context, "slot", n)
             canvas.targets.append(Target(f"slot {n + 1}", rect, node, choose))
         self._draw_picker(canvas, area.right_end(200))
 
@@ -122,4 +122,4 @@ class PaletteScreen(Screen):
         self._pick(*self._hsv)
 
     def _choose(self, material: str) -> None:
-        self._bench.hotbar[self._bench.slot] = material
+        self._context.hotbar[self._context.slot] = material

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from game.session import Session
+from game.session.session import Session
 from game.ui import theme
 from game.ui.bookmarks import BookmarksScreen
 from game.ui.canvas import Canvas, Rect
@@ -23,7 +23,11 @@ class PauseScreen(Screen):
         quit_: Callable[[], None],
     ) -> None:
         super().__init__(menus)
-        self.title, self._habits, self._cap = session.document.folder.name, session.habits, cap
+        self.title, self._world_preferences, self._cap = (
+            session.state.folder.name,
+            session.world_preferences,
+            cap,
+        )
         self._buttons: dict[str, Callable[[], None]] = {
             "Resume": menus.close,
             "Settings": lambda: menus.open(settings()),
@@ -49,7 +53,7 @@ class PauseScreen(Screen):
             draw_controls(canvas, rect._replace(y=rect.y + 18), lines, self._cap)
 
     def _draw_clock(self, canvas: Canvas, area: Rect) -> None:
-        hour, runs = self._habits.hour, self._habits.time_runs
+        hour, runs = self._world_preferences.hour, self._world_preferences.time_runs
         clock = f"Time of day   {int(hour):02}:{int(hour % 1 * 60):02}"
         canvas.text(area.x, area.y, clock, theme.SMALL, theme.FAINT)
         track = Rect(area.x + 6, area.y + 14, area.width - 12, 26)
@@ -58,7 +62,7 @@ class PauseScreen(Screen):
         canvas.button(switch, "Time runs" if runs else "Time stands still", self._toggle_time)
 
     def _set_time(self, share_of_day: float) -> None:
-        self._habits.hour = 23.99 * share_of_day
+        self._world_preferences.hour = 23.99 * share_of_day
 
     def _toggle_time(self) -> None:
-        self._habits.time_runs = not self._habits.time_runs
+        self._world_preferences.time_runs = not self._world_preferences.time_runs

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from engine.errors import WorldError
+from engine.core.errors import WorldError
 from game.errors import GameError
-from game.home import rescue_folder
-from game.session import Session
+from game.session.session import Session
+from game.settings.home import rescue_folder
 from game.ui.dialogs import Prompt, Question
 from game.ui.screen import Field, Menus
 
@@ -28,7 +28,7 @@ def offer_rescue(
         leave()
 
     def ask_where() -> None:
-        field = Field("Folder", str(rescue_folder(session.document.folder, Path.home())), 400)
+        field = Field("Folder", str(rescue_folder(session.state.folder, Path.home())), 400)
         menus.open(Prompt(menus, "Save a copy in this folder", field, save_to))
 
     words = f"Your latest edits are not on disk: {error}"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
 
-from engine.errors import WorldError, describe_error
+from engine.core.errors import WorldError, describe_error
 from game.errors import GameError
 from game.input.keyboard import Event
 from game.ui import theme

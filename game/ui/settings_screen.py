@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from game.input.bindings import ACTIONS, DEFAULT_KEYS
 from game.input.keyboard import Keyboard
-from game.preferences import Preferences
-from game.quality import QUALITIES
-from game.settings import preset
+from game.settings.preferences import Preferences
+from game.settings.quality import QUALITIES
+from game.settings.schema import preset
 from game.ui import theme
 from game.ui.canvas import Canvas, Rect
 from game.ui.screen import Menus, Screen

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import psutil
 
-from engine.streaming.lifecycle import State
-from engine.voxels.coords import to_metres
-from game.session import Session
+from engine.core.coords import to_metres
+from engine.jobs.lifecycle import State
+from game.session.session import Session
 
 
 def resident_bytes() -> int:
@@ -20,7 +20,7 @@ def resident_bytes() -> int:
 
 
 def statistics(session: Session, frames_s: Sequence[float], resident: int) -> list[tuple[str, str]]:
-    streamer, camera, terrain = session.streamer, session.stage.camera, session.scene.terrain
+    streamer, camera, terrain = session.streamer, session.world_view.camera, session.scene.terrain
     mean = sum(frames_s) / max(len(frames_s), 1) or 1
     states, made = streamer.chunks_by_state(), streamer.queue.counters
     detail = camera.detail * streamer.tiles.scale

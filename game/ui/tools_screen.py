@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from functools import partial
 
-from game.tools import aids, clips
+from game.tools import clips, modifiers
+from game.tools.context import MODES, SNAPS
 from game.tools.select import SelectTool
 from game.tools.sizes import describe
 from game.tools.stamps import stamp_files
 from game.tools.tool import Tool
 from game.tools.toolbox import BRUSHES, SHAPES, Toolbox
-from game.tools.workbench import MODES, SNAPS
 from game.ui import theme
 from game.ui.canvas import Canvas, Rect
 from game.ui.screen import Menus, Screen
@@ -29,7 +29,7 @@ class ToolsScreen(Screen):
         return key == "tab"
 
     def draw(self, canvas: Canvas, area: Rect) -> None:
-        box, bench, cap = self._toolbox, self._toolbox.bench, self._cap
+        box, context, cap = self._toolbox, self._toolbox.context, self._cap
         left, right = area._replace(width=570), area.right_end(180)
 
         def section(n: int, heading: str, count: int) -> list[Rect]:
@@ -47,16 +47,16 @@ class ToolsScreen(Screen):
                 canvas.button(rect, kind.name, take, type(box.tool) is kind)
         modes = section(2, f"The right button ({cap('mode')}); the left one digs", len(MODES))
         for rect, mode in zip(modes, MODES, strict=True):
-            choose = partial(setattr, bench, "mode", mode)
-            canvas.button(rect, mode.title(), choose, bench.mode == mode)
+            choose = partial(setattr, context, "mode", mode)
+            canvas.button(rect, mode.title(), choose, context.mode == mode)
         snaps = section(3, f"Snapping ({cap('snap')})", len(SNAPS))
         for rect, snap in zip(snaps, SNAPS, strict=True):
-            choose = partial(setattr, bench, "snap", snap)
-            canvas.button(rect, describe(snap), choose, bench.snap == snap)
+            choose = partial(setattr, context, "snap", snap)
+            canvas.button(rect, describe(snap), choose, context.snap == snap)
         toggles = (
-            (f"Plane lock ({cap('plane_lock')})", aids.toggle_plane, bench.plane),
-            (f"Mirror ({cap('mirror')})", aids.toggle_symmetry, bench.symmetry),
-            (f"Mask ({cap('mask')})", aids.toggle_mask, bench.mask),
+            (f"Plane lock ({cap('plane_lock')})", modifiers.toggle_plane, context.plane),
+            (f"Mirror ({cap('mirror')})", modifiers.toggle_symmetry, context.symmetry),
+            (f"Mask ({cap('mask')})", modifiers.toggle_mask, context.mask),
         )
         places = section(4, "Aids, set by what you are pointing at", len(toggles))
         for rect, (label, toggle, state) in zip(places, toggles, strict=True):

@@ -8,11 +8,10 @@ from functools import partial
 from pathlib import Path
 from typing import Protocol
 
-from engine.origins import new_origin
 from engine.storage.folder import create_folder, last_saved, lock_folder
-from engine.terrain import GENERATORS
-from game import home
+from engine.terrain.registry import GENERATORS, new_terrain
 from game.errors import GameError
+from game.settings import home
 from game.ui import theme
 from game.ui.canvas import Canvas, Rect
 from game.ui.dialogs import Prompt, Question
@@ -122,5 +121,5 @@ class NewWorldScreen(Screen):
             number = int(seed) if seed else None
         except ValueError:
             number = zlib.crc32(seed.encode())
-        create_folder(folder, new_origin(number, self._terrain))
+        create_folder(folder, new_terrain(number, self._terrain))
         self._host.switch_to(folder)

@@ -4,11 +4,11 @@ import sys
 import numpy as np
 import pytest
 
-from engine.errors import AssetError
-from engine.voxels.atlas import ASSETS
-from engine.voxels.blocks import read_blocks
-from engine.voxels.rotations import MIRRORED, ROTATIONS, TURNED
-from engine.voxels.table import block_table
+from engine.content.atlas import ASSETS
+from engine.content.blocks import read_blocks
+from engine.content.table import block_table
+from engine.core.errors import AssetError
+from engine.core.rotations import MIRRORED, ROTATIONS, TURNED
 from tests.support.window import ROOT
 
 TABLE = (ASSETS / "blocks.toml").read_text()

@@ -14,13 +14,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine import Box, World
+from engine.content.atlas import ASSETS
+from engine.content.palette import Palette
+from engine.content.table import block_table
 from engine.editing.clipboard import Clip
-from engine.formats import stamp, vox_reader
-from engine.formats.vox_reader import parse_vox
-from engine.formats.vox_writer import _chunk as chunk
-from engine.voxels.atlas import ASSETS
-from engine.voxels.palette import Palette
-from engine.voxels.table import block_table
+from engine.formats import stamp
+from engine.formats.vox import reader as vox_reader
+from engine.formats.vox.reader import parse_vox
+from engine.formats.vox.writer import _chunk as chunk
 from tests.support.disk import full_disk
 from tests.support.fuzz import mutations
 from tests.support.window import ROOT
@@ -267,7 +268,7 @@ def test_export_then_import_returns_the_same_voxels_and_colors(tmp_path_factory,
     random, folder = np.random.default_rng(seed), tmp_path_factory.mktemp("w")
     with World.create(folder, terrain="empty") as world:
         looks = [
-            world._document.palette.look(
+            world._state.palette.look(
                 f"#{random.integers(1 << 24):06x}:{random.choice(['matte', 'glass', 'glowing'])}"
             )
             for _ in range(count)

@@ -5,14 +5,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.meshing.indices import WHOLE_PLANTS, keep_facing, write_indices
-from engine.meshing.mesher import ChunkCells, Mesher
-from engine.meshing.quads import SHAPE_PART, STRIDES
-from engine.meshing.vertices import CUTOUT, OPAQUE, TRANSLUCENT
-from engine.terrain import Hills
-from engine.voxels.coords import OCTANTS
-from engine.voxels.rotations import NORMALS, ROTATIONS
-from engine.voxels.table import block_table
+from engine.content.table import block_table
+from engine.core.coords import OCTANTS
+from engine.core.rotations import NORMALS, ROTATIONS
+from engine.meshing.blocky.indices import WHOLE_PLANTS, keep_facing, write_indices
+from engine.meshing.blocky.mesher import ChunkCells, Mesher
+from engine.meshing.blocky.quads import SHAPE_PART, STRIDES
+from engine.meshing.blocky.vertices import CUTOUT, OPAQUE, TRANSLUCENT
+from engine.terrain.hills_v1.hills import Hills
 
 TABLE = block_table()
 MESHERS = {method: Mesher(TABLE, method) for method in ("greedy", "culled")}

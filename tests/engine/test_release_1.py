@@ -4,7 +4,7 @@ import numpy as np
 
 from engine import World
 from engine.formats.stamp import read_stamp
-from engine.repair import check
+from engine.state.repair import check
 from tests.support.release_1 import BUILDS, FIXTURES, builds_state, copy_of, digest
 
 
@@ -25,7 +25,7 @@ def test_the_first_world_opens_whole(tmp_path):
 def test_floating_builds_water_and_sand_open_whole_at_every_step_of_their_history(tmp_path):
     with World.open(copy_of("world-1-builds", tmp_path / "w")) as world:
         assert builds_state(world) == BUILDS["states"][BUILDS["now"]]
-        assert world._document.meta.items() >= BUILDS["meta"].items()
+        assert world._state.meta.items() >= BUILDS["meta"].items()
         assert sum(iter(world.redo, False)) == 2
         for expected in reversed(BUILDS["states"]):
             assert builds_state(world) == expected

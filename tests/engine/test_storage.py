@@ -12,10 +12,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine import Box, Sphere, World, WorldError
-from engine.editing import document
-from engine.editing.history import pack_step, unpack_step
-from engine.errors import DamagedRecord
-from engine.repair import check, repair
+from engine.core.errors import DamagedRecord
+from engine.state import world_state
+from engine.state.history import pack_step, unpack_step
+from engine.state.repair import check, repair
 from engine.storage.backup import copy_world
 from engine.storage.codec import decode, encode, pack_record, unpack_record
 from engine.storage.database import Database
@@ -53,25 +53,25 @@ def noisy_chunk(seed, kinds):
 @given(st.integers(0, 99), st.sampled_from([1, 2, 500, 21845, 32768]))
 def test_chunks_round_trip(seed, kinds):
     chunk, key = noisy_chunk(seed, kinds), (0, -1, 2, 1_562_499)
-    body = encode(chunk)
-    assert np.array_equal(decode(unpack_record(key, pack_record(key, body))), chunk)
-    assert len(body) <= (5 if kinds == 1 else chunk.nbytes + 100)
+    encoded = encode(chunk)
+    assert np.array_equal(decode(unpack_record(key, pack_record(key, encoded))), chunk)
+    assert len(encoded) <= (5 if kinds == 1 else chunk.nbytes + 100)
 
 
 @settings(max_examples=300)
 @given(st.data())
 def test_fuzzed_chunks_and_steps_decode_or_are_refused(data):
-    body = encode(noisy_chunk(1, 40))
-    runs = data.draw(mutations(zlib.decompress(body[1:])))
+    encoded = encode(noisy_chunk(1, 40))
+    runs = data.draw(mutations(zlib.decompress(encoded[1:])))
     step = data.draw(
-        mutations(msgpack.unpackb(pack_step({(0, 1, 2, 3): body, (0, 4, 5, 6): None}))[1])
+        mutations(msgpack.unpackb(pack_step({(0, 1, 2, 3): encoded, (0, 4, 5, 6): None}))[1])
     )
     with contextlib.suppress(DamagedRecord):
         assert decode(b"\x01" + zlib.compress(runs)).shape == (32, 32, 32)
     with contextlib.suppress(DamagedRecord):
         assert (
-            unpack_record((0, 1, 2, 3), data.draw(mutations(pack_record((0, 1, 2, 3), body))))
-            == body
+            unpack_record((0, 1, 2, 3), data.draw(mutations(pack_record((0, 1, 2, 3), encoded))))
+            == encoded
         )
     with contextlib.suppress(DamagedRecord):
         assert all(key[0] == 0 for key in unpack_step(msgpack.packb([zlib.crc32(step), step])))
@@ -93,12 +93,12 @@ def test_edits_are_saved_unasked_and_only_edits_are(world, home):
     assert wait_for(lambda: describe(home / "w")["edited_chunks"]) == 1
 
 
-def test_s1_an_earlier_save_does_not_mark_a_later_edit_clean(world, home, monkeypatch):
+def test_an_earlier_save_does_not_mark_a_later_edit_clean(world, home, monkeypatch):
     writing, go_on, write = threading.Event(), threading.Semaphore(0), Database.write
     monkeypatch.setattr(
         Database, "write", lambda *args: (writing.set(), go_on.acquire(), write(*args))
     )
-    store = world._document.store
+    store = world._state.store
     world.fill(ONE, "stone")
     assert writing.wait(60) and material_at(world, 0, 0, 0) == 3
     world.fill(ONE, "brick")
@@ -111,14 +111,14 @@ def test_s1_an_earlier_save_does_not_mark_a_later_edit_clean(world, home, monkey
         assert material_at(again, 0, 0, 0) == 22
 
 
-def test_s3_s6_a_killed_script_leaves_whole_edits_and_no_lock(world, home):
+def test_a_killed_script_leaves_whole_edits_and_no_lock(world, home):
     world.close()
     for after_s in (0.0, 0.3, 0.7):
         killing.kill_a_script(home / "w", after_s)
     assert not check(home / "w").problems
 
 
-def test_s4_a_full_disk_keeps_the_old_save_and_the_edits(world, home, monkeypatch):
+def test_a_full_disk_keeps_the_old_save_and_the_edits(world, home, monkeypatch):
     world.fill(ONE, "stone")
     world.flush()
     with full_disk(os.getpid()):
@@ -127,7 +127,7 @@ def test_s4_a_full_disk_keeps_the_old_save_and_the_edits(world, home, monkeypatc
             with pytest.raises(WorldError, match="cannot save"):
                 attempt()
         assert describe(home / "w")["edited_chunks"] == 1 and material_at(world, 0, 99, 0) == 22
-        monkeypatch.setattr(document, "MOST_UNSAVED_BYTES", 100)
+        monkeypatch.setattr(world_state, "MOST_UNSAVED_BYTES", 100)
         with pytest.raises(WorldError, match="cannot save"):
             world.fill(ONE, "glass")  # editing pauses
     assert (
@@ -136,7 +136,7 @@ def test_s4_a_full_disk_keeps_the_old_save_and_the_edits(world, home, monkeypatc
     )
 
 
-def test_s5_one_damaged_record(world, home):
+def test_one_damaged_record(world, home):
     world.fill(Box((0, 0, 0), (96, 9, 9)), "brick")
     world.close()
     sql(folder := home / "w", "UPDATE chunks SET record = x'c0ffee' WHERE level = 0 AND x = 1")
@@ -165,7 +165,7 @@ def test_s5_one_damaged_record(world, home):
 
 
 @pytest.mark.parametrize("harm", ["truncate", "zero a page"])
-def test_s5_a_damaged_database_is_salvaged(world, home, harm):
+def test_a_damaged_database_is_salvaged(world, home, harm):
     for n in range(60):
         world.fill(Sphere((64 * n + 16, 16, 16), 14), "brick")
         world.flush()
@@ -190,7 +190,7 @@ def test_s5_a_damaged_database_is_salvaged(world, home, harm):
         )
 
 
-def test_s6_a_world_opens_once(world, home, smidgen):
+def test_a_world_opens_once(world, home, smidgen):
     with pytest.raises(WorldError, match="locked"):
         World.open(home / "w")
     assert "locked" in smidgen("play", "w").stderr
@@ -207,7 +207,7 @@ def test_s6_a_world_opens_once(world, home, smidgen):
         ("CREATE TRIGGER t AFTER INSERT ON chunks BEGIN DELETE FROM chunks; END", "tables"),
     ],
 )
-def test_s7_a_world_we_do_not_know_is_refused_untouched(world, home, change, words):
+def test_a_world_we_do_not_know_is_refused_untouched(world, home, change, words):
     world.close()
     sql(home / "w", change)
     before = files(home / "w")
@@ -228,11 +228,11 @@ def test_a_link_in_a_strangers_world_is_not_followed(world, home, tmp_path):
 
 
 def test_a_backup_taken_during_edits_is_whole(world, home):
-    world._document.apply(*killing.numbered_edit(1))
+    world._state.apply(*killing.numbered_edit(1))
     world.flush()
     editing = threading.Thread(
         target=lambda: [
-            (world._document.apply(*killing.numbered_edit(n)), world.flush()) for n in range(2, 25)
+            (world._state.apply(*killing.numbered_edit(n)), world.flush()) for n in range(2, 25)
         ]
     )
     editing.start()

@@ -16,16 +16,16 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
 from engine import Box, World
-from engine.editing.change import ChangeKind
-from engine.editing.operations import Fill, Paint
+from engine.editing.modes import Fill, Paint
+from engine.jobs.executor import JobExecutor, WorkerConfig
+from engine.jobs.lifecycle import MOVES, Resource, State
+from engine.jobs.mesh_cache import FILE_NAME
+from engine.jobs.messages import Failure, TileJob
+from engine.jobs.pool import WorkerPool
+from engine.state.change import ChangeKind
 from engine.streaming.budgets import Budgets
-from engine.streaming.jobs import Failure, TileJob
-from engine.streaming.lifecycle import MOVES, Record, State
 from engine.streaming.manager import Streamer
-from engine.streaming.mesh_cache import FILE_NAME
-from engine.streaming.pool import WorkerPool
 from engine.streaming.presence import Presence
-from engine.streaming.workshop import Orders, Workshop
 from tests.support.disk import full_disk
 from tests.support.rig import Rig
 from tests.support.window import all_gone, wait_for
@@ -58,19 +58,20 @@ class Streaming(RuleBasedStateMachine):
 
     @rule()
     def undo(self):
-        if change := self.rig.document.travel(-1):
+        if change := self.rig.state.undo():
             self.rig.streamer.notify(change)
 
     @rule(seed=st.integers(0, 999), frames=st.integers(1, 12), failing=st.booleans())
     def run(self, seed, frames, failing):
-        luck, rig = random.Random(seed), self.rig
+        rng, rig = random.Random(seed), self.rig
         for _ in range(frames):
-            for job in luck.sample(
-                rig.running, luck.randint(0, len(rig.running))
+            for job in rng.sample(
+                rig.running, rng.randint(0, len(rig.running))
             ):  # late, and in any order
-                record = rig.streamer.queue._by_key.get(job.key)
+                resource = rig.streamer.queue._by_key.get(job.key)
                 rig.finish(
-                    job, fail=failing and luck.random() < 0.2 and not (record and record.failures)
+                    job,
+                    fail=failing and rng.random() < 0.2 and not (resource and resource.failures),
                 )
             priorities = [priority for _, priority in rig.frame()]
             assert len(priorities) <= self.budgets.starts_per_frame
@@ -91,7 +92,7 @@ class Streaming(RuleBasedStateMachine):
             assert len(rig.drawing(*point)) == 1, "a gap or an overlap"
             key = (0, *(n >> 5 for n in point))
             assert (chunk := streamer.pages.chunk(key)) is None or np.array_equal(
-                chunk, rig.document.cells.chunk(key)
+                chunk, rig.state.cells.chunk(key)
             )
 
     def teardown(self):
@@ -109,7 +110,7 @@ TestStreaming.settings = settings(max_examples=12, stateful_step_count=25)
 def test_every_state_can_be_reached_and_other_moves_are_refused():
     assert len(State) == 8 and set(MOVES) == set().union(*MOVES.values()) == set(State)
     with pytest.raises(RuntimeError):
-        Record("a", 0).move(State.ACTIVE)
+        Resource("a", 0).move(State.ACTIVE)
 
 
 def test_loading_goes_from_the_inside_out_and_the_core_comes_first(world):
@@ -128,7 +129,7 @@ def test_loading_goes_from_the_inside_out_and_the_core_comes_first(world):
         assert len(distances) > 8 and distances == sorted(distances)
 
 
-def test_p2_all_the_tiles_of_an_edit_change_in_one_frame(world):
+def test_all_the_tiles_of_an_edit_change_in_one_frame(world):
     rig = Rig(world)
     rig.settle()
     before = rig.picture()
@@ -142,14 +143,14 @@ def test_p2_all_the_tiles_of_an_edit_change_in_one_frame(world):
     rig.assert_fresh()
 
 
-def test_p3_editing_every_frame_with_late_results_ends_in_a_fresh_mesh(world):
-    rig, luck, late = Rig(world), random.Random(3), []
+def test_editing_every_frame_with_late_results_ends_in_a_fresh_mesh(world):
+    rig, rng, late = Rig(world), random.Random(3), []
     rig.settle()
     for n in range(40):
-        rig.edit((luck.randint(-40, 30), -5, luck.randint(-40, 30)), (9, 9, 9), Fill(22 * (n % 2)))
+        rig.edit((rng.randint(-40, 30), -5, rng.randint(-40, 30)), (9, 9, 9), Fill(22 * (n % 2)))
         rig.frame()
         [rig.finish(job) for job in rig.running]
-        late, rig.done = luck.sample(late + rig.done, len(late + rig.done)), []
+        late, rig.done = rng.sample(late + rig.done, len(late + rig.done)), []
         rig.done, late = late[: len(late) // 3], late[len(late) // 3 :]
     rig.done += late
     rig.settle()
@@ -157,7 +158,7 @@ def test_p3_editing_every_frame_with_late_results_ends_in_a_fresh_mesh(world):
     assert rig.streamer.queue.stale_results > 20
 
 
-def test_d2_d4_every_level_shows_the_current_state_loaded_or_not(world):
+def test_every_level_shows_the_current_state_loaded_or_not(world):
     rig = Rig(world, far_m=256)
     for position, action in (
         ((5, 80, 5), 22),
@@ -169,7 +170,7 @@ def test_d2_d4_every_level_shows_the_current_state_loaded_or_not(world):
         rig.settle()
         before = rig.picture()
         if action is None:
-            rig.streamer.notify(rig.document.travel(-1))
+            rig.streamer.notify(rig.state.undo())
         else:
             rig.edit((0, 0, 0), (100, 100, 100), Fill(action))
         rig.settle()
@@ -177,7 +178,7 @@ def test_d2_d4_every_level_shows_the_current_state_loaded_or_not(world):
         rig.assert_fresh()
 
 
-def test_d6_laps_level_off_and_pacing_over_a_border_reloads_nothing(world):
+def test_laps_level_off_and_pacing_over_a_border_reloads_nothing(world):
     rig, sizes = Rig(world, Budgets(compress_after_s=0.5, drop_after_s=0.5), far_m=8), []
     for _ in range(50):
         for position in ((0, 80, 0), (90, 80, 0), (0, 80, 90)):
@@ -214,7 +215,7 @@ def test_faded_tiles_are_freed_even_if_loading_never_pauses(world):
 
 
 def test_a_calm_frame_loads_for_twice_as_long(world):
-    def chores_done(calm):
+    def tasks_done(player_idle):
         rig, done = Rig(world, Budgets(frame_ms=10)), itertools.count()
 
         def endless():
@@ -223,10 +224,10 @@ def test_a_calm_frame_loads_for_twice_as_long(world):
                 yield next(done)
 
         rig.tidy = endless
-        rig.streamer.update(spent_ms=3.5, calm=calm)
+        rig.streamer.update(spent_ms=3.5, player_idle=player_idle)
         return next(done)
 
-    assert (chores_done(calm=False), chores_done(calm=True)) == (7, 17)
+    assert (tasks_done(player_idle=False), tasks_done(player_idle=True)) == (7, 17)
 
 
 def test_tiles_that_were_fading_out_come_back(world):
@@ -293,7 +294,7 @@ def test_an_idle_page_is_compressed_then_saved_then_dropped(world):
     assert page.state is State.UNLOADED and (0, -1, 0) not in pages.pages
 
 
-def test_s1_a_chunk_that_is_still_being_saved_is_there_on_return(world):
+def test_a_chunk_that_is_still_being_saved_is_there_on_return(world):
     rig = Rig(world, Budgets(compress_after_s=0, drop_after_s=0))
     rig.here.position = (9000, 5, 5)
     rig.settle()
@@ -308,11 +309,11 @@ def test_s1_a_chunk_that_is_still_being_saved_is_there_on_return(world):
 def test_a_visitor_reads_no_voxels_the_second_time_and_the_cache_is_disposable(world, home):
     def visit(most_mb=256):
         rig = Rig(world, editor=False)
-        rig.workshop = Workshop(
-            Orders(rig.orders.folder, rig.orders.origin, "greedy", most_mb, True)
+        rig.executor = JobExecutor(
+            WorkerConfig(rig.config.folder, rig.config.terrain, "greedy", most_mb, True)
         )
         rig.settle()
-        rig.workshop.close()
+        rig.executor.close()
         counters = rig.streamer.queue.counters
         return rig.picture(), counters["chunks generated"] + counters["chunks read"]
 
@@ -345,7 +346,7 @@ def test_a_senseless_budget_is_refused_with_the_reason(budget, words):
         Budgets(**budget)
 
 
-def test_s8_a_job_that_always_fails_is_reported_once_and_leaves_no_gap(world):
+def test_a_job_that_always_fails_is_reported_once_and_leaves_no_gap(world):
     rig, bad = Rig(world), (0, 0, -1, 0)
     finish = rig.finish
     rig.finish = lambda job: finish(job, fail=job.key == bad)
@@ -357,11 +358,11 @@ def test_s8_a_job_that_always_fails_is_reported_once_and_leaves_no_gap(world):
     assert [tile.key[0] for tile in rig.drawing(5, -1, 5)] == [1]
 
 
-def test_s8_real_workers_are_replaced_when_killed_and_survive_a_job_that_raises(tmp_path):
+def test_real_workers_are_replaced_when_killed_and_survive_a_job_that_raises(tmp_path):
     with World.create(tmp_path, seed=1) as world:
         rig = Rig(world, far_m=200)
-        pool = WorkerPool(rig.orders, 2)
-        streamer = Streamer(rig.document.store, pool, rig, Budgets())
+        pool = WorkerPool(rig.config, 2)
+        streamer = Streamer(rig.state.store, pool, rig, Budgets())
         streamer.presences.append(rig.here)
         killed = []
         for made in (5, 60):
@@ -387,7 +388,7 @@ def test_a_worker_that_cannot_be_started_again_fails_its_jobs_until_it_can(world
         pool.submit(TileJob((0, 0, -1, 0)), (0, 0))
         return wait_for(pool.finished)[0][1]
 
-    with closing(WorkerPool(Rig(world).orders, 1)) as pool:
+    with closing(WorkerPool(Rig(world).config, 1)) as pool:
         monkeypatch.setattr(pool, "_spawn", out_of_memory)
         pool.processes[0].kill()
         assert isinstance(result(), Failure) and isinstance(result(), Failure)

@@ -8,12 +8,14 @@ from hypothesis import strategies as st
 from opensimplex import OpenSimplex
 
 from engine import World
-from engine.editing.operations import is_solid
-from engine.terrain import GENERATORS, Hills, materials
-from engine.terrain.noise import permutation, simplex
-from engine.terrain.solids import AX, AZ, BX, BZ
-from engine.voxels.coords import OCTANTS
-from engine.voxels.table import block_table
+from engine.content.table import block_table
+from engine.core.coords import OCTANTS
+from engine.editing.modes import is_solid
+from engine.terrain import materials
+from engine.terrain.hills_v1.features import AX, AZ, BX, BZ
+from engine.terrain.hills_v1.hills import Hills
+from engine.terrain.hills_v1.noise import permutation, simplex
+from engine.terrain.registry import GENERATORS
 
 HILLS = Hills(1)
 places = st.tuples(

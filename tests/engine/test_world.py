@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 import engine
 from engine import Box, Sphere, World, WorldError
-from engine.editing import history
+from engine.content.table import block_table
+from engine.state import history
 from engine.storage.folder import describe
-from engine.voxels.table import block_table
 from tests.support.window import ROOT
 
 STONE, BRICK = block_table()["stone"].id, block_table()["brick"].id
@@ -121,7 +121,7 @@ def test_history_holds_a_thousand_strokes_and_keeps_to_its_cap(world, monkeypatc
 
 @pytest.mark.parametrize("axis", range(3))
 @pytest.mark.parametrize("terrain", ["flat", "hills"])
-def test_d3_a_one_voxel_wall_is_unbroken_at_every_level(tmp_path, axis, terrain):
+def test_a_one_voxel_wall_is_unbroken_at_every_level(tmp_path, axis, terrain):
     with World.create(tmp_path, seed=1, terrain=terrain) as world:
         lo, size = np.array((-256, 8192, 512)), np.full(3, 256)
         lo[axis], size[axis] = lo[axis] + 37, 1
@@ -158,7 +158,7 @@ def test_a_tunnel_and_a_window_stay_open_from_afar(world):
 
 
 def test_custom_colors_are_exact_until_the_table_is_full(world, home):
-    palette = world._document.palette
+    palette = world._state.palette
     for n in range(16_384 - 1):
         palette.look(f"#{n * 1000:06x}")
     for x, material in enumerate(["#FEDCBA", "#010203:glass", "#040506:glowing"]):
@@ -222,7 +222,7 @@ ONE = Box((0, 0, 0), (1, 1, 1))
         (lambda w: World.create("nowhere", terrain="moon"), ValueError, "moon"),
         (lambda w: World.create("nowhere", seed=2**63), ValueError, "seed"),
         (lambda w: World.open("nowhere"), WorldError, "no world"),
-        (lambda w: World.create(w._document.folder), WorldError, "already"),
+        (lambda w: World.create(w._state.folder), WorldError, "already"),
     ],
 )
 def test_a_wrong_call_is_refused_and_changes_nothing(world, call, error, words):
@@ -263,6 +263,6 @@ def test_the_examples_run(name, point, material, tmp_path, smidgen):
         == 0
     )
     with World.open(tmp_path) as world:
-        assert world._document.palette.name(
+        assert world._state.palette.name(
             world.extract(point, np.add(point, 1)).view("<u4").item()
         ).startswith(material)

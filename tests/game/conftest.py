@@ -1,14 +1,14 @@
 import pytest
 
 from engine import World
-from game.opening import open_world
-from game.settings import Settings
+from game.session.opening import open_world
+from game.settings.schema import Settings
 from tests.support.builder import Builder
 
 
 @pytest.fixture(scope="module")
 def game(app, tmp_path_factory):
-    from game.app import Game
+    from game.app.game import Game
 
     World.create(folder := tmp_path_factory.mktemp("tools"), terrain="flat").close()
     settings = (
@@ -26,11 +26,17 @@ def game(app, tmp_path_factory):
 
 @pytest.fixture
 def builder(game):
-    builder, bench = Builder(game), game.session.bench
+    builder, context = Builder(game), game.session.context
     builder.settle()
-    while change := game.session.document.travel(-1):
-        game.session.stage.notify(change)
-    bench.plane = bench.symmetry = bench.mask = bench.selection = None
-    bench.snap, bench.mode, bench.rotation, bench.slot, bench.hotbar[1] = 1, "place", 0, 1, "brick"
-    builder.toolbox.tools.update({kind: kind(bench) for kind in builder.toolbox.tools})
+    while change := game.session.state.undo():
+        game.session.world_view.notify(change)
+    context.plane = context.symmetry = context.mask = context.selection = None
+    context.snap, context.mode, context.rotation, context.slot, context.hotbar[1] = (
+        1,
+        "place",
+        0,
+        1,
+        "brick",
+    )
+    builder.toolbox.tools.update({kind: kind(context) for kind in builder.toolbox.tools})
     return builder

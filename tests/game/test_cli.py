@@ -6,8 +6,9 @@ import pytest
 from PIL import Image
 
 from engine import Box, World
-from game import cli, home
+from game.cli import commands as cli
 from game.errors import GameError
+from game.settings import home
 from tests.support.window import ROOT
 
 
@@ -90,13 +91,13 @@ def test_a_window_that_cannot_open(smidgen, display, home, variables, cause):
 @pytest.mark.parametrize(
     "name", ["<red>a", "..", "CON", "nul.txt", "W", "", " a", "a.", "a\nb", "stamps", "x" * 61]
 )
-def test_s10_a_name_that_is_not_safe_is_refused_with_the_reason(world, name):
+def test_a_name_that_is_not_safe_is_refused_with_the_reason(world, name):
     with pytest.raises(GameError, match=r"cannot be a|letter case"):
         home.locate(name)
 
 
 @pytest.mark.parametrize("name", ["Thế giới 1", "a'; DROP TABLE chunks; --", "100% #1 [x]", "{a}"])
-def test_s10_any_other_name_stays_text_inside_the_saves_folder(name):
+def test_any_other_name_stays_text_inside_the_saves_folder(name):
     World.create(folder := home.locate(name), terrain="flat").close()
     assert home.worlds() == [folder] == [home.home() / name]
 

@@ -6,39 +6,39 @@ import numpy as np
 import pytest
 
 from engine import Box, Sphere, World
-from engine.editing.operations import Edit, Fill
-from engine.voxels.table import block_table
-from game.opening import open_world
-from game.rendering.viewpoint import Viewpoint
-from game.settings import Settings
+from engine.content.table import block_table
+from engine.core.viewpoint import Viewpoint
+from engine.editing.modes import Edit, Fill
+from game.session.opening import open_world
+from game.settings.schema import Settings
 
 FRONT = Viewpoint((64, 64, -100))  # sees voxels 0 to 128 of a wall at z = 0 across 280 pixels
 
 
 @pytest.fixture
 def camera_on(app):
-    from game.picture import Photographer
+    from game.session.offscreen import OffscreenRenderer
 
     @contextmanager
     def camera_on(world, **video):
         world.close()
         settings = Settings().changed("video", **{"quality": "low", "view_distance_m": 64, **video})
-        opened = open_world(world._open_document.folder, settings)
-        camera = Photographer(app, opened, settings)
+        opened = open_world(world._open_state.folder, settings)
+        camera = OffscreenRenderer(app, opened, settings)
         camera.see = lambda viewpoint, **style: np.asarray(
             camera.shoot(viewpoint, **{"hour": 11, **style})
         ).astype(int)
         try:
             yield camera
         finally:
-            camera.stage.scene.close()
+            camera.world_view.scene.close()
             opened.close()
 
     return camera_on
 
 
 def edit(camera, shape, look):
-    camera.stage.notify(camera.stage.document.apply(Edit(shape, Fill(look))))
+    camera.world_view.notify(camera.world_view.state.apply(Edit(shape, Fill(look))))
 
 
 def magenta(picture):
@@ -136,7 +136,7 @@ def test_the_day_brightens_until_noon_and_darkens_after(world, camera_on):
     assert day[:4] == sorted(day[:4]) and day[3:] == sorted(day[3:], reverse=True)
 
 
-def test_d5_the_picture_is_the_same_a_thousand_kilometres_out(world, camera_on):
+def test_the_picture_is_the_same_a_thousand_kilometres_out(world, camera_on):
     far = 16_384 * 3000
     for x in (0, far):
         world.fill(Sphere((x + 60, 10, 60), 40), "brick")
@@ -145,7 +145,7 @@ def test_d5_the_picture_is_the_same_a_thousand_kilometres_out(world, camera_on):
     assert here.std() > 20 and np.abs(here - there).max(axis=-1).mean() < 0.05
 
 
-def test_d2_a_house_keeps_its_door_and_windows_at_a_hundred_metres(world, camera_on):
+def test_a_house_keeps_its_door_and_windows_at_a_hundred_metres(world, camera_on):
     world.fill(Box((-151, 0, 3), (151, 131, 4)), "#ff0000")
     for lo, hi in (
         ((-21, 0, 3), (21, 101, 4)),
@@ -193,12 +193,12 @@ def test_low_draws_the_same_ground_as_medium_from_anywhere(tmp_path, camera_on):
             assert 0.05 < skies[0].mean() < 0.95 and (skies[0] != skies[1]).mean() < 0.0002
 
 
-def test_d1_p2_no_holes_in_flight_past_cliffs_caves_and_edits(tmp_path, camera_on, app):
+def test_no_holes_in_flight_past_cliffs_caves_and_edits(tmp_path, camera_on, app):
     from game.rendering.capture import capture
 
     world = World.create(tmp_path, seed=1)
     cave = next(
-        cave for i in range(8, 40) if len(cave := world._document.generator.caves.in_square(i, -7))
+        cave for i in range(8, 40) if len(cave := world._state.generator.caves.in_square(i, -7))
     )
     x, y, z = (int(50 * metres) for metres in cave[0, 2:5])
     world.fill(Box((x + 300, y - 99, z), (x + 450, y + 200, z + 150)), "brick")
@@ -213,8 +213,10 @@ def test_d1_p2_no_holes_in_flight_past_cliffs_caves_and_edits(tmp_path, camera_o
                     Sphere(((x + 64 * n) // 64 * 64, y // 64 * 64 - 64, z // 64 * 64), 70),
                     0,
                 )
-            camera.stage.follow(view)
-            camera.stage.streamer.update(-1000)  # with a second to spare
-            fading += any(piece.fade.fading for piece in camera.stage.scene.terrain.pieces.values())
+            camera.world_view.follow(view)
+            camera.world_view.streamer.update(-1000)  # with a second to spare
+            fading += any(
+                piece.fade.fading for piece in camera.world_view.scene.terrain.pieces.values()
+            )
             assert not magenta(capture(app)).any(), f"frame {n}"
     assert fading > 5

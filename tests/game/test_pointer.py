@@ -33,7 +33,7 @@ class Desktop:
 
 
 @pytest.mark.parametrize("warp", ["works", "refused", "ignored"])
-def test_p8_looking_is_exact_and_can_go_all_the_way_round(warp):
+def test_looking_is_exact_and_can_go_all_the_way_round(warp):
     from game.input.pointer import Pointer
 
     pointer = Pointer(desktop := Desktop(warp))

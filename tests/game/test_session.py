@@ -3,8 +3,8 @@
 import threading
 
 from engine import Box
-from engine.editing.operations import Edit, Fill
-from game.settings_file import load_settings
+from engine.editing.modes import Edit, Fill
+from game.settings.file import load_settings
 from game.tools import clips
 from tests.support.window import wait_for
 
@@ -14,15 +14,15 @@ def test_digging_placing_cutting_and_walking_each_have_a_sound(builder, monkeypa
     monkeypatch.setattr(builder.game.sounds, "play", played.append)
     builder.point(0, 0, 0)
     builder.press("mouse3", "mouse1")
-    builder.bench.selection = Box((20, -1, 0), (22, 0, 2))
-    clips.copy(builder.bench, cut=True)
+    builder.context.selection = Box((20, -1, 0), (22, 0, 2))
+    clips.copy(builder.context, cut=True)
     builder.settle()
     assert played == ["place", "dig", "dig"]
-    builder.session.player.body.flying = False
+    builder.session.player.character.flying = False
     builder.game.keyboard.press("s")
     wait_for(lambda: builder.game.frame() or "step" in played)
     builder.game.keyboard.release("s")
-    wait_for(lambda: builder.game.frame() or not any(builder.session.player.body.velocity))
+    wait_for(lambda: builder.game.frame() or not any(builder.session.player.character.velocity))
 
 
 def test_a_slow_edit_shows_its_progress_while_frames_go_on(builder):
@@ -42,7 +42,7 @@ def test_a_slow_edit_shows_its_progress_while_frames_go_on(builder):
 
 
 def test_a_changed_setting_applies_and_is_saved_or_the_player_is_told(builder, home):
-    preferences, camera = builder.game.preferences, builder.session.stage.camera
+    preferences, camera = builder.game.preferences, builder.session.world_view.camera
     before = preferences.settings.video.view_distance_m
     preferences.change("video", view_distance_m=128)
     builder.settle()

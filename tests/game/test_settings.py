@@ -1,10 +1,10 @@
 import pytest
 
-from game.auto_detail import AutoDetail
+from game.app.auto_detail import AutoDetail
 from game.errors import GameError
-from game.memory import Habits, Place
-from game.settings import Settings
-from game.settings_file import load_settings, save_settings
+from game.settings.file import load_settings, save_settings
+from game.settings.player_state import Pose, WorldPreferences
+from game.settings.schema import Settings
 from tests.support.window import ROOT
 
 CLEAN = '# mine\n[video]\nquality = "medium"  # café\nfullscreen = true\n[keys]\nfly = "z"\n'
@@ -21,7 +21,7 @@ MEANT = Settings().changed("video", quality="medium", fullscreen=True).changed("
         CLEAN.replace('"medium"', "“Medium”").encode(),
     ],
 )
-def test_s11_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, data):
+def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, data):
     (path := tmp_path / "settings.toml").write_bytes(data)
     assert load_settings(path) == MEANT
     save_settings(path, louder := MEANT.changed("sound", volume=1.0), MEANT)
@@ -45,7 +45,7 @@ def test_s11_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, data):
         ("[keys]\nfly = 'banana'", "fly: 'banana' is not a key"),
     ],
 )
-def test_s11_a_mistake_is_named_and_the_file_is_never_reset(tmp_path, text, words):
+def test_a_mistake_is_named_and_the_file_is_never_reset(tmp_path, text, words):
     (path := tmp_path / "settings.toml").write_text(text)
     for attempt in (lambda: load_settings(path), lambda: save_settings(path, Settings())):
         with pytest.raises(GameError, match=words):
@@ -81,9 +81,11 @@ def test_the_manual_names_every_setting():
 
 
 def test_nonsense_in_a_saved_player_becomes_the_default():
-    assert Place.load({"feet": [0, float("nan"), 0], "yaw": "x", "pitch": 9.0}) == Place(pitch=9.0)
+    assert Pose.load({"feet": [0, float("nan"), 0], "yaw": "x", "pitch": 9.0}) == Pose(pitch=9.0)
     assert (
-        Habits.load({"hotbar": [[]] * 9, "slot": 1.5, "gear": 99}) == Habits.load(None) == Habits()
+        WorldPreferences.load({"hotbar": [[]] * 9, "slot": 1.5, "gear": 99})
+        == WorldPreferences.load(None)
+        == WorldPreferences()
     )
 
 

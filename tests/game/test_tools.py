@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from engine import Box
-from engine.editing.operations import is_solid
+from engine.editing.modes import is_solid
 from engine.editing.shapes import mask_anywhere
 from game.tools import clips
 from game.tools.sizes import parse_sizes
@@ -24,13 +24,13 @@ def inside(lo, hi):
 @pytest.mark.parametrize(
     ("axis", "place"), list(itertools.product(range(3), (-33, -32, -1, 0, 31, 32)))
 )
-def test_p1_exactly_the_previewed_voxels_change_and_stay_changed(builder, axis, place):
+def test_exactly_the_previewed_voxels_change_and_stay_changed(builder, axis, place):
     voxel = [place if each == axis else 5 for each in range(3)]
     x, y, z = voxel
     builder.fill((x - 20, y + 1, z - 20), (x + 20, max(y + 1, 0), z + 20), 0)
     builder.fill((x - 9, y - 9, z - 9), (x + 9, y + 1, z + 9), STONE)
     tool = builder.take("Cube brush" if place % 2 else "Sphere brush")
-    builder.bench.brush_size = (1, 4, 7)[place % 3]
+    builder.context.brush_size = (1, 4, 7)[place % 3]
     for button in ("mouse3", "mouse1"):
         builder.point(x, y + 1, z, eye=(x + 0.5, 250, z - 3))
         assert button == "mouse1" or list(tool.aim.voxel) == voxel
@@ -42,10 +42,10 @@ def test_p1_exactly_the_previewed_voxels_change_and_stay_changed(builder, axis, 
         )
         assert shown.any() and np.array_equal(builder.changed(lambda: builder.press(button)), shown)  # noqa: B023
     builder.session.save()
-    from engine.editing.document import Document
+    from engine.state.world_state import WorldState
 
     assert np.array_equal(
-        Document(builder.session.document.folder, read_only=True).cells.box(LO, HI),
+        WorldState(builder.session.state.folder, read_only=True).cells.box(LO, HI),
         builder.voxels(),
     )
 
@@ -67,26 +67,24 @@ def test_a_held_stroke_is_continuous_and_one_step(builder):
     builder.take("Cube brush").type_size([1])
     dug = builder.changed(lambda: builder.drag("mouse1", (-60, 0, 0), (0, 0, 0), (0, 0, 50)))
     assert np.array_equal(dug, inside((-60, -1, 0), (1, 0, 1)) | inside((0, -1, 0), (1, 0, 51)))
-    assert np.array_equal(
-        builder.changed(lambda: (builder.toolbox.travel(-1), builder.settle())), dug
-    )
+    assert np.array_equal(builder.changed(lambda: (builder.toolbox.undo(), builder.settle())), dug)
 
 
 @pytest.mark.parametrize("button", ["mouse3", "mouse1"])
-def test_p6_holding_a_button_at_your_feet(builder, button):
+def test_holding_a_button_at_your_feet(builder, button):
     builder.take("Cube brush").type_size([40])
     builder.point(0, 0, 0, eye=(0.5, 81, 0.4))
-    body = builder.session.player.body
-    body.flying = False
+    character = builder.session.player.character
+    character.flying = False
     builder.game.keyboard.press(button)
-    wait_for(lambda: (builder.settle(), body.grounded)[1])
+    wait_for(lambda: (builder.settle(), character.grounded)[1])
     for _ in range(30):
         builder.settle()
     builder.game.keyboard.release(button)
     builder.settle()
     solid = is_solid(builder.voxels())
-    assert not body.is_stuck(builder.session.streamer.pages.chunk)
-    assert body.feet[1] == pytest.approx(0 if button == "mouse3" else -40)
+    assert not character.is_stuck(builder.session.streamer.pages.chunk)
+    assert character.feet[1] == pytest.approx(0 if button == "mouse3" else -40)
     assert solid[:, :30].all() and not solid[:, 110:].any() and (solid != (Y < 0)).any()
 
 
@@ -109,7 +107,7 @@ def test_dragged_and_typed_shapes(builder, name, expected):
     assert np.array_equal(
         builder.changed(lambda: builder.drag("mouse3", (19, 0, 19), (-20, 0, -10))), expected
     )
-    builder.toolbox.travel(-1)
+    builder.toolbox.undo()
     builder.settle()
     tool.type_size(parse_sizes("80 x 40 x 60"))
     handle = (-1, 0, 4) if name == "Cylinder" else (-20, 0, -10)
@@ -195,7 +193,7 @@ def test_a_click_on_a_plane_in_the_air_lands_there_though_nothing_below_is_loade
     builder.point(far + 90, 300, 90, eye=(far, 400, -50))
     builder.press("mouse3")
     corner = (far + 90, 300, 90)
-    assert (builder.session.document.cells.box(corner, np.add(corner, 2).tolist()) == BRICK).all()
+    assert (builder.session.state.cells.box(corner, np.add(corner, 2).tolist()) == BRICK).all()
 
 
 def test_a_click_that_waits_too_long_for_its_voxels_is_dropped(builder, monkeypatch):
@@ -211,7 +209,7 @@ def test_a_click_that_waits_too_long_for_its_voxels_is_dropped(builder, monkeypa
 def test_a_stamp_faces_the_player_stands_on_a_wall_and_is_put_away(builder, home):
     builder.fill((0, 0, 0), (1, 2, 7), PLANKS)
     builder.fill((-40, 0, 50), (40, 60, 55), STONE)
-    tool, builder.bench.selection = builder.take("Beam"), Box((0, 0, 0), (9, 9, 9))
+    tool, builder.context.selection = builder.take("Beam"), Box((0, 0, 0), (9, 9, 9))
     builder.point(0, 0, 0, eye=(-200, 90, 0))
     clips.save_stamp(builder.toolbox, path := home.with_name("wide.stamp"))
     builder.point(20, 10.5, 49.9999, eye=(20, 90, -99))
@@ -258,7 +256,7 @@ def test_cut_turn_flip_paste_and_stamps(builder, home):
     builder.press("v")
     builder.drag("mouse1", (-9, 0, -9), (9, 0, 9))
     clips.save_stamp(builder.toolbox, home.with_name("mine.stamp"))
-    clips.copy(builder.bench, cut=True)
+    clips.copy(builder.context, cut=True)
     clips.paste(builder.toolbox)
     builder.point(40, 0, 40)
     builder.press("r")
@@ -289,32 +287,32 @@ def test_refusals_are_said_and_change_nothing(builder, tmp_path):
 
 def test_colors_tried_in_the_picker_do_not_use_up_the_worlds(builder):
     builder.press("e")
-    before = builder.bench.palette.count
+    before = builder.context.palette.count
     for shade in range(5):
         builder.game.menus.stack[-1]._pick(0.5, 0.5, shade / 5)
         builder.settle()
-    assert builder.bench.palette.count == before
+    assert builder.context.palette.count == before
     builder.press("escape")
 
 
 def test_a_buried_player_is_freed(builder):
     builder.point(0, 0, 0, eye=(0, -300, -9))
     builder.press("u")
-    assert builder.session.player.body.feet[1] == 0
+    assert builder.session.player.character.feet[1] == 0
 
 
 def test_undoing_the_hole_you_stand_in_lifts_you_out(builder):
     builder.fill((-40, -120, -40), (40, 0, 40), 0)
     builder.point(0, -120, 0, eye=(0, -20, -9))
-    builder.toolbox.travel(-1)
+    builder.toolbox.undo()
     builder.settle()
-    assert builder.session.player.body.feet[1] == 0
+    assert builder.session.player.character.feet[1] == 0
 
 
-def test_d5_picking_is_exact_far_from_the_origin(builder):
+def test_picking_is_exact_far_from_the_origin(builder):
     far = 49_000_000
     builder.take("Cube brush").type_size([1])
     builder.point(far + 7, 0, -far + 3, eye=(far, 200, -far - 99))
     builder.press("mouse1")
-    dug = builder.session.document.cells.box((far, -1, -far), (far + 16, 0, -far + 16)) == 0
+    dug = builder.session.state.cells.box((far, -1, -far), (far + 16, 0, -far + 16)) == 0
     assert np.argwhere(dug).tolist() == [[7, 0, 3]]

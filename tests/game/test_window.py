@@ -11,7 +11,7 @@ from PIL import Image
 
 from engine import Box, World
 from engine.storage.folder import describe
-from game.settings_file import load_settings
+from game.settings.file import load_settings
 from tests import drill
 from tests.support.disk import full_disk
 from tests.support.window import Window, all_gone, virtual_display, wait_for
@@ -35,9 +35,9 @@ def dig(window):
 def test_move_look_dig_place_close_and_find_it_all_again(play, home):
     with play() as window:
         window.do("keydown", "w")
-        window.wait("player.body.feet[2] > 40")
+        window.wait("player.character.feet[2] > 40")
         window.do("keyup", "w")
-        window.wait("player.body.velocity[2] == 0")
+        window.wait("player.character.velocity[2] == 0")
         window.do("mousemove_relative", "--", 60, 60)
         for _ in range(4):
             window.do("mousemove_relative", "--", 0, 90)
@@ -50,7 +50,7 @@ def test_move_look_dig_place_close_and_find_it_all_again(play, home):
         window.click(4)
         x, y, z = window.ask("session.toolbox.tool.aim.voxel")
         window.click(3)
-        left_as = window.ask("[player.place.saved(), bench.slot, bench.brush_size]")
+        left_as = window.ask("[player.pose.saved(), context.slot, context.brush_size]")
         window.x("key", "alt+F4")
         assert window.ended() == (0, "")
     assert (material(home, dug), material(home, (x, y + 1, z))) == (0, 22) and left_as[1:] == [
@@ -60,14 +60,14 @@ def test_move_look_dig_place_close_and_find_it_all_again(play, home):
     assert Image.open(next((home / "screenshots").iterdir())).size == (480, 300)
     with play() as window:
         window.settle()
-        assert window.ask("[player.place.saved(), bench.slot, bench.brush_size]") == left_as
+        assert window.ask("[player.pose.saved(), context.slot, context.brush_size]") == left_as
         assert window.ask("session.toolbox.tool.aim.value & 255") == 22
         window.keys("ctrl+z")
         window.wait("session.toolbox.tool.aim.value == 1")
 
 
 @pytest.mark.parametrize("how", ["menu", "close button", signal.SIGINT, signal.SIGTERM])
-def test_s2_dig_and_quit_at_once(play, home, how):
+def test_dig_and_quit_at_once(play, home, how):
     with play() as window:
         window.ask(
             "import engine.storage.store as store; store.SAVE_DELAY_S = 999; 0"
@@ -86,26 +86,26 @@ def test_s2_dig_and_quit_at_once(play, home, how):
     assert material(home, voxel) == 0
 
 
-def test_p4_nobody_falls_while_the_workers_are_stalled(play, world):
+def test_nobody_falls_while_the_workers_are_stalled(play, world):
     for x in (0, 90_000):
         world.fill(Box((x - 30, 999, -30), (x + 30, 1000, 30)), "glass")
-    world._document.remember("player", {"feet": [0, 1000, 0]})
+    world._state.remember("player", {"feet": [0, 1000, 0]})
     world.close()
     with play() as window:
         for worker in window.family:
             worker.suspend()
         window.ask(
-            "from game.memory import Place; session.arrival.teleport(Place([90_000, 1000, 0]))"
+            "from game.settings.player_state import Pose; session.spawner.teleport(Pose([90_000, 1000, 0]))"
         )
         window.frames(8)
-        assert window.ask("[session.arriving, player.body.feet]") == [True, [90_000, 1000, 0]]
+        assert window.ask("[session.arriving, player.character.feet]") == [True, [90_000, 1000, 0]]
         for worker in window.family:
             worker.resume()
-        window.wait("player.body.grounded")
-        assert window.ask("player.body.feet[1]") == pytest.approx(1000)
+        window.wait("player.character.grounded")
+        assert window.ask("player.character.feet[1]") == pytest.approx(1000)
 
 
-def test_p7_one_window_and_no_process_left_after_a_kill(play):
+def test_one_window_and_no_process_left_after_a_kill(play):
     with play() as window:
         assert len(window.x("search", "--name", "Smidgen|ursina").split()) == 1
         assert any("spawn_main" in " ".join(child.cmdline()) for child in window.family)
@@ -116,12 +116,12 @@ def test_p7_one_window_and_no_process_left_after_a_kill(play):
         assert all_gone(window.family)
 
 
-def test_s3_s8_killing_workers_and_then_the_game(display, world, home):
+def test_killing_workers_and_then_the_game(display, world, home):
     world.close()
     assert drill.kill_game(display, home / "w", worker_kills=2) >= 0
 
 
-def test_p8_switching_windows_leaves_no_stuck_key_jump_or_stray_dig(play):
+def test_switching_windows_leaves_no_stuck_key_jump_or_stray_dig(play):
     with play() as window:
         window.look(0, -50)
         window.do("keydown", "w")
@@ -129,7 +129,7 @@ def test_p8_switching_windows_leaves_no_stuck_key_jump_or_stray_dig(play):
         window.wait("game.menus.stack and not game.pointer.captured")
         window.x("keyup", "w", "mousemove", 5, 5, "windowactivate", "--sync", identity)
         window.choose("Resume")
-        window.wait("player.body.velocity[2] == 0")
+        window.wait("player.character.velocity[2] == 0")
         assert window.ask(
             "[player.yaw, player.pitch, session.edited_at, game.pointer.captured]"
         ) == [0, -50, 0, True]
@@ -138,7 +138,7 @@ def test_p8_switching_windows_leaves_no_stuck_key_jump_or_stray_dig(play):
 
 
 @pytest.mark.usefixtures("display")
-def test_p9_a_french_keyboard(home):
+def test_a_french_keyboard(home):
     with virtual_display() as french:  # its own: xdotool would keep the layout for later tests
         subprocess.run(["setxkbmap", "-display", french, "fr"], check=True)
         with Window(french, home, "w", "--terrain", "flat") as window:
@@ -148,15 +148,15 @@ def test_p9_a_french_keyboard(home):
                 "Ctrl+Z",
             ]
             window.do("keydown", 25)  # where W is on a US keyboard, and Z here
-            window.wait("player.body.feet[2] > 10")
+            window.wait("player.character.feet[2] > 10")
             window.do("keyup", 25)
-            window.wait("player.body.velocity[2] == 0")
+            window.wait("player.character.velocity[2] == 0")
             window.keys("37+25", 11)  # with Control; then the key that is 2 on a US keyboard
-            window.wait(f"'Nothing to undo' in {NOTICES} and bench.slot == 1")
+            window.wait(f"'Nothing to undo' in {NOTICES} and context.slot == 1")
 
 
 def test_a_drag_a_paste_undo_and_a_vox_stamp(play, home):
-    count = "int((session.document.cells.box((-150, 0, 0), (150, 99, 300)) != 0).sum())"
+    count = "int((session.state.cells.box((-150, 0, 0), (150, 99, 300)) != 0).sum())"
     with play() as window:
         window.look(0, -40)
         window.keys("t", "Return")
@@ -200,7 +200,7 @@ def test_the_palette_settings_keys_places_and_orbit(play, home):
         window.keys("2", "e")
         window.choose("Glowing")
         window.keys("Escape", "Escape")
-        assert window.ask("bench.hotbar[:2]") == ["dark_planks", "#e07a30:glowing"]
+        assert window.ask("context.hotbar[:2]") == ["dark_planks", "#e07a30:glowing"]
         for name in ("Settings", "Field of view", "Change keys", "F"):
             window.choose(name)
         window.keys("w")
@@ -215,18 +215,18 @@ def test_the_palette_settings_keys_places_and_orbit(play, home):
             80,
         )
         assert window.ask(
-            "[round(game.app.camLens.get_hfov()), player.body.flying, session.bookmarks[0].name]"
+            "[round(game.app.camLens.get_hfov()), player.character.flying, session.bookmarks[0].name]"
         ) == [80, True, "<red>home"]
-        window.ask("player.body.feet[0] = 70_000; 0")
+        window.ask("player.character.feet[0] = 70_000; 0")
         window.choose("Go")
         window.look(0, -40)
-        assert window.ask("player.body.feet[0]") == 0
+        assert window.ask("player.character.feet[0]") == 0
         window.keys("o")
         window.do("mousemove", "--window", window.id(), 400, 150)
         assert window.ask("not game.pointer.captured and session.toolbox.tool.aim.voxel[0] > 50")
 
 
-def test_s9_switching_renaming_and_deleting_worlds(play, home):
+def test_switching_renaming_and_deleting_worlds(play, home):
     with play() as window:
         window.ask("import engine.storage.store as store; store.SAVE_DELAY_S = 999; 0")
         voxel = dig(window)
@@ -236,17 +236,15 @@ def test_s9_switching_renaming_and_deleting_worlds(play, home):
         window.enter("W")
         assert "letter case" in window.ask("game.menus.stack[-1].message")
         window.enter("est")
-        assert window.ask("[session.document.folder.name, session.document.origin.generator]") == [
+        assert window.ask("[session.state.folder.name, session.state.terrain.generator]") == [
             "West",
             "flat",
         ]
         window.settle()
-        assert (
-            window.ask(f"session.document.cells.box({voxel}, {[n + 1 for n in voxel]}).item()") == 1
-        )
+        assert window.ask(f"session.state.cells.box({voxel}, {[n + 1 for n in voxel]}).item()") == 1
         window.keys("Escape")
         window.choose("Worlds")
-        row = "[folder.name for folder in __import__('game.home').home.worlds()].index"
+        row = "[folder.name for folder in __import__('game.settings.home').settings.home.worlds()].index"
         window.choose("Rename", window.ask(f"{row}('West')"))
         window.enter("ward")
         window.choose("Delete", window.ask(f"{row}('w')"))
@@ -262,9 +260,9 @@ def test_s9_switching_renaming_and_deleting_worlds(play, home):
     assert material(home, voxel, backup.name) == 0
 
 
-def test_s4_a_full_disk_is_told_and_quitting_offers_a_way_out(play, home, tmp_path):
+def test_a_full_disk_is_told_and_quitting_offers_a_way_out(play, home, tmp_path):
     with play() as window:
-        window.wait("session.document.store.saved_revision")
+        window.wait("session.state.store.saved_revision")
         with full_disk(window.process.pid):
             voxel = dig(window)
             window.wait("'Saving has failed' in str(game.hud._notices._shown)")
@@ -273,13 +271,13 @@ def test_s4_a_full_disk_is_told_and_quitting_offers_a_way_out(play, home, tmp_pa
             window.choose("Save elsewhere")
             assert describe(home / "w")["edited_chunks"] == 0
             window.ask(f"game.menus.stack[-1].fields[0].text = {str(tmp_path / 'rescued')!r}; 0")
-        window.wait("not session.edits_unsaved and not session.document.store.failure")
+        window.wait("not session.edits_unsaved and not session.state.store.failure")
         window.x("key", "Return")
         assert window.ended() == (0, "")
     assert material(home, voxel) == material(tmp_path, voxel, "rescued") == 0
 
 
-def test_s5_a_damaged_chunk_is_told_and_never_overwritten(play, world, home):
+def test_a_damaged_chunk_is_told_and_never_overwritten(play, world, home):
     world.fill(Box((0, -1, 40), (30, 0, 90)), "brick")
     world.close()
     with contextlib.closing(sqlite3.connect(home / "w" / "world.db")) as sql:
@@ -292,14 +290,16 @@ def test_s5_a_damaged_chunk_is_told_and_never_overwritten(play, world, home):
         assert sql.execute("SELECT record FROM chunks WHERE level = 0").fetchall() == [(b"\0",)] * 2
 
 
-def test_s8_a_worker_that_keeps_dying_is_told(play):
+def test_a_worker_that_keeps_dying_is_told(play):
     with play() as window:
-        window.ask("player.body.feet[0] += 500; 0")
+        window.ask("player.character.feet[0] += 500; 0")
 
         def kill_and_ask():
             with contextlib.suppress(psutil.NoSuchProcess):
                 psutil.Process(
-                    window.ask("player.body.feet[0] += 99; session.stage.pool.processes[0].pid")
+                    window.ask(
+                        "player.character.feet[0] += 99; session.world_view.pool.processes[0].pid"
+                    )
                 ).kill()
             return "keeps dying" in window.ask(NOTICES)
 

@@ -1,8 +1,8 @@
 """A player who builds in the real game, through its keys and buttons, with no window."""
 
 from engine import Box
-from engine.editing.operations import Edit, Fill
-from game.rendering.viewpoint import Viewpoint
+from engine.core.viewpoint import Viewpoint
+from engine.editing.modes import Edit, Fill
 from tests.support.window import wait_for
 
 LO, HI = (-80, -70, -80), (80, 90, 80)  # the box that is watched
@@ -11,12 +11,14 @@ LO, HI = (-80, -70, -80), (80, 90, 80)  # the box that is watched
 class Builder:
     def __init__(self, game):
         self.game, self.session = game, game.session
-        self.bench, self.toolbox = game.session.bench, game.session.toolbox
+        self.context, self.toolbox = game.session.context, game.session.toolbox
 
     def settle(self):
         def step():
             self.game.frame()
-            return not self.session.arriving and self.bench.caught_up and self.session.streamer.idle
+            return (
+                not self.session.arriving and self.context.caught_up and self.session.streamer.idle
+            )
 
         self.game.frame()
         wait_for(lambda: step() and step())
@@ -25,8 +27,8 @@ class Builder:
         """Hover above and south of a point, and look at it."""
         target = tuple(n + 0.5 * (n == int(n)) * (axis != 1) for axis, n in enumerate(target))
         view, player = Viewpoint.towards(eye or (0.5, 260, -150), target), self.session.player
-        player.body.flying, player.yaw, player.pitch = True, view.yaw, view.pitch
-        player.body.put_eye_at(view.eye)
+        player.character.flying, player.yaw, player.pitch = True, view.yaw, view.pitch
+        player.character.put_eye_at(view.eye)
         self.settle()
 
     def take(self, name):
@@ -53,8 +55,8 @@ class Builder:
         self.settle()
 
     def voxels(self):
-        with self.session.document.lock:
-            return self.session.document.cells.box(LO, HI)
+        with self.session.state.lock:
+            return self.session.state.cells.box(LO, HI)
 
     def changed(self, action):
         before = self.voxels()

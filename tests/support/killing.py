@@ -11,7 +11,7 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).parents[2]))
 
 from engine import World
-from engine.editing.operations import Edit, Fill
+from engine.editing.modes import Edit, Fill
 from engine.editing.shapes import Box
 
 LO, HI = (-40, 10, 100), (40, 50, 140)  # sixteen chunks

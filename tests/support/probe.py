@@ -10,7 +10,8 @@ sys.path[0] = str(Path(__file__).parents[2])
 
 
 def main():
-    from game import cli, launch
+    from game import cli
+    from game.app import launch
 
     requests, run = queue.SimpleQueue(), launch._run
     threading.Thread(target=lambda: [requests.put(line) for line in sys.stdin], daemon=True).start()
@@ -29,7 +30,7 @@ def main():
             frame()
             if not requests.empty():  # one a frame, so that a test can count frames by asking
                 session = game.session
-                names.update(session=session, player=session.player, bench=session.bench)
+                names.update(session=session, player=session.player, context=session.context)
                 *statements, expression = json.loads(requests.get()).split(";")
                 exec(";".join(statements), names)
                 print("=", json.dumps(eval(expression.strip(), names), default=repr), flush=True)

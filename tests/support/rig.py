@@ -3,26 +3,26 @@
 import numpy as np
 
 from engine import Box
-from engine.editing.operations import Edit
+from engine.core.coords import octant_of, tile_of
+from engine.editing.modes import Edit
+from engine.jobs.executor import JobExecutor, WorkerConfig
+from engine.jobs.lifecycle import State
+from engine.jobs.messages import Failure, TileJob
 from engine.streaming.budgets import Budgets
-from engine.streaming.jobs import Failure, TileJob
-from engine.streaming.lifecycle import State
 from engine.streaming.manager import Streamer
 from engine.streaming.presence import Presence
-from engine.streaming.workshop import Orders, Workshop
-from engine.voxels.coords import octant_of, tile_of
 
 
 class Rig:
     """It is the manager's clock, runner and display."""
 
     def __init__(self, world, budgets=None, **presence):
-        self.document, self.now = world._document, 1.0
-        self.orders = Orders(self.document.folder, self.document.origin)
-        self.workshop = Workshop(self.orders)
+        self.state, self.now = world._state, 1.0
+        self.config = WorkerConfig(self.state.folder, self.state.terrain)
+        self.executor = JobExecutor(self.config)
         self.running, self.done, self.started, self.handles = [], [], [], []
         self.streamer = Streamer(
-            self.document.store, self, self, budgets or Budgets(), lambda: self.now
+            self.state.store, self, self, budgets or Budgets(), lambda: self.now
         )
         self.here = Presence((5, 80, 5), **{"far_m": 20, "core_m": 0.5, "detail": 1.5, **presence})
         self.streamer.presences.append(self.here)
@@ -57,7 +57,7 @@ class Rig:
 
     def finish(self, job, fail=False):
         self.running = [other for other in self.running if other is not job]
-        self.done.append((job, Failure("on purpose") if fail else self.workshop.run(job)))
+        self.done.append((job, Failure("on purpose") if fail else self.executor.run(job)))
 
     def frame(self, seconds=0.05):
         self.now += seconds
@@ -75,7 +75,7 @@ class Rig:
         raise AssertionError("it never settles")
 
     def edit(self, lo, size, mode):
-        if change := self.document.apply(Edit(Box(lo, np.add(lo, size)), mode)):
+        if change := self.state.apply(Edit(Box(lo, np.add(lo, size)), mode)):
             self.streamer.notify(change)
 
     def drawing(self, x, y, z):
@@ -96,8 +96,8 @@ class Rig:
 
     def assert_fresh(self):
         """What is shown is what a new worker would make of the world now."""
-        self.document.store.flush()
-        fresh, picture = Workshop(self.orders), self.picture()
+        self.state.store.flush()
+        fresh, picture = JobExecutor(self.config), self.picture()
         for tile in self.streamer.tiles.tiles.values():
             assert tile.live or tile.state is not State.ACTIVE, "loaded, but never handed its space"
             if tile.shown:

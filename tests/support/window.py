@@ -117,7 +117,7 @@ class Window:
         self.keys("Return")
 
     def settle(self):
-        self.wait("not session.arriving and bench.caught_up and session.streamer.idle")
+        self.wait("not session.arriving and context.caught_up and session.streamer.idle")
 
     def click(self, button):
         self.settle()

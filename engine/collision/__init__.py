@@ -1,0 +1,1 @@
+"""Ray casts, box sweeps, and the character that they move."""

@@ -1,0 +1,52 @@
+"""An exact ray cast through the voxel grid."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.collision.probes import VOXEL, walk
+from engine.content.table import block_table
+from engine.core.coords import CHUNK, Float3, Int3, Key, int3
+from engine.core.voxel import Array
+
+ChunkSource = Callable[[Key], Array | None]  # None while a chunk is not loaded
+
+
+class Hit(NamedTuple):
+    voxel: Int3
+    normal: Int3  # of the face that the ray entered by
+    distance: float  # in voxels
+    value: int | None  # None where the ray ran into a chunk that is not loaded
+
+
+def material_at(chunk_at: ChunkSource, position: Float3) -> int | None:
+    x, y, z = int3(position)
+    chunk = chunk_at((0, x // CHUNK, y // CHUNK, z // CHUNK))
+    return None if chunk is None else int(chunk[x % CHUNK, y % CHUNK, z % CHUNK]) & 0xFF
+
+
+def cast_ray(chunk_at: ChunkSource, origin: Float3, direction: Float3, reach: float) -> Hit | None:
+    """The first solid voxel that a ray of unit direction enters within `reach` voxels."""
+    start, gaps = int3(origin), [1 / max(abs(d), 1e-12) for d in direction]
+    inside = [p - voxel for p, voxel in zip(origin, start, strict=True)]
+    firsts = [
+        (1 - i if d >= 0 else i) * gap for i, d, gap in zip(inside, direction, gaps, strict=True)
+    ]
+    steps = [1 if d >= 0 else -1 for d in direction]
+    ray, collides = np.array([start, steps, firsts, gaps], float), block_table().collides
+    value, axis, distance = -1, -1, 0.0
+    while distance < reach:
+        x, y, z = int3(ray[VOXEL].tolist())
+        chunk = chunk_at((0, x // CHUNK, y // CHUNK, z // CHUNK))
+        if chunk is not None:
+            value, axis, distance = walk(chunk, collides, ray, axis, distance, float(reach))
+        if chunk is None or value >= 0:
+            voxel = int3(ray[VOXEL].tolist())
+            normal = int3(-s * (n == axis) for n, s in enumerate(steps))
+            return Hit(voxel, normal, distance, None if chunk is None else value)
+    return None
+
+
+def is_water(world: ChunkSource, position: Float3) -> bool:
+    return material_at(world, position) == block_table()["water"].id

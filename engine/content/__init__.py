@@ -1,0 +1,1 @@
+"""What voxels can be: the block table, its textures, and custom colors."""

@@ -1,0 +1,114 @@
+"""The block table in the forms that code wants: by name, and as arrays for kernels."""
+
+import difflib
+from functools import cache, cached_property
+
+import numpy as np
+
+from engine.content.atlas import ASSETS, load_textures
+from engine.content.blocks import FINISHES, NAMED_MATERIALS, PASSES, SHAPES, Block, read_blocks
+from engine.core.rotations import FACES
+from engine.core.voxel import Array
+
+# The materials whose 16 bits index a world's custom colors, by finish.
+CUSTOM_MATERIALS = {
+    "matte": range(NAMED_MATERIALS, 224),
+    "glass": range(224, 240),
+    "glowing": range(240, 256),
+}
+
+# Rows of `BlockTable.traits`, which has a column for each material.
+FLAGS, HIDES, SHAPE, PASS, FINISH, LIGHT, FROM_AFAR, TEXTURE = range(8)  # six rows of TEXTURE
+
+# Bits of the FLAGS row.
+CUBE = 1  # drawn as a cube
+SHAPED = 2  # drawn as another shape
+OCCLUDER = 4  # hides every neighbour
+PARTIAL = 8  # hides some neighbours: ask the HIDES row, a bit for each face
+CULLS_SAME = 16  # hides its own kind on every face
+OWN_KIND_ONLY = 32
+ORIENTED = 64
+NATURAL = 128  # shaded as a smooth surface
+FILLED = 256  # a cube that cannot be seen through from afar
+
+
+class BlockTable:
+    def __init__(self, blocks: list[Block]) -> None:
+        self.named = {block.name: block for block in blocks}
+        self.by_material = {block.id: block for block in [*blocks, *_custom_blocks()]}
+        self.texture_names = list(dict.fromkeys(t for block in blocks for t in block.textures))
+        self.traits = np.zeros((TEXTURE + 6, 256), np.uint16)
+        self.collides = np.zeros(256, bool)
+        for material, block in self.by_material.items():
+            self.traits[:, material] = self._traits(block)
+            self.collides[material] = block.collides
+
+    def __getitem__(self, name: str) -> Block:
+        if name not in self.named:
+            close = difflib.get_close_matches(name.lower(), self.named, 1)
+            hint = f"did you mean '{close[0]}'?" if close else f"there are {', '.join(self.named)}"
+            raise ValueError(f"unknown block '{name}': {hint}")
+        return self.named[name]
+
+    @cached_property
+    def textures(self) -> Array:
+        return load_textures(self.texture_names)
+
+    @cached_property
+    def colors(self) -> Array:
+        """The average RGB color of each named material's side."""
+        texels = self.textures.reshape(len(self.textures), -1, 4).astype(float)
+        weight = texels[..., 3:]
+        average = (texels[..., :3] * weight).sum(axis=1) / weight.sum(axis=1)
+        colors = np.zeros((256, 3), np.uint8)
+        for block in self.named.values():
+            if block.drawn:
+                colors[block.id] = average[self.texture_names.index(block.textures[0])].round()
+        return colors
+
+    def _traits(self, block: Block) -> list[int]:
+        cube = block.drawn and block.shape == "cube"
+        hides_all_round = set(block.hides) == set(FACES)
+        occluder = hides_all_round and not block.hides_only_own_kind
+        flags = (
+            CUBE * cube
+            | SHAPED * (block.drawn and not cube)
+            | OCCLUDER * occluder
+            | PARTIAL * (bool(block.hides) and not occluder)
+            | CULLS_SAME * hides_all_round
+            | OWN_KIND_ONLY * block.hides_only_own_kind
+            | ORIENTED * block.oriented
+            | NATURAL * block.natural
+            | FILLED * (cube and block.draw_pass != "translucent")
+        )
+        return [
+            flags,
+            sum(1 << n for n, face in enumerate(FACES) if face in block.hides),
+            SHAPES.index(block.shape),
+            PASSES.index(block.draw_pass),
+            FINISHES.index(block.finish),
+            round(255 * block.light),
+            self.named.get(block.from_afar, block).id,
+            *([self.texture_names.index(name) for name in block.textures] or [0] * 6),
+        ]
+
+
+def _custom_blocks() -> list[Block]:
+    return [
+        Block(
+            f"{finish} color",
+            material,
+            finish=finish,
+            draw_pass="translucent" if finish == "glass" else "opaque",
+            hides_only_own_kind=finish == "glass",
+            light=0.6 if finish == "glowing" else 0.0,
+        )
+        for finish, materials in CUSTOM_MATERIALS.items()
+        for material in materials
+    ]
+
+
+@cache
+def block_table() -> BlockTable:
+    """The table in assets/blocks.toml."""
+    return BlockTable(read_blocks(ASSETS / "blocks.toml"))

@@ -1,0 +1,1 @@
+"""What everything else builds on: coordinates, boxes, the voxel, kernels and files."""

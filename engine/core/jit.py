@@ -1,0 +1,148 @@
+"""The `kernel` decorator, its disk cache, and the CPU instructions that kernels share."""
+
+import hashlib
+import os
+import re
+import tempfile
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numba
+import numpy as np
+import platformdirs
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.core.types.misc import unliteral
+from numba.extending import intrinsic
+
+# numba tests every signed index for a negative value. `array[at(i)]` spares a hot loop that test.
+at: Any = np.uint64
+# Widens a value read from a narrow or unsigned array, so that arithmetic on it stays in int64.
+signed: Any = np.int64
+
+_ROOT = Path(__file__).parents[2]
+_DEFINES_KERNEL = re.compile(r"^@(kernel|helper|inline)$", re.MULTILINE)
+_IMPORT = re.compile(r"^from (engine[\w.]*) import (\w+(?:, \w+)*)?", re.MULTILINE)
+
+
+def kernel_sources(root: Path = _ROOT) -> list[Path]:
+    """Every module that defines a kernel, and all that those import, directly or not."""
+    imports, found = {}, set()
+    for path in (root / "engine").rglob("*.py"):
+        if _DEFINES_KERNEL.search(source := path.read_text("utf-8")):
+            found.add(path)
+        imports[path] = {
+            root.joinpath(*name.split(".")).with_suffix(".py")
+            for module, names in _IMPORT.findall(source)
+            for name in (module, *(f"{module}.{each}" for each in names.split(", ") if each))
+        }
+    while more := {each for path in found for each in imports[path] & imports.keys()} - found:
+        found |= more
+    return sorted(found)
+
+
+def _hash_kernel_sources() -> str:
+    return hashlib.sha256(b"".join(path.read_bytes() for path in kernel_sources())).hexdigest()[:16]
+
+
+def _cache_folder() -> Path:
+    """numba misses a change to a callee in another file, so each version gets its own folder."""
+    parent = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("smidgen", False)
+    installation = zlib.crc32(os.fsencode(Path(__file__).resolve()))
+    folder = Path(parent, f"kernels-{KERNEL_VERSION}-{installation:08x}")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        return Path(tempfile.mkdtemp(prefix="smidgen-kernels-"))
+    return folder
+
+
+KERNEL_VERSION = _hash_kernel_sources()
+CACHE_FOLDER = _cache_folder()
+
+
+_KERNELS_AT_LAUNCH = 25
+
+
+def share_compiled() -> float:
+    """How much of what a launch needs is in the cache, whichever process put it there."""
+    return min(len(list(CACHE_FOLDER.glob("*/*.nbi"))) / _KERNELS_AT_LAUNCH, 1.0)
+
+
+def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Compile a function that Python calls. It releases the GIL and may not allocate arrays.
+
+    Without numba's allocator there is no reference counting, which would dominate small helpers.
+    `fastmath` stays off because generated terrain must be the same on every machine.
+    """
+    callers_folder = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(CACHE_FOLDER)
+    try:
+        compiled = numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function)
+    finally:
+        numba.config.CACHE_DIR = callers_folder
+    save = compiled._cache.save_overload
+
+    def save_if_possible(*overload: Any) -> None:
+        with suppress(OSError):  # a full disk must not stop the game: the kernel works regardless
+            save(*overload)
+
+    compiled._cache.save_overload = save_if_possible
+    return compiled
+
+
+def helper(function: Callable[..., Any], forceinline: bool = False) -> Callable[..., Any]:
+    """Compile a function that only kernels call. Having no Python wrapper, it compiles faster."""
+    compiled = numba.njit(
+        error_model="numpy",
+        _nrt=False,
+        no_cpython_wrapper=True,
+        no_cfunc_wrapper=True,
+        forceinline=forceinline,
+    )(function)
+    # numba would compile it again for each constant that it is given: a quarter of a first launch.
+    resolve = compiled.get_call_template
+    compiled.get_call_template = lambda given, named: resolve(tuple(map(unliteral, given)), named)
+    return compiled
+
+
+def inline(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A `helper` for an inner loop, where a call would cost more than the work."""
+    return helper(function, forceinline=True)
+
+
+@intrinsic
+def lowest_bit(_context: Any, _bits: Any = None) -> Any:
+    """`lowest_bit(bits)`: the position of the lowest set bit, or 64."""
+
+    def generate(_target: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], cgutils.false_bit)
+
+    return types.int64(types.int64), generate
+
+
+def _load_32(target: Any, builder: Any, array_type: Any, array: Any, start: Any) -> Any:
+    data = target.make_array(array_type)(target, builder, array).data
+    vector = ir.VectorType(ir.IntType(16), 32)
+    pointer = builder.bitcast(builder.gep(data, [start]), vector.as_pointer())
+    return builder.load(pointer, typ=vector, align=2)
+
+
+@intrinsic
+def equal_32(_context: Any, values: Any = None, _a: Any = None, _b: Any = None) -> Any:
+    """`equal_32(values, a, b)`: bit n tells whether values[a + n] == values[b + n].
+
+    One vector comparison of a flat uint16 array, in LLVM's portable form, replaces a loop of 32.
+    """
+
+    def generate(target: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        array, *starts = arguments
+        a, b = (_load_32(target, builder, signature.args[0], array, start) for start in starts)
+        bits = builder.bitcast(builder.icmp_unsigned("==", a, b), ir.IntType(32))
+        return builder.zext(bits, ir.IntType(64))
+
+    return types.int64(values, types.int64, types.int64), generate

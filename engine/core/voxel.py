@@ -1,0 +1,39 @@
+"""The four-byte voxel, and chunks of them.
+
+Inside the engine a voxel is one little-endian uint32. Its low 16 bits, `material` and `state`,
+are its *look*: all that meshing needs.
+"""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.core.coords import CHUNK
+
+Array = NDArray[Any]
+
+VOXEL = np.dtype([("material", "u1"), ("state", "u1"), ("temperature", "u1"), ("stress", "u1")])
+CHUNK_SHAPE = (CHUNK, CHUNK, CHUNK)
+AIR = 0
+
+
+def look_of(material: int, state: int = 0) -> int:
+    return material | state << 8
+
+
+def materials(voxels: Array) -> Array:
+    """The material of each packed voxel or look."""
+    return voxels.astype(np.uint8)
+
+
+@lru_cache(maxsize=64)
+def uniform(value: int, shape: tuple[int, ...] = CHUNK_SHAPE) -> Array:
+    """A read-only chunk that stores its one value once."""
+    return np.broadcast_to(np.uint32(value), shape)
+
+
+def is_uniform(chunk: Array) -> bool:
+    """Whether a chunk is stored as one value."""
+    return chunk.strides[0] == 0

@@ -1,0 +1,130 @@
+"""The one edit operation: a shape, and a mode that says what becomes of the voxels in it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from engine.content.blocks import NAMED_MATERIALS
+from engine.content.table import CUBE, FLAGS, block_table
+from engine.core.boxes import window
+from engine.core.coords import Int3, shifted
+from engine.core.voxel import AIR, Array, materials
+from engine.editing.shapes import Shape, mask_anywhere
+
+SOILS = ("grass", "moss", "dirt", "sand", "gravel", "snow")
+Reader = Callable[[Int3, Int3], Array]  # the voxels of any box, as they were before the edit
+
+
+class Mode(Protocol):
+    def __call__(self, voxels: Array, lo: Int3, hi: Int3, read: Reader, /) -> Array:
+        """What the voxels of a box would become if the shape covered all of it."""
+
+
+@dataclass(frozen=True)
+class Fill:
+    """Replace whatever is there. With air, this digs."""
+
+    look: int
+
+    def __call__(self, voxels: Array, *_: object) -> Array:
+        return np.array(self.look, np.uint32)
+
+
+@dataclass(frozen=True)
+class Place:
+    """Fill only where there is room: air, water and plants."""
+
+    look: int
+
+    def __call__(self, voxels: Array, *_: object) -> Array:
+        return np.where(is_solid(voxels), voxels, np.uint32(self.look))
+
+
+@dataclass(frozen=True)
+class Dig:
+    """Remove everything but water, which would not flow back."""
+
+    def __call__(self, voxels: Array, *_: object) -> Array:
+        return np.where(materials(voxels) == block_table()["water"].id, voxels, np.uint32(AIR))
+
+
+@dataclass(frozen=True)
+class DigTurf:
+    """Remove soil and plants, and nothing that was built."""
+
+    def __call__(self, voxels: Array, *_: object) -> Array:
+        plants = [block.id for block in block_table().named.values() if block.shape == "cross"]
+        turf = np.isin(materials(voxels), [*plants, *(block_table()[name].id for name in SOILS)])
+        return np.where(turf, np.uint32(AIR), voxels)
+
+
+@dataclass(frozen=True)
+class Paint:
+    """Give solid cubes another look, and leave all else about them."""
+
+    look: int
+
+    def __call__(self, voxels: Array, *_: object) -> Array:
+        table = block_table()
+        paintable = table.collides & (table.traits[FLAGS] & CUBE != 0)
+        return np.where(paintable.take(materials(voxels)), voxels & 0xFFFF0000 | self.look, voxels)
+
+
+@dataclass(frozen=True)
+class Smooth:
+    """Make each voxel solid or not, as most of those within `reach` of it are."""
+
+    reach: int = 2
+
+    def __call__(self, voxels: Array, lo: Int3, hi: Int3, read: Reader) -> Array:
+        reach = (self.reach,) * 3
+        around = read(shifted(lo, reach, -1), shifted(hi, reach))
+        solid = is_solid(around)
+        count, filler = solid.astype(np.int16), np.where(solid, around, np.uint32(AIR))
+        for axis in range(3):
+            # A new voxel copies the nearest solid one, found along each axis in turn.
+            counts, fillers = (
+                sliding_window_view(a, 2 * self.reach + 1, axis) for a in (count, filler)
+            )
+            count, filler = counts.sum(axis=-1, dtype=np.int16), fillers[..., self.reach]
+            for distance in range(1, self.reach + 1):
+                for side in (self.reach - distance, self.reach + distance):
+                    filler = np.where(filler == AIR, fillers[..., side], filler)
+        mostly, was = 2 * count > (2 * self.reach + 1) ** 3, is_solid(voxels)
+        return np.where(mostly == was, voxels, np.where(mostly, filler, np.uint32(AIR)))
+
+
+@dataclass(frozen=True, eq=False)
+class Paste:
+    """Copy from an array whose first voxel goes to `origin`."""
+
+    voxels: Array
+    origin: Int3
+
+    def __call__(self, voxels: Array, lo: Int3, hi: Int3, read: Reader) -> Array:
+        return self.voxels[window(lo, hi, self.origin)]
+
+
+def is_solid(voxels: Array) -> Array:
+    return block_table().collides.take(materials(voxels))
+
+
+@dataclass(frozen=True)
+class Edit:
+    shape: Shape
+    mode: Mode
+    only: int | None = None  # change nothing but this look, however it is turned
+    keep_clear: Shape | None = None  # a body that must not be built into
+
+    def rewrite(self, voxels: Array, chosen: Array, lo: Int3, hi: Int3, read: Reader) -> Array:
+        """A box's voxels after the edit, given which of them are in the shape."""
+        result = self.mode(voxels, lo, hi, read)
+        if self.only is not None:
+            bits = 0xFFFF if self.only & 0xFF >= NAMED_MATERIALS else 0xFF
+            chosen = chosen & ((voxels ^ self.only) & bits == 0)
+        if self.keep_clear and (clear := mask_anywhere(self.keep_clear, lo, hi)).any():
+            chosen = chosen & ~(clear & is_solid(result))
+        return np.where(chosen, result, voxels)

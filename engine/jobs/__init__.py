@@ -1,0 +1,1 @@
+"""Work for other processes: the queue, the pool, their messages, and the executor."""

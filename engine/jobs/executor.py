@@ -1,0 +1,178 @@
+"""Carries out jobs: generates or loads cells, and meshes them."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from engine.content.table import block_table
+from engine.core.coords import (
+    PADDED,
+    PAGE_LEVEL,
+    Int3,
+    Key,
+    chunk_origin,
+    page_chunks,
+    shifted,
+    tile_chunk,
+)
+from engine.core.terrain_spec import TerrainSpec
+from engine.core.voxel import AIR, Array, uniform
+from engine.jobs.edits import Edits
+from engine.jobs.mesh_cache import MeshCache
+from engine.jobs.messages import (
+    Job,
+    LightJob,
+    LightResult,
+    ModelJob,
+    ModelResult,
+    PageResult,
+    Result,
+    TileJob,
+    TileResult,
+    page_box,
+    tile_neighbourhood,
+)
+from engine.lighting import volume
+from engine.meshing.blocky.mesher import ChunkCells, Mesher
+from engine.state.cells import apply_summary, lay_edits
+from engine.storage.codec import encode
+from engine.storage.folder import open_database
+from engine.terrain.generator import INTERIOR
+from engine.terrain.registry import make_generator, new_terrain
+
+_RECENT_LEVELS, _RECENT_TILES, _RECENT_QUADS = 3, 300, 8_000
+_ALL_AIR = encode(uniform(AIR))
+
+
+@dataclass(frozen=True)
+class WorkerConfig:
+    """What a worker is told when it starts."""
+
+    folder: Path
+    terrain: TerrainSpec
+    mesher: str = "greedy"
+    mesh_cache_mb: int = 256
+    writes_cache: bool = False  # worth it only for visitors, who need nothing but meshes
+
+
+@dataclass
+class _Contents:
+    """Octants of a tile, as in TileResult."""
+
+    occupied: int = 0
+    edited: int = 0
+
+
+class JobExecutor:
+    def __init__(self, config: WorkerConfig) -> None:
+        self._generator = make_generator(config.terrain)
+        self._database = open_database(config.folder)
+        self._mesher = Mesher(block_table(), config.mesher)
+        self._cache = MeshCache(
+            config.folder, config.mesh_cache_mb, (config.terrain, config.mesher)
+        )
+        self._writes_cache = config.writes_cache
+        self._counters: Counter[str] = Counter()
+        self._problems: list[str] = []
+        self._recent: dict[Key, TileResult] = {}  # so that an edit redoes only its own chunks
+
+    def warm_up(self) -> None:
+        """Compile the mesher first: on a first launch, the game is compiling the generator."""
+        flat, key = make_generator(new_terrain(0, "flat")), (0, 0, -1, 0)
+        self._mesher.mesh([ChunkCells(key, flat.cells(key), flat.relief(0, 0, 0))])
+        volume.compute_light(flat, (0, 0, 0), lambda key: None)
+        apply_summary(np.zeros((2, 1), np.uint32), np.zeros(1, np.uint16))
+
+    def run(self, job: Job) -> Result:
+        self._counters, self._problems = Counter(), []
+        result: Result
+        match job:
+            case TileJob():
+                result = self._tile(job)
+            case LightJob():
+                result = self._light(job)
+            case ModelJob():
+                result = ModelResult(self._mesher.mesh_model(job.looks))
+            case _:
+                result = self._page(job)
+        result.counters, result.problems = dict(self._counters), self._problems
+        return result
+
+    def close(self) -> None:
+        self._database.close()
+        self._cache.close()
+
+    def _tile(self, job: TileJob) -> TileResult:
+        level, box = job.key[0], tile_neighbourhood(job.key)
+        name = None
+        if not job.unsaved and (self._writes_cache or self._cache.exists):
+            name = self._cache.name(job.key, self._database.records(level, *box, headers=True))
+            if (cached := self._cache.get(name)) is not None:
+                self._counters["meshes from cache"] += 1
+                return replace(cached, revision=job.revision)
+        edits = self._edits(job, level, *box)
+        old = self._recent.pop(job.key, None)
+        kept = ~job.stale & 0xFF if old and old.revision >= job.since else 0
+        contents = _Contents(old.occupied & kept, old.edited & kept) if old else _Contents()
+        mesh = self._mesher.mesh(self._chunks_to_mesh(job.key, ~kept, edits, contents))
+        if old and kept:
+            mesh = mesh.with_octants_of(old.mesh, kept)
+        result = TileResult(mesh, contents.occupied, contents.edited, job.revision)
+        self._counters["meshes made"] += 1
+        if level < _RECENT_LEVELS and mesh.quads < _RECENT_QUADS:
+            self._recent[job.key] = result
+            if len(self._recent) > _RECENT_TILES:
+                del self._recent[next(iter(self._recent))]
+        if name and self._writes_cache and not self._problems:
+            self._cache.put(name, result)
+        return result
+
+    def _chunks_to_mesh(
+        self, tile: Key, octants: int, edits: Edits, contents: _Contents
+    ) -> Iterator[ChunkCells]:
+        """Yields those that may show something, and notes them in `contents`."""
+        for octant in (n for n in range(8) if octants >> n & 1):
+            level, x, _, z = key = tile_chunk(tile, octant)
+            natural, lo = self._generator.has_surface(key), shifted(chunk_origin(key), (-1, -1, -1))
+            if not (edited_near := edits.any_near(key)) and not natural:
+                continue
+            looks, hi = self._generate(key), shifted(lo, (PADDED,) * 3)
+            laid = lay_edits(level, lo, hi, looks, edits.words) if edited_near else None
+            if natural or laid:
+                contents.occupied |= 1 << octant
+                contents.edited |= bool(laid) << octant
+                if looks.any():
+                    relief = self._generator.relief(level, x, z)
+                    yield ChunkCells(key, looks, relief, laid[0] if laid else None)
+
+    def _light(self, job: LightJob) -> LightResult:
+        records = self._database.records(volume.LEVEL, *volume.chunk_box(job.corner))
+        edits = Edits(records, job.unsaved, self._problems.append)
+        return LightResult(
+            job.corner, volume.compute_light(self._generator, job.corner, edits.words)
+        )
+
+    def _page(self, job: Job) -> PageResult:
+        x, y, z = job.key
+        edits, encoded_chunks = self._edits(job, 0, *page_box(job.key)), {}
+        open_air = y >= self._generator.ceiling(PAGE_LEVEL, x, z)
+        for key in page_chunks(job.key):
+            if edits.words(key) is not None:
+                encoded_chunks[key] = edits.encoded(key)
+            elif open_air or key[2] >= self._generator.ceiling(0, key[1], key[3]):
+                encoded_chunks[key] = _ALL_AIR
+            else:
+                encoded_chunks[key] = encode(self._generate(key)[INTERIOR])
+        return PageResult(encoded_chunks)
+
+    def _generate(self, key: Key) -> Array:
+        self._counters["chunks generated"] += 1
+        return self._generator.cells(key)
+
+    def _edits(self, job: Job, level: int, lo: Int3, hi: Int3) -> Edits:
+        records = self._database.records(level, lo, hi)
+        self._counters["chunks read"] += len(records)
+        return Edits(records, job.unsaved, self._problems.append)

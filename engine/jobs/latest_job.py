@@ -1,0 +1,39 @@
+"""One-off jobs for the workers, such as the light around the camera or the mesh of a preview."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from engine.jobs.lifecycle import Resource, State
+from engine.jobs.messages import Job
+from engine.jobs.queue import JobQueue
+
+
+class LatestJob:
+    """One purpose that jobs are sent for. Only the result of the latest reaches `then`."""
+
+    def __init__(self, queue: JobQueue, purpose: str, then: Callable[[Any], None]) -> None:
+        self._queue, self._then = queue, then
+        self._resource = Resource(purpose, revision=0, needed_within_sq=math.inf)
+        self._job = Job(purpose)
+
+    @property
+    def running(self) -> bool:
+        return self._resource in self._queue.owners
+
+    def send(self, job: Job) -> None:
+        self._resource.revision += 1
+        self._job = replace(job, key=self._resource.key, revision=self._resource.revision)
+        self._queue.request(self._resource, self)
+
+    def job_for(self, resource: Resource) -> Job:
+        return self._job
+
+    def take(self, resource: Resource, result: Any) -> bool:
+        resource.move(State.ACTIVE)
+        self._then(result)
+        return True
+
+    def give_up(self, resource: Resource) -> None:
+        """Whoever sent it goes without."""

@@ -1,0 +1,83 @@
+"""The messages between the game and its workers.
+
+A worker reads the database itself. A job brings only the chunks that are not committed yet.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from engine.core.coords import PAGE_CHUNKS, Int3, Key, int3
+from engine.core.voxel import Array
+from engine.meshing.mesh import Mesh
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    key: Any = None
+    revision: int = 0
+    unsaved: dict[Key, bytes | None] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class TileJob(Job):
+    stale: int = 0xFF  # only these octants have changed...
+    since: int = 0  # ...since this revision
+
+
+@dataclass(frozen=True, slots=True)
+class PageJob(Job):
+    pass
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class LightJob(Job):
+    corner: Int3  # in cells of the light's level
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ModelJob(Job):
+    looks: Array
+
+
+@dataclass(kw_only=True, slots=True)
+class Result:
+    counters: dict[str, int] = field(default_factory=dict)
+    problems: list[str] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class TileResult(Result):
+    mesh: Mesh
+    occupied: int  # the octants in which this or a finer level may have something to draw
+    edited: int
+    revision: int = 0
+
+
+@dataclass(slots=True)
+class PageResult(Result):
+    encoded_chunks: dict[Key, bytes]
+
+
+@dataclass(slots=True)
+class LightResult(Result):
+    corner: Int3
+    light: Array  # see engine.lighting.volume.shine
+
+
+@dataclass(slots=True)
+class ModelResult(Result):
+    tiles: dict[Int3, Mesh]
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    reason: str
+
+
+def tile_neighbourhood(tile: Key) -> tuple[Int3, Int3]:
+    """The box of chunks that a tile's mesh depends on."""
+    return int3(2 * n - 1 for n in tile[1:]), int3(2 * n + 3 for n in tile[1:])
+
+
+def page_box(page: Int3) -> tuple[Int3, Int3]:
+    return int3(n * PAGE_CHUNKS for n in page), int3((n + 1) * PAGE_CHUNKS for n in page)

@@ -1,0 +1,161 @@
+"""Worker processes: one private pipe each, and one thread here that feeds it.
+
+The threads do all the waiting, so a full pipe or a dead worker never stalls a frame. A shared
+queue, as in ProcessPoolExecutor, can hang for good when a worker is killed while writing to it.
+"""
+
+import gc
+import heapq
+import itertools
+import math
+import multiprocessing
+import os
+import signal
+import threading
+import time
+import traceback
+from collections import deque
+from multiprocessing.connection import Connection, wait
+from multiprocessing.process import BaseProcess
+from typing import Any
+
+from engine.jobs.executor import JobExecutor, WorkerConfig
+from engine.jobs.lifecycle import EDIT_TIER
+from engine.jobs.messages import Failure, Job, TileJob
+
+_BATCH, _BATCH_WHILE_EDITING = 7, 3  # an edit may have to wait for a batch of tiles
+_EDITING_LASTS_S = 3.0
+_QUIET_S, _QUIET_EVERY_S = 0.022, 0.1
+_CONTEXT = multiprocessing.get_context("spawn")
+
+
+def default_worker_count() -> int:
+    """Half the cores are left for the game. Past six workers, uploading is the bottleneck."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return max(1, min(6, (cores or 2) // 2))
+
+
+def _exit_with_parent() -> None:
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    wait([parent.sentinel])
+    os._exit(0)
+
+
+def _work(pipe: Connection, config: WorkerConfig) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the game, which then stops us
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    gc.set_threshold(100_000)  # searching a compiler's objects for garbage slows a first launch
+    executor = JobExecutor(config)
+    executor.warm_up()
+    try:
+        while True:
+            for job in pipe.recv():
+                try:
+                    result: Any = executor.run(job)
+                except Exception as error:
+                    result = Failure(traceback.format_exception_only(error)[-1].strip())
+                pipe.send(result)
+    except (EOFError, OSError):
+        executor.close()
+
+
+class WorkerPool:
+    def __init__(self, config: WorkerConfig, count: int) -> None:
+        self._config = config
+        self._waiting: list[tuple[tuple[int, float], int, Job]] = []
+        self._finished: deque[tuple[Job, Any]] = deque()
+        self._order = itertools.count()
+        self._changed = threading.Condition()
+        self._closing, self._quiet_until = False, 0.0
+        self.deaths = 0  # since the last job that ended well
+        self.processes: list[BaseProcess | None] = [None] * count
+        self._threads = [
+            threading.Thread(target=self._feed, args=(n, self._spawn(n)), daemon=True)
+            for n in range(count)
+        ]
+        for thread in self._threads:
+            thread.start()
+
+    def submit(self, job: Job, priority: tuple[int, float]) -> None:
+        with self._changed:
+            heapq.heappush(self._waiting, (priority, next(self._order), job))
+            self._changed.notify()
+
+    def expect_edit(self) -> None:
+        """Start nothing else for a moment, so that a worker is free when the edit's jobs come."""
+        now = time.monotonic()
+        if now > self._quiet_until + _QUIET_EVERY_S:
+            self._quiet_until = now + _QUIET_S
+
+    def finished(self) -> list[tuple[Job, Any]]:
+        return [self._finished.popleft() for _ in range(len(self._finished))]
+
+    def close(self) -> None:
+        with self._changed:
+            self._closing = True
+            self._changed.notify_all()
+            for process in filter(None, self.processes):
+                process.kill()  # they hold nothing that needs saving
+        for thread in self._threads:
+            thread.join()
+
+    def _spawn(self, n: int) -> Any:
+        ours, theirs = _CONTEXT.Pipe()
+        process = _CONTEXT.Process(target=_work, args=(theirs, self._config), daemon=True)
+        process.start()
+        theirs.close()
+        self.processes[n] = process
+        return ours
+
+    def _edit_is_waiting(self) -> bool:
+        return any(tier == EDIT_TIER for (tier, _), _, _ in self._waiting[:1])
+
+    def _next_batch(self) -> list[Job]:
+        with self._changed:
+            self._changed.wait_for(lambda: self._waiting or self._closing)
+            if (quiet_s := self._quiet_until - time.monotonic()) > 0:
+                self._changed.wait_for(self._edit_is_waiting, quiet_s)
+                self._changed.wait_for(lambda: self._waiting or self._closing)
+            editing = time.monotonic() < self._quiet_until + _EDITING_LASTS_S
+            fair = math.ceil(len(self._waiting) / len(self.processes))
+            share = min(_BATCH_WHILE_EDITING if editing else _BATCH, fair)
+            batch: list[Job] = []
+            while len(batch) < share and not self._closing:
+                batch.append(heapq.heappop(self._waiting)[2])
+                if not isinstance(batch[-1], TileJob):
+                    break  # other jobs take as long as a batch of tiles
+            return batch
+
+    def _feed(self, n: int, pipe: Any) -> None:
+        while batch := self._next_batch():
+            try:
+                pipe.send(batch)
+                while batch:
+                    result = pipe.recv()
+                    self._finished.append((batch.pop(0), result))
+                    self.deaths = 0
+            except (EOFError, OSError):
+                pipe = self._replace(n, pipe, batch)
+        self._bury(n, pipe)
+
+    def _bury(self, n: int, pipe: Any) -> None:
+        pipe.close()
+        if process := self.processes[n]:
+            process.kill()
+            process.join()
+
+    def _replace(self, n: int, pipe: Any, unanswered: list[Job]) -> Any:
+        """Start a new worker. Only the job that the old one was doing counts as failed."""
+        self._bury(n, pipe)
+        self.deaths += 1
+        self._finished.append((unanswered[0], Failure("a worker process keeps dying")))
+        for job in unanswered[1:]:
+            self.submit(job, (EDIT_TIER, 0.0))
+        with self._changed:
+            if self._changed.wait_for(lambda: self._closing, min(0.05 * self.deaths**2, 2)):
+                return pipe
+        try:
+            return self._spawn(n)
+        except OSError:  # out of memory, say: the closed pipe fails the next job, and we try again
+            return pipe

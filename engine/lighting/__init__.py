@@ -1,0 +1,1 @@
+"""Sky light and lamp light."""

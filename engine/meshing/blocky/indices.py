@@ -1,0 +1,62 @@
+"""Chooses which of a mesh's quads to draw, as six indices each."""
+
+from engine.content.blocks import PASSES
+from engine.core.coords import Int3
+from engine.core.jit import at, inline, kernel, signed
+from engine.core.voxel import Array
+from engine.meshing.blocky.quads import SHAPE_PART, SKIRT
+from engine.meshing.blocky.vertices import CUTOUT, GROUPS, SLOPE, VERTEX_BYTES
+
+NO_PLANTS, THIN_PLANTS, WHOLE_PLANTS = range(3)  # how many of its two quads a plant is drawn with
+
+
+@inline
+def _is_buried(group: int, octant: int, steady: int) -> bool:
+    """Whether a group is a skirt between two `steady` octants."""
+    face = group & 7
+    across = 4 >> (face >> 1)
+    faces_sibling = (octant & across != 0) == (face & 1 != 0)
+    both_steady = steady >> octant & steady >> (octant ^ across) & 1 != 0
+    return group >= SKIRT and faces_sibling and both_steady
+
+
+@kernel
+def write_indices(
+    counts: Array, draw_pass: int, octants: int, steady: int, plants: int, out: Array
+) -> int:
+    """List the quads of one pass in some octants. Returns how many."""
+    end = written = 0
+    for octant in range(8):
+        for each_pass in range(len(PASSES)):
+            for group in range(GROUPS):
+                first, end = end, end + counts[octant, each_pass, group]
+                if each_pass != draw_pass or not octants >> octant & 1:
+                    continue
+                kept = plants if group == SHAPE_PART and draw_pass == CUTOUT else WHOLE_PLANTS
+                if kept == NO_PLANTS or _is_buried(group, octant, steady):
+                    continue
+                for quad in range(first, end):
+                    # A thin plant keeps its first quad and the next one its second, by turns.
+                    if kept == WHOLE_PLANTS or not (quad - first + 1) & 2:
+                        for n, corner in enumerate((0, 1, 2, 0, 2, 3)):
+                            out[at(6 * written + n)] = 4 * quad + corner
+                        written += 1
+    return written
+
+
+@kernel
+def keep_facing(vertices: Array, eye_lo: Int3, eye_hi: Int3, quads: int, indices: Array) -> int:
+    """Drop the listed quads that face away from every point of a box. Returns how many are left."""
+    kept = 0
+    for quad in range(quads):
+        vertex = signed(indices[at(6 * quad)]) * VERTEX_BYTES
+        face = signed(vertices[at(vertex + 3)]) & 7
+        if face < SLOPE:
+            axis = face >> 1
+            plane = signed(vertices[at(vertex + axis)]) & 0x7F
+            if eye_lo[axis] >= plane if face & 1 else eye_hi[axis] <= plane:
+                continue
+        for n in range(6):
+            indices[at(6 * kept + n)] = indices[at(6 * quad + n)]
+        kept += 1
+    return kept

@@ -1,0 +1,179 @@
+"""Packs quads into the eight-byte vertices that assets/shaders/vertex_format.glsl unpacks.
+
+| Byte | Holds |
+|---|---|
+| 0–2 | x, y and z within the tile, 0 to 64; the top bits are those of the octant |
+| 3 | face (3 bits), ambient occlusion (2), depth below the ground (2), skirt (1) |
+| 4, 5 | texture, then its turn (3 bits) and finish (3); or a custom color's state and material |
+| 6, 7 | a smooth normal; for a slope, its normal and texture face; for a sprite, 0 and its height |
+"""
+
+from typing import Any
+
+import numpy as np
+
+from engine.content.blocks import NAMED_MATERIALS, PASSES
+from engine.content.table import FINISH, NATURAL, PASS, SHAPE, TEXTURE
+from engine.core.coords import CHUNK, PADDED, Int3
+from engine.core.jit import at, helper, inline, kernel, signed
+from engine.core.marks import CHANGED
+from engine.core.rotations import OWN_FACE, TEXTURE_TURN
+from engine.core.voxel import Array
+from engine.meshing.blocky.normals import CRISP, encode_normal, normal_from_cells
+from engine.meshing.blocky.quads import AXES, SHAPE_PART, SKIRT, STEP, X, Y, flags_of, rotation_of
+from engine.meshing.blocky.shapes import (
+    AXIS_STRIDE,
+    CORNERS,
+    CROSS,
+    PART_FACE,
+    PART_NORMAL,
+    RUN_AXIS,
+)
+
+VERTEX_BYTES = 8
+OPAQUE, CUTOUT, TRANSLUCENT = range(len(PASSES))
+GROUPS = SKIRT + 6  # a chunk's quads are sorted by pass, then by face with its SKIRT bit
+
+SLOPE, SPRITE = 6, 7  # faces, in a vertex
+_ABOVE_GROUND, _ON_GROUND, _SHELTERED, _BURIED = range(4)
+
+# [face, vertex]: 2 × far row + far column. The order makes each face wind the same from outside.
+_CORNER_ORDER = np.array([(0, 1, 3, 2), (0, 2, 3, 1)])[[0, 1, 1, 0, 0, 1]]
+_UNIT = np.eye(3, dtype=np.int64)
+
+
+@inline
+def _position(cell: int) -> Int3:
+    return cell // X - 1, cell // Y % PADDED - 1, cell % PADDED - 1
+
+
+@inline
+def _vertex(x: int, y: int, z: int, flags: int, paint: int, normal: int) -> int:
+    return x | y << 8 | z << 16 | flags << 24 | paint << 32 | normal << 48
+
+
+@helper
+def _paint(look: int, face: int, traits: Array) -> int:
+    material, rotation = look & 0xFF, rotation_of(look, traits)
+    if material >= NAMED_MATERIALS:
+        return look >> 8 | material << 8
+    texture = signed(traits[TEXTURE + OWN_FACE[rotation, face], material])
+    turn, finish = signed(TEXTURE_TURN[rotation, face]), signed(traits[FINISH, material])
+    return texture | turn << 8 | finish << 11
+
+
+@inline
+def _depth_class(relief: Array, x: int, y: int, z: int, cell_m: float) -> int:
+    """Where a corner, whose y counts from the world's zero, is with respect to the ground."""
+    i, k = at(x + 1), at(z + 1)
+    depth = relief[0, i, k] - y
+    tolerance = 1.6 + 1.6 * (abs(relief[1, i, k]) + abs(relief[2, i, k]))
+    if depth < tolerance:
+        return _ON_GROUND if depth > -tolerance else _ABOVE_GROUND
+    return _SHELTERED if (depth - tolerance) * cell_m < 1.5 else _BURIED
+
+
+@helper
+def _pack_face(
+    quad: Any,
+    marks: Array,
+    rows: Array,
+    relief: Array,
+    y0: int,
+    cell_m: float,
+    traits: Array,
+    out: Array,
+) -> None:
+    cell, look, face = signed(quad.cell), signed(quad.look), signed(quad.face & 7)
+    skirt, shades = signed(quad.face >> 3), signed(quad.shade)
+    x, y, z = _position(cell)
+    natural = flags_of(look, traits) & NATURAL != 0
+    smooth = natural and not (marks[at(cell)] | marks[at(cell + STEP[face])]) & CHANGED
+    is_ground = y0 + y + 0.5 <= relief[0, x + 1, z + 1]
+    front, row, column = _UNIT[AXES[face, 0]], _UNIT[AXES[face, 1]], _UNIT[AXES[face, 2]]
+    paint, out_by = _paint(look, face, traits), 1 - (face & 1)
+    for n in range(4):
+        corner = _CORNER_ORDER[face, n]
+        up, along = quad.height * (corner >> 1), quad.width * (corner & 1)
+        i = x + front[0] * out_by + row[0] * up + column[0] * along
+        j = y + front[1] * out_by + row[1] * up + column[1] * along
+        k = z + front[2] * out_by + row[2] * up + column[2] * along
+        depth, normal = _depth_class(relief, i, y0 + j, k, cell_m), CRISP
+        if skirt and depth == _SHELTERED:
+            depth = _ON_GROUND
+        elif depth == _BURIED and not smooth:  # what players dig is as often a pit as a tunnel
+            depth = _SHELTERED
+        if smooth and is_ground and depth == _ON_GROUND:
+            normal = encode_normal(-relief[1, i + 1, k + 1], 1.0, -relief[2, i + 1, k + 1])
+        elif smooth:
+            normal = normal_from_cells(rows, i, j, k)
+        flags = face | (shades >> 2 * corner & 3) << 3 | depth << 5 | skirt << 7
+        out[n] = _vertex(i, j, k, flags, paint, normal)
+
+
+@helper
+def _pack_part(quad: Any, cells: Array, traits: Array, out: Array) -> None:
+    cell, look, part = signed(quad.cell), signed(quad.look), signed(quad.height)
+    length = signed(quad.width)
+    shape, rotation = traits[SHAPE, look & 0xFF], rotation_of(look, traits)
+    axis, face = RUN_AXIS[shape, rotation], PART_FACE[shape, rotation, part]
+    x, y, z = _position(cell)
+    normal, stretch = PART_NORMAL[shape, rotation, part], _UNIT[axis]
+    # A plant that goes on in the next chunk shares its sprite with the rest of itself.
+    foot = 128 if cells[at(cell - AXIS_STRIDE[axis])] == look else 0
+    tip = 128 if cells[at(cell + length * AXIS_STRIDE[axis])] == look else 255
+    for n in range(4):
+        corner = CORNERS[shape, rotation, part, n]
+        i = x + corner[0] * (1 + stretch[0] * (length - 1))
+        j = y + corner[1] * (1 + stretch[1] * (length - 1))
+        k = z + corner[2] * (1 + stretch[2] * (length - 1))
+        if shape == CROSS:
+            flags, extra = SPRITE, (tip if n >= 2 else foot) << 8
+        else:
+            flags, extra = SLOPE, (normal[0] * 9 + normal[1] * 3 + normal[2] + 13) | face << 8
+        out[n] = _vertex(i, j, k, flags, _paint(look, face, traits), extra)
+
+
+@inline
+def _group(quad: Any, traits: Array, cutouts: bool) -> int:
+    draw_pass = signed(traits[PASS, at(quad.look & 0xFF)])
+    if draw_pass == CUTOUT and not cutouts and quad.face != SHAPE_PART:
+        draw_pass = signed(OPAQUE)
+    return draw_pass * GROUPS + quad.face
+
+
+@kernel
+def pack_vertices(
+    quads: Array,
+    cells: Array,
+    marks: Array,
+    rows: Array,
+    relief: Array,
+    y0: int,
+    cell_m: float,
+    octant: int,
+    cutouts: bool,
+    traits: Array,
+    counts: Array,
+    cursors: Array,
+    vertices: Array,
+) -> None:
+    """Write four vertices for each quad, sorted into groups, whose sizes go into `counts`."""
+    for n in range(len(quads)):
+        counts[_group(quads[n], traits, cutouts)] += 1
+    start = 0
+    for group in range(len(counts)):
+        cursors[group] = start
+        start += counts[group]
+    place = ((octant >> 2) | (octant >> 1 & 1) << 8 | (octant & 1) << 16) * (CHUNK | 0x80)
+    for n in range(len(quads)):
+        quad = quads[n]
+        group = _group(quad, traits, cutouts)
+        out = vertices[cursors[group]]
+        cursors[group] += 1
+        if quad.face == SHAPE_PART:
+            _pack_part(quad, cells, traits, out)
+        else:
+            _pack_face(quad, marks, rows, relief, y0, cell_m, traits, out)
+        for corner in range(4):
+            out[corner] += place

@@ -1,1 +1,0 @@
-"""Ray casts and box sweeps against voxels."""

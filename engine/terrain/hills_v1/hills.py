@@ -1,0 +1,114 @@
+"""The landscape: sea, meadows, woods, cliffs, mountains and caves."""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from engine.core.coords import CHUNK, PADDED, VOXEL_M, Int3, Key
+from engine.core.voxel import Array
+from engine.terrain.generator import PADDED_SHAPE, Generator
+from engine.terrain.hills_v1 import caves, ground, scatter
+from engine.terrain.hills_v1.features import FEATURE_SIZE, rasterize_features
+from engine.terrain.hills_v1.noise import permutation
+from engine.terrain.hills_v1.spawn import find_spawn
+
+_MARGIN = 5  # cells by which a finer level's ground may lie above or below this one's
+
+
+@dataclass(frozen=True)
+class Column:
+    """All that the chunks above one square of ground have in common."""
+
+    relief: Array
+    layers: Array
+    features: Array
+    surface_chunks: frozenset[int]  # their y
+
+
+class Hills(Generator):
+    name, version = "hills", 1
+    has_sea = True
+
+    def __init__(self, seed: int) -> None:
+        super().__init__(seed)
+        self._perm = permutation(seed)
+        self.caves = caves.Caves(seed, self._perm)
+        self._lattice = np.zeros((ground.FIELD_COUNT, ground.LATTICE_SIZE, ground.LATTICE_SIZE))
+        self._features = np.zeros((scatter.MOST_FEATURES, FEATURE_SIZE))
+        self._column = lru_cache(maxsize=256)(self._survey)
+
+    def cells(self, chunk: Key) -> Array:
+        level, x, y, z = chunk
+        column = self._column(level, x, z)
+        cells = np.zeros(PADDED_SHAPE, np.uint16)
+        if y <= self.ceiling(level, x, z):  # the padding reaches one cell into the chunk below
+            ground.fill_ground(level, y * CHUNK - 1, column.layers, cells)
+            rasterize_features(
+                level, x * CHUNK - 1, y * CHUNK - 1, z * CHUNK - 1, column.features, cells
+            )
+        return cells
+
+    def has_surface(self, chunk: Key) -> bool:
+        level, x, y, z = chunk
+        return y in self._column(level, x, z).surface_chunks
+
+    def relief(self, level: int, x: int, z: int) -> Array:
+        return self._column(level, x, z).relief
+
+    def ceiling(self, level: int, x: int, z: int) -> int:
+        return max(self._column(level, x, z).surface_chunks) + 1
+
+    def warm_up(self) -> None:
+        rasterize_features(0, 0, 0, 0, self._features[:0], np.zeros(PADDED_SHAPE, np.uint16))
+
+    def spawn(self) -> tuple[Int3, float]:
+        return find_spawn(self._perm, self._is_clear)
+
+    def _is_clear(self, x_m: float, z_m: float) -> bool:
+        """Whether no tree, boulder or cave is within a few steps."""
+        return not len(self._features_in(x_m - 4, z_m - 4, 8.0, 0.16)[1])
+
+    def _features_in(
+        self, x_m: float, z_m: float, width_m: float, cell_m: float
+    ) -> tuple[Array, ...]:
+        """The tubes of caves near a square of land, and all the features to draw into it."""
+        tubes = self.caves.near(x_m, z_m, width_m, scatter.TREE_REACH_M * 2 + 3)
+        within = self.caves.near(x_m, z_m, width_m, 0) if len(tubes) else tubes
+        self._features[: len(within)] = within
+        count = np.array([len(within)])
+        scatter.scatter(x_m, z_m, width_m, cell_m, self._perm, tubes, self._features, count)
+        return within, self._features[: count[0]].copy()
+
+    def _survey(self, level: int, x: int, z: int) -> Column:
+        cell_m, x0, z0 = VOXEL_M * (1 << level), x * CHUNK - 1, z * CHUNK - 1
+        if level < ground.CANOPY_LEVEL:
+            # A leaf clump is sampled at its middle, which may lie just outside the padded column.
+            square_m = (x0 - 2) * cell_m, (z0 - 2) * cell_m, (PADDED + 4) * cell_m
+            tubes, features = self._features_in(*square_m, cell_m)
+            below, above = 0.0, ground.TALLEST_PLANT * VOXEL_M
+        else:
+            tubes = features = self._features[:0]
+            below, above = caves.DEEPEST_M, scatter.TALLEST_TREE_M
+
+        fields = np.empty((ground.FIELD_COUNT, PADDED, PADDED))
+        layers = np.empty((ground.LAYER_COUNT, PADDED, PADDED), np.int32)
+        ground.sample_fields(level, x, z, self._perm, self._lattice, fields)
+        ground.lay_ground(level, x0, z0, self._perm, fields, tubes, layers)
+
+        lowest, highest = fields[ground.HEIGHT].min(), fields[ground.HEIGHT].max()
+        spans = {(lowest - _MARGIN - below / cell_m, highest + _MARGIN / 2 + above / cell_m)}
+        if lowest < _MARGIN:
+            spans.add((-1, -1))  # the surface of the sea
+        chunks = {y for a, b in spans for y in range(int(a // CHUNK), math.floor(b / CHUNK) + 1)}
+        if len(features):
+            chunks |= _chunks_reached(features, cell_m)
+        return Column(fields[:3].copy(), layers, features, frozenset(chunks))
+
+
+def _chunks_reached(features: Array, cell_m: float) -> set[int]:
+    extents = np.empty((len(features), 2))
+    scatter.vertical_extents(features, extents)
+    spans = ((extents / cell_m + (-3, 3)) // CHUNK).astype(int).tolist()
+    return {y for a, b in set(map(tuple, spans)) for y in range(a, b + 1)}

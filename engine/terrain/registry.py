@@ -1,0 +1,33 @@
+"""Every generator. A new one is listed here, and nowhere else."""
+
+import secrets
+
+from engine.core.errors import WorldError
+from engine.core.terrain_spec import TerrainSpec
+from engine.terrain.empty import Empty
+from engine.terrain.flat import Flat
+from engine.terrain.generator import Generator
+from engine.terrain.hills_v1.hills import Hills
+
+GENERATORS: dict[str, type[Generator]] = {kind.name: kind for kind in (Hills, Flat, Empty)}
+SEEDS = range(-(2**63), 2**63)
+
+
+def new_terrain(seed: int | None, terrain: str) -> TerrainSpec:
+    """Without a seed it gets a random one."""
+    seed = secrets.randbelow(10**9) if seed is None else seed
+    if seed not in SEEDS:
+        raise ValueError(f"the seed must fit in 64 signed bits, and {seed} does not")
+    if terrain not in GENERATORS:
+        raise ValueError(f"unknown terrain {terrain!r}: choose from {', '.join(GENERATORS)}")
+    return TerrainSpec(seed, terrain, GENERATORS[terrain].version)
+
+
+def make_generator(spec: TerrainSpec) -> Generator:
+    kind = GENERATORS.get(spec.generator)
+    if kind is None or kind.version != spec.generator_version:
+        raise WorldError(
+            f"this world's terrain is '{spec.generator[:40]}' version {spec.generator_version},"
+            " which this Smidgen does not know; a newer one may"
+        )
+    return kind(spec.seed)

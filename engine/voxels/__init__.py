@@ -1,1 +1,0 @@
-"""What the world is made of: voxels, blocks, chunks and their coordinates."""

@@ -1,0 +1,1 @@
+"""The running game: its start, its frame, and what its controls do."""

@@ -1,0 +1,133 @@
+"""The game: it puts the window's parts and a session together, and runs them a frame at a time."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from engine.core.coords import Float3
+from engine.core.errors import WorldError
+from game.app import garbage
+from game.app.auto_detail import AutoDetail
+from game.app.commands import Commands
+from game.app.controls import Controls
+from game.input.keyboard import Keyboard
+from game.input.pointer import Pointer
+from game.rendering.shaders import check_shaders
+from game.rendering.window import FullScreen, is_software_renderer
+from game.session.opening import OpenWorld, open_world
+from game.session.session import Session
+from game.session.sounds import Sounds
+from game.settings.preferences import Preferences
+from game.settings.schema import Settings
+from game.ui.hud import Hud
+from game.ui.pause import PauseScreen
+from game.ui.rescue import offer_rescue
+from game.ui.screen import Menus
+from game.ui.settings_screen import SettingsScreen
+from game.ui.surface import Surface
+from game.ui.worlds import WorldsScreen
+
+
+class Game:
+    def __init__(
+        self, app: Any, world: OpenWorld, settings: Settings, at: Float3 | None = None
+    ) -> None:
+        self.app = app
+        self.running = self.must_save = True
+        self.preferences = Preferences(settings, is_software_renderer(app), self._apply_settings)
+        self.keyboard, self.pointer, self.sounds = Keyboard(app), Pointer(app.win), Sounds(app)
+        self.surface = Surface()
+        self.hud, self.menus = Hud(self.surface, self.keyboard), Menus(self.surface)
+        self.controls = Controls(self.keyboard, self.pointer, self.menus, self.preferences)
+        self._full_screen = FullScreen(app)
+        self._frame_began = time.perf_counter()
+        if app.buttonThrowers:
+            app.win.close_request_event = "close-request"
+            app.accept("close-request", self.quit)
+        self._begin(world, at)
+
+    def frame(self) -> None:
+        """Read the controls, move everything on, and draw."""
+        now, arriving = time.perf_counter(), self.session.arriving
+        seconds, self._frame_began = now - self._frame_began, now
+        if tuple(self.app.win.size) != self.surface.pixels:
+            self._apply_settings()
+        if not arriving:
+            garbage.collect_the_young()
+        self.controls.update(seconds)
+        self.session.update(seconds, now)
+        if not arriving and not self.menus.stack:
+            self._adjust_detail(seconds)
+        self.hud.update(self.session, seconds, in_menu=bool(self.menus.stack))
+        self.menus.update(self.pointer.position)
+        if "mouse1" not in self.keyboard.held and (save := self.preferences.unsaved()):
+            self.session.editor.run(save)
+        self.app.step()
+        if arriving and not self.session.arriving:
+            check_shaders()
+            garbage.start_afresh()
+
+    def is_playing(self, folder: Path) -> bool:
+        return folder.resolve() == self.session.state.folder.resolve()
+
+    def switch_to(self, folder: Path) -> None:
+        """Play another world. If this one cannot be saved, or that one opened, nothing changes."""
+        if not self.is_playing(folder):
+            self.session.save()
+            world = open_world(folder, self.preferences.settings, self.session.visitor)
+            self.session.close()
+            self._begin(world)
+            garbage.collect_everything()
+        self.menus.close()
+
+    def reopen_after(self, move: Callable[[], Path]) -> None:
+        """Close the world, move its folder, and open it again wherever it then is."""
+        folder, visitor = self.session.state.folder, self.session.visitor
+        self.session.save()
+        self.session.close()
+        try:
+            folder = move()
+        finally:
+            self._begin(open_world(folder, self.preferences.settings, visitor))
+            self.menus.stack[0] = self._pause_screen()  # the old one would act on a closed world
+
+    def quit(self) -> None:
+        """Save and stop; or, if saving fails, ask what to do."""
+        try:
+            self.session.save()
+            self.running = False
+        except WorldError as error:
+            offer_rescue(self.menus, self.session, error, retry=self.quit, leave=self._abandon)
+
+    def _abandon(self) -> None:
+        self.running = self.must_save = False
+
+    def _begin(self, world: OpenWorld, at: Float3 | None = None) -> None:
+        budgets = self.preferences.settings.streaming
+        self.session = Session(self.app, world, budgets, self.sounds, self.hud.say, at)
+        commands = Commands(self.session, self.preferences, self.hud, self.menus, self.keyboard.cap)
+        self.controls.attach(self.session, commands, lambda: self.menus.open(self._pause_screen()))
+        self._apply_settings()
+
+    def _pause_screen(self) -> PauseScreen:
+        menus = self.menus
+        settings = partial(SettingsScreen, menus, self.preferences, self.keyboard)
+        worlds = partial(WorldsScreen, menus, self)
+        return PauseScreen(menus, self.session, self.keyboard.cap, settings, worlds, self.quit)
+
+    def _apply_settings(self) -> None:
+        settings = self.preferences.settings
+        self._full_screen.set(settings.video.fullscreen)
+        if tuple(self.app.win.size) != self.surface.pixels:
+            self.surface.resize(*self.app.win.size)
+            self.menus.redraw()
+        self._auto_detail = AutoDetail(self.preferences.quality.detail)
+        self.keyboard.bindings, self.sounds.volume = settings.keys, settings.sound.volume
+        self.session.world_view.configure(self.preferences.quality, settings.video.field_of_view)
+
+    def _adjust_detail(self, frame_s: float) -> None:
+        if self.preferences.settings.video.automatic_detail:
+            self._auto_detail.observe(frame_s, self.preferences.target_fps)
+            self.session.world_view.camera.detail = self._auto_detail.detail

@@ -1,0 +1,63 @@
+"""The kinds of value that the command line takes."""
+
+import math
+import re
+from pathlib import Path
+from typing import Any
+
+import click
+
+from engine.core.coords import WORLD_LIMITS, Float3, in_world, to_voxels
+from engine.terrain.registry import GENERATORS, SEEDS
+from game.settings.quality import QUALITIES
+
+_SMALLEST, _LARGEST = 64, 8192
+
+
+class Position(click.ParamType):
+    """Metres in, voxels out."""
+
+    name = "X,Y,Z"
+
+    def convert(self, value: Any, param: Any, context: Any) -> Float3:
+        try:
+            x, y, z = metres = [float(part) for part in str(value).replace("−", "-").split(",")]
+        except ValueError:
+            self.fail(f"{value!r} is not a position; write metres as X,Y,Z, like 10,-2.5,0")
+        if not all(map(math.isfinite, metres)) or not in_world(to_voxels(metres)):
+            self.fail(f"{value} is outside the world, whose limit is {WORLD_LIMITS}")
+        x, y, z = (round(voxels, 6) for voxels in to_voxels(metres))  # 0.58 m is 29, not 28.99…
+        return x, y, z
+
+
+class Size(click.ParamType):
+    name = "WxH"
+
+    def convert(self, value: Any, param: Any, context: Any) -> tuple[int, int]:
+        size = re.fullmatch(r"\s*([0-9]{1,9})\s*[xX×]\s*([0-9]{1,9})\s*", str(value))
+        if size is None:
+            self.fail(f"{value!r} is not a size; write pixels as WxH, like 1280x720")
+        if not all(_SMALLEST <= int(side) <= _LARGEST for side in size.groups()):
+            self.fail(f"each side must be from {_SMALLEST} to {_LARGEST} pixels, not {value}")
+        return int(size[1]), int(size[2])
+
+
+def choice(options: Any) -> click.Choice:
+    return click.Choice(list(options), case_sensitive=False)
+
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+seed = click.option(
+    "--seed",
+    type=click.IntRange(SEEDS[0], SEEDS[-1]),
+    metavar="N",
+    help="For a new world; else random.",
+)
+terrain = click.option("--terrain", type=choice(GENERATORS), help="For a new world; else hills.")
+quality = click.option(
+    "--quality", type=choice(QUALITIES), help="In place of the settings' choice."
+)
+size = click.option(
+    "--size", type=Size(), default="1280x720", metavar="WxH", show_default=True, help="In pixels."
+)
+eye = click.option("--at", type=Position(), help="The eye's position in metres.")

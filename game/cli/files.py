@@ -1,0 +1,117 @@
+"""The commands that move voxels between worlds and files, and that look after saves."""
+
+import math
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+
+import click
+
+from engine.core.boxes import size_of
+from engine.core.coords import VOXELS_PER_M, Float3, Int3, int3, to_metres
+from engine.editing.shapes import Box
+from engine.formats.export import export_box
+from engine.formats.vox.reader import read_vox
+from engine.state import repair as repairs
+from engine.state.world_state import WorldState
+from engine.storage.backup import copy_world
+from game.cli import arguments
+from game.cli.progress import progress_bar
+from game.errors import GameError
+from game.settings import home
+from game.settings.player_state import Pose
+
+_MOST_LISTED = 30
+
+
+def _nearest(position: Float3) -> Int3:
+    return int3(value + 0.5 for value in position)
+
+
+def _metres(voxels: Int3, between: str) -> str:
+    return between.join(f"{value:.2f}".rstrip("0").rstrip(".") for value in to_metres(voxels))
+
+
+def _before_the_player(state: WorldState, size: Int3) -> Int3:
+    """Where a model's low corner goes so that it stands on the ground in plain view."""
+    pose = Pose.load(state.meta.get("player")).or_spawn(state.generator)
+    distance, yaw = 1.5 * VOXELS_PER_M + math.hypot(size[0], size[2]) / 2, math.radians(pose.yaw)
+    x = int(pose.feet[0] + distance * math.sin(yaw))
+    z = int(pose.feet[2] + distance * math.cos(yaw))
+    return x - size[0] // 2, state.surface(x, z), z - size[2] // 2
+
+
+@click.command("import")
+@click.argument("world")
+@click.argument(
+    "file", type=click.Path(exists=True, dir_okay=False, path_type=Path), metavar="FILE.vox"
+)
+@click.option("--at", type=arguments.Position(), help="Its low corner; else before the player.")
+@click.option(
+    "--scale", type=click.IntRange(1), default=1, metavar="N", help="Voxels for each of its own."
+)
+def import_(world: str, file: Path, at: Float3 | None, scale: int) -> None:
+    """Place a MagicaVoxel model, as one step that can be undone."""
+    with closing(WorldState(home.existing_world(world))) as state, progress_bar() as report:
+        scene = read_vox(file, scale)
+        size = int3(side * scale for side in size_of(*scene.model.bounds()))
+        lo = _nearest(at) if at else _before_the_player(state, size)
+        state.apply(scene.placed_at(lo, state.palette), progress=partial(report, "Importing"))
+        state.store.flush()
+    print(f"Placed {file.name}, {_metres(size, ' x ')} m, at {_metres(lo, ',')}")
+
+
+@click.command()
+@click.argument("world")
+@click.argument("out", type=arguments.FILE, metavar="OUT.vox|OUT.glb")
+@click.option(
+    "--from", "start", type=arguments.Position(), required=True, help="One corner, in metres."
+)
+@click.option("--to", "end", type=arguments.Position(), required=True, help="The opposite corner.")
+def export(world: str, out: Path, start: Float3, end: Float3) -> None:
+    """Write a region as MagicaVoxel or binary glTF."""
+    corners = _nearest(start), _nearest(end)
+    box = Box(int3(map(min, *corners)), int3(map(max, *corners)))
+    if min(size_of(box.lo, box.hi)) == 0:
+        raise GameError("--from and --to must differ by at least 2 cm along every axis")
+    with (
+        closing(WorldState(home.existing_world(world), read_only=True)) as state,
+        progress_bar() as report,
+    ):
+        export_box(state, out, box, partial(report, "Exporting"))
+    print(f"Wrote {out}")
+
+
+@click.command()
+@click.argument("world")
+@click.option(
+    "--repair", is_flag=True, help="Keep a copy, then rebuild the world from what is sound."
+)
+def check(world: str, repair: bool) -> None:
+    """Verify every record of a world."""
+    folder = home.existing_world(world)
+    with progress_bar() as report:
+        found = (repairs.repair if repair else repairs.check)(folder, partial(report, "Checking"))
+    for problem in found.problems[:_MOST_LISTED]:
+        print(f"Lost: {problem}" if repair else f"Found: {problem}")
+    if len(found.problems) > _MOST_LISTED:
+        print(f"...and {len(found.problems) - _MOST_LISTED:,} more")
+    print(f"{found.chunks:,} edited chunks are sound")
+    if found.kept_in:
+        lost = "".join(f"{line}\n" for line in found.problems)
+        (found.kept_in / "report.txt").write_text(lost, "utf-8")
+        print(f"The coarse levels are rebuilt. The files as they were are in {found.kept_in}")
+    elif found.problems:
+        raise GameError(
+            f"{folder.name} is damaged; `check --repair` keeps a copy and salvages the rest"
+        )
+
+
+@click.command()
+@click.argument("world")
+@click.argument("out", required=False)
+def backup(world: str, out: str | None) -> None:
+    """Copy a world safely, even while it is played. OUT is a name or a path, like WORLD."""
+    folder = home.existing_world(world)
+    copy_world(folder, target := home.locate(out) if out else home.backup_folder(folder))
+    print(f"Copied {folder.name} to {target}")

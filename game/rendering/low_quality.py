@@ -1,0 +1,37 @@
+"""What `low` leaves out of a tile. Software OpenGL pays for every quad that it is handed."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from engine.core.coords import TILE, Int3, Key, int3, shifted
+from engine.meshing.blocky.indices import NO_PLANTS, THIN_PLANTS
+from engine.meshing.blocky.vertices import OPAQUE
+from game.rendering.geometry import MeshData
+
+EYE_STEP = TILE  # voxels; an eye box changes only when the eye crosses a multiple of this
+_LEAST_EYE_BOX = 4  # cells
+_BARE_LEVEL = 2  # plants are left out from here up
+_COLUMNS = (0x05, 0x0A, 0x50, 0xA0)  # the octants that stand on one another
+_WORTH_SPLITTING = 1200  # quads; below this, three more draw calls cost more than they save
+
+
+def eye_box(tile: Key, eye: Int3) -> tuple[Int3, Int3]:
+    """A box of the tile's cells that stands for the eye. Beyond the tile, distance is ignored."""
+    level, x, y, z = tile
+    size = max(EYE_STEP >> level, _LEAST_EYE_BOX)
+    cells = shifted((eye[0] >> level, eye[1] >> level, eye[2] >> level), (x, y, z), -TILE)
+    lo = int3(min(max(cell // size * size, -size), TILE) for cell in cells)
+    return lo, shifted(lo, (size, size, size))
+
+
+def low_quality_geoms(
+    mesh: MeshData, level: int, octants: int, steady: int, seen_from: tuple[Int3, Int3]
+) -> Iterator[tuple[int, Any]]:
+    """Each pass with a Geom for it, or several, so that those outside the view can be culled."""
+    plants = THIN_PLANTS if level < _BARE_LEVEL else NO_PLANTS
+    for draw_pass in mesh.passes:
+        if draw_pass != OPAQUE:  # two-sided
+            yield draw_pass, mesh.geom(draw_pass, octants, steady, plants)
+            continue
+        for part in _COLUMNS if mesh.quads > _WORTH_SPLITTING else (0xFF,):
+            yield OPAQUE, mesh.geom(OPAQUE, octants & part, steady, plants, seen_from)

@@ -1,0 +1,1 @@
+"""One stay in one world: the player, and the view of it."""

@@ -1,0 +1,56 @@
+"""Draws a fully loaded view with the game's renderer, without a window."""
+
+from collections.abc import Callable
+
+from PIL import Image
+
+from engine.collision.character import EYE_BELOW_TOP, STANDING
+from engine.collision.ray import is_water
+from engine.core.coords import Float3
+from engine.core.viewpoint import Viewpoint
+from game.rendering.scene import Ambience
+from game.rendering.shaders import check_shaders
+from game.rendering.window import is_software_renderer
+from game.session.opening import OpenWorld
+from game.session.world_view import WorldView
+from game.settings.player_state import Pose, WorldPreferences
+from game.settings.schema import Settings
+
+
+def usual_viewpoint(world: OpenWorld, at: Float3 | None, look_at: Float3 | None) -> Viewpoint:
+    """What is not given is as the player left off, or as a new one would start."""
+    if at and look_at:
+        return Viewpoint.towards(at, look_at)
+    pose = Pose.load(world.state.meta.get("player")).or_spawn(world.state.generator)
+    x, y, z = pose.feet
+    eye = at or (x, y + STANDING - EYE_BELOW_TOP, z)
+    return Viewpoint.towards(eye, look_at) if look_at else Viewpoint(eye, pose.yaw, pose.pitch)
+
+
+class OffscreenRenderer:
+    def __init__(self, app: object, world: OpenWorld, settings: Settings) -> None:
+        self._app, self._world, self._settings = app, world, settings
+        self.world_view = WorldView(app, world, settings.streaming)
+        self._world_preferences = WorldPreferences.load(world.state.meta.get("habits"))
+
+    def shoot(
+        self,
+        viewpoint: Viewpoint,
+        view: str = "normal",
+        hour: float | None = None,
+        headlamp: bool = False,
+        progress: Callable[[str, float], None] = lambda *_: None,
+    ) -> Image.Image:
+        world_view, video = self.world_view, self._settings.video
+        world_view.configure(
+            video.chosen_quality(is_software_renderer(self._app)), video.field_of_view
+        )
+        world_view.scene.set_view(view)
+        world_view.load_everything(viewpoint, progress)
+        hour = self._world_preferences.hour if hour is None else hour
+        under_water = is_water(self._world.state.cells.chunk, viewpoint.eye)
+        world_view.scene.ambience = Ambience(hour, headlamp, under_water)
+        world_view.scene.update(viewpoint, -1.0, redraw_shadows=True)
+        picture = world_view.scene.capture()
+        check_shaders()
+        return picture

@@ -1,0 +1,28 @@
+"""Opens a world and starts its workers. It needs no window, so the two can start side by side."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from engine.jobs.executor import WorkerConfig
+from engine.jobs.pool import WorkerPool, default_worker_count
+from engine.state.world_state import WorldState
+from game.settings.schema import Settings
+
+
+@dataclass(frozen=True)
+class OpenWorld:
+    state: WorldState
+    pool: WorkerPool
+
+    def close(self) -> None:
+        self.pool.close()
+        self.state.close()
+
+
+def open_world(
+    folder: Path, settings: Settings, visiting: bool = False, read_only: bool = False
+) -> OpenWorld:
+    state, workers = WorldState(folder, visiting or read_only), settings.workers
+    cache_mb = settings.streaming.mesh_cache_mb
+    config = WorkerConfig(state.folder, state.terrain, workers.mesher, cache_mb, visiting)
+    return OpenWorld(state, WorkerPool(config, workers.count or default_worker_count()))

@@ -1,0 +1,146 @@
+"""The player: a body, where it looks, and the orbit camera that can stand in for its eyes."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from engine.collision.character import CROUCHING, STANDING, Character, Intent
+from engine.collision.ray import ChunkSource, is_water
+from engine.collision.sweep import sweep
+from engine.core.coords import VOXELS_PER_M, Float3, Key, float3, int3, shifted
+from engine.core.viewpoint import Viewpoint
+from engine.core.voxel import AIR, Array, uniform
+from engine.editing.shapes import Box
+from engine.streaming.presence import Presence
+from game.settings.player_state import Pose
+
+FLIGHT_SPEEDS_M_S = (0.25, 0.5, 1, 2.5, 5, 10, 16, 25)
+FLIGHT_BOOST = 4  # while the run key is held
+_ORBIT_RANGE = (0.15 * VOXELS_PER_M, 10 * VOXELS_PER_M)
+_LOOK_AHEAD_S = 0.6  # voxels are loaded along the way that the body will go in this time
+_UNPACK_AHEAD_S = 0.07
+_STRIDE = 1.5 * VOXELS_PER_M
+_AIR = uniform(AIR)
+
+
+def open_air(_: Key) -> Array:
+    """The voxels of a visitor, who has none and so passes through everything."""
+    return _AIR
+
+
+@dataclass(frozen=True)
+class Steering:
+    """The movement keys that are held."""
+
+    forward: int = 0
+    right: int = 0
+    up: bool = False
+    down: bool = False
+    run: bool = False
+
+
+@dataclass
+class Orbit:
+    pivot: Float3
+    distance: float
+    facing_before: tuple[float, float]
+
+
+class Player:
+    def __init__(self, world: ChunkSource, gear: int, on_step: Callable[[], None]) -> None:
+        self.character = Character((0, 0, 0))
+        self.yaw = self.pitch = 0.0
+        self.gear = gear  # in FLIGHT_SPEEDS_M_S
+        self.orbit: Orbit | None = None
+        self.presence = Presence((0, 0, 0), core_m=1.4)
+        self._world, self._on_step, self._walked = world, on_step, 0.0
+
+    @property
+    def viewpoint(self) -> Viewpoint:
+        view = Viewpoint(self.character.eye, self.yaw, self.pitch)
+        if self.orbit is None:
+            return view
+        back = zip(self.orbit.pivot, view.direction, strict=True)
+        return replace(view, eye=float3(p - self.orbit.distance * d for p, d in back))
+
+    @property
+    def pose(self) -> Pose:
+        yaw, pitch = self.orbit.facing_before if self.orbit else (self.yaw, self.pitch)
+        character = self.character
+        return Pose(list(character.feet), yaw, pitch, character.flying, character.height < STANDING)
+
+    @property
+    def is_stuck(self) -> bool:
+        return self.character.is_stuck(self._world)
+
+    @property
+    def is_in_mid_air(self) -> bool:
+        drop = -0.5 * VOXELS_PER_M
+        return sweep(self._world, *self.character.box(), 1, drop) == drop
+
+    @property
+    def sees_water(self) -> bool:
+        return is_water(self._world, self.viewpoint.eye)
+
+    def clearance(self) -> Box:
+        """Where nothing may be built: the body, with a margin."""
+        lo, hi = self.character.voxels()
+        return Box(shifted(lo, (-2, 0, -2)), shifted(hi, (2, 2, 2)))
+
+    def put(self, pose: Pose) -> None:
+        self.character, self.orbit = Character(float3(pose.feet)), None
+        self.character.flying = pose.flying
+        self.character.height = CROUCHING if pose.crouching else STANDING
+        self.yaw, self.pitch = pose.yaw, pose.pitch
+        self._load_ahead()
+
+    def turn(self, right_degrees: float, up_degrees: float) -> None:
+        self.yaw = (self.yaw + right_degrees) % 360
+        self.pitch = min(max(self.pitch + up_degrees, -89.9), 89.9)
+
+    def shift_gear(self, by: int) -> None:
+        """Fly faster or slower; or, in orbit, move in or out."""
+        if self.orbit:
+            nearest, farthest = _ORBIT_RANGE
+            self.orbit.distance = min(max(self.orbit.distance / 1.25**by, nearest), farthest)
+        else:
+            self.gear = min(max(self.gear + by, 0), len(FLIGHT_SPEEDS_M_S) - 1)
+
+    def start_orbit(self, distance: float) -> None:
+        """Circle the point that is this far ahead."""
+        self.orbit = Orbit(self.viewpoint.ahead(distance), distance, (self.yaw, self.pitch))
+        self.character.velocity = [0.0, 0.0, 0.0]
+
+    def end_orbit(self) -> None:
+        if self.orbit:
+            (self.yaw, self.pitch), self.orbit = self.orbit.facing_before, None
+
+    def move(self, steering: Steering, seconds: float) -> None:
+        heading = math.radians(self.yaw) + math.atan2(steering.right, steering.forward)
+        moving = bool(steering.forward or steering.right)
+        east, north = moving * math.sin(heading), moving * math.cos(heading)
+        if self.orbit:
+            pace = 0.7 * self.orbit.distance * min(seconds, 0.25)
+            way = zip(self.orbit.pivot, (east, steering.up - steering.down, north), strict=True)
+            self.orbit.pivot = float3(p + pace * d for p, d in way)
+        else:
+            speed_m_s = FLIGHT_SPEEDS_M_S[self.gear] * (FLIGHT_BOOST if steering.run else 1)
+            keys = steering.up, steering.down, steering.run
+            self._walk(Intent(east, north, *keys, speed_m_s * VOXELS_PER_M), seconds)
+        self._load_ahead()
+
+    def _walk(self, intent: Intent, seconds: float) -> None:
+        character, before = self.character, self.character.feet[::2]
+        character.step(self._world, intent, seconds)
+        self._walked += math.dist(before, character.feet[::2]) if character.grounded else 0
+        if self._walked > _STRIDE:
+            self._walked = 0.0
+            self._on_step()
+
+    def _load_ahead(self) -> None:
+        x, y, z = self.character.feet
+        self.presence.position = (x, y + self.character.height / 2, z)
+        self.presence.heading = float3(speed * _LOOK_AHEAD_S for speed in self.character.velocity)
+        way = int3(speed * _UNPACK_AHEAD_S for speed in self.character.velocity)
+        lo, hi = (shifted(corner, way) for corner in self.character.voxels())
+        self.presence.soon = (lo, hi) if any(way) else None

@@ -1,0 +1,94 @@
+"""A world on show: its streaming manager, its light and its scene, kept in step."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+from engine.core.jit import share_compiled
+from engine.core.viewpoint import Viewpoint
+from engine.state.change import Change
+from engine.streaming.budgets import Budgets
+from engine.streaming.lighting import Lighting
+from engine.streaming.manager import Streamer
+from engine.streaming.presence import Presence
+from game.errors import GameError
+from game.rendering.scene import Scene
+from game.session.opening import OpenWorld
+from game.settings.quality import Quality
+
+_MOST_DEATHS = 6
+
+
+class WorldView:
+    def __init__(self, app: Any, world: OpenWorld, budgets: Budgets) -> None:
+        self.state, self.pool = world.state, world.pool
+        state = world.state
+        self.scene = Scene(app, state.palette, state.generator.has_sea)
+        self.streamer = Streamer(state.store, self.pool, self.scene.terrain, budgets)
+        self._lighting = Lighting(state.store, self.streamer.queue, self.scene.light.show)
+        self.camera = Presence((0, 0, 0), editor=False, core_m=4)
+        self.streamer.presences.append(self.camera)
+        self._started, self._now = time.perf_counter(), 0.0
+        self.begin_loading()
+
+    def configure(self, quality: Quality, field_of_view: float) -> None:
+        self.camera.far_m, self.camera.detail = quality.view_m, quality.detail
+        self.scene.configure(quality, field_of_view)
+
+    def notify(self, change: Change) -> None:
+        self.streamer.notify(change)
+        self._lighting.notify(self._now)
+
+    def follow(self, viewpoint: Viewpoint) -> None:
+        """Move the camera, both in the scene and for streaming."""
+        self._before_streaming(viewpoint)
+        self.scene.update(viewpoint, self._now)
+
+    def wait(self, viewpoint: Viewpoint, done: Callable[[], bool], seconds: float) -> bool:
+        """Load as fast as the workers can, until something is so or the time is up."""
+        give_up = time.perf_counter() + seconds
+        while True:
+            self._check_workers()
+            self._before_streaming(viewpoint)
+            self.streamer.catch_up()
+            if (finished := done()) or time.perf_counter() > give_up:
+                self.scene.update(viewpoint, self._now)
+                return finished
+            time.sleep(0.004 if self.streamer.tiles.uploads.nbytes else 0.02)
+
+    def loading_progress(self) -> tuple[str, float]:
+        """What a loading screen should say, and how full its bar should be."""
+        if self._cold and not self.streamer.tiles.uploads.nbytes:
+            return "Compiling for this computer, just this once", round(0.85 * share_compiled(), 2)
+        start, made = 0.85 * self._cold, self.streamer.queue.counters.total() - self._counted
+        return "Loading the landscape", round(start + (1 - start) * made / (made + 400), 2)
+
+    def begin_loading(self) -> None:
+        self._cold, self._counted = share_compiled() < 0.5, self.streamer.queue.counters.total()
+        self.scene.root.hide()
+
+    def end_loading(self) -> None:
+        self.scene.terrain.end_fades()
+        self.scene.root.show()
+
+    def load_everything(self, viewpoint: Viewpoint, progress: Callable[[str, float], None]) -> None:
+        """Wait until the whole view is there, with nothing half faded."""
+        self.begin_loading()
+        self._lighting.outdated = True
+        while not self.wait(viewpoint, self._is_complete, 0.1):
+            progress(*self.loading_progress())
+        self.end_loading()
+
+    def _is_complete(self) -> bool:
+        return self.streamer.idle and not self._lighting.outdated
+
+    def _before_streaming(self, viewpoint: Viewpoint) -> None:
+        self._now = time.perf_counter() - self._started
+        self.camera.position = viewpoint.eye
+        self.scene.terrain.now = self._now
+        if not self.streamer.tiles.showing_edit:
+            self._lighting.follow(self.camera, self._now)
+
+    def _check_workers(self) -> None:
+        if self.pool.deaths >= _MOST_DEATHS:
+            raise GameError("the worker processes that make the terrain keep dying")
