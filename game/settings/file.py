@@ -1,14 +1,14 @@
-"""settings.toml: read however it was saved, and rewritten without losing a player's comments."""
+"""Reads settings.toml in any usual encoding, and rewrites it without losing a player's comments."""
 
 import codecs
 import difflib
 import re
 import tomllib
 from collections.abc import Iterable
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
+from engine.core.fields import check_type, rule_of
 from engine.core.files import write_whole
 from game.errors import GameError
 from game.input.bindings import ACTIONS
@@ -16,7 +16,6 @@ from game.settings.home import home
 from game.settings.schema import Settings
 
 _MOST_BYTES = 1 << 20
-_KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text in quotes"}
 
 
 def settings_path() -> Path:
@@ -38,26 +37,28 @@ def _read_text(path: Path) -> str:
     elif b"\0" in data[:2]:
         encoding = "utf-16-le" if data[0] else "utf-16-be"
     else:
-        encoding = "utf-8-sig"  # only a comment can hold a letter that another code page changes
+        encoding = "utf-8-sig"  # also fine for Windows code pages: only comments are not ASCII
     text = data.decode(encoding, errors="replace").rstrip("\x1a")
-    text = text.translate(str.maketrans("“”\xa0", '"" '))  # as word processors leave them
+    text = text.translate(str.maketrans("“”\xa0", '"" '))  # undo a word processor's typography
     text = re.sub(r"\r\n?", "\n", text)
     return re.sub(r"(?im)(=\s*)(true|false)\b", lambda match: match[0].lower(), text)
 
 
-def _plain(name: str) -> str:
+def _normalized(name: str) -> str:
     return name.strip().lower().replace("-", "_").replace(" ", "_")
 
 
 def _known(name: str, names: Iterable[str], what: str) -> str:
-    if _plain(name) in names:
-        return _plain(name)
-    close = difflib.get_close_matches(_plain(name), list(names), 1)
+    """The one of `names` that a name stands for, or a ValueError that suggests one."""
+    if _normalized(name) in names:
+        return _normalized(name)
+    close = difflib.get_close_matches(_normalized(name), list(names), 1)
     hint = f"did you mean '{close[0]}'?" if close else f"there are {', '.join(names)}"
     raise ValueError(f"unknown {what} '{name}': {hint}")
 
 
-def _like(default: Any, value: Any, name: str) -> Any:
+def _coerced(value: Any, default: Any, name: str) -> Any:
+    """A value as its setting's type, allowing for 2 as a float, 2.0 as an int, and letter case."""
     kind = type(default)
     if kind is str and type(value) is str:
         return value.lower().replace(" ", "")
@@ -65,8 +66,7 @@ def _like(default: Any, value: Any, name: str) -> Any:
         return float(value)
     if kind is int and type(value) is float and value.is_integer():
         return int(value)
-    if type(value) is not kind:
-        raise ValueError(f"{name} must be {_KINDS[kind]}, not {value!r}")
+    check_type(name, value, default)
     return value
 
 
@@ -90,7 +90,7 @@ def _parse(text: str) -> Settings:
             if (section, name) in seen:
                 raise ValueError(f"{name} is given twice")
             seen.add((section, name))
-            values[name] = _like(defaults[section][name], value, name)
+            values[name] = _coerced(value, defaults[section][name], name)
         settings = settings.changed(section, **values)
     return settings
 
@@ -105,24 +105,22 @@ def load_settings(path: Path) -> Settings:
 def _about(settings: Settings, section: str, name: str) -> str:
     if section == "keys":
         return ACTIONS[name][1]
-    limits = next(f.metadata for f in fields(getattr(settings, section)) if f.name == name)
-    allowed = " to ".join(map(str, limits.get("range", ()))) or ", ".join(limits.get("choices", ()))
-    return limits["about"] + (f" ({allowed})" if allowed else "")
+    return rule_of(getattr(settings, section), name).describe()
 
 
 def save_settings(path: Path, settings: Settings, changed_from: Settings | None = None) -> None:
     """Write what differs from `changed_from` and what the file lacks. The rest stays as it is."""
     import tomlkit  # slow to import, and seldom needed
 
-    load_settings(path)  # a file with a mistake in it is the player's to mend, not ours to replace
+    load_settings(path)  # raises if the file has a mistake, so that it is never overwritten
     document = tomlkit.parse(
         _read_text(path) or "# Smidgen's settings. Delete a line to reset it.\n"
     )
     defaults, before = Settings().values(), (changed_from or Settings()).values()
     for section, values in settings.values().items():
-        title = next((title for title in document if _plain(title) == section), section)
+        title = next((title for title in document if _normalized(title) == section), section)
         table = document.setdefault(title, tomlkit.table())
-        written = {_plain(name): name for name in table}
+        written = {_normalized(name): name for name in table}
         for name, value in values.items():
             changed = value != before[section][name]
             if name not in written:

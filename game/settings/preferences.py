@@ -32,7 +32,7 @@ class Preferences:
         self._apply()
 
     def unsaved(self) -> Callable[[], None] | None:
-        """What writes the changes since the last call, on any thread; None if there are none."""
+        """A function that saves the changes since the last call, on any thread; or None."""
         before, self._saved = self._saved, self.settings
         return None if before is self.settings else partial(_save, self.settings, before)
 

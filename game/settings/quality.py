@@ -6,9 +6,9 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Quality:
     name: str
-    detail: float  # K: a node splits while the camera is closer than K of its widths
+    detail: float  # K: an octant is refined while the camera is within K of its widths
     view_m: float
-    shadow_reach_m: tuple[float, ...] = ()  # of each shadow map
+    shadow_reach_m: tuple[float, ...] = ()  # from the camera to the edge of each shadow map
 
 
 QUALITIES = {

@@ -3,14 +3,11 @@
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
+from engine.core.fields import Validated, checked
 from engine.meshing.blocky.mesher import MESHERS
 from engine.streaming.budgets import Budgets
 from game.input.bindings import DEFAULT_KEYS, check_keys
 from game.settings.quality import QUALITIES, Quality
-
-
-def _setting(default: Any, about: str, **limits: Any) -> Any:
-    return field(default=default, metadata={"about": about, **limits})
 
 
 def preset(quality: str) -> dict[str, Any]:
@@ -18,32 +15,19 @@ def preset(quality: str) -> dict[str, Any]:
     return {"quality": quality, "view_distance_m": 0, "detail": 0.0}
 
 
-class _Section:
-    def __post_init__(self) -> None:
-        for setting in fields(self):  # type: ignore[arg-type]
-            value, limits = getattr(self, setting.name), setting.metadata
-            if "choices" in limits and value not in limits["choices"]:
-                choices = ", ".join(limits["choices"])
-                raise ValueError(f"{setting.name} must be one of {choices}, not '{value}'")
-            if "range" in limits and value != setting.default:
-                least, most = limits["range"]
-                if not least <= value <= most:
-                    raise ValueError(f"{setting.name} must be from {least} to {most}, not {value}")
-
-
 @dataclass(frozen=True)
-class Video(_Section):
-    quality: str = _setting(
+class Video(Validated):
+    quality: str = checked(
         "auto", "auto is high, or low on software OpenGL", choices=("auto", *QUALITIES)
     )
-    view_distance_m: int = _setting(0, "0 leaves it to the quality", range=(64, 8000))
-    detail: float = _setting(0.0, "K, from 2 (low) to 6 (ultra); 0 as above", range=(1, 10))
-    automatic_detail: bool = _setting(True, "Lower the detail while frames are too slow")
-    target_fps: int = _setting(
-        0, "For automatic detail; 0 is 50, or 12 on software OpenGL", range=(5, 240)
+    view_distance_m: int = checked(0, "0 leaves it to the quality", within=(64, 8000))
+    detail: float = checked(0.0, "K, from 2 (low) to 6 (ultra); 0 as above", within=(1, 10))
+    automatic_detail: bool = checked(True, "Lower the detail while frames are too slow")
+    target_fps: int = checked(
+        0, "For automatic detail; 0 is 50, or 12 on software OpenGL", within=(5, 240)
     )
-    field_of_view: int = _setting(85, "Degrees across the window", range=(40, 120))
-    fullscreen: bool = _setting(False, "Fill the screen")
+    field_of_view: int = checked(85, "Degrees across the window", within=(40, 120))
+    fullscreen: bool = checked(False, "Fill the screen")
 
     def chosen_quality(self, software: bool) -> Quality:
         usual = QUALITIES.get(self.quality) or QUALITIES["low" if software else "high"]
@@ -52,20 +36,20 @@ class Video(_Section):
 
 
 @dataclass(frozen=True)
-class ControlSettings(_Section):
-    sensitivity: float = _setting(1.0, "How fast the mouse turns the view", range=(0.1, 5))
-    invert_look: bool = _setting(False, "Push the mouse away to look down")
+class ControlSettings(Validated):
+    sensitivity: float = checked(1.0, "How fast the mouse turns the view", within=(0.1, 5))
+    invert_look: bool = checked(False, "Push the mouse away to look down")
 
 
 @dataclass(frozen=True)
-class Sound(_Section):
-    volume: float = _setting(0.6, "0 is silent", range=(0, 1))
+class Sound(Validated):
+    volume: float = checked(0.6, "0 is silent", within=(0, 1))
 
 
 @dataclass(frozen=True)
-class Workers(_Section):
-    count: int = _setting(0, "Processes that make terrain; 0 follows the cores", range=(1, 32))
-    mesher: str = _setting("greedy", "culled is slower, with a quad for each face", choices=MESHERS)
+class Workers(Validated):
+    count: int = checked(0, "Processes that make terrain; 0 follows the cores", within=(1, 32))
+    mesher: str = checked("greedy", "culled is slower, with a quad for each face", choices=MESHERS)
 
 
 @dataclass(frozen=True)
