@@ -6,27 +6,22 @@ from engine.core.boxes import check_box
 from engine.core.files import write_whole
 from engine.editing.shapes import Box
 from engine.formats.region import Region
-from engine.formats.vox.writer import encode_vox
+from engine.formats.registry import encoder_for, export_suffixes
 from engine.state.draft import Progress
 from engine.state.world_state import WorldState
 
 MOST_ARRAY_VOXELS = 2**28
-SUFFIXES = (".vox", ".glb")
 
 
 def export_box(state: WorldState, path: Path, box: Box, progress: Progress | None = None) -> None:
-    """The file is whole afterwards, or as it was before."""
-    if path.suffix.lower() not in SUFFIXES:
-        raise ValueError(f"cannot export {path.name}: its name must end in {' or '.join(SUFFIXES)}")
+    """The write is atomic: if it fails, a file that was there is unchanged."""
+    if (encode := encoder_for(path)) is None:
+        suffixes = " or ".join(export_suffixes())
+        raise ValueError(f"cannot export {path.name}: its name must end in {suffixes}")
     if not path.parent.is_dir():
         raise ValueError(f"cannot export {path.name}: there is no folder {path.parent}")
     check_box(box.lo, box.hi, MOST_ARRAY_VOXELS, "this export")
     region = Region(state.cells.box, box.lo, box.hi, state.palette, progress)
     with state.lock:
-        if path.suffix.lower() == ".vox":
-            data = encode_vox(region)
-        else:
-            from engine.formats.gltf import encode_glb  # trimesh is slow to import
-
-            data = encode_glb(region)
+        data = encode(region)
     write_whole(path, data)

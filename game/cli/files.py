@@ -11,6 +11,7 @@ from engine.core.boxes import size_of
 from engine.core.coords import VOXELS_PER_M, Float3, Int3, int3, to_metres
 from engine.editing.shapes import Box
 from engine.formats.export import export_box
+from engine.formats.registry import export_suffixes
 from engine.formats.vox.reader import read_vox
 from engine.state import repair as repairs
 from engine.state.world_state import WorldState
@@ -63,7 +64,7 @@ def import_(world: str, file: Path, at: Float3 | None, scale: int) -> None:
 
 @click.command()
 @click.argument("world")
-@click.argument("out", type=arguments.FILE, metavar="OUT.vox|OUT.glb")
+@click.argument("out", type=arguments.FILE, metavar="OUT" + "|OUT".join(export_suffixes()))
 @click.option(
     "--from", "start", type=arguments.Position(), required=True, help="One corner, in metres."
 )

@@ -8,7 +8,8 @@ from engine.core.boxes import check_box
 from engine.editing.clipboard import MOST_CLIP_VOXELS, Clip
 from engine.editing.modes import Dig, Edit
 from engine.editing.shapes import Box
-from engine.formats.export import SUFFIXES, export_box
+from engine.formats.export import export_box
+from engine.formats.registry import encoder_for, export_choices
 from engine.formats.stamp import write_stamp
 from game.settings import home
 from game.tools.aim import quarter_turns
@@ -62,8 +63,8 @@ def save_stamp(toolbox: Toolbox, path: Path) -> None:
 def export(context: ToolContext, name: str) -> None:
     """Write the selection to the exports folder, never over another file."""
     file, box, editor = Path(home.checked_name(name)), _selection(context), context.editor
-    if file.suffix.lower() not in SUFFIXES:
-        raise ValueError("end the name in .vox for MagicaVoxel, or .glb for Blender and the like")
+    if encoder_for(file) is None:
+        raise ValueError(f"end the name in {export_choices()}")
 
     def write() -> str:
         (folder := home.home() / "exports").mkdir(parents=True, exist_ok=True)

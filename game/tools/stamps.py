@@ -6,23 +6,21 @@ from engine.content.atlas import ASSETS
 from engine.content.palette import Palette
 from engine.editing.clipboard import Clip
 from engine.formats import stamp
-from engine.formats.vox import reader as vox_reader
+from engine.formats.registry import reader_for
 from game.errors import GameError
 from game.settings.home import checked_name, home, namesake
-
-_SUFFIXES = (stamp.SUFFIX, vox_reader.SUFFIX)
 
 
 def stamp_files() -> list[Path]:
     folders = (home() / "stamps", ASSETS / "stamps")
     listed = (sorted(folder.glob("*"), key=lambda path: path.name.casefold()) for folder in folders)
-    return [path for paths in listed for path in paths if path.suffix.lower() in _SUFFIXES]
+    return [path for paths in listed for path in paths if reader_for(path)]
 
 
 def read_stamp_file(path: Path, palette: Palette) -> Clip:
-    if path.suffix.lower() == vox_reader.SUFFIX:
-        return vox_reader.read_vox(path).as_clip(palette)
-    return stamp.read_stamp(path).in_palette(palette)
+    if (read := reader_for(path)) is None:
+        raise ValueError(f"{path.name} is not in a format that can be used as a stamp")
+    return read(path, palette)
 
 
 def new_stamp_file(name: str) -> Path:

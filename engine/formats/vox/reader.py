@@ -16,7 +16,6 @@ from engine.editing.modes import Edit
 from engine.editing.sparse import PlacedModel, SparseModel
 from engine.formats.vox.chunks import MOST_FILE_BYTES, Node, VoxFile, read_chunks
 
-SUFFIX = ".vox"
 MOST_VOXELS = 2**27
 MOST_NESTING = 256
 MOST_NODES = 2**18  # after instancing
