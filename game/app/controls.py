@@ -26,7 +26,8 @@ class Controls:
         self._keyboard, self._pointer, self._menus = keyboard, pointer, menus
         self._preferences = preferences
         self._focused = False
-        self._orbit_drag: tuple[tuple[float, float], float] | None = None  # last place; way gone
+        # While the middle button turns the orbit: the pointer's place, and pixels moved so far.
+        self._orbit_drag: tuple[tuple[float, float], float] | None = None
 
     def attach(self, session: Session, commands: Commands, pause: Callable[[], None]) -> None:
         """Control this session from now on."""
@@ -58,9 +59,9 @@ class Controls:
         self._pointer.capture(self._playing and not player.orbit)
         x, y = self._pointer.movement(seconds)
         if self._orbit_drag:
-            (before, gone), now = self._orbit_drag, self._pointer.position
+            (before, moved), now = self._orbit_drag, self._pointer.position
             x, y = 3 * (now[0] - before[0]), 3 * (now[1] - before[1])
-            self._orbit_drag = now, gone + math.dist(now, before)
+            self._orbit_drag = now, moved + math.dist(now, before)
         degrees = DEGREES_PER_PIXEL * settings.sensitivity
         player.turn(x * degrees, y * degrees * (1 if settings.invert_look else -1))
         for key in LOOK_KEYS.keys() & self._keyboard.held if self._playing else ():

@@ -1,56 +1,10 @@
-"""The actions that keys can be bound to.
+"""How keys are named, and which of them an action can be bound to.
 
 A plain key is named for its position on a US keyboard, so WASD is the same four keys everywhere.
 A "ctrl+" shortcut is named for the letter on the key cap.
 """
 
 import string
-
-ACTIONS = {
-    # action: (default key, description)
-    "forward": ("w", "Forward"),
-    "left": ("a", "Left"),
-    "back": ("s", "Back"),
-    "right": ("d", "Right"),
-    "jump": ("space", "Jump, or rise"),
-    "crouch": ("c", "Crouch, or sink"),
-    "run": ("shift", "Run"),
-    "fly": ("f", "Fly or walk"),
-    "slower": ("-", "Fly slower, or zoom out"),
-    "faster": ("=", "Fly faster, or zoom in"),
-    "orbit": ("o", "Orbit camera"),
-    "unstick": ("u", "Get unstuck"),
-    "palette": ("e", "Materials"),
-    "tools": ("tab", "Tools and stamps"),
-    "brush": ("b", "Next brush"),
-    "shape": ("t", "Next shape to drag"),
-    "select": ("v", "Select"),
-    "mode": ("q", "Place, paint or smooth"),
-    "type_size": ("enter", "Type a size"),
-    "turn": ("r", "Turn a block or a paste"),
-    "flip": ("x", "Tilt a block, flip a paste"),
-    "snap": ("g", "Snapping"),
-    "plane_lock": ("l", "Plane lock"),
-    "mirror": ("m", "Mirror symmetry"),
-    "mask": ("k", "Mask to one material"),
-    "undo": ("ctrl+z", "Undo"),
-    "redo": ("ctrl+y", "Redo"),
-    "copy": ("ctrl+c", "Copy"),
-    "cut": ("ctrl+x", "Cut"),
-    "paste": ("ctrl+v", "Paste"),
-    "save_stamp": ("ctrl+s", "Save as a stamp"),
-    "export": ("ctrl+e", "Export the selection"),
-    "headlamp": ("h", "Headlamp"),
-    "earlier": ("[", "An hour earlier"),
-    "later": ("]", "An hour later"),
-    "bookmarks": ("p", "Bookmarked places"),
-    "help": ("f1", "Show or hide the help"),
-    "screenshot": ("f2", "Screenshot"),
-    "statistics": ("f3", "Statistics"),
-    "view": ("f4", "Levels and holes views"),
-    "fullscreen": ("f11", "Full screen"),
-}
-DEFAULT_KEYS = {action: key for action, (key, _) in ACTIONS.items()}
 
 HOTBAR_KEYS = tuple("123456789")
 LOOK_KEYS = {

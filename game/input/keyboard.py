@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from panda3d.core import ModifierButtons
 
-from game.input.bindings import DEFAULT_KEYS
+from game.input.actions import default_keys
 
 _SAME_KEY = {
     **dict.fromkeys(("lshift", "rshift"), "shift"),
@@ -24,10 +24,10 @@ class Event(NamedTuple):
 class Keyboard:
     def __init__(self, app: Any) -> None:
         self.held: set[str] = set()
-        self.bindings = DEFAULT_KEYS  # each action's key
+        self.bindings = default_keys()  # action: key
         self._app = app
         self._events: list[Event] = []
-        self.caps: dict[str, str] = {}
+        self.caps: dict[str, str] = {}  # a key's position: what this layout prints on it
         if not app.buttonThrowers:
             return  # offscreen
         thrower = app.buttonThrowers[0].node()
@@ -55,7 +55,7 @@ class Keyboard:
         return next((action for action, bound in self.bindings.items() if bound == key), None)
 
     def held_actions(self) -> set[str]:
-        """Nothing counts as held during a shortcut, so that Ctrl+S does not walk backwards."""
+        """The actions whose keys are down. None is during a shortcut, or Ctrl+S would walk."""
         if "ctrl" in self.held and not self.action_of("ctrl"):
             return set()
         return {action for action, key in self.bindings.items() if key in self.held}
@@ -80,7 +80,7 @@ class Keyboard:
             self._events.append(Event("up", key))
 
     def release_all(self) -> None:
-        """For when the window loses the focus: it will never hear those keys come up."""
+        """Call on losing the focus: the window will get no event when the held keys come up."""
         self._events.clear()
         self.held.clear()
 
@@ -89,7 +89,7 @@ class Keyboard:
         return events
 
     def shortcut(self, key: str) -> str:
-        """The name of Ctrl with the key at a position: by its cap, if that is a Latin letter."""
+        """The binding for Ctrl with a key. It uses the letter on the cap, if that is Latin."""
         cap = self.caps.get(key, key).lower()
         return f"ctrl+{cap if cap.isascii() and cap.isalpha() and len(cap) == 1 else key}"
 

@@ -11,7 +11,7 @@ from typing import Any
 from engine.core.fields import check_type, rule_of
 from engine.core.files import write_whole
 from game.errors import GameError
-from game.input.bindings import ACTIONS
+from game.input.actions import ACTIONS
 from game.settings.home import home
 from game.settings.schema import Settings
 
@@ -104,7 +104,7 @@ def load_settings(path: Path) -> Settings:
 
 def _about(settings: Settings, section: str, name: str) -> str:
     if section == "keys":
-        return ACTIONS[name][1]
+        return ACTIONS[name].help
     return rule_of(getattr(settings, section), name).describe()
 
 

@@ -6,7 +6,8 @@ from typing import Any
 from engine.core.fields import Validated, checked
 from engine.meshing.blocky.mesher import MESHERS
 from engine.streaming.budgets import Budgets
-from game.input.bindings import DEFAULT_KEYS, check_keys
+from game.input.actions import default_keys
+from game.input.bindings import check_keys
 from game.settings.quality import QUALITIES, Quality
 
 
@@ -59,7 +60,7 @@ class Settings:
     sound: Sound = field(default_factory=Sound)
     streaming: Budgets = field(default_factory=Budgets)
     workers: Workers = field(default_factory=Workers)
-    keys: dict[str, str] = field(default_factory=DEFAULT_KEYS.copy)
+    keys: dict[str, str] = field(default_factory=default_keys)
 
     def __post_init__(self) -> None:
         check_keys(self.keys)

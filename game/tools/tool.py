@@ -1,4 +1,4 @@
-"""What a tool is. To add one, subclass `Tool` in a file of its own and list it in toolbox.py."""
+"""What a tool is. To add one, subclass `Tool` in a file of its own and list it in registry.py."""
 
 from dataclasses import dataclass
 
@@ -25,18 +25,18 @@ class Tool:
     name = ""
     hint = ""  # how to use it; an {action} stands for its key
     uses_material = True
-    size_prompt = ""  # what can be typed; empty if nothing
+    size_prompt = ""  # asks for a typed size; empty if the tool takes none
 
     def __init__(self, context: ToolContext) -> None:
         self.context = context
         self.ray = Viewpoint((0, 0, 0))
         self.aim: Aim | None = None
-        self.sure = False  # whether the aim is through loaded voxels only
+        self.sure = False  # whether every voxel along the ray is loaded, so the aim is right
         self.sight: float = REACH  # how far the ray goes before it meets the world
         self.action: Action | None = None  # of the button that is held
 
     def point(self, ray: Viewpoint) -> None:
-        """Called every frame, before any of the rest."""
+        """Update the aim. Called every frame, before the other methods."""
         self.ray = ray
         self.aim, self.sure = aim_at_world(self._world(), ray)
         self.sight = self.aim.distance if self.aim else REACH
@@ -46,7 +46,7 @@ class Tool:
             self.aim = aim_at_plane(plane, ray, *([self.aim.distance] if self.aim else []))
 
     def is_fine(self) -> bool:
-        """Whether it works at a size where the side of a single voxel is worth aiming at."""
+        """Whether it aims at the sides of single voxels. Other tools take tiny steps for ground."""
         return False
 
     def press(self, action: Action) -> None:
@@ -56,7 +56,7 @@ class Tool:
         self.action = None
 
     def cancel(self) -> None:
-        """Stop, doing nothing more."""
+        """End a stroke or a drag without any further edit."""
         self.action = None
 
     def scroll(self, by: int) -> None:

@@ -7,28 +7,17 @@ from typing import TypeVar
 
 from engine.core.coords import Float3, float3
 from engine.core.viewpoint import Viewpoint
-from game.tools.beam import BeamTool
-from game.tools.box import BoxTool
-from game.tools.brush import CubeBrush, CylinderBrush, SphereBrush
 from game.tools.context import MODES, SNAPS, Action, ToolContext
-from game.tools.cylinder import CylinderTool
-from game.tools.paste import PasteTool
-from game.tools.ramp import RampTool
-from game.tools.roof import RoofTool
-from game.tools.room import RoomTool
-from game.tools.select import SelectTool
+from game.tools.registry import TOOLS, Group, tools_in
 from game.tools.tool import Tool
 
 T = TypeVar("T")
-BRUSHES: tuple[type[Tool], ...] = (SphereBrush, CubeBrush, CylinderBrush)
-SHAPES: tuple[type[Tool], ...] = (BoxTool, RoomTool, BeamTool, CylinderTool, RampTool, RoofTool)
-TOOLS: tuple[type[Tool], ...] = (*BRUSHES, *SHAPES, SelectTool, PasteTool)
 _LONGEST_WAIT_S = 1.5  # any later, and a click would land where the player no longer expects it
 
 
 @dataclass
 class _Click:
-    """One that waits for the voxels it points at, which are seldom more than two frames away."""
+    """A click that is put off until the voxels it points at have loaded, usually in two frames."""
 
     action: Action
     made_at: float
@@ -36,7 +25,7 @@ class _Click:
 
 
 def following(options: tuple[T, ...], current: object) -> T:
-    """The next in a ring, or the first if `current` is not in it."""
+    """The option after `current`, wrapping round; or the first if `current` is not one of them."""
     index = options.index(current) + 1 if current in options else 0
     return options[index % len(options)]
 
@@ -45,9 +34,10 @@ class Toolbox:
     def __init__(self, context: ToolContext, last_used: str) -> None:
         self.context = context
         self.tools = {kind: kind(context) for kind in TOOLS}
-        kept = (kind for kind in TOOLS if kind is not PasteTool)  # the clipboard is not saved
-        self.tool = self.tools[next((kind for kind in kept if kind.name == last_used), TOOLS[0])]
-        self._builder = self.tool if self.tool.uses_material else self.tools[TOOLS[0]]
+        first = next(iter(TOOLS))
+        restorable = {kind.name: kind for kind, group in TOOLS.items() if group is not Group.HIDDEN}
+        self.tool = self.tools[restorable.get(last_used, first)]
+        self._builder = self.tool if self.tool.uses_material else self.tools[first]
         self._waiting: _Click | None = None
 
     def take(self, kind: type[Tool]) -> None:
@@ -56,8 +46,11 @@ class Toolbox:
         self._builder = self.tool if self.tool.uses_material else self._builder
         self.tool.point(ray)
 
+    def take_named(self, name: str) -> None:
+        self.take(next(kind for kind in self.tools if kind.name == name))
+
     def take_builder(self) -> None:
-        """Put a paste or a selection away, for the last tool that used a material."""
+        """Go back from pasting or selecting to the last tool that used a material."""
         if self.tool is not self._builder:
             self.take(type(self._builder))
 
@@ -77,13 +70,14 @@ class Toolbox:
                 self.release()
 
     def look_away(self, eye: Float3) -> None:
+        """Aim at nothing, for a frame in which the player cannot build."""
         self.cancel()
         self.context.voxels.load_along(eye, (0, 0, 0))
         self.tool.aim, self.tool.sure = None, True
 
     def press(self, action: Action) -> None:
         if self.tool.action:
-            self.cancel()  # the other button calls a drag off
+            self.cancel()  # pressing the other button cancels a drag
         elif not self.tool.sure:
             self._waiting = _Click(action, time.monotonic())
         elif self.tool.aim is None:
@@ -101,10 +95,10 @@ class Toolbox:
         self.tool.cancel()
 
     def next_brush(self) -> None:
-        self.take(following(BRUSHES, type(self.tool)))
+        self.take(following(tools_in(Group.BRUSH), type(self.tool)))
 
     def next_shape(self) -> None:
-        self.take(following(SHAPES, type(self.tool)))
+        self.take(following(tools_in(Group.SHAPE), type(self.tool)))
 
     def next_mode(self) -> None:
         self.context.mode = following(MODES, self.context.mode)

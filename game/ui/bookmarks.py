@@ -35,7 +35,7 @@ class BookmarksScreen(Screen):
         if not self._session.bookmarks:
             words = "Bookmark a place to come back to it in an instant"
             canvas.text(*shelf.middle, words, color=theme.FAINT, align="center")
-        for n, pose in enumerate(self.page(canvas, shelf, self._session.bookmarks, 8)):
+        for n, pose in enumerate(self.scroller.page(canvas, shelf, self._session.bookmarks, 8)):
             row = shelf.row(n)
             go, forget = row.right_end(166).columns(2)
             canvas.text(row.x, row.middle[1], pose.name, fit=220)

@@ -52,13 +52,13 @@ class Rect(NamedTuple):
 
 @dataclass(frozen=True)
 class Target:
-    """A place that answers the pointer."""
+    """A rectangle that can be clicked or dragged. Its `node` lights up under the pointer."""
 
     name: str
     rect: Rect
     node: Any
     on_click: Callable[[], object] | None = None
-    on_drag: Callable[[float, float], object] | None = None  # given shares of the width and height
+    on_drag: Callable[[float, float], object] | None = None  # given x and y, from 0 to 1
 
 
 @cache
@@ -75,6 +75,8 @@ class Canvas:
         self.surface = surface
         self.root = surface.root.attach_new_node("canvas")
         self.targets: list[Target] = []
+        # Each list that scrolls: its place, and a function that moves it by some rows.
+        self.scrolling: list[tuple[Rect, Callable[[int], None]]] = []
 
     @property
     def whole(self) -> Rect:
@@ -86,7 +88,7 @@ class Canvas:
 
     def clear(self) -> None:
         self.root.node().remove_all_children()
-        self.targets = []
+        self.targets, self.scrolling = [], []
 
     def panel(self, rect: Rect, color: Color, radius: float = 6, texture: Any = None) -> Any:
         scale, node = self.surface.scale, _unit_card().copy_to(self.root)
@@ -107,6 +109,12 @@ class Canvas:
         text, pixels = self._text_node(words, size)
         return text.calc_width(text.text) * pixels / self.surface.scale
 
+    def shortened(self, words: str, fit: float, size: float = theme.BODY) -> str:
+        """Text that is no wider than `fit`, ending in an ellipsis if it had to be cut."""
+        while len(words) > 1 and (width := self.width_of(words, size)) > fit:
+            words = words[: min(len(words) - 2, int(len(words) * fit / width))] + "…"
+        return words
+
     def text(
         self,
         x: float,
@@ -124,8 +132,7 @@ class Canvas:
         It is cut short to `fit` a width, or broken into lines to `wrap` at one. `pitch` is the
         distance between lines.
         """
-        while fit and len(words) > 1 and (width := self.width_of(words, size)) > fit:
-            words = words[: min(len(words) - 2, int(len(words) * fit / width))] + "…"
+        words = self.shortened(words, fit, size) if fit else words
         (text, pixels), scale = self._text_node(words, size), self.surface.scale
         text.text_color, text.align = color, _ALIGNS[align]
         if wrap:

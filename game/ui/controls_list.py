@@ -1,66 +1,75 @@
-"""The controls, in the words and with the key caps that the player will recognise."""
+"""The lists of controls in the pause menu and in the corner of the screen, made from ACTIONS."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
+from game.input.actions import ACTIONS, Topic
 from game.ui import theme
 from game.ui.canvas import Canvas, Rect
 
-# Each line: the actions whose keys to show, or the keys in so many words; then what they do.
-ESSENTIALS = (
-    ("forward left back right", "Move"),
-    ("jump run crouch", "Jump, run, crouch"),
-    ("fly", "Fly"),
-    ("Left click", "Dig"),
-    ("Right click", "Place"),
-    ("Wheel", "Size"),
-    ("1–9", "Hotbar"),
-    ("palette tools", "Materials, tools"),
-    ("undo", "Undo"),
-    ("Esc", "Menu and all controls"),
-    ("help", "Hide this"),
+LINE = 21  # the height of one
+_KEYS_WIDTH, _WORDS_AT = 92, 102
+
+
+class Line(NamedTuple):
+    words: str
+    actions: tuple[str, ...] = ()  # whose keys are shown beside the words
+    fixed_keys: str = ""  # shown if there are no actions
+
+
+class _Fixed(NamedTuple):
+    """A control that cannot be rebound. It has the words that each list shows, or none."""
+
+    topic: Topic
+    keys: str
+    line: str = ""
+    corner_line: str = ""
+    builder: bool = True
+    visitor: bool = False
+
+
+_FIXED = (
+    _Fixed(Topic.LOOKING, "Wheel", "Flying speed", "Flying speed", builder=False, visitor=True),
+    _Fixed(Topic.LOOKING, "Arrows", "Look, like the mouse", visitor=True),
+    _Fixed(Topic.BUILDING, "Left click", "Dig", "Dig"),
+    _Fixed(Topic.BUILDING, "Right click", "Place", "Place"),
+    _Fixed(Topic.BUILDING, "Middle click", "Pick a material"),
+    _Fixed(Topic.BUILDING, "Wheel", "Size", "Size"),
+    _Fixed(Topic.BUILDING, "1–9", "Hotbar", "Hotbar"),
+    _Fixed(Topic.GENERAL, "Esc", corner_line="Menu and all controls", visitor=True),
 )
-VISITING = (
-    ESSENTIALS[0],
-    ("jump crouch", "Rise, sink"),
-    ("run", "Go faster"),
-    ("Wheel", "Flying speed"),
-    *ESSENTIALS[-2:],
-)
-EVERYTHING = (
-    *ESSENTIALS[:3],
-    ("slower faster", "Flying speed, zoom"),
-    ("Arrows", "Look, like the mouse"),
-    ("orbit", "Orbit camera"),
-    ("unstick bookmarks", "Get unstuck, places"),
-    ("headlamp", "Headlamp"),
-    ("earlier later", "Time of day"),
-    ("help screenshot", "Help, screenshot"),
-    ("statistics view", "Statistics, views"),
-    ("fullscreen", "Full screen"),
-    ("undo redo", "Undo, redo"),
-    ("copy cut", "Copy, cut"),
-    ("paste", "Paste"),
-    *ESSENTIALS[3:5],
-    ("Middle click", "Pick a material"),
-    *ESSENTIALS[5:8],
-    ("brush shape select", "Brush, shape, select"),
-    ("mode", "Place, paint, smooth"),
-    ("type_size", "Type a size"),
-    ("turn flip", "Turn, flip"),
-    ("snap plane_lock", "Snap, plane lock"),
-    ("mirror mask", "Mirror, mask"),
-    ("save_stamp", "Save a stamp"),
-    ("export", "Export"),
-)
-EVERYTHING_VISITING = (*VISITING[:4], ("bookmarks", "Places"), *EVERYTHING[7:12])
-LINE = 21
+
+
+def control_lines(visitor: bool, corner: bool = False) -> tuple[Line, ...]:
+    """Topic by topic: the fixed controls, and then the actions."""
+    lines = []
+    for topic in Topic:
+        for fixed in _FIXED:
+            words = fixed.corner_line if corner else fixed.line
+            if fixed.topic is topic and words and (fixed.visitor if visitor else fixed.builder):
+                lines.append(Line(words, fixed_keys=fixed.keys))
+        sharing: dict[str, list[str]] = {}  # words: the actions that have them
+        for action in ACTIONS.values():
+            words = action.corner_line if corner else action.line or action.help
+            if action.topic is topic and words and (action.visitor or not visitor):
+                words = (visitor and action.visitor_line) or words
+                sharing.setdefault(words, []).append(action.id)
+        lines += [Line(words, tuple(actions)) for words, actions in sharing.items()]
+    return tuple(lines)
+
+
+ESSENTIALS = control_lines(visitor=False, corner=True)
+VISITING = control_lines(visitor=True, corner=True)
 
 
 def draw_controls(
-    canvas: Canvas, area: Rect, lines: tuple[tuple[str, str], ...], cap: Callable[[str], str]
+    canvas: Canvas, area: Rect, lines: Sequence[Line], cap: Callable[[str], str]
 ) -> None:
     """`cap` gives the label of an action's key."""
-    labels = ("  ".join(map(cap, keys.split())) if keys[0].islower() else keys for keys, _ in lines)
-    y, meanings = area.y + LINE / 2, (meaning for _, meaning in lines)
-    canvas.text(area.x + 92, y, "\n".join(labels), theme.SMALL, theme.ACCENT, "right", pitch=LINE)
-    canvas.text(area.x + 102, y, "\n".join(meanings), theme.SMALL, pitch=LINE)
+    labels = ("  ".join(map(cap, line.actions)) or line.fixed_keys for line in lines)
+    keys = "\n".join(canvas.shortened(label, _KEYS_WIDTH + 6, theme.SMALL) for label in labels)
+    room = area.width - _WORDS_AT
+    words = "\n".join(canvas.shortened(line.words, room, theme.SMALL) for line in lines)
+    y = area.y + LINE / 2
+    canvas.text(area.x + _KEYS_WIDTH, y, keys, theme.SMALL, theme.ACCENT, "right", pitch=LINE)
+    canvas.text(area.x + _WORDS_AT, y, words, theme.SMALL, pitch=LINE)

@@ -64,7 +64,7 @@ class PaletteScreen(Screen):
         grid = Rect(left.x, left.y + 42, left.width, _ROWS * 74)
         names = self.matches()
         lines = [names[n : n + _COLUMNS] for n in range(0, len(names), _COLUMNS)]
-        for row, line in enumerate(self.page(canvas, grid, lines, _ROWS)):
+        for row, line in enumerate(self.scroller.page(canvas, grid, lines, _ROWS)):
             for rect, name in zip(grid.row(row, 70, 4).columns(_COLUMNS, 4), line, strict=False):
                 node = canvas.panel(rect, theme.BUTTON)
                 x, _ = rect.middle

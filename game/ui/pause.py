@@ -1,13 +1,17 @@
 """The pause menu, with every control."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from game.session.session import Session
 from game.ui import theme
 from game.ui.bookmarks import BookmarksScreen
 from game.ui.canvas import Canvas, Rect
-from game.ui.controls_list import EVERYTHING, EVERYTHING_VISITING, draw_controls
+from game.ui.controls_list import LINE, Line, control_lines, draw_controls
+from game.ui.layout import Row, Scroller, height_of, in_columns
 from game.ui.screen import Menus, Screen
+
+_CLOCK_HEIGHT, _CLOCK_GAP, _WELL_MARGIN = 90, 16, 18
 
 
 class PauseScreen(Screen):
@@ -23,11 +27,8 @@ class PauseScreen(Screen):
         quit_: Callable[[], None],
     ) -> None:
         super().__init__(menus)
-        self.title, self._world_preferences, self._cap = (
-            session.state.folder.name,
-            session.world_preferences,
-            cap,
-        )
+        self.title, self._cap = session.state.folder.name, cap
+        self._world_preferences = session.world_preferences
         self._buttons: dict[str, Callable[[], None]] = {
             "Resume": menus.close,
             "Settings": lambda: menus.open(settings()),
@@ -36,21 +37,40 @@ class PauseScreen(Screen):
             "Back up this world": session.back_up,
             "Quit" if session.visitor else "Save and quit": quit_,
         }
-        self._lines = EVERYTHING_VISITING if session.visitor else EVERYTHING
+        self._buttons_scroller = Scroller()
+        self._lines = in_columns(control_lines(session.visitor), 2)
 
     def submit(self) -> None:
         self.menus.close()
 
+    def content_height(self, canvas: Canvas, width: float) -> float:
+        buttons = height_of(self._button_rows(canvas)) + _CLOCK_HEIGHT + _CLOCK_GAP
+        return max(buttons, len(self._lines) * LINE + 2 * _WELL_MARGIN)
+
     def draw(self, canvas: Canvas, area: Rect) -> None:
-        column = area._replace(width=200)
-        for n, (label, action) in enumerate(self._buttons.items()):
-            canvas.button(column.row(n, 38), label, action, chosen=n == 0)
-        self._draw_clock(canvas, column._replace(y=area.bottom - 90, height=90))
-        well = Rect(area.x + 220, area.y, area.width - 220, area.height)
+        column = area._replace(width=200, height=area.height - _CLOCK_HEIGHT - _CLOCK_GAP)
+        self._buttons_scroller.draw(canvas, column, self._button_rows(canvas))
+        self._draw_clock(
+            canvas, column._replace(y=area.bottom - _CLOCK_HEIGHT, height=_CLOCK_HEIGHT)
+        )
+        well = area.right_end(area.width - 220)
         canvas.panel(well, theme.WELL, 8)
-        halves = self._lines[:15], self._lines[15:]
-        for rect, lines in zip(well.inset(14).columns(2), halves, strict=True):
-            draw_controls(canvas, rect._replace(y=rect.y + 18), lines, self._cap)
+        inside = well.inset(_WELL_MARGIN)
+        rows = [Row(LINE, partial(self._draw_lines, canvas, pair), gap=0) for pair in self._lines]
+        spare = max(inside.height - height_of(rows), 0)
+        self.scroller.draw(
+            canvas, inside._replace(y=inside.y + spare / 2, height=inside.height - spare), rows
+        )
+
+    def _button_rows(self, canvas: Canvas) -> list[Row]:
+        return [
+            Row(38, partial(canvas.button, label=label, on_click=action, chosen=n == 0))
+            for n, (label, action) in enumerate(self._buttons.items())
+        ]
+
+    def _draw_lines(self, canvas: Canvas, pair: Sequence[Line], area: Rect) -> None:
+        for rect, line in zip(area.columns(2), pair, strict=False):
+            draw_controls(canvas, rect, [line], self._cap)
 
     def _draw_clock(self, canvas: Canvas, area: Rect) -> None:
         hour, runs = self._world_preferences.hour, self._world_preferences.time_runs

@@ -1,18 +1,19 @@
 """Menus: a stack of screens, of which the top one is drawn and gets the keys and the pointer."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import TypeVar
 
 from engine.core.errors import WorldError, describe_error
 from game.errors import GameError
 from game.input.keyboard import Event
 from game.ui import theme
 from game.ui.canvas import Canvas, Rect, Target
+from game.ui.layout import Row, Scroller, height_of
 from game.ui.surface import Surface
 
-T = TypeVar("T")
+_SIDE, _TOP, _BOTTOM = 22, 62, 22  # between a panel's edges and its contents
+_MARGIN = 40  # the least space above and below a panel
 
 
 @dataclass(eq=False)
@@ -26,14 +27,18 @@ class Field:
 
 class Screen:
     title = ""
-    size = (620.0, 440.0)
+    size = (620.0, 440.0)  # of its panel, which grows if `content_height` needs more
 
     def __init__(self, menus: "Menus") -> None:
         self.menus = menus
         self.fields: list[Field] = []
         self.focus = 0
         self.message = ""  # why the last thing tried was refused
-        self.first_item = 0
+        self.scroller = Scroller()
+
+    def content_height(self, canvas: Canvas, width: float) -> float:
+        """The height that `draw` needs to show everything. It gets less in a window too low."""
+        return 0
 
     def draw(self, canvas: Canvas, area: Rect) -> None:
         raise NotImplementedError
@@ -42,7 +47,7 @@ class Screen:
         """Enter was pressed."""
 
     def key(self, key: str) -> bool:
-        """The first chance at a key. True if it was used."""
+        """Offered each key before the menus handle it. Returns whether it was used."""
         return False
 
     def field(self, canvas: Canvas, rect: Rect, field: Field) -> None:
@@ -60,28 +65,25 @@ class Screen:
         focus = partial(setattr, self, "focus", self.fields.index(field))
         canvas.targets.append(Target(field.placeholder, rect, node, focus))
 
-    def page(self, canvas: Canvas, area: Rect, items: Sequence[T], count: int) -> Sequence[T]:
-        """The items that fit. If there are more, the wheel or a bar beside the area scrolls."""
-        spare = max(len(items) - count, 0)
-        self.first_item = min(max(self.first_item, 0), spare)
-        if spare:
-            track = Rect(area.right + 4, area.y, 14, area.height)
-            length = max(track.height * count / len(items), 16)
-            top = track.y + (track.height - length) * self.first_item / spare
-            canvas.panel(Rect(track.x + 4, track.y, 6, track.height), theme.WELL, 3)
-            thumb = canvas.panel(Rect(track.x + 4, top, 6, length), theme.FAINT, 3)
 
-            def scroll(_: float, down: float) -> None:
-                self.first_item = round(down * spare)
+class ListScreen(Screen):
+    """A screen that is one list of rows. It grows to hold them, and then scrolls."""
 
-            canvas.targets.append(Target("scroll", track, thumb, on_drag=scroll))
-        return items[self.first_item : self.first_item + count]
+    def rows(self, canvas: Canvas, width: float) -> list[Row]:
+        raise NotImplementedError
+
+    def content_height(self, canvas: Canvas, width: float) -> float:
+        return height_of(self.rows(canvas, width))
+
+    def draw(self, canvas: Canvas, area: Rect) -> None:
+        self.scroller.draw(canvas, area, self.rows(canvas, area.width))
 
 
 class Menus:
     def __init__(self, surface: Surface) -> None:
         self.stack: list[Screen] = []
         self.surface, self.canvas = surface, Canvas(surface)
+        self.frame = Rect(0, 0, 0, 0)  # the panel of the screen that was drawn last
         self._dirty = False
         self._hovered: Target | None = None
         self._hovered_color = (1, 1, 1, 1)
@@ -140,7 +142,7 @@ class Menus:
                 self._dragged = target
                 self._drag(target, event.at)
         elif key in ("wheel_up", "wheel_down"):
-            screen.first_item += 1 if key == "wheel_down" else -1
+            self._scroll(event.at, 1 if key == "wheel_down" else -1)
         elif key == "escape":
             self.back()
         elif key == "enter":
@@ -151,6 +153,13 @@ class Menus:
             field = screen.fields[screen.focus]
             field.text = "" if event.kind == "shortcut" else field.text[:-1]
 
+    def _scroll(self, pointer: tuple[float, float], rows: int) -> None:
+        """Scroll the list under the pointer, or else the first that can scroll."""
+        self._draw_if_changed()
+        x, y = (value / self.surface.scale for value in pointer)
+        if lists := self.canvas.scrolling:
+            next((scroll for area, scroll in lists if area.holds(x, y)), lists[0][1])(rows)
+
     def _drag(self, target: Target, pointer: tuple[float, float]) -> None:
         rect, scale, self._dragged_to = target.rect, self.surface.scale, pointer
         across = (pointer[0] / scale - rect.x) / rect.width
@@ -159,6 +168,7 @@ class Menus:
             self._attempt(lambda: on_drag(min(max(across, 0), 1), min(max(down, 0), 1)))
 
     def _attempt(self, action: Callable[[], object]) -> None:
+        """Run what the player asked for. If it is refused, show why under the top screen."""
         try:
             action()
         except (GameError, WorldError, ValueError, OSError) as error:
@@ -179,13 +189,24 @@ class Menus:
         canvas.clear()
         if self.stack:
             screen = self.stack[-1]
-            frame = canvas.centred(*screen.size)
+            self.frame = frame = _panel_of(screen, canvas)
             canvas.panel(canvas.whole, theme.VEIL, 0)
             canvas.panel(frame, theme.PANEL, 12)
-            area = Rect(frame.x + 22, frame.y + 62, frame.width - 44, frame.height - 84)
+            area = Rect(
+                frame.x + _SIDE,
+                frame.y + _TOP,
+                frame.width - 2 * _SIDE,
+                frame.height - _TOP - _BOTTOM,
+            )
             canvas.text(area.x, frame.y + 32, screen.title, theme.HEADING, fit=frame.width - 120)
             canvas.button(Rect(frame.right - 72, frame.y + 18, 50, 26), "Esc", self.back)
             screen.draw(canvas, area)
             if screen.message:
                 y = min(frame.bottom + 6, canvas.whole.bottom - 52)
                 canvas.pill(frame.middle[0], y, screen.message, color=theme.ALARM)
+
+
+def _panel_of(screen: Screen, canvas: Canvas) -> Rect:
+    width, least = screen.size
+    wanted = screen.content_height(canvas, width - 2 * _SIDE) + _TOP + _BOTTOM
+    return canvas.centred(width, max(least, min(wanted, canvas.whole.height - 2 * _MARGIN)))

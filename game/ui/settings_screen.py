@@ -4,17 +4,18 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from game.input.bindings import ACTIONS, DEFAULT_KEYS
+from game.input.actions import ACTIONS, Action, default_keys
 from game.input.keyboard import Keyboard
 from game.settings.preferences import Preferences
 from game.settings.quality import QUALITIES
 from game.settings.schema import preset
 from game.ui import theme
 from game.ui.canvas import Canvas, Rect
-from game.ui.screen import Menus, Screen
+from game.ui.layout import Choice, Row, button_rows, in_columns
+from game.ui.screen import ListScreen, Menus
 
 
-class _Row(NamedTuple):
+class _Setting(NamedTuple):
     """A slider over some steps; or, with none, an off and on switch."""
 
     section: str
@@ -23,21 +24,23 @@ class _Row(NamedTuple):
     shown: str = ""  # a format for its value
 
 
+_LABEL_WIDTH, _ROW_GAP = 170, 8
+_KEY_COLUMNS = 3
 _SENSITIVITIES = (0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.65, 0.8, 1.0, 1.25, 1.5, 2.0, 2.5, 3.0, 4.0, 5.0)
 _DISTANCES_M = (64, 128, 256, 500, 1000, 2000, 4000, 8000)
-_ROWS = {
-    "View distance": _Row("video", "view_distance_m", _DISTANCES_M, "{:g} m"),
-    "Detail": _Row("video", "detail", [n / 2 for n in range(2, 21)], "{:g}"),
-    "Automatic detail": _Row("video", "automatic_detail"),
-    "Field of view": _Row("video", "field_of_view", range(40, 121, 5), "{}°"),
-    "Full screen": _Row("video", "fullscreen"),
-    "Mouse sensitivity": _Row("controls", "sensitivity", _SENSITIVITIES, "{:g}"),
-    "Inverted look": _Row("controls", "invert_look"),
-    "Volume": _Row("sound", "volume", [n / 20 for n in range(21)], "{:.0%}"),
+_SETTINGS = {
+    "View distance": _Setting("video", "view_distance_m", _DISTANCES_M, "{:g} m"),
+    "Detail": _Setting("video", "detail", [n / 2 for n in range(2, 21)], "{:g}"),
+    "Automatic detail": _Setting("video", "automatic_detail"),
+    "Field of view": _Setting("video", "field_of_view", range(40, 121, 5), "{}°"),
+    "Full screen": _Setting("video", "fullscreen"),
+    "Mouse sensitivity": _Setting("controls", "sensitivity", _SENSITIVITIES, "{:g}"),
+    "Inverted look": _Setting("controls", "invert_look"),
+    "Volume": _Setting("sound", "volume", [n / 20 for n in range(21)], "{:.0%}"),
 }
 
 
-class SettingsScreen(Screen):
+class SettingsScreen(ListScreen):
     title = "Settings"
     size = (640, 490)
 
@@ -45,43 +48,66 @@ class SettingsScreen(Screen):
         super().__init__(menus)
         self._preferences, self._keyboard = preferences, keyboard
 
-    def draw(self, canvas: Canvas, area: Rect) -> None:
-        places = {}
-        for n, label in enumerate(("Quality", *_ROWS, "Keys")):
-            rect = area.row(n, 32, 8)
-            canvas.text(rect.x, rect.middle[1], label)
-            places[label] = rect._replace(x=rect.x + 170, width=rect.width - 170)
+    def rows(self, canvas: Canvas, width: float) -> list[Row]:
         quality, values = self._preferences.quality, self._preferences.settings.values()
         values["video"] |= {"view_distance_m": quality.view_m, "detail": quality.detail}
-        for rect, name in zip(places["Quality"].columns(len(QUALITIES)), QUALITIES, strict=True):
-            choose = partial(self._preferences.change, "video", **preset(name))
-            canvas.button(rect, name.title(), choose, quality.name == name)
-        for label, row in _ROWS.items():
-            value, change = values[row.section][row.name], partial(self._change, row)
-            if row.steps:
-                _draw_slider(canvas, places[label], label, row, value, change)
-            else:
-                for rect, on in zip(places[label].columns(4), (False, True), strict=False):
-                    canvas.button(rect, "On" if on else "Off", partial(change, on), value == on)
-        keys = KeysScreen(self.menus, self._preferences, self._keyboard)
-        canvas.button(places["Keys"].columns(2)[0], "Change keys", partial(self.menus.open, keys))
+        change_video = partial(self._preferences.change, "video")
+        qualities = [
+            Choice(name.title(), partial(change_video, **preset(name)), name == quality.name)
+            for name in QUALITIES
+        ]
+        rows = [
+            _labelled(canvas, "" if n else "Quality", row.draw)
+            for n, row in enumerate(button_rows(canvas, qualities, width - _LABEL_WIDTH))
+        ]
+        for label, setting in _SETTINGS.items():
+            value = values[setting.section][setting.name]
+            draw = partial(self._draw_setting, canvas, label, setting, value)
+            rows.append(_labelled(canvas, label, draw))
+        return [*rows, _labelled(canvas, "Keys", partial(self._draw_keys_button, canvas))]
 
-    def _change(self, row: _Row, value: float) -> None:
-        self._preferences.change(row.section, **{row.name: value})
+    def _draw_setting(
+        self, canvas: Canvas, label: str, setting: _Setting, value: float, rect: Rect
+    ) -> None:
+        def change(value: float) -> None:
+            self._preferences.change(setting.section, **{setting.name: value})
+
+        if setting.steps:
+            _draw_slider(canvas, rect, label, setting, value, change)
+        else:
+            for place, on in zip(rect.columns(4), (False, True), strict=False):
+                canvas.button(place, "On" if on else "Off", partial(change, on), value == on)
+
+    def _draw_keys_button(self, canvas: Canvas, rect: Rect) -> None:
+        keys = KeysScreen(self.menus, self._preferences, self._keyboard)
+        canvas.button(rect.columns(2)[0], "Change keys", partial(self.menus.open, keys))
+
+
+def _labelled(canvas: Canvas, label: str, draw_control: Callable[[Rect], object]) -> Row:
+    def draw(rect: Rect) -> None:
+        canvas.text(rect.x, rect.middle[1], label, fit=_LABEL_WIDTH - 8)
+        draw_control(rect.right_end(rect.width - _LABEL_WIDTH))
+
+    return Row(theme.ROW, draw, _ROW_GAP)
 
 
 def _draw_slider(
-    canvas: Canvas, rect: Rect, label: str, row: _Row, value: float, change: Callable[[float], None]
+    canvas: Canvas,
+    rect: Rect,
+    label: str,
+    setting: _Setting,
+    value: float,
+    change: Callable[[float], None],
 ) -> None:
-    last = len(row.steps) - 1
-    nearest = min(range(last + 1), key=lambda n: abs(row.steps[n] - value))
+    last = len(setting.steps) - 1
+    nearest = min(range(last + 1), key=lambda n: abs(setting.steps[n] - value))
     track = rect._replace(x=rect.x + 8, width=rect.width - 96)
-    canvas.slider(track, label, nearest / last, lambda s: change(row.steps[round(s * last)]))
-    shown = row.shown.format(value)
+    canvas.slider(track, label, nearest / last, lambda s: change(setting.steps[round(s * last)]))
+    shown = setting.shown.format(value)
     canvas.text(rect.right, rect.middle[1], shown, color=theme.FAINT, align="right")
 
 
-class KeysScreen(Screen):
+class KeysScreen(ListScreen):
     title = "Keys"
     size = (900, 520)
 
@@ -99,21 +125,28 @@ class KeysScreen(Screen):
             self._bind(action, keyboard.shortcut(key) if "ctrl" in keyboard.held else key)
         return True
 
-    def draw(self, canvas: Canvas, area: Rect) -> None:
-        columns = area.columns(3, 20)
-        for n, (action, (_, meaning)) in enumerate(ACTIONS.items()):
-            rect, waiting = columns[n // 14].row(n % 14, 27, 4), action == self._waiting
-            canvas.text(rect.x, rect.middle[1], meaning, theme.SMALL, fit=rect.width - 96)
-            label = "Press a key" if waiting else self._keyboard.cap(action)
-            canvas.button(rect.right_end(92), label, partial(self._wait_for, action), waiting)
-        canvas.button(columns[2].row(13, 27, 4), "Reset all", partial(self._rebind, **DEFAULT_KEYS))
+    def rows(self, canvas: Canvas, width: float) -> list[Row]:
+        cells: list[Action | None] = [*ACTIONS.values(), None]
+        lines = in_columns(cells, _KEY_COLUMNS)
+        return [Row(27, partial(self._draw_line, canvas, line), gap=4) for line in lines]
+
+    def _draw_line(self, canvas: Canvas, line: Sequence[Action | None], area: Rect) -> None:
+        """None stands for the button that resets every key."""
+        for rect, action in zip(area.columns(_KEY_COLUMNS, 20), line, strict=False):
+            if action is None:
+                canvas.button(rect, "Reset all", partial(self._rebind, **default_keys()))
+                continue
+            waiting = action.id == self._waiting
+            canvas.text(rect.x, rect.middle[1], action.help, theme.SMALL, fit=rect.width - 96)
+            label = "Press a key" if waiting else self._keyboard.cap(action.id)
+            canvas.button(rect.right_end(92), label, partial(self._wait_for, action.id), waiting)
 
     def _bind(self, action: str, key: str) -> None:
-        """An action that had the key gets this one's old key in return."""
+        """If another action has the key, the two swap keys."""
         other = self._keyboard.action_of(key) or action
         self._rebind(**{other: self._keyboard.bindings[action]} | {action: key})
         if other != action:
-            self.message = f"“{ACTIONS[other][1]}” is now {self._keyboard.cap(other)}"
+            self.message = f"“{ACTIONS[other].help}” is now {self._keyboard.cap(other)}"
 
     def _wait_for(self, action: str) -> None:
         self._waiting = action

@@ -1,18 +1,23 @@
-"""Every tool, mode, aid and stamp, for those who would rather click than learn keys."""
+"""Every tool, mode, modifier and stamp, for those who would rather click than learn keys."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
+from pathlib import Path
 
 from game.tools import clips, modifiers
 from game.tools.context import MODES, SNAPS
+from game.tools.registry import Group, tools_in
 from game.tools.select import SelectTool
 from game.tools.sizes import describe
 from game.tools.stamps import stamp_files
 from game.tools.tool import Tool
-from game.tools.toolbox import BRUSHES, SHAPES, Toolbox
+from game.tools.toolbox import Toolbox
 from game.ui import theme
 from game.ui.canvas import Canvas, Rect
+from game.ui.layout import Choice, Row, Scroller, button_rows, height_of
 from game.ui.screen import Menus, Screen
+
+_SECTIONS_WIDTH, _HEADING_HEIGHT, _BUTTON_HEIGHT = 570, 24, 34
 
 
 class ToolsScreen(Screen):
@@ -22,51 +27,79 @@ class ToolsScreen(Screen):
     def __init__(self, menus: Menus, toolbox: Toolbox, cap: Callable[[str], str]) -> None:
         super().__init__(menus)
         self._toolbox, self._cap, self._stamps = toolbox, cap, stamp_files()
+        self._stamps_scroller = Scroller()
 
     def key(self, key: str) -> bool:
         if key == "tab":
             self.menus.close()
         return key == "tab"
 
+    def content_height(self, canvas: Canvas, width: float) -> float:
+        return height_of(self._rows(canvas))
+
     def draw(self, canvas: Canvas, area: Rect) -> None:
-        box, context, cap = self._toolbox, self._toolbox.context, self._cap
-        left, right = area._replace(width=570), area.right_end(180)
+        self.scroller.draw(canvas, area._replace(width=_SECTIONS_WIDTH), self._rows(canvas))
+        right = area.right_end(180)
+        _draw_heading(canvas, "Stamps", right)
+        shelf = right._replace(y=right.y + _HEADING_HEIGHT, height=right.height - _HEADING_HEIGHT)
+        stamps = [
+            Row(_BUTTON_HEIGHT, partial(self._draw_stamp, canvas, path)) for path in self._stamps
+        ]
+        self._stamps_scroller.draw(canvas, shelf, stamps)
 
-        def section(n: int, heading: str, count: int) -> list[Rect]:
-            rect = left.row(n, 58, 12)
-            canvas.text(rect.x, rect.y + 10, heading, theme.SMALL, theme.FAINT)
-            return Rect(rect.x, rect.y + 24, rect.width, theme.ROW + 2).columns(count)
-
-        groups: dict[str, tuple[type[Tool], ...]] = {
-            f"Brushes ({cap('brush')}), and selecting ({cap('select')})": (*BRUSHES, SelectTool),
-            f"Shapes to drag out ({cap('shape')})": SHAPES,
+    def _sections(self) -> dict[str, list[Choice]]:
+        """The buttons under each heading."""
+        tool, context, cap = self._toolbox.tool, self._toolbox.context, self._cap
+        brushes = self._tools((*tools_in(Group.BRUSH), SelectTool))
+        shapes = self._tools(tools_in(Group.SHAPE))
+        others = self._tools(kind for kind in tools_in(Group.OTHER) if kind is not SelectTool)
+        modes = [
+            Choice(mode.title(), partial(setattr, context, "mode", mode), context.mode == mode)
+            for mode in MODES
+        ]
+        snaps = [
+            Choice(describe(snap), partial(setattr, context, "snap", snap), context.snap == snap)
+            for snap in SNAPS
+        ]
+        toggles = [
+            Choice(label, partial(toggle, tool), state is not None)
+            for label, toggle, state in (
+                (f"Plane lock ({cap('plane_lock')})", modifiers.toggle_plane, context.plane),
+                (f"Mirror ({cap('mirror')})", modifiers.toggle_symmetry, context.symmetry),
+                (f"Mask ({cap('mask')})", modifiers.toggle_mask, context.mask),
+            )
+        ]
+        return {
+            f"Brushes ({cap('brush')}), and selecting ({cap('select')})": brushes,
+            f"Shapes to drag out ({cap('shape')})": shapes,
+            "Other tools": others,
+            f"The right button ({cap('mode')}); the left one digs": modes,
+            f"Snapping ({cap('snap')})": snaps,
+            "Aids, set by what you are pointing at": toggles,
         }
-        for n, (heading, kinds) in enumerate(groups.items()):
-            for rect, kind in zip(section(n, heading, len(kinds)), kinds, strict=True):
-                take = self._closing(partial(box.take, kind))
-                canvas.button(rect, kind.name, take, type(box.tool) is kind)
-        modes = section(2, f"The right button ({cap('mode')}); the left one digs", len(MODES))
-        for rect, mode in zip(modes, MODES, strict=True):
-            choose = partial(setattr, context, "mode", mode)
-            canvas.button(rect, mode.title(), choose, context.mode == mode)
-        snaps = section(3, f"Snapping ({cap('snap')})", len(SNAPS))
-        for rect, snap in zip(snaps, SNAPS, strict=True):
-            choose = partial(setattr, context, "snap", snap)
-            canvas.button(rect, describe(snap), choose, context.snap == snap)
-        toggles = (
-            (f"Plane lock ({cap('plane_lock')})", modifiers.toggle_plane, context.plane),
-            (f"Mirror ({cap('mirror')})", modifiers.toggle_symmetry, context.symmetry),
-            (f"Mask ({cap('mask')})", modifiers.toggle_mask, context.mask),
-        )
-        places = section(4, "Aids, set by what you are pointing at", len(toggles))
-        for rect, (label, toggle, state) in zip(places, toggles, strict=True):
-            canvas.button(rect, label, partial(toggle, box.tool), state is not None)
 
-        canvas.text(right.x, right.y + 10, "Stamps", theme.SMALL, theme.FAINT)
-        shelf = Rect(right.x, right.y + 24, right.width, 8 * 40 - 6)
-        for n, path in enumerate(self.page(canvas, shelf, self._stamps, 8)):
-            take = self._closing(partial(clips.take_stamp, box, path))
-            canvas.button(shelf.row(n, 34), path.stem, take)
+    def _tools(self, kinds: Iterable[type[Tool]]) -> list[Choice]:
+        toolbox = self._toolbox
+        return [
+            Choice(
+                kind.name, self._closing(partial(toolbox.take, kind)), type(toolbox.tool) is kind
+            )
+            for kind in kinds
+        ]
+
+    def _rows(self, canvas: Canvas) -> list[Row]:
+        rows = []
+        for heading, choices in self._sections().items():
+            if buttons := button_rows(canvas, choices, _SECTIONS_WIDTH, _BUTTON_HEIGHT):
+                buttons[0] = _under_heading(canvas, heading, buttons[0])
+                buttons[-1] = buttons[-1]._replace(gap=12)
+                rows += buttons
+        return rows
+
+    def _draw_stamp(self, canvas: Canvas, path: Path, rect: Rect) -> None:
+        canvas.button(
+            rect, path.stem, self._closing(partial(clips.take_stamp, self._toolbox, path))
+        )
 
     def _closing(self, action: Callable[[], None]) -> Callable[[], None]:
         def act() -> None:
@@ -74,3 +107,17 @@ class ToolsScreen(Screen):
             self.menus.close()
 
         return act
+
+
+def _draw_heading(canvas: Canvas, heading: str, rect: Rect) -> None:
+    canvas.text(rect.x, rect.y + 10, heading, theme.SMALL, theme.FAINT)
+
+
+def _under_heading(canvas: Canvas, heading: str, row: Row) -> Row:
+    """One row for both, so that scrolling never parts a heading from its buttons."""
+
+    def draw(rect: Rect) -> None:
+        _draw_heading(canvas, heading, rect)
+        row.draw(rect._replace(y=rect.y + _HEADING_HEIGHT, height=row.height))
+
+    return Row(_HEADING_HEIGHT + row.height, draw)

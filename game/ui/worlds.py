@@ -15,11 +15,14 @@ from game.settings import home
 from game.ui import theme
 from game.ui.canvas import Canvas, Rect
 from game.ui.dialogs import Prompt, Question
+from game.ui.layout import Choice, Row, button_rows, height_of
 from game.ui.screen import Field, Menus, Screen
+
+_FIELDS_HEIGHT, _BUTTON_HEIGHT = 84, 52  # above and below the terrains, with their gaps
 
 
 class Host(Protocol):
-    """Whoever has a world open."""
+    """What these screens need of the game."""
 
     def is_playing(self, folder: Path) -> bool: ...
 
@@ -50,7 +53,7 @@ class WorldsScreen(Screen):
         top = area.row(0)._replace(width=160)
         canvas.button(top, "New world", partial(self.menus.open, new), chosen=True)
         shelf = Rect(area.x, area.y + 48, area.width, 8 * 38)
-        for n, folder in enumerate(self.page(canvas, shelf, home.worlds(), 8)):
+        for n, folder in enumerate(self.scroller.page(canvas, shelf, home.worlds(), 8)):
             row, playing = shelf.row(n), self._host.is_playing(folder)
             (play, rename, delete), (_, y) = row.right_end(252).columns(3), row.middle
             ink = theme.ACCENT if playing else theme.INK
@@ -105,12 +108,15 @@ class NewWorldScreen(Screen):
             Field("Seed: a number or a word, or nothing for a surprise", longest=19),
         ]
 
+    def content_height(self, canvas: Canvas, width: float) -> float:
+        return _FIELDS_HEIGHT + height_of(self._terrain_rows(canvas, width)) + _BUTTON_HEIGHT
+
     def draw(self, canvas: Canvas, area: Rect) -> None:
         for n, field in enumerate(self.fields):
             self.field(canvas, area.row(n, 36), field)
-        for rect, terrain in zip(area.row(2, 36).columns(3), GENERATORS, strict=True):
-            choose = partial(setattr, self, "_terrain", terrain)
-            canvas.button(rect, terrain.title(), choose, terrain == self._terrain)
+        height = area.height - _FIELDS_HEIGHT - _BUTTON_HEIGHT
+        terrains = area._replace(y=area.y + _FIELDS_HEIGHT, height=height)
+        self.scroller.draw(canvas, terrains, self._terrain_rows(canvas, area.width))
         bottom = Rect(area.x, area.bottom - 36, area.width, 36)
         canvas.button(bottom, "Create and play", self.submit)
 
@@ -123,3 +129,11 @@ class NewWorldScreen(Screen):
             number = zlib.crc32(seed.encode())
         create_folder(folder, new_terrain(number, self._terrain))
         self._host.switch_to(folder)
+
+    def _terrain_rows(self, canvas: Canvas, width: float) -> list[Row]:
+        choose = partial(setattr, self, "_terrain")
+        choices = [
+            Choice(name.title(), partial(choose, name), name == self._terrain)
+            for name in GENERATORS
+        ]
+        return button_rows(canvas, choices, width, 36)

@@ -1,3 +1,6 @@
+import sys
+import tomllib
+
 import pytest
 
 from game.app.auto_detail import AutoDetail
@@ -102,3 +105,16 @@ def test_automatic_detail_holds_its_target_without_hunting(fps_at_full, settles_
         and changes <= 9
         and details.count(settles_at) > 0.97 * len(details)
     )
+
+
+def test_settings_are_read_without_the_window_or_trimesh(smidgen):
+    code = (
+        "import sys, game.settings.file as f; f.load_settings(f.settings_path());"
+        "print(sorted({'panda3d', 'ursina', 'trimesh'} & sys.modules.keys()))"
+    )
+    assert smidgen(program=(sys.executable, "-c", code), cwd=ROOT).stdout == "[]\n"
+
+
+def test_the_actions_keep_their_first_names_and_keys():
+    first = tomllib.loads((ROOT / "tests" / "fixtures" / "settings-1.toml").read_text())["keys"]
+    assert Settings().keys.items() >= (first | {"fly": "f"}).items()

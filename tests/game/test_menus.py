@@ -1,0 +1,207 @@
+"""Whatever is registered gets a place of its own in the menus, and can be clicked there."""
+
+import itertools
+from types import SimpleNamespace
+
+import pytest
+
+from engine.terrain.registry import GENERATORS
+from game.input.actions import ACTIONS, Action, Topic
+from game.settings.file import load_settings, save_settings
+from game.settings.preferences import Preferences
+from game.settings.quality import QUALITIES, Quality
+from game.settings.schema import Settings
+from game.tools.registry import TOOLS, Group
+from game.tools.toolbox import Toolbox
+from tests.support import extras
+
+COUNTS = pytest.mark.parametrize("count", [0, 1, 7, 50])
+
+
+@pytest.fixture(params=[(1280, 720), (480, 300)], ids=str)
+def menu(game, request, monkeypatch):
+    """Works the game's menus with a pointer, and checks the layout of each picture."""
+    from game.input.keyboard import Event
+    from game.ui.canvas import Rect
+
+    menus, canvas, texts = game.menus, game.menus.canvas, []
+    game.surface.resize(*request.param)
+    draw_text = canvas.text
+
+    def record_text(x, y, words, *arguments, **options):
+        draw_text(x, y, words, *arguments, **options)
+        if bounds := canvas.root.get_children()[-1].get_tight_bounds():
+            (left, bottom, _), (right, top, _) = (end / game.surface.scale for end in bounds)
+            margin = 2 / game.surface.scale  # a glyph's quad is two pixels larger all round
+            texts.append((words, Rect(left, -top, right - left, top - bottom).inset(margin)))
+
+    def overlap(a, b):
+        return a.x < b.right and b.x < a.right and a.y < b.bottom and b.y < a.bottom
+
+    def inside(a, b):
+        return b.x <= a.x and a.right <= b.right and b.y <= a.y and a.bottom <= b.bottom
+
+    def look():
+        texts.clear()
+        menus.redraw()
+        menus.update((0, 0))
+        targets = [(target.name, target.rect) for target in canvas.targets]
+        assert inside(menus.frame, canvas.whole)
+        assert not [name for name, rect in texts + targets if not inside(rect, menus.frame)]
+        for group in (texts, targets):
+            pairs = itertools.combinations(group, 2)
+            assert not [(a[0], b[0]) for a, b in pairs if overlap(a[1], b[1])]
+        for (words, text), (name, target) in itertools.product(texts, targets):
+            assert not overlap(text, target) or (words == name and inside(text, target))
+        return {words for words, _ in texts}
+
+    def press(button, rect):
+        menus.handle(Event("down", button, [p * game.surface.scale for p in rect.middle]))
+
+    def scroll_through():
+        """Yields the words in view as the wheel takes each list from its top to its end."""
+        yield (seen := look())
+        for area, _ in canvas.scrolling:
+            while True:
+                press("wheel_down", area)
+                before, seen = seen, look()
+                if seen == before:
+                    break
+                yield seen
+
+    def click(name):
+        press("mouse1", next(target.rect for target in canvas.targets if target.name == name))
+
+    def click_each(screen, names):
+        """Yields each name after a click on its button, in whatever order they come into view."""
+        menus.open(screen)
+        left = set(names)
+        for seen in scroll_through():
+            for name in sorted(seen & left):
+                click(name)
+                yield name
+                left.remove(name)
+                menus.stack[:] = [screen]
+                look()
+        assert not left
+
+    monkeypatch.setattr(canvas, "text", record_text)
+    yield SimpleNamespace(
+        menus=menus,
+        click_each=click_each,
+        all_words=lambda screen: menus.open(screen) or set().union(*scroll_through()),
+        press=press,
+        look=look,
+    )
+    menus.close()
+
+
+def add_actions(game, monkeypatch, count):
+    actions = extras.add_actions(monkeypatch.setitem, count)
+    preferences = Preferences(Settings(), True, lambda: None)
+    monkeypatch.setattr(game.keyboard, "bindings", preferences.settings.keys)
+    return actions, preferences
+
+
+@COUNTS
+def test_every_terrain_can_be_chosen(menu, monkeypatch, count):
+    from game.ui.worlds import NewWorldScreen
+
+    extras.add_terrains(monkeypatch.setitem, count)
+    screen = NewWorldScreen(menu.menus, None)
+    for label in menu.click_each(screen, map(str.title, GENERATORS)):
+        assert screen._terrain == label.lower()
+        assert "Create and play" in menu.look()
+
+
+@COUNTS
+def test_every_action_can_be_rebound(game, menu, monkeypatch, count):
+    from game.ui.settings_screen import KeysScreen
+
+    _, preferences = add_actions(game, monkeypatch, count)
+    by_cap = {game.keyboard.cap(action): action for action in ACTIONS}
+    screen = KeysScreen(menu.menus, preferences, game.keyboard)
+    for cap in menu.click_each(screen, by_cap):
+        assert screen._waiting == by_cap[cap]
+        screen.key("escape")
+    words = menu.all_words(KeysScreen(menu.menus, preferences, game.keyboard))
+    assert words >= {"Reset all", *(action.help for action in ACTIONS.values())}
+
+
+@COUNTS
+def test_the_pause_menu_lists_every_action(game, menu, monkeypatch, count):
+    actions, _ = add_actions(game, monkeypatch, count)
+    words = menu.all_words(game._pause_screen())
+    assert words >= {"Save and quit", "Left click", *(action.help for action in actions)}
+    caps = {cap for line in words for cap in line.split("  ")}
+    assert caps >= set(map(game.keyboard.cap, ACTIONS))
+
+
+@COUNTS
+def test_every_tool_can_be_taken(game, menu, monkeypatch, count):
+    from game.ui.tools_screen import ToolsScreen
+
+    extras.add_tools(monkeypatch.setitem, count)
+    toolbox = Toolbox(game.session.context, "")
+    screen = ToolsScreen(menu.menus, toolbox, game.keyboard.cap)
+    listed = [kind.name for kind, group in TOOLS.items() if group is not Group.HIDDEN]
+    for name in menu.click_each(screen, listed):
+        assert toolbox.tool.name == name
+
+
+def test_the_wheel_scrolls_the_list_under_the_pointer(game, menu, monkeypatch, home):
+    from game.ui.tools_screen import ToolsScreen
+
+    extras.add_tools(monkeypatch.setitem, 50)
+    (home / "stamps").mkdir(parents=True)
+    for n in range(20):
+        (home / "stamps" / f"stamp {n:02}.vox").touch()
+    menu.menus.open(ToolsScreen(menu.menus, game.session.toolbox, game.keyboard.cap))
+    before = menu.look()
+    (tools, _), (stamps, _) = menu.menus.canvas.scrolling
+    menu.press("wheel_down", stamps)
+    assert before - menu.look() == {"stamp 00"}
+    menu.press("wheel_down", tools)
+    assert (menu.look() & {"Sphere brush", "stamp 01"}) == {"stamp 01"}
+
+
+@pytest.mark.parametrize("count", [0, 20])
+def test_every_quality_and_setting_is_on_the_settings_screen(game, menu, monkeypatch, count):
+    from game.ui import settings_screen
+
+    for name in extras.names(count):
+        monkeypatch.setitem(QUALITIES, name.lower(), Quality(name.lower(), 2, 256))
+        switch = settings_screen._Setting("video", "fullscreen")
+        monkeypatch.setitem(settings_screen._SETTINGS, f"Use {name}", switch)
+    screen = settings_screen.SettingsScreen(menu.menus, game.preferences, game.keyboard)
+    wanted = {"Change keys", *settings_screen._SETTINGS, *map(str.title, QUALITIES)}
+    assert menu.all_words(screen) >= wanted
+
+
+def test_new_tools_join_the_cycle_of_their_group(game, monkeypatch):
+    brush, shape, other = extras.add_tools(monkeypatch.setitem, 3)
+    toolbox = Toolbox(game.session.context, other.name)
+    assert type(toolbox.tool) is other
+    for step, added in ((toolbox.next_brush, brush), (toolbox.next_shape, shape)):
+        held = {step() or type(toolbox.tool) for _ in TOOLS}
+        assert held & {brush, shape, other} == {added}
+
+
+def test_one_entry_gives_an_action_a_setting_and_a_key(builder, monkeypatch, tmp_path):
+    from game.ui.controls_list import control_lines
+
+    ran = []
+    for action in (
+        Action("wave", "j", "Wave", Topic.GENERAL, lambda _: ran.append("wave"), visitor=True),
+        Action("knock", "n", "Knock", Topic.BUILDING, lambda _: ran.append("knock")),
+    ):
+        monkeypatch.setitem(ACTIONS, action.id, action)
+    save_settings(path := tmp_path / "settings.toml", Settings())
+    assert 'wave = "j" # Wave' in path.read_text()
+    builder.settle()
+    monkeypatch.setattr(builder.game.keyboard, "bindings", load_settings(path).keys)
+    builder.press("j", "n")
+    monkeypatch.setattr(builder.session, "visitor", True)
+    builder.press("j", "n")
+    assert ran == ["wave", "knock", "wave"]
+    assert {line.words for line in control_lines(visitor=True)} & {"Wave", "Knock"} == {"Wave"}

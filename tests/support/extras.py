@@ -1,0 +1,41 @@
+"""Registers more terrains, actions and tools than the game has. `put` is `monkeypatch.setitem`."""
+
+from engine.terrain.registry import GENERATORS
+from game.input.actions import ACTIONS, Action, Topic
+from game.tools.box import BoxTool
+from game.tools.registry import TOOLS, Group
+
+WORDS = ("Ox", "Spiral staircase", "Dome", "Archipelago")
+FREE_KEYS = [
+    *(f"ctrl+{key}" for key in "abdfghijklmnopqrtuw0-=[];',./"),
+    *(f"ctrl+f{n}" for n in range(1, 13)),
+    *("i", "j", "n", "y", "z", "f5", "f6", "f7", "f8", "f9"),
+]
+
+
+def names(count):
+    return [f"{WORDS[n % len(WORDS)]} {n}" for n in range(count)]
+
+
+def add_terrains(put, count):
+    for name in names(count):
+        put(GENERATORS, name.lower(), GENERATORS["flat"])
+    return [name.lower() for name in names(count)]
+
+
+def add_actions(put, count, run=None):
+    keys = zip(names(count), FREE_KEYS[:count], strict=True)
+    actions = [
+        Action(f"extra_{n}", key, name, list(Topic)[n % len(Topic)], run)
+        for n, (name, key) in enumerate(keys)
+    ]
+    for action in actions:
+        put(ACTIONS, action.id, action)
+    return actions
+
+
+def add_tools(put, count):
+    kinds = [type("Extra", (BoxTool,), {"name": name}) for name in names(count)]
+    for n, kind in enumerate(kinds):
+        put(TOOLS, kind, (Group.BRUSH, Group.SHAPE, Group.OTHER)[n % 3])
+    return kinds
