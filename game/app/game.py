@@ -79,7 +79,7 @@ class Game:
             world = open_world(folder, self.preferences.settings, self.session.visitor)
             self.session.close()
             self._begin(world)
-            garbage.collect_everything()
+            garbage.collect_after_loading()
         self.menus.close()
 
     def reopen_after(self, move: Callable[[], Path]) -> None:
@@ -92,6 +92,7 @@ class Game:
         finally:
             self._begin(open_world(folder, self.preferences.settings, visitor))
             self.menus.stack[0] = self._pause_screen()  # the old one would act on a closed world
+            garbage.collect_after_loading()
 
     def quit(self) -> None:
         """Save and stop; or, if saving fails, ask what to do."""
@@ -126,6 +127,7 @@ class Game:
         self._auto_detail = AutoDetail(self.preferences.quality.detail)
         self.keyboard.bindings, self.sounds.volume = settings.keys, settings.sound.volume
         self.session.world_view.configure(self.preferences.quality, settings.video.field_of_view)
+        garbage.trim_soon()
 
     def _adjust_detail(self, frame_s: float) -> None:
         if self.preferences.settings.video.automatic_detail:

@@ -1,32 +1,68 @@
-"""Keeps the garbage collector's pauses shorter than a frame."""
+"""Frees memory without pauses longer than a frame: Python's cycle collector, and the C heap."""
 
+import ctypes
 import gc
 import itertools
+import sys
 
-_FRAMES_BETWEEN = 8
+_COLLECT_EVERY = 8  # frames
+_TRIM_AFTER = 8  # frames; the driver frees what it was told to a few frames late
 _frames = itertools.count()
+_frames_until_trim = 0
+_world_closed = False
+_malloc_trim = getattr(ctypes.CDLL(None), "malloc_trim", None) if sys.platform == "linux" else None
 
 
 def start_afresh() -> None:
-    """A full collection visits every tile and Entity, and takes over a frame to find nothing.
+    """Call when loading ends. Hides every object that exists now from the cycle collector.
 
-    So what exists now is left to reference counting, which frees nearly all of it.
+    A full collection would visit every tile and Entity, and take over a frame to find nothing.
+    Reference counting still frees all that is not in a cycle.
     """
+    global _world_closed
+    if _world_closed:
+        _world_closed = False
+        gc.unfreeze()
+        gc.collect()
     gc.freeze()
 
 
 def collect_the_young() -> None:
-    """Call every frame. What survives a few is left to reference counting too.
+    """Call every frame. Collects new cycles, and hides the survivors from the collector too.
 
     Python's own schedule counts objects made less objects freed, so while tiles come and go it
     would let thousands gather.
     """
-    if next(_frames) % _FRAMES_BETWEEN == 0:
+    global _frames_until_trim
+    if next(_frames) % _COLLECT_EVERY == 0:
         gc.collect(0)
         gc.freeze()
+    if _frames_until_trim:
+        _frames_until_trim -= 1
+        if not _frames_until_trim:
+            trim_heap()
 
 
-def collect_everything() -> None:
-    """For when a pause does not matter, such as between worlds."""
-    gc.unfreeze()
-    gc.collect()
+def collect_after_loading() -> None:
+    """Call when a world is closed. It cannot be collected yet, as the menus still refer to it."""
+    global _world_closed
+    _world_closed = True
+
+
+def trim_soon() -> None:
+    """Call after a change of quality, window size or world, which frees large buffers.
+
+    The heap is trimmed once, a few frames after the last of a run of calls.
+    """
+    global _frames_until_trim
+    _frames_until_trim = _TRIM_AFTER
+
+
+def trim_heap() -> None:
+    """Give the C heap's free pages back to the system.
+
+    By itself glibc returns only the top of a heap, so one live block keeps all the freed ones
+    below it resident. Software OpenGL allocates its textures and triangles there.
+    """
+    if _malloc_trim:
+        _malloc_trim(0)

@@ -8,7 +8,7 @@ from engine.jobs.messages import LightResult
 from engine.lighting import volume
 from engine.streaming.lighting import DRIFT
 from game.rendering.shaders import Uniforms
-from game.rendering.textures import fill_texture, new_texture
+from game.rendering.textures import fill_texture, new_texture, release_texture
 
 _CELL = 1 << volume.LEVEL
 _SKY_FROM_OUTDOORS = 2  # a channel of the light
@@ -35,6 +35,7 @@ class LightBox:
         if self._box is None:
             return
         corner = self._box.corner
+        # The box's light fades out as the eye leaves its middle.
         trust = min(max(3 - volume.strays(eye, corner) / DRIFT, 0), 1)
         place = (cell * _CELL - start for cell, start in zip(corner, origin, strict=True))
         self._uniforms.set("light_corner", *place, trust)
@@ -46,3 +47,6 @@ class LightBox:
         self._outdoors += (outdoors - self._outdoors) * min(4 * elapsed, 1)
         scale = (1 / (size * _CELL) for size in volume.SIZE)
         self._uniforms.set("light_scale", *scale, self._outdoors)
+
+    def close(self) -> None:
+        release_texture(self._texture)

@@ -27,6 +27,7 @@ from game.rendering.textures import (
     fill_texture,
     new_texture,
     noise_texture,
+    release_texture,
 )
 from game.settings.quality import Quality
 
@@ -55,13 +56,14 @@ class Scene:
         self._daylight = daylight(self.ambience.hour)
         self._shadows: Shadows | None = None
         self._colors, self._highlight = new_texture(False), new_texture(False)
-        self.root.set_shader_inputs(
-            atlas=atlas_texture(),
-            noise=noise_texture(),
-            clouds=cloud_texture(),
-            palette=self._colors,
-            highlighted=self._highlight,
-        )
+        self._textures = {
+            "atlas": atlas_texture(),
+            "noise": noise_texture(),
+            "clouds": cloud_texture(),
+            "palette": self._colors,
+            "highlighted": self._highlight,
+        }
+        self.root.set_shader_inputs(**self._textures)
         self._uniforms = Uniforms(
             self.root,
             *COLOR_NAMES,
@@ -75,11 +77,12 @@ class Scene:
 
     def configure(self, quality: Quality, field_of_view: float) -> None:
         self._view_m = quality.view_m
-        if self._shadows and self._shadows.reach_m != quality.shadow_reach_m:
+        if quality.shadow_reach_m:
+            self._shadows = self._shadows or Shadows(self._app, self.root, self.terrain.root)
+            self._shadows.set_reach(quality.shadow_reach_m)
+        elif self._shadows:
             self._shadows.close()
             self._shadows = None
-        if quality.shadow_reach_m and not self._shadows:
-            self._shadows = Shadows(self._app, self.root, self.terrain.root, quality.shadow_reach_m)
         limit_queued_passes(self._app, self._shadows is not None)
         self.set_view(self.view)
         width, height = self._app.win.size
@@ -107,8 +110,8 @@ class Scene:
         ursina.camera.set_pos_hpr(eye, (-viewpoint.yaw, viewpoint.pitch, 0))
         self._uniforms.set("eye", *eye, now)
         self._uniforms.set("gaze", *viewpoint.direction, 1.3 * self.ambience.headlamp)
-        self._fill_the_air(viewpoint.eye[1] / VOXELS_PER_M)
-        self._light_the_sky(self.ambience.hour)
+        self._set_haze(viewpoint.eye[1] / VOXELS_PER_M)
+        self._set_daylight(self.ambience.hour)
         self.terrain.set_eye(viewpoint.eye)
         self.light.update(viewpoint.eye, self.origin, now)
         if self._shadows:
@@ -133,17 +136,20 @@ class Scene:
             self._shadows.close()
         self.terrain.close()
         self.root.remove_node()
+        self.light.close()
+        for texture in self._textures.values():
+            release_texture(texture)
 
-    def _fill_the_air(self, height_m: float) -> None:
+    def _set_haze(self, height_m: float) -> None:
         haze = 1 / (min(_HAZE_HALVES_M, 5 * self._view_m) * VOXELS_PER_M)
         under_water = self.ambience.under_water
         self._uniforms.set("air", self._view_m * VOXELS_PER_M, haze, under_water, self._has_sea)
         self._uniforms.set("sea_level", -self.origin[1])
-        # With a sea, something is drawn wherever the eye looks down at the sea's level or above it.
+        # Above a sea, land or water covers every steep downward ray, so no sky is drawn there.
         grounded = self._has_sea and height_m > 0 and not under_water
         self._uniforms.set("lowest_sky", -0.15 - 1.5 * height_m / self._view_m if grounded else -2)
 
-    def _light_the_sky(self, hour: float) -> None:
+    def _set_daylight(self, hour: float) -> None:
         if abs(hour - self._lit_hour) > 0.004:  # in steps, or shadows would shimmer
             self._lit_hour, self._daylight = hour, daylight(hour)
             toward_light, day, colors = self._daylight
@@ -154,7 +160,7 @@ class Scene:
                 self._uniforms.set(name, *color)
 
     def _backdrop(self, columns: int, rows: int, order: int) -> Any:
-        """It is drawn after the terrain, so only where it shows."""
+        """A grid over the whole screen, drawn after the terrain to skip covered pixels."""
         sky = self.root.attach_new_node(screen_grid(columns, rows))
         sky.node().set_bounds(OmniBoundingVolume())
         sky.node().set_final(True)

@@ -38,6 +38,16 @@ def new_texture(smooth: bool, repeat: bool = False) -> Any:
     return texture
 
 
+def release_texture(texture: Any) -> None:
+    """Free a texture's memory now, on both sides of the driver.
+
+    Dropping the last reference is not enough: Panda3D's cache of render states keeps whatever
+    was a shader input alive for an unknown time.
+    """
+    texture.release_all()
+    texture.clear_ram_image()
+
+
 def atlas_texture() -> Any:
     """Sharp voxels up close, and their average from afar."""
     texture = new_texture(smooth=False, repeat=True)
@@ -46,7 +56,7 @@ def atlas_texture() -> Any:
 
 
 def _wrapping_noise(seed: int, size: int, lowest: float, slope: float) -> Array:
-    """Deviation 1. Frequencies above `lowest` waves across die away with this power."""
+    """Tiling noise of deviation 1. Above `lowest` cycles, amplitude is frequency ** -slope."""
     frequency = np.hypot(*np.meshgrid(np.fft.rfftfreq(size), np.fft.fftfreq(size))) * size
     phases = np.random.default_rng(seed).uniform(0, 2 * np.pi, frequency.shape)
     strength = (frequency > 0) / np.maximum(frequency, lowest) ** slope

@@ -17,6 +17,7 @@ class Surface:
         self.root.set_two_sided(True)
         self.root.set_bin("unsorted", 0)
         self.pixels, self.scale = (0, 0), 1.0
+        # By size in pixels. They are kept for reuse, as Panda3D never frees a dropped font's pages.
         self._fonts: dict[int, Any] = {}
 
     @property
@@ -30,7 +31,6 @@ class Surface:
         self.scale = max(min(fit, 0.35 + 0.7 * fit), 0.2)  # a large window shows a bit more world
         ursina.camera.ui_lens.set_film_size(width, height)
         self.root.set_pos(-width / 2, height / 2, 0)
-        self._fonts.clear()
 
     def font(self, pixels: int) -> Any:
         """Glyphs are made at the size they are shown, so text is sharp at any scale."""
