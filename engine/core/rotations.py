@@ -6,13 +6,27 @@ FACES = ("east", "west", "top", "bottom", "north", "south")  # +x, −x, +y, −
 NORMALS = np.array([(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 1), (0, 0, -1)])
 ROTATION_COUNT = 24
 
-# The axes along which a texture's columns and rows run on an unturned face.
-_TEXTURE_AXES = np.eye(3, dtype=int)[[(2, 1), (0, 2), (0, 1)]]
-SWAP_UV, FLIP_U, FLIP_V = 1, 2, 4
+# [a face's axis]: the axes along which its texture's u and v run, before any turn.
+_UV_AXES = np.array([(2, 1), (0, 2), (0, 1)])
+_TEXTURE_AXES = np.eye(3, dtype=int)[_UV_AXES]  # the same, as unit vectors
+SWAP_UV, FLIP_U, FLIP_V = 1, 2, 4  # the bits of a texture's turn
 
 
 def face_towards(direction: np.ndarray) -> int:
     return int(np.argmax(NORMALS @ direction))
+
+
+def texture_coordinates(
+    points: np.ndarray, face: np.ndarray | int, turn: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The u and v, in texels, of points [..., 3] in the world. v runs up the texture.
+
+    `face` and `turn` are those of each point. `texture_place` in vertex_format.glsl is the same.
+    """
+    axes = np.broadcast_to(_UV_AXES[face // 2], (*points.shape[:-1], 2))
+    u, v = np.moveaxis(np.take_along_axis(points, axes, axis=-1), -1, 0)
+    u, v = np.where(turn & SWAP_UV, (v, u), (u, v))
+    return np.where(turn & FLIP_U, -u, u), np.where(turn & FLIP_V, -v, v)
 
 
 def _rotations() -> np.ndarray:

@@ -12,15 +12,16 @@ from engine.content.atlas import TEXTURE_SIZE
 from engine.content.blocks import FINISHES, NAMED_MATERIALS
 from engine.content.table import FINISH, block_table
 from engine.core.coords import TILE, VOXEL_M
-from engine.core.rotations import FLIP_U, FLIP_V, NORMALS, SWAP_UV
+from engine.core.rotations import NORMALS, texture_coordinates
 from engine.core.voxel import Array
 from engine.formats.region import Region
-from engine.meshing.blocky.mesher import Mesher
+from engine.meshing.blocky.meshers import GreedyMesher
 from engine.meshing.blocky.vertices import SLOPE, SPRITE
 
 MOST_QUADS = 8_000_000  # about a gigabyte of file
-_NEAREST, _MIPMAPPED = 9728, 9986
-_COLORS = "_LINEAR"  # trimesh would round its own colors to bytes, which ruins dark linear ones
+_NEAREST, _MIPMAPPED = 9728, 9986  # glTF's numbers for these texture filters
+# Vertex colors go under this name at first: trimesh would round them to bytes, ruining dark ones.
+_COLORS = "_LINEAR"
 _TO_GLTF = np.array((1, 1, -1))  # the game's axes are left-handed
 
 
@@ -30,11 +31,17 @@ def _linear(srgb: Array) -> Array:
 
 
 def _quads(region: Region) -> tuple[Array, Array]:
-    """The corners of every quad, in voxels, and their packed bytes: see meshing/vertices.py."""
-    mesher, corners, packed = Mesher(block_table()), [], []
-    for place, padded in region.pieces(TILE):
-        vertices = np.frombuffer(mesher.mesh_alone(padded).vertices, np.uint8).reshape(-1, 4, 8)
-        corners.append((vertices[..., :3] & 0x7F) + np.array(place, np.int32))
+    """Every quad's corners in voxels, int32 [quad, 4, 3], and its vertices, uint8 [quad, 4, 8].
+
+    engine/meshing/blocky/vertices.py says what each byte of a vertex holds.
+    """
+    mesher, corners, packed = GreedyMesher(block_table()), [], []
+    for place, padded in region.pieces(TILE, mesher.padding):
+        vertices = np.frombuffer(mesher.mesh_alone(padded).vertices, np.uint8)
+        vertices = vertices.reshape(-1, 4, mesher.layout.vertex_bytes)
+        corners.append(
+            (vertices[..., :3] & mesher.layout.position_mask) + np.array(place, np.int32)
+        )
         packed.append(vertices)
         if sum(map(len, packed)) > MOST_QUADS:
             raise ValueError(f"this region has more than the limit of {MOST_QUADS:,} quads")
@@ -51,12 +58,10 @@ def _normals(packed: Array) -> Array:
 
 
 def _texture_places(in_world: Array, packed: Array) -> Array:
+    """[quad, corner, u or v], where 1 is the width of a texture."""
     face, turn = packed[..., 3] & 7, packed[..., 5]
-    axis = np.where(face == SLOPE, packed[..., 7], face) // 2
-    x, y, z = np.moveaxis(in_world, -1, 0)
-    u, v = np.where(axis == 0, z, x), np.where(axis == 1, z, y)
-    u, v = np.where(turn & SWAP_UV, (v, u), (u, v)) / TEXTURE_SIZE
-    u, v = np.where(turn & FLIP_U, -u, u), np.where(turn & FLIP_V, -v, v)
+    textured_as = np.where(face == SLOPE, packed[..., 7], np.where(face == SPRITE, 0, face))
+    u, v = (texels / TEXTURE_SIZE for texels in texture_coordinates(in_world, textured_as, turn))
     u = np.where(face == SPRITE, (0, 1, 1, 0), u)
     v = np.where(face == SPRITE, packed[..., 7] / 255, v)
     return np.dstack([u, v])
@@ -92,7 +97,7 @@ def _part(region: Region, corners: Array, packed: Array) -> Any:
         process=False,
     )
     if custom:
-        looks = packed[..., 5].ravel() | packed[..., 4].ravel().astype(int) << 8
+        looks = packed[..., 5].ravel() | (packed[..., 4].ravel().astype(int) << 8)
         linear = _linear(region.palette.rgb[looks])
         mesh.visual = TextureVisuals(material=(material := _material(f"{finish} colors", finish)))
         mesh.vertex_attributes[_COLORS] = np.c_[linear, np.ones(len(looks))].astype(np.float32)
@@ -107,7 +112,7 @@ def _part(region: Region, corners: Array, packed: Array) -> Any:
 
 
 def _finish_tree(tree: dict[str, Any]) -> None:
-    """Say what trimesh cannot: that the colors are colors, and that texels are sharp squares."""
+    """Patch the JSON where trimesh cannot: name the colors COLOR_0, and filter textures sharply."""
     for attributes in (
         part["attributes"] for mesh in tree["meshes"] for part in mesh["primitives"]
     ):
@@ -122,8 +127,10 @@ def encode_glb(region: Region) -> bytes:
     first, second = packed[:, 0, 4].astype(int), packed[:, 0, 5].astype(int)
     finish = block_table().traits[FINISH, second].astype(int)
     # Custom colors share a material for each finish, except that each glow needs its own.
-    custom = np.where(finish == FINISHES.index("glowing"), first | second << 8, finish + (1 << 16))
-    groups = np.where(second >= NAMED_MATERIALS, custom, first | (second & ~7) << 8)
+    custom = np.where(
+        finish == FINISHES.index("glowing"), first | (second << 8), finish + (1 << 16)
+    )
+    groups = np.where(second >= NAMED_MATERIALS, custom, first | ((second & ~7) << 8))
     order = groups.argsort(kind="stable")
     scene = trimesh.Scene()
     for chosen in np.split(order, np.flatnonzero(np.diff(groups[order])) + 1):

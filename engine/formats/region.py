@@ -25,16 +25,18 @@ class Region:
     def size(self) -> Int3:
         return size_of(self.lo, self.hi)
 
-    def pieces(self, width: int) -> Iterator[tuple[Int3, Array]]:
-        """Each piece that is not all air: its place in the region, and its looks, padded by one."""
+    def pieces(self, width: int, padding: int) -> Iterator[tuple[Int3, Array]]:
+        """Each piece that is not all air: its place in the region, and its padded uint16 looks."""
+        unpadded = (slice(padding, -padding or None),) * 3
         places = list(itertools.product(*(range(0, side, width) for side in self.size)))
         for n, place in enumerate(places):
-            lo = shifted(shifted(self.lo, place), (-1, -1, -1))
-            hi = shifted(int3(map(min, shifted(lo, (width + 1,) * 3), self.hi)), (1, 1, 1))
+            lo = shifted(shifted(self.lo, place), (-padding,) * 3)
+            end = int3(map(min, shifted(lo, (padding + width,) * 3), self.hi))
+            hi = shifted(end, (padding,) * 3)
             looks = np.zeros(size_of(lo, hi), np.uint16)
             if inside := overlap(lo, hi, self.lo, self.hi):
                 looks[window(*inside, lo)] = self.read(*inside)
-            if looks[1:-1, 1:-1, 1:-1].astype(np.uint8).any():
+            if looks[unpadded].astype(np.uint8).any():
                 yield int3(place), looks
             if self.progress:
                 self.progress((n + 1) / len(places))

@@ -36,7 +36,8 @@ from engine.jobs.messages import (
     tile_neighbourhood,
 )
 from engine.lighting import volume
-from engine.meshing.blocky.mesher import ChunkCells, Mesher
+from engine.meshing.mesher import ChunkCells
+from engine.meshing.registry import make_mesher
 from engine.state.cells import apply_summary, lay_edits
 from engine.storage.codec import encode
 from engine.storage.folder import open_database
@@ -70,7 +71,7 @@ class JobExecutor:
     def __init__(self, config: WorkerConfig) -> None:
         self._generator = make_generator(config.terrain)
         self._database = open_database(config.folder)
-        self._mesher = Mesher(block_table(), config.mesher)
+        self._mesher = make_mesher(block_table(), config.mesher)
         self._cache = MeshCache(
             config.folder, config.mesh_cache_mb, (config.terrain, config.mesher)
         )

@@ -4,42 +4,44 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.content.blocks import PASSES
 from engine.core.voxel import Array
-from engine.meshing.blocky.vertices import GROUPS, VERTEX_BYTES
+from engine.meshing.layouts import PACKED, VertexLayout
 
-COUNTS_SHAPE = (8, len(PASSES), GROUPS)
-QUAD_BYTES = 4 * VERTEX_BYTES
-INDEX_BYTES = 6 * 2
+COUNTS_SHAPE, QUAD_BYTES = PACKED.counts_shape, PACKED.quad_bytes
+_INDEX_BYTES = 6 * 2  # of a quad
 
 
 @dataclass(frozen=True)
 class Mesh:
     vertices: bytes
-    counts: Array  # [octant, pass, group]: numbers of quads, in the order of `vertices`
+    counts: Array  # int32 [octant, pass, group]: numbers of quads, in the order of `vertices`
     heights: tuple[int, int]  # of its lowest and highest vertex, for culling
     passes: list[int]  # those that it has quads in
+    layout: VertexLayout
 
     @classmethod
-    def of(cls, vertices: bytes, counts: Array) -> "Mesh":
-        heights = np.frombuffer(vertices, np.uint8)[1::VERTEX_BYTES] & 0x7F
-        span = int(heights.min(initial=127)), int(heights.max(initial=0))
-        return cls(vertices, counts, span, np.flatnonzero(counts.any(axis=(0, 2))).tolist())
+    def of(cls, vertices: bytes, counts: Array, layout: VertexLayout = PACKED) -> "Mesh":
+        heights = layout.coordinates(vertices, axis=1)
+        span = int(heights.min(initial=layout.position_mask)), int(heights.max(initial=0))
+        return cls(vertices, counts, span, np.flatnonzero(counts.any(axis=(0, 2))).tolist(), layout)
 
     def with_octants_of(self, other: "Mesh", octants: int) -> "Mesh":
-        sources = [other if octants >> n & 1 else self for n in range(8)]
+        """A copy in which the octants whose bits are set come from another mesh of the tile."""
+        sources = [other if (octants >> n) & 1 else self for n in range(8)]
         vertices = b"".join(mesh._octant(n) for n, mesh in enumerate(sources))
-        return Mesh.of(vertices, np.stack([mesh.counts[n] for n, mesh in enumerate(sources)]))
+        counts = np.stack([mesh.counts[n] for n, mesh in enumerate(sources)])
+        return Mesh.of(vertices, counts, self.layout)
 
     def _octant(self, octant: int) -> bytes:
-        start = int(self.counts[:octant].sum()) * QUAD_BYTES
-        return self.vertices[start : start + int(self.counts[octant].sum()) * QUAD_BYTES]
+        size = self.layout.quad_bytes
+        start = int(self.counts[:octant].sum()) * size
+        return self.vertices[start : start + int(self.counts[octant].sum()) * size]
 
     @property
     def quads(self) -> int:
-        return len(self.vertices) // QUAD_BYTES
+        return len(self.vertices) // self.layout.quad_bytes
 
     @property
     def nbytes(self) -> int:
-        """What it takes once uploaded."""
-        return self.quads * (QUAD_BYTES + INDEX_BYTES)
+        """The memory that it takes once uploaded, with its indices."""
+        return len(self.vertices) + self.quads * _INDEX_BYTES

@@ -9,7 +9,9 @@ import numba
 from engine.content.table import block_table
 from engine.core.coords import CHUNK, Key
 from engine.core.voxel import Array, materials
-from engine.meshing.blocky.mesher import ChunkCells, Mesher
+from engine.meshing.blocky.meshers import BlockyMesher
+from engine.meshing.mesher import ChunkCells
+from engine.meshing.registry import make_mesher
 from engine.terrain.hills_v1.hills import Hills
 from engine.terrain.hills_v1.noise import permutation, simplex
 from game.bench.figures import Figure
@@ -51,7 +53,7 @@ def _candidates() -> list[Key]:
 
 def _generate_and_mesh(keys: list[Key]) -> list[Array]:
     """Returns the cells of the chunks that turned out to have a surface."""
-    hills, mesher, surfaces = Hills(SEED), Mesher(block_table()), []
+    hills, mesher, surfaces = Hills(SEED), make_mesher(block_table()), []
     for key in keys:
         cells = hills.cells(key)
         if mesher.mesh([ChunkCells(key, cells, hills.relief(key[0], key[1], key[3]))]).quads:
@@ -66,7 +68,8 @@ def dump_chunks(path: Path) -> int:
 
 
 def _meshing_s(method: str, chunks: list[Array]) -> float:
-    mesher, total = Mesher(block_table(), method), 0.0
+    mesher, total = make_mesher(block_table(), method), 0.0
+    assert isinstance(mesher, BlockyMesher)
     for cells in chunks:
         mesher.load(cells)
         total += _seconds(lambda: mesher.cube_quads(occlusion=False))

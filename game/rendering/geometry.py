@@ -19,34 +19,37 @@ from engine.core.coords import CHUNK, OCTANTS, Int3
 from engine.core.voxel import Array
 from engine.meshing.blocky.indices import WHOLE_PLANTS, keep_facing, write_indices
 from engine.meshing.blocky.quads import MOST_QUADS
+from engine.meshing.layouts import VertexLayout
 from engine.meshing.mesh import Mesh
 
-_MOST_SHORT_QUADS = 2**16 // 4 - 1  # index 0xFFFF would cut a strip
+_MOST_SHORT_QUADS = 2**16 // 4 - 1  # with 16-bit indices; Panda3D reserves the index 0xFFFF
 
 
 @cache
-def _format() -> Any:
-    # A uint8 column that is named "vertex" would draw nothing.
+def _format(layout: VertexLayout) -> Any:
+    """No attribute of integers may be named "vertex": Panda3D would draw nothing."""
     array = GeomVertexArrayFormat()
-    array.add_column("corner", 4, Geom.NT_uint8, Geom.C_other)
-    array.add_column("surface", 4, Geom.NT_uint8, Geom.C_other)
+    for name, dtype, components in layout.attributes:
+        array.add_column(name, components, getattr(Geom, f"NT_{dtype}"), Geom.C_other)
     return GeomVertexFormat.register_format(array)
 
 
 @cache
 def _scratch(short: bool) -> Array:
+    """Room for the indices of the largest mesh, reused by every Geom."""
     quads, kind = (_MOST_SHORT_QUADS, np.uint16) if short else (8 * MOST_QUADS, np.uint32)
     return np.empty(6 * quads, kind)
 
 
 @cache
 def _no_indices() -> Any:
-    return GeomVertexArrayData(_format().get_array(0), Geom.UH_static)
+    return GeomVertexArrayData(GeomVertexFormat.get_v3().get_array(0), Geom.UH_static)
 
 
 @cache
 def _octant_box(octants: int) -> tuple[list[int], list[int]]:
-    corners = np.array([OCTANTS[n] for n in range(8) if octants >> n & 1]) * CHUNK
+    """The low and high corners, in cells, of the box around the octants whose bits are set."""
+    corners = np.array([OCTANTS[n] for n in range(8) if (octants >> n) & 1]) * CHUNK
     return corners.min(axis=0).tolist(), (corners.max(axis=0) + CHUNK).tolist()
 
 
@@ -58,7 +61,7 @@ class MeshData:
     def __init__(self, mesh: Mesh) -> None:
         self.counts, self.heights = mesh.counts, mesh.heights
         self.passes, self.quads = mesh.passes, mesh.quads
-        self._data = GeomVertexData("tile", _format(), Geom.UH_static)
+        self._data = GeomVertexData("tile", _format(mesh.layout), Geom.UH_static)
         self._data.modify_array_handle(0).copy_data_from(mesh.vertices)
 
     def geom(
@@ -80,7 +83,7 @@ class MeshData:
         triangles = GeomTriangles(Geom.UH_static)
         triangles.set_index_type(Geom.NT_uint16 if short else Geom.NT_uint32)
         triangles.modify_vertices().modify_handle().copy_data_from(indices[: 6 * quads])
-        # Unless it is told their range, Panda3D reads every index. Only strips use the two arrays.
+        # Panda3D would read every index to find their range. The last two arguments are for strips.
         triangles.set_minmax(0, 4 * self.quads - 1, _no_indices(), _no_indices())
         geom = Geom(self._data)
         geom.add_primitive(triangles)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from engine.core.fields import Validated, checked
-from engine.meshing.blocky.mesher import MESHERS
+from engine.meshing.registry import MESHERS
 from engine.streaming.budgets import Budgets
 from game.input.actions import default_keys
 from game.input.bindings import check_keys
@@ -12,7 +12,7 @@ from game.settings.quality import QUALITIES, Quality
 
 
 def preset(quality: str) -> dict[str, Any]:
-    """The video settings that choose a quality, with its own distance and detail."""
+    """The video settings that choose a quality, and reset the distance and detail to its own."""
     return {"quality": quality, "view_distance_m": 0, "detail": 0.0}
 
 

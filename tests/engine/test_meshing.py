@@ -8,14 +8,16 @@ from hypothesis import strategies as st
 from engine.content.table import block_table
 from engine.core.coords import OCTANTS
 from engine.core.rotations import NORMALS, ROTATIONS
+from engine.meshing import registry
 from engine.meshing.blocky.indices import WHOLE_PLANTS, keep_facing, write_indices
-from engine.meshing.blocky.mesher import ChunkCells, Mesher
 from engine.meshing.blocky.quads import SHAPE_PART, STRIDES
 from engine.meshing.blocky.vertices import CUTOUT, OPAQUE, TRANSLUCENT
+from engine.meshing.layouts import Attribute, VertexLayout
+from engine.meshing.mesher import ChunkCells, Mesher
 from engine.terrain.hills_v1.hills import Hills
 
 TABLE = block_table()
-MESHERS = {method: Mesher(TABLE, method) for method in ("greedy", "culled")}
+MESHERS = {method: registry.make_mesher(TABLE, method) for method in ("greedy", "culled")}
 STONE, GLASS, TUFT, WEDGE, WATER, LEAVES = (
     TABLE[name].id for name in ("stone", "glass", "tuft", "wedge", "water", "leaves")
 )
@@ -174,3 +176,29 @@ def test_skirts_between_drawn_octants_are_left_out():
         write_indices(mesh.counts, OPAQUE, 0xFF, mask, WHOLE_PLANTS, out) for mask in (0, 0xFF)
     )
     assert mesh.counts[:, OPAQUE, :8].sum() < steady < everything == mesh.counts[:, OPAQUE].sum()
+
+
+class Dots(Mesher):
+    """A quad of no size for each voxel whose neighbour two cells to the east is filled too."""
+
+    name, padding = "dots", 2
+    layout = VertexLayout((Attribute("place", "uint16", 3),), position_mask=0xFFFF, groups=1)
+
+    def mesh_chunk(self, chunk, terrain, counts):
+        places = np.argwhere(chunk.looks[2:-2, 2:-2, 2:-2] & chunk.looks[4:, 2:-2, 2:-2])
+        counts[OPAQUE, 0] = len(places)
+        in_tile = places + 32 * np.array(chunk.key[1:])
+        return in_tile.repeat(4, axis=0).astype(np.uint16).tobytes()
+
+
+def test_a_registered_mesher_gets_its_own_padding_and_layout(monkeypatch):
+    monkeypatch.setitem(registry.MESHERS, Dots.name, Dots)
+    mesher, looks = registry.make_mesher(TABLE, "dots"), np.zeros((70, 50, 1), np.uint16)
+    looks[[63, 65], 40], looks[[31, 33], 7] = 1, 1
+    ((place, mesh),) = mesher.mesh_model(looks).items()
+    assert (place, mesh.quads, mesh.heights, len(mesh.vertices)) == ((0, 0, 0), 2, (7, 40), 48)
+    assert mesher.mesh([]).with_octants_of(mesh, 0xFE).heights == (40, 40)
+    with pytest.raises(ValueError, match="padded by 2"):
+        mesher.mesh([ChunkCells((0, 0, 0, 0), np.zeros((34,) * 3, np.uint16), None)])
+    with pytest.raises(ValueError, match="choose from greedy, culled, dots"):
+        registry.make_mesher(TABLE, "smooth")

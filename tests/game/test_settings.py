@@ -3,6 +3,7 @@ import tomllib
 
 import pytest
 
+from engine.meshing.registry import MESHERS
 from game.app.auto_detail import AutoDetail
 from game.errors import GameError
 from game.settings.file import load_settings, save_settings
@@ -118,3 +119,10 @@ def test_settings_are_read_without_the_window_or_trimesh(smidgen):
 def test_the_actions_keep_their_first_names_and_keys():
     first = tomllib.loads((ROOT / "tests" / "fixtures" / "settings-1.toml").read_text())["keys"]
     assert Settings().keys.items() >= (first | {"fly": "f"}).items()
+
+
+def test_a_registered_mesher_can_be_chosen(monkeypatch, tmp_path):
+    monkeypatch.setitem(MESHERS, "smooth", MESHERS["greedy"])
+    save_settings(path := tmp_path / "s.toml", Settings().changed("workers", mesher="smooth"))
+    assert load_settings(path).workers.mesher == "smooth"
+    assert "(greedy, culled, smooth)" in path.read_text()

@@ -1,4 +1,4 @@
-"""Takes a MagicaVoxel file apart into its models, scene nodes and colors. Trusts none of it."""
+"""Parses a MagicaVoxel file into its models, scene nodes and colors, checking every length."""
 
 import itertools
 import struct
@@ -21,8 +21,8 @@ class Node:
     hidden: bool
     children: list[int] = field(default_factory=list)
     layer: int = -1
-    frame: Attributes = field(default_factory=dict)  # a transform's first
-    model: int | None = None  # a shape's first
+    frame: Attributes = field(default_factory=dict)  # the first frame, if it is a transform
+    model: int | None = None  # the first frame's model, if it is a shape
 
 
 @dataclass
@@ -46,6 +46,8 @@ def default_palette() -> Array:
 
 
 class _Cursor:
+    """Reads bytes in order. `entries_left` is one count, shared by all the cursors of a file."""
+
     def __init__(self, data: memoryview, what: str, entries_left: list[int]) -> None:
         self._data, self._what, self._entries_left = data, what, entries_left
 

@@ -95,7 +95,7 @@ class _Tally(NamedTuple):
 
 
 class _Tallies:
-    """What each node amounts to, counted without expanding its instances."""
+    """The voxels, nodes and depth under each node, counted without expanding its instances."""
 
     def __init__(self, vox: VoxFile) -> None:
         self._vox = vox
@@ -130,12 +130,12 @@ def _transform(node: Node) -> tuple[Array, Array]:
     try:
         code = int(node.frame.get(b"_r", b"4"))
         x, y, z = shift = [int(value) for value in node.frame.get(b"_t", b"0 0 0").split()]
-        columns = [code & 3, code >> 2 & 3, 3 - (code & 3) - (code >> 2 & 3)]
+        columns = [code & 3, (code >> 2) & 3, 3 - (code & 3) - ((code >> 2) & 3)]
         if sorted(columns) != [0, 1, 2] or max(map(abs, shift)) >= 2**31:
             raise ValueError
     except ValueError:
         raise ValueError("a node's rotation or translation makes no sense") from None
-    signs = [1 - 2 * (code >> bit & 1) for bit in (4, 5, 6)]
+    signs = [1 - 2 * ((code >> bit) & 1) for bit in (4, 5, 6)]
     return np.eye(3, dtype=np.int64)[columns] * np.array(signs)[:, None], np.array((x, y, z))
 
 
@@ -155,7 +155,7 @@ def _instances(
 
 
 def _place(model: SparseModel, size: Int3, rows: Array, rotation: Array, shift: Array) -> None:
-    """A voxel lands at floor(R · (v + 0.5 − floor(size / 2)) + t). There z is up, and here y."""
+    """A voxel lands at floor(R · (v + 0.5 − floor(size / 2)) + t). Its z is the game's y."""
     rotation, shift = rotation[[0, 2, 1]], shift[[0, 2, 1]]
     sources, signs = np.abs(rotation).argmax(axis=1), rotation.sum(axis=1)
     offsets = shift - signs * (np.array(size) // 2)[sources] - (signs < 0)

@@ -11,19 +11,17 @@ from engine.content.blocks import FINISHES, NAMED_MATERIALS
 from engine.content.table import CUBE, FINISH, FLAGS, OCCLUDER, ORIENTED, TEXTURE, block_table
 from engine.core.coords import Int3, shifted
 from engine.core.rotations import (
-    FLIP_U,
-    FLIP_V,
     NORMALS,
     OWN_FACE,
     ROTATION_COUNT,
-    SWAP_UV,
     TEXTURE_TURN,
+    texture_coordinates,
 )
 from engine.core.voxel import Array
 from engine.formats.region import Region
 
 _SIDE, _MOST_COLORS = 256, 255
-# A color is 0xRRGGBB, with its kind above that, and then a bit for a custom color.
+# A color is an int32: 0xRRGGBB, a key of _MATERIALS (or 0) at bit 24, and the _CUSTOM bit.
 _MATERIALS = {
     1: {"_type": "_emit", "_emit": "0.6"},
     2: {"_type": "_glass", "_trans": "0.6", "_alpha": "0.6"},
@@ -35,7 +33,7 @@ _CUSTOM = 1 << 26
 
 
 def _packed(rgb: Array) -> Array:
-    return rgb[..., 0].astype(np.int32) << 16 | rgb[..., 1].astype(np.int32) << 8 | rgb[..., 2]
+    return (rgb[..., 0].astype(np.int32) << 16) | (rgb[..., 1].astype(np.int32) << 8) | rgb[..., 2]
 
 
 def _unpacked(colors: Array) -> Array:
@@ -43,40 +41,39 @@ def _unpacked(colors: Array) -> Array:
 
 
 def _texels(looks: Array, places: Array, face: int) -> Array:
-    """What the terrain shader draws on one face of voxels at these places in the world."""
+    """The RGBA that the game draws on one face of n voxels. `places` is [3, n], in the world."""
     table, material = block_table(), looks & 0xFF
     rotation = np.where(table.traits[FLAGS, material] & ORIENTED, (looks >> 8) % ROTATION_COUNT, 0)
-    turn, (u, v) = TEXTURE_TURN[rotation, face], places[[(2, 1), (0, 2), (0, 1)][face // 2],]
-    u, v = np.where(turn & SWAP_UV, (v, u), (u, v))
-    u, v = np.where(turn & FLIP_U, ~u, u), np.where(turn & FLIP_V, ~v, v)
+    middles = texture_coordinates(places.T + 0.5, face, TEXTURE_TURN[rotation, face])
+    u, v = np.floor(middles).astype(int) % TEXTURE_SIZE
     texture = table.traits[TEXTURE + OWN_FACE[rotation, face], material]
-    return table.textures[texture, ~v % TEXTURE_SIZE, u % TEXTURE_SIZE]
+    return table.textures[texture, TEXTURE_SIZE - 1 - v, u]
 
 
 def _visible_colors(region: Region, place: Int3, padded: Array) -> tuple[Array, Array]:
-    """A piece's voxels as rows of x, z and y, and the color of each: that of a face that shows."""
+    """A piece's voxels as uint8 rows of x, z and y; and each one's color, from a visible face."""
     traits, rows, colors = block_table().traits, [], []
     for x in range(padded.shape[0] - 2):  # by planes, to bound the temporaries
         y, z = np.nonzero(padded[x + 1, 1:-1, 1:-1] & 0xFF)
         looks, points = padded[x + 1, y + 1, z + 1], np.stack([np.full_like(y, x), y, z])
         rgb, material = region.palette.rgb[looks], looks & 0xFF
         custom = material >= NAMED_MATERIALS
-        textured = np.flatnonzero(~custom & (traits[FLAGS, material] & CUBE != 0))
-        for face in (3, 0, 1, 4, 5, 2):  # the last that shows is the one that counts
+        textured = np.flatnonzero(~custom & ((traits[FLAGS, material] & CUBE) != 0))
+        for face in (3, 0, 1, 4, 5, 2):  # later ones overwrite earlier, so the top wins
             ahead = padded[tuple(points[:, textured] + 1 + NORMALS[face][:, None])]
             shows = textured[
-                (traits[FLAGS, ahead & 0xFF] & OCCLUDER == 0) & (ahead != looks[textured])
+                ((traits[FLAGS, ahead & 0xFF] & OCCLUDER) == 0) & (ahead != looks[textured])
             ]
             in_world = points[:, shows] + np.array(shifted(region.lo, place))[:, None]
             rgb[shows] = _texels(looks[shows], in_world, face)[:, :3]
-        kind = _KIND_OF_FINISH[traits[FINISH, material]] << 24 | _CUSTOM * custom
+        kind = (_KIND_OF_FINISH[traits[FINISH, material]] << 24) | _CUSTOM * custom
         rows.append(points[[0, 2, 1]].T.astype(np.uint8))
         colors.append((_packed(rgb) | kind).astype(np.int32))
     return np.concatenate(rows), np.concatenate(colors)
 
 
 def _reduced(colors: Array) -> Array:
-    """For each color, the one of 255 that stands for it. Custom colors are the last to go."""
+    """Map each color to one of at most 255. Custom colors stay exact if there is room."""
     plain = colors & ~_CUSTOM
     if len(np.unique(plain)) <= _MOST_COLORS:
         return plain
@@ -84,14 +81,14 @@ def _reduced(colors: Array) -> Array:
         f"a .vox file holds {_MOST_COLORS} colors, so these {len(np.unique(plain)):,} were reduced",
         stacklevel=2,
     )
-    exact = (colors & _CUSTOM != 0) & ((colors & _CUSTOM != 0).sum() <= _MOST_COLORS - 24)
+    exact = ((colors & _CUSTOM) != 0) & (((colors & _CUSTOM) != 0).sum() <= _MOST_COLORS - 24)
     kinds = np.unique(plain[~exact] >> 24)
     spare = _MOST_COLORS - int(exact.sum()) - len(kinds)
     for kind in kinds:
-        group = ~exact & (plain >> 24 == kind)
+        group = ~exact & ((plain >> 24) == kind)
         picture = Image.fromarray(_unpacked(plain[group])[None])
         fewer = picture.quantize(1 + int(spare * group.sum() / (~exact).sum())).convert("RGB")
-        plain[group] = _packed(np.asarray(fewer)[0]) | kind << 24
+        plain[group] = _packed(np.asarray(fewer)[0]) | (kind << 24)
     return plain
 
 
@@ -108,7 +105,7 @@ def _chunk(name: str, *parts: bytes | int | dict[str, str]) -> bytes:
 
 def encode_vox(region: Region) -> bytes:
     models: list[tuple[Int3, Int3, Array, Array, Array]] = []
-    for place, padded in region.pieces(_SIDE):
+    for place, padded in region.pieces(_SIDE, padding=1):
         rows, seen = _visible_colors(region, place, padded)
         own, numbers = np.unique(seen, return_inverse=True)
         size = shifted(padded.shape, (-2, -2, -2))

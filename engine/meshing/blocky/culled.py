@@ -1,4 +1,4 @@
-"""The plain mesher: a quad for every visible face. It is the greedy mesher's oracle."""
+"""The plain mesher: a quad for every visible face. Tests check the greedy mesher against it."""
 
 from engine.content.table import CUBE, OCCLUDER, PARTIAL
 from engine.core.coords import CHUNK
@@ -18,6 +18,7 @@ from engine.meshing.blocky.quads import (
 
 @kernel
 def culled_quads(cells: Array, traits: Array, occlusion: bool, quads: Array) -> int:
+    """Write the visible faces of cubes, and return how many. quads.py describes the arrays."""
     count = 0
     for x in range(CHUNK):
         for y in range(CHUNK):

@@ -2,6 +2,7 @@
 
 `classify_rows` turns each row of cells along z into bit masks. `greedy_quads` finds the visible
 faces from those, as a 32 × 32 bit plane for each face and layer, and merges each plane.
+quads.py describes the arrays.
 """
 
 from engine.content.table import CUBE, CULLS_SAME, FILLED, OCCLUDER, PARTIAL, SHAPED
@@ -12,13 +13,15 @@ from engine.meshing.blocky.quads import (
     FIRST_CELL,
     STEP,
     STRIDES,
+    FacePlane,
+    Scratch,
     corner_shade,
     flags_of,
     is_hidden,
     put_quad,
 )
 
-# Columns of `rows`, which has a line for each x × 34 + y. Bit z is set if the cell has the flag.
+# The masks in `rows[x × 34 + y]`. Bit z is set if that cell has the flag of the same name.
 CUBES, OCCLUDERS, PARTIALS, SAME_CULLERS, FILLERS, SHAPES = range(6)
 ROW_MASKS = 6
 ALL_32 = (1 << CHUNK) - 1
@@ -31,15 +34,17 @@ def _if_set(flags: int, flag: int, bits: int) -> int:
 
 @kernel
 def classify_rows(cells: Array, traits: Array, rows: Array) -> None:
-    """Looks a material up once for each run of equal cells: terrain has one to three in a row."""
+    """Fill in `rows`. Flags are looked up once for each run of equal cells, which are few."""
     for row in range(PADDED * PADDED):
         first = row * PADDED
-        run_ends = ~(equal_32(cells, first, first + 1) | equal_32(cells, first + 1, first + 2) << 1)
+        run_ends = ~(
+            equal_32(cells, first, first + 1) | (equal_32(cells, first + 1, first + 2) << 1)
+        )
         run_ends &= (1 << PADDED) - 1
         cubes = occluders = partials = same_cullers = fillers = shapes = done = 0
         while run_ends:
             flags = flags_of(cells[at(first + lowest_bit(run_ends))], traits)
-            through = run_ends ^ (run_ends - 1)
+            through = run_ends ^ (run_ends - 1)  # every bit up to the end of this run
             run, done = through ^ done, through
             run_ends &= run_ends - 1
             cubes |= _if_set(flags, CUBE, run)
@@ -57,7 +62,10 @@ def classify_rows(cells: Array, traits: Array, rows: Array) -> None:
 def _hidden_by_partials(
     cells: Array, traits: Array, first: int, face: int, doubtful: int, same_cullers: int
 ) -> int:
-    """Of the faces that meet glass, water, leaves or a wedge, those that are hidden."""
+    """Which of the `doubtful` faces of a row, those against glass, leaves or the like, are hidden.
+
+    Bit n of each mask stands for the cell `first + n`.
+    """
     hidden = doubtful & same_cullers & equal_32(cells, first, first + STEP[face])
     doubtful ^= hidden
     while doubtful:
@@ -72,9 +80,12 @@ def _hidden_by_partials(
 def _visible(
     cells: Array, traits: Array, rows: Array, row: int, face: int, ahead: int, shift: int
 ) -> int:
-    """The cubes of a row that show a face, given the row ahead and the shift that aligns it."""
-    faces = rows[at(row), CUBES] >> 1 & ALL_32 & ~(rows[at(ahead), OCCLUDERS] >> shift)
-    doubtful = faces & rows[at(ahead), PARTIALS] >> shift
+    """A bit for each of a row's 32 unpadded cells that is a cube with this face visible.
+
+    The cells in front of the face are in the row `ahead`, from its bit `shift` on.
+    """
+    faces = (rows[at(row), CUBES] >> 1) & ALL_32 & ~(rows[at(ahead), OCCLUDERS] >> shift)
+    doubtful = faces & (rows[at(ahead), PARTIALS] >> shift)
     if doubtful:
         same_cullers = rows[at(row), SAME_CULLERS] >> 1
         faces ^= _hidden_by_partials(cells, traits, row * PADDED + 1, face, doubtful, same_cullers)
@@ -83,6 +94,7 @@ def _visible(
 
 @inline
 def _transpose_into(planes: Array, face: int, x: int, y: int, faces: int) -> None:
+    """For faces along z, where each bit of a row belongs to a different layer."""
     while faces:
         planes[face, at(lowest_bit(faces)), at(x)] |= 1 << y
         faces &= faces - 1
@@ -124,16 +136,18 @@ def _rows_alike(
 
 @helper
 def merge_plane(
-    plane: Array,
-    layer: int,
-    face: int,
+    faces: FacePlane,
     cells: Array,
     shades: Array,
     occlusion: bool,
     quads: Array,
     count: int,
 ) -> int:
-    """Turn a plane's bits into quads of one look and shade each, which clears the plane."""
+    """Turn a plane's bits into quads of one look and shade each, which clears the plane.
+
+    `shades` is uint16 like `cells`, and is read only with `occlusion`.
+    """
+    plane, layer, face = faces
     row_stride, stride = STRIDES[face, 1], STRIDES[face, 2]
     for row in range(CHUNK):
         bits, plane[row] = plane[row], 0
@@ -146,7 +160,7 @@ def merge_plane(
             span = ((1 << width) - 1) << column
             bits ^= span
             height = 1
-            while row + height < CHUNK and plane[at(row + height)] & span == span:
+            while row + height < CHUNK and (plane[at(row + height)] & span) == span:
                 above = cell + height * row_stride
                 if not _rows_alike(cells, shades, occlusion, cell, above, stride, width):
                     break
@@ -158,9 +172,9 @@ def merge_plane(
 
 
 @helper
-def _shade_plane(
-    plane: Array, layer: int, face: int, cells: Array, traits: Array, shades: Array
-) -> None:
+def _shade_plane(faces: FacePlane, cells: Array, traits: Array, shades: Array) -> None:
+    """Write the ambient occlusion of each face into `shades`, at the index of its cell."""
+    plane, layer, face = faces
     for row in range(CHUNK):
         first = FIRST_CELL + layer * STRIDES[face, 0] + row * STRIDES[face, 1]
         bits = plane[row]
@@ -172,15 +186,10 @@ def _shade_plane(
 
 @kernel
 def greedy_quads(
-    cells: Array,
-    traits: Array,
-    occlusion: bool,
-    rows: Array,
-    planes: Array,
-    shades: Array,
-    quads: Array,
+    cells: Array, traits: Array, occlusion: bool, rows: Array, scratch: Scratch, quads: Array
 ) -> int:
-    """`planes` must be clear, and is left so. `shades` is scratch space like `cells`."""
+    """Write the merged visible faces of cubes, and return how many. `rows` must be classified."""
+    planes, shades = scratch.planes, scratch.per_cell
     _find_faces(cells, traits, rows, planes)
     count = 0
     for face in range(6):
@@ -189,7 +198,8 @@ def greedy_quads(
             for row in range(CHUNK):
                 any_face |= plane[row]
             if any_face:
+                faces = FacePlane(plane, layer, face)
                 if occlusion:
-                    _shade_plane(plane, layer, face, cells, traits, shades)
-                count = merge_plane(plane, layer, face, cells, shades, occlusion, quads, count)
+                    _shade_plane(faces, cells, traits, shades)
+                count = merge_plane(faces, cells, shades, occlusion, quads, count)
     return count

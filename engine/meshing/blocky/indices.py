@@ -15,8 +15,8 @@ def _is_buried(group: int, octant: int, steady: int) -> bool:
     """Whether a group is a skirt between two `steady` octants."""
     face = group & 7
     across = 4 >> (face >> 1)
-    faces_sibling = (octant & across != 0) == (face & 1 != 0)
-    both_steady = steady >> octant & steady >> (octant ^ across) & 1 != 0
+    faces_sibling = ((octant & across) != 0) == ((face & 1) != 0)
+    both_steady = ((steady >> octant) & (steady >> (octant ^ across)) & 1) != 0
     return group >= SKIRT and faces_sibling and both_steady
 
 
@@ -24,19 +24,24 @@ def _is_buried(group: int, octant: int, steady: int) -> bool:
 def write_indices(
     counts: Array, draw_pass: int, octants: int, steady: int, plants: int, out: Array
 ) -> int:
-    """List the quads of one pass in some octants. Returns how many."""
+    """Write the indices of the quads of one pass in some octants. Returns how many quads.
+
+    `counts` is `Mesh.counts`, int32 [octant, pass, group], and `out` is uint16 or uint32
+    [6 × quads]. `octants` and `steady` have a bit for each octant: a skirt between two `steady`
+    ones is left out. `plants` is NO_PLANTS, THIN_PLANTS or WHOLE_PLANTS.
+    """
     end = written = 0
     for octant in range(8):
         for each_pass in range(len(PASSES)):
             for group in range(GROUPS):
                 first, end = end, end + counts[octant, each_pass, group]
-                if each_pass != draw_pass or not octants >> octant & 1:
+                if each_pass != draw_pass or not (octants >> octant) & 1:
                     continue
                 kept = plants if group == SHAPE_PART and draw_pass == CUTOUT else WHOLE_PLANTS
                 if kept == NO_PLANTS or _is_buried(group, octant, steady):
                     continue
                 for quad in range(first, end):
-                    # A thin plant keeps its first quad and the next one its second, by turns.
+                    # Thin plants keep one of their two quads: the first and second by turns.
                     if kept == WHOLE_PLANTS or not (quad - first + 1) & 2:
                         for n, corner in enumerate((0, 1, 2, 0, 2, 3)):
                             out[at(6 * written + n)] = 4 * quad + corner
@@ -46,7 +51,11 @@ def write_indices(
 
 @kernel
 def keep_facing(vertices: Array, eye_lo: Int3, eye_hi: Int3, quads: int, indices: Array) -> int:
-    """Drop the listed quads that face away from every point of a box. Returns how many are left."""
+    """Drop the quads that face away from every point of a box. Returns how many are left.
+
+    `vertices` is a mesh's bytes, as uint8. `indices` is what `write_indices` wrote for `quads`
+    quads, and is compacted in place. The box is in the tile's cells.
+    """
     kept = 0
     for quad in range(quads):
         vertex = signed(indices[at(6 * quad)]) * VERTEX_BYTES
@@ -54,7 +63,8 @@ def keep_facing(vertices: Array, eye_lo: Int3, eye_hi: Int3, quads: int, indices
         if face < SLOPE:
             axis = face >> 1
             plane = signed(vertices[at(vertex + axis)]) & 0x7F
-            if eye_lo[axis] >= plane if face & 1 else eye_hi[axis] <= plane:
+            eye_is_behind = (eye_lo[axis] >= plane) if face & 1 else (eye_hi[axis] <= plane)
+            if eye_is_behind:
                 continue
         for n in range(6):
             indices[at(6 * kept + n)] = indices[at(6 * quad + n)]

@@ -30,17 +30,17 @@ _MODELS = {
 }
 CROSS = blocks.SHAPES.index("cross")
 
-# All indexed [shape, rotation], and then by part.
+# PART_COUNT is by shape, RUN_AXIS by [shape, rotation], and the rest by [shape, rotation, part].
 _TABLE = (len(blocks.SHAPES), ROTATION_COUNT, 5)
 PART_COUNT = np.zeros(len(blocks.SHAPES), np.int64)
 RUN_AXIS = np.zeros(_TABLE[:2], np.int64)
 CORNERS = np.zeros((*_TABLE, 4, 3), np.int64)
 PART_NORMAL = np.zeros((*_TABLE, 3), np.int64)
-PART_FACE = np.zeros(_TABLE, np.int64)  # the face whose texture it wears
+PART_FACE = np.zeros(_TABLE, np.int64)  # the face whose texture it has
 ON_FACE = np.zeros(_TABLE, np.bool_)  # whether it lies in that face, where a neighbour can hide it
 
 
-def _turn_models() -> None:
+def _fill_tables() -> None:
     for name, (axis, parts) in _MODELS.items():
         shape = blocks.SHAPES.index(name)
         PART_COUNT[shape] = len(parts)
@@ -53,13 +53,13 @@ def _turn_models() -> None:
             ON_FACE[shape, :, part] = np.abs(normal).sum() == 1
 
 
-_turn_models()
+_fill_tables()
 AXIS_STRIDE = np.array([X, Y, Z])
 
 
 @helper
 def _shows(cells: Array, cell: int, look: int, face: int, traits: Array) -> bool:
-    """Whether this cell has the look, and its part on a face (or on none: −1) can be seen."""
+    """Whether a cell has this look, and its part on `face` is visible. −1 is never hidden."""
     if cells[at(cell)] != look:
         return False
     return face < 0 or not is_hidden(look, face, cells[at(cell + STEP[face])], traits)
@@ -67,6 +67,7 @@ def _shows(cells: Array, cell: int, look: int, face: int, traits: Array) -> bool
 
 @helper
 def _add_parts(cells: Array, cell: int, traits: Array, quads: Array, count: int) -> int:
+    """Append each part that starts at this cell, stretched along its run of equal cells."""
     look = signed(cells[at(cell)])
     shape, rotation = traits[SHAPE, look & 0xFF], rotation_of(look, traits)
     axis = RUN_AXIS[shape, rotation]
@@ -77,7 +78,7 @@ def _add_parts(cells: Array, cell: int, traits: Array, quads: Array, count: int)
         if not _shows(cells, cell, look, face, traits):
             continue
         length = 1
-        if face >> 1 == axis:  # an end cap, which the next shape in the run covers exactly
+        if (face >> 1) == axis:  # an end cap, which the next shape in the run covers exactly
             if cells[at(cell + STEP[face])] == look:
                 continue
         elif position > 0 and _shows(cells, cell - stride, look, face, traits):
@@ -92,10 +93,11 @@ def _add_parts(cells: Array, cell: int, traits: Array, quads: Array, count: int)
 
 @kernel
 def shape_quads(cells: Array, traits: Array, rows: Array, quads: Array, count: int) -> int:
+    """Append the parts of every block that is not a cube. quads.py describes the arrays."""
     for x in range(1, CHUNK + 1):
         for y in range(1, CHUNK + 1):
             row = x * PADDED + y
-            bits = rows[at(row), SHAPES] >> 1 & ALL_32
+            bits = (rows[at(row), SHAPES] >> 1) & ALL_32
             while bits:
                 count = _add_parts(cells, row * PADDED + 1 + lowest_bit(bits), traits, quads, count)
                 bits &= bits - 1

@@ -14,14 +14,18 @@ from engine.core.coords import CHUNK, PADDED
 from engine.core.jit import at, helper, kernel, lowest_bit
 from engine.core.marks import OPENED
 from engine.core.voxel import Array
-from engine.meshing.blocky.greedy import ALL_32, merge_plane
+from engine.meshing.blocky.greedy import ALL_32, FILLERS, merge_plane
 from engine.meshing.blocky.quads import (
     AXES,
     FIRST_CELL,
     SKIRT,
     STEP,
     STRIDES,
+    FacePlane,
+    LoadedChunk,
+    Scratch,
     Y,
+    Z,
     flags_of,
     is_hidden,
 )
@@ -30,25 +34,34 @@ DEPTH = 4  # cells: enough for a neighbour three levels coarser
 
 
 @helper
-def _find_open(
-    cells: Array, marks: Array, traits: Array, corner: int, face: int, openings: Array
-) -> None:
-    """A mask for each padded row of a border: the cells with open space on either side of it."""
+def _find_open(chunk: LoadedChunk, corner: int, face: int, openings: Array) -> None:
+    """Mark the cells of a border that are within DEPTH columns of open space on either side of it.
+
+    `openings` is int64, and gets a mask for each of the 34 padded rows. `corner` is the first cell.
+    """
+    rows, marks, stride = chunk.rows, chunk.marks, STRIDES[face, 2]
     for row in range(PADDED):
-        bits = 0
-        for column in range(PADDED):
-            cell = corner + row * STRIDES[face, 1] + column * STRIDES[face, 2]
-            look, ahead = cells[at(cell)], cells[at(cell + STEP[face])]
-            both = flags_of(look, traits) & flags_of(ahead, traits)
-            bits |= (both & FILLED == 0 or marks[at(cell)] & OPENED != 0) << column
+        first = corner + row * STRIDES[face, 1]
+        (here, z), (ahead, z_ahead) = divmod(first, PADDED), divmod(first + STEP[face], PADDED)
+        if stride == Z:  # the border's row is one of `rows`
+            filled = rows[at(here), FILLERS] & rows[at(ahead), FILLERS]
+        else:  # it crosses them
+            filled = 0
+            for column in range(PADDED):
+                mask = rows[at(here + column), FILLERS]
+                filled |= ((mask >> z) & (mask >> z_ahead) & 1) << column
+        bits = ~filled & ((1 << PADDED) - 1)
+        if chunk.edited:
+            for column in range(PADDED):
+                bits |= ((marks[at(first + column * stride)] & OPENED) != 0) << column
         for _ in range(DEPTH):
-            bits |= bits << 1 | bits >> 1
+            bits |= (bits << 1) | (bits >> 1)
         openings[row] = bits
 
 
 @helper
 def _just_underground(relief: Array, y0: int, face: int, layer: int, row: int) -> int:
-    """The cells of a row that are close under the ground, which may be in the chunk above."""
+    """A mask of the cells of a row that are just under the ground, even if that is a chunk up."""
     bits = 0
     for column in range(1 if AXES[face, 2] == 1 else CHUNK):
         if face < 2:
@@ -62,14 +75,14 @@ def _just_underground(relief: Array, y0: int, face: int, layer: int, row: int) -
         low, high = height - DEPTH - 2 * slope, height
         if face >= 4:  # this row runs upwards
             first = min(max(math.ceil(low), 0), CHUNK)
-            return ((1 << min(max(math.ceil(high), 0), CHUNK)) - 1) >> first << first
+            return (((1 << min(max(math.ceil(high), 0), CHUNK)) - 1) >> first) << first
         bits |= (low <= y < high) << column
     return bits
 
 
 @helper
 def _surface_look(cells: Array, cell: int, traits: Array) -> int:
-    """The look of the ground above a cell. A skirt wears it, so it does not show as a dark line."""
+    """The look of the ground above a cell. A skirt has it, or would show as a line of soil."""
     for _ in range(min(DEPTH + 1, PADDED - 1 - cell // Y % PADDED)):
         if not flags_of(cells[at(cell + Y)], traits) & OCCLUDER:
             break
@@ -79,29 +92,22 @@ def _surface_look(cells: Array, cell: int, traits: Array) -> int:
 
 @kernel
 def skirt_quads(
-    cells: Array,
-    marks: Array,
-    relief: Array,
-    y0: int,
-    traits: Array,
-    planes: Array,
-    looks: Array,
-    openings: Array,
-    quads: Array,
-    count: int,
+    chunk: LoadedChunk, traits: Array, scratch: Scratch, quads: Array, count: int
 ) -> int:
-    """`planes` must be clear, and is left so. `looks` and `openings` are scratch space."""
+    """Append the skirts of all six borders. quads.py describes the arrays."""
+    cells, relief, y0 = chunk.cells, chunk.relief, chunk.y0
+    planes, looks, openings = scratch
     for face in range(6):
         layer = 0 if face & 1 else CHUNK - 1
         first = FIRST_CELL + layer * STRIDES[face, 0]
         corner = first - STRIDES[face, 1] - STRIDES[face, 2]
-        _find_open(cells, marks, traits, corner, face, openings)
+        _find_open(chunk, corner, face, openings)
         plane = planes[face, layer]
         for row in range(CHUNK):
             near = 0
             for other in range(max(0, row + 1 - DEPTH), min(PADDED, row + 2 + DEPTH)):
                 near |= openings[other]
-            near = near >> 1 & ALL_32 | _just_underground(relief, y0, face, layer, row)
+            near = (near >> 1) & ALL_32 | _just_underground(relief, y0, face, layer, row)
             while near:
                 cell = first + row * STRIDES[face, 1] + lowest_bit(near) * STRIDES[face, 2]
                 look, ahead = cells[at(cell)], cells[at(cell + STEP[face])]
@@ -109,7 +115,8 @@ def skirt_quads(
                     plane[row] |= near & -near
                     looks[at(cell)] = _surface_look(cells, cell, traits)
                 near &= near - 1
-        start, count = count, merge_plane(plane, layer, face, looks, looks, np.False_, quads, count)
+        faces = FacePlane(plane, layer, face)
+        start, count = count, merge_plane(faces, looks, looks, np.False_, quads, count)
         for n in range(start, count):
             quads[n].face += SKIRT
     return count

@@ -2,7 +2,7 @@
 
 | Byte | Holds |
 |---|---|
-| 0–2 | x, y and z within the tile, 0 to 64; the top bits are those of the octant |
+| 0–2 | x, y and z within the tile, 0 to 64; the top bit of each is that axis's bit of the octant |
 | 3 | face (3 bits), ambient occlusion (2), depth below the ground (2), skirt (1) |
 | 4, 5 | texture, then its turn (3 bits) and finish (3); or a custom color's state and material |
 | 6, 7 | a smooth normal; for a slope, its normal and texture face; for a sprite, 0 and its height |
@@ -20,7 +20,16 @@ from engine.core.marks import CHANGED
 from engine.core.rotations import OWN_FACE, TEXTURE_TURN
 from engine.core.voxel import Array
 from engine.meshing.blocky.normals import CRISP, encode_normal, normal_from_cells
-from engine.meshing.blocky.quads import AXES, SHAPE_PART, SKIRT, STEP, X, Y, flags_of, rotation_of
+from engine.meshing.blocky.quads import (
+    AXES,
+    SHAPE_PART,
+    STEP,
+    LoadedChunk,
+    X,
+    Y,
+    flags_of,
+    rotation_of,
+)
 from engine.meshing.blocky.shapes import (
     AXIS_STRIDE,
     CORNERS,
@@ -29,15 +38,16 @@ from engine.meshing.blocky.shapes import (
     PART_NORMAL,
     RUN_AXIS,
 )
+from engine.meshing.layouts import PACKED
 
-VERTEX_BYTES = 8
+VERTEX_BYTES = PACKED.vertex_bytes
 OPAQUE, CUTOUT, TRANSLUCENT = range(len(PASSES))
-GROUPS = SKIRT + 6  # a chunk's quads are sorted by pass, then by face with its SKIRT bit
+GROUPS = PACKED.groups  # a quad's group is its `face`: 0 to 5, SHAPE_PART, or SKIRT + 0 to 5
 
-SLOPE, SPRITE = 6, 7  # faces, in a vertex
+SLOPE, SPRITE = 6, 7  # in place of a face, in byte 3
 _ABOVE_GROUND, _ON_GROUND, _SHELTERED, _BURIED = range(4)
 
-# [face, vertex]: 2 × far row + far column. The order makes each face wind the same from outside.
+# [face, vertex]: the corner, numbered as in `corner_shade`. Every face winds the same from outside.
 _CORNER_ORDER = np.array([(0, 1, 3, 2), (0, 2, 3, 1)])[[0, 1, 1, 0, 0, 1]]
 _UNIT = np.eye(3, dtype=np.int64)
 
@@ -49,22 +59,23 @@ def _position(cell: int) -> Int3:
 
 @inline
 def _vertex(x: int, y: int, z: int, flags: int, paint: int, normal: int) -> int:
-    return x | y << 8 | z << 16 | flags << 24 | paint << 32 | normal << 48
+    return x | (y << 8) | (z << 16) | (flags << 24) | (paint << 32) | (normal << 48)
 
 
 @helper
 def _paint(look: int, face: int, traits: Array) -> int:
+    """Bytes 4 and 5 of a vertex."""
     material, rotation = look & 0xFF, rotation_of(look, traits)
     if material >= NAMED_MATERIALS:
-        return look >> 8 | material << 8
+        return (look >> 8) | (material << 8)
     texture = signed(traits[TEXTURE + OWN_FACE[rotation, face], material])
     turn, finish = signed(TEXTURE_TURN[rotation, face]), signed(traits[FINISH, material])
-    return texture | turn << 8 | finish << 11
+    return texture | (turn << 8) | (finish << 11)
 
 
 @inline
 def _depth_class(relief: Array, x: int, y: int, z: int, cell_m: float) -> int:
-    """Where a corner, whose y counts from the world's zero, is with respect to the ground."""
+    """How far under the generated ground a corner is. Its y counts from the world's zero."""
     i, k = at(x + 1), at(z + 1)
     depth = relief[0, i, k] - y
     tolerance = 1.6 + 1.6 * (abs(relief[1, i, k]) + abs(relief[2, i, k]))
@@ -74,20 +85,13 @@ def _depth_class(relief: Array, x: int, y: int, z: int, cell_m: float) -> int:
 
 
 @helper
-def _pack_face(
-    quad: Any,
-    marks: Array,
-    rows: Array,
-    relief: Array,
-    y0: int,
-    cell_m: float,
-    traits: Array,
-    out: Array,
-) -> None:
+def _pack_face(quad: Any, chunk: LoadedChunk, traits: Array, out: Array) -> None:
+    """Write a cube's face or a skirt into `out`, which is int64 [4]."""
+    marks, rows, relief, y0, cell_m = chunk.marks, chunk.rows, chunk.relief, chunk.y0, chunk.cell_m
     cell, look, face = signed(quad.cell), signed(quad.look), signed(quad.face & 7)
     skirt, shades = signed(quad.face >> 3), signed(quad.shade)
     x, y, z = _position(cell)
-    natural = flags_of(look, traits) & NATURAL != 0
+    natural = (flags_of(look, traits) & NATURAL) != 0
     smooth = natural and not (marks[at(cell)] | marks[at(cell + STEP[face])]) & CHANGED
     is_ground = y0 + y + 0.5 <= relief[0, x + 1, z + 1]
     front, row, column = _UNIT[AXES[face, 0]], _UNIT[AXES[face, 1]], _UNIT[AXES[face, 2]]
@@ -101,25 +105,26 @@ def _pack_face(
         depth, normal = _depth_class(relief, i, y0 + j, k, cell_m), CRISP
         if skirt and depth == _SHELTERED:
             depth = _ON_GROUND
-        elif depth == _BURIED and not smooth:  # what players dig is as often a pit as a tunnel
+        elif depth == _BURIED and not smooth:  # a dug face may be in an open pit, so not dark
             depth = _SHELTERED
         if smooth and is_ground and depth == _ON_GROUND:
             normal = encode_normal(-relief[1, i + 1, k + 1], 1.0, -relief[2, i + 1, k + 1])
         elif smooth:
             normal = normal_from_cells(rows, i, j, k)
-        flags = face | (shades >> 2 * corner & 3) << 3 | depth << 5 | skirt << 7
+        flags = face | (((shades >> (2 * corner)) & 3) << 3) | (depth << 5) | (skirt << 7)
         out[n] = _vertex(i, j, k, flags, paint, normal)
 
 
 @helper
 def _pack_part(quad: Any, cells: Array, traits: Array, out: Array) -> None:
+    """Write a part of a wedge or a plant into `out`, which is int64 [4]."""
     cell, look, part = signed(quad.cell), signed(quad.look), signed(quad.height)
     length = signed(quad.width)
     shape, rotation = traits[SHAPE, look & 0xFF], rotation_of(look, traits)
     axis, face = RUN_AXIS[shape, rotation], PART_FACE[shape, rotation, part]
     x, y, z = _position(cell)
     normal, stretch = PART_NORMAL[shape, rotation, part], _UNIT[axis]
-    # A plant that goes on in the next chunk shares its sprite with the rest of itself.
+    # A plant that crosses into another chunk shows only the lower or upper half of its sprite here.
     foot = 128 if cells[at(cell - AXIS_STRIDE[axis])] == look else 0
     tip = 128 if cells[at(cell + length * AXIS_STRIDE[axis])] == look else 255
     for n in range(4):
@@ -130,7 +135,7 @@ def _pack_part(quad: Any, cells: Array, traits: Array, out: Array) -> None:
         if shape == CROSS:
             flags, extra = SPRITE, (tip if n >= 2 else foot) << 8
         else:
-            flags, extra = SLOPE, (normal[0] * 9 + normal[1] * 3 + normal[2] + 13) | face << 8
+            flags, extra = SLOPE, (normal[0] * 9 + normal[1] * 3 + normal[2] + 13) | (face << 8)
         out[n] = _vertex(i, j, k, flags, _paint(look, face, traits), extra)
 
 
@@ -144,36 +149,31 @@ def _group(quad: Any, traits: Array, cutouts: bool) -> int:
 
 @kernel
 def pack_vertices(
-    quads: Array,
-    cells: Array,
-    marks: Array,
-    rows: Array,
-    relief: Array,
-    y0: int,
-    cell_m: float,
-    octant: int,
-    cutouts: bool,
-    traits: Array,
-    counts: Array,
-    cursors: Array,
-    vertices: Array,
+    quads: Array, chunk: LoadedChunk, traits: Array, counts: Array, cursors: Array, vertices: Array
 ) -> None:
-    """Write four vertices for each quad, sorted into groups, whose sizes go into `counts`."""
+    """Write four vertices for each quad, sorted by pass and group.
+
+    `counts` is int32 [passes × GROUPS] and zero, and receives the size of each group. `cursors` is
+    int64 scratch space, at least as long. `vertices` is int64 [len(quads), 4], a vertex in each.
+    quads.py describes the other arrays.
+    """
+    octant, cutouts = chunk.octant, chunk.cutouts
     for n in range(len(quads)):
         counts[_group(quads[n], traits, cutouts)] += 1
     start = 0
     for group in range(len(counts)):
         cursors[group] = start
         start += counts[group]
-    place = ((octant >> 2) | (octant >> 1 & 1) << 8 | (octant & 1) << 16) * (CHUNK | 0x80)
+    # Added to every vertex: the chunk's offset in its tile, and the octant's bits.
+    place = ((octant >> 2) | (((octant >> 1) & 1) << 8) | ((octant & 1) << 16)) * (CHUNK | 0x80)
     for n in range(len(quads)):
         quad = quads[n]
         group = _group(quad, traits, cutouts)
         out = vertices[cursors[group]]
         cursors[group] += 1
         if quad.face == SHAPE_PART:
-            _pack_part(quad, cells, traits, out)
+            _pack_part(quad, chunk.cells, traits, out)
         else:
-            _pack_face(quad, marks, rows, relief, y0, cell_m, traits, out)
+            _pack_face(quad, chunk, traits, out)
         for corner in range(4):
             out[corner] += place

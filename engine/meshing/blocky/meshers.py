@@ -1,0 +1,101 @@
+"""The two meshers that draw voxels as cubes. They differ only in how they find the cubes' faces."""
+
+from abc import abstractmethod
+
+import numpy as np
+
+from engine.content.table import BlockTable
+from engine.core.coords import CHUNK, PADDED, VOXEL_M, octant_of
+from engine.core.voxel import Array
+from engine.meshing.blocky.culled import culled_quads
+from engine.meshing.blocky.greedy import ROW_MASKS, classify_rows, greedy_quads
+from engine.meshing.blocky.quads import MOST_QUADS, QUAD, LoadedChunk, Scratch
+from engine.meshing.blocky.shapes import shape_quads
+from engine.meshing.blocky.skirts import skirt_quads
+from engine.meshing.blocky.vertices import pack_vertices
+from engine.meshing.layouts import PACKED
+from engine.meshing.mesher import ChunkCells, Mesher
+
+OCCLUSION_LEVELS = 1  # ambient occlusion doubles the quads, so only the finest cells get it
+CUTOUT_LEVELS = 3  # beyond these the gaps in leaves are too small to see
+
+_SLACK = 64  # a vector load at the last cell reads past it
+_NO_MARKS = np.zeros(PADDED**3, np.uint8)
+
+
+class BlockyMesher(Mesher):
+    padding = (PADDED - CHUNK) // 2
+    layout = PACKED
+
+    def __init__(self, table: BlockTable) -> None:
+        super().__init__(table)
+        self._traits = table.traits
+        self._cells = np.zeros(PADDED**3 + _SLACK, np.uint16)
+        self._rows = np.zeros((PADDED * PADDED, ROW_MASKS), np.int64)
+        self._quads = np.zeros(MOST_QUADS, QUAD)
+        self._scratch = Scratch(
+            planes=np.zeros((6, CHUNK, CHUNK), np.int64),
+            per_cell=np.zeros_like(self._cells),
+            numbers=np.zeros(64, np.int64),
+        )
+
+    def load(self, looks: Array) -> None:
+        """Take a padded chunk, for `cube_quads` and `visible_quads`."""
+        self._cells[: PADDED**3] = looks.ravel()
+        self._classified = False
+
+    @abstractmethod
+    def cube_quads(self, occlusion: bool) -> Array:
+        """The visible faces of the loaded chunk's cubes. The next call overwrites them."""
+
+    def visible_quads(self, occlusion: bool) -> Array:
+        """`cube_quads`, followed by the parts of the blocks that are not cubes."""
+        count = len(self.cube_quads(occlusion))
+        self._classify_rows()
+        return self._quads[: shape_quads(self._cells, self._traits, self._rows, self._quads, count)]
+
+    def mesh_chunk(self, chunk: ChunkCells, terrain: bool, counts: Array) -> bytes:
+        level, traits, quads = chunk.key[0], self._traits, self._quads
+        self.load(chunk.looks)
+        count = len(self.visible_quads(terrain and level < OCCLUSION_LEVELS))
+        loaded = LoadedChunk(
+            cells=self._cells,
+            marks=_NO_MARKS if chunk.marks is None else chunk.marks.ravel(),
+            rows=self._rows,
+            relief=chunk.relief,
+            edited=chunk.marks is not None,
+            y0=chunk.key[2] * CHUNK,
+            cell_m=VOXEL_M * (1 << level),
+            octant=octant_of(chunk.key),
+            cutouts=level < CUTOUT_LEVELS,
+        )
+        if terrain:
+            count = skirt_quads(loaded, traits, self._scratch, quads, count)
+        vertices, cursors = np.empty((count, 4), np.int64), self._scratch.numbers
+        pack_vertices(quads[:count], loaded, traits, counts.reshape(-1), cursors, vertices)
+        return vertices.tobytes()
+
+    def _classify_rows(self) -> None:
+        if not self._classified:
+            classify_rows(self._cells, self._traits, self._rows)
+            self._classified = True
+
+
+class GreedyMesher(BlockyMesher):
+    """Merges neighbouring faces that look the same into rectangles."""
+
+    name = "greedy"
+
+    def cube_quads(self, occlusion: bool) -> Array:
+        self._classify_rows()
+        cells, traits, quads = self._cells, self._traits, self._quads
+        return quads[: greedy_quads(cells, traits, occlusion, self._rows, self._scratch, quads)]
+
+
+class CulledMesher(BlockyMesher):
+    """Makes a quad for each visible face."""
+
+    name = "culled"
+
+    def cube_quads(self, occlusion: bool) -> Array:
+        return self._quads[: culled_quads(self._cells, self._traits, occlusion, self._quads)]

@@ -1,0 +1,77 @@
+"""What every mesher offers. A new one subclasses `Mesher` and is listed in registry.py."""
+
+import itertools
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from engine.content.table import BlockTable
+from engine.core.coords import CHUNK, TILE, Int3, Key, chunk_origin, octant_of, tile_chunk
+from engine.core.marks import CHANGED
+from engine.core.voxel import Array
+from engine.meshing.layouts import VertexLayout
+from engine.meshing.mesh import Mesh
+
+
+class ChunkCells(NamedTuple):
+    """What a mesher is given of one chunk. P is 32 cells, and its padding at both ends."""
+
+    key: Key
+    looks: Array  # uint16 [P, P, P]
+    relief: Array  # float64 [3, P, P]: see Generator.relief
+    marks: Array | None = None  # uint8 [P, P, P]: see engine.core.marks. None if nothing is edited
+
+
+class Mesher(ABC):
+    """An instance keeps scratch space, so it serves one thread at a time."""
+
+    name: ClassVar[str]  # in settings.toml
+    padding: ClassVar[int]  # how many cells beyond each face of a chunk it reads
+    layout: ClassVar[VertexLayout]
+
+    def __init__(self, table: BlockTable) -> None:
+        self.table = table
+        self._width = width = CHUNK + 2 * self.padding
+        self._no_relief = np.zeros((3, width, width))
+        self._all_changed = np.full((width,) * 3, CHANGED, np.uint8)
+
+    @abstractmethod
+    def mesh_chunk(self, chunk: ChunkCells, terrain: bool, counts: Array) -> bytes:
+        """The vertices of one chunk, placed within its tile.
+
+        `counts` is int32 [pass, group] and zero, and receives the number of quads in each group.
+        """
+
+    def mesh(self, chunks: Iterable[ChunkCells], terrain: bool = True) -> Mesh:
+        """The mesh of a tile, from any of its chunks in the order of their octants.
+
+        Only `terrain` has neighbours of other levels, and ambient occlusion.
+        """
+        counts, parts = np.zeros(self.layout.counts_shape, np.int32), []
+        for chunk in chunks:
+            if chunk.looks.shape != (self._width,) * 3:
+                raise ValueError(f"the {self.name} mesher needs chunks padded by {self.padding}")
+            parts.append(self.mesh_chunk(chunk, terrain, counts[octant_of(chunk.key)]))
+        return Mesh.of(b"".join(parts), counts, self.layout)
+
+    def mesh_alone(self, padded: Array) -> Mesh:
+        """The mesh of uint16 looks that are not terrain: up to a tile of them, and the padding."""
+        width, chunks = self._width, []
+        padded = np.pad(padded, [(0, CHUNK + width - size) for size in padded.shape])
+        for octant in range(8):
+            i, j, k = chunk_origin(key := tile_chunk((0, 0, 0, 0), octant))
+            if (cells := padded[i : i + width, j : j + width, k : k + width]).any():
+                chunks.append(ChunkCells(key, cells, self._no_relief, self._all_changed))
+        return self.mesh(chunks, terrain=False)
+
+    def mesh_model(self, looks: Array) -> dict[Int3, Mesh]:
+        """The meshes of uint16 looks with air all round, by where each tile starts in the array."""
+        padded, width = np.pad(looks, self.padding), TILE + 2 * self.padding
+        places = itertools.product(*(range(0, size, TILE) for size in looks.shape))
+        meshes = {
+            (x, y, z): self.mesh_alone(padded[x : x + width, y : y + width, z : z + width])
+            for x, y, z in places
+        }
+        return {place: mesh for place, mesh in meshes.items() if mesh.quads}
