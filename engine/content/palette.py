@@ -17,8 +17,8 @@ class Palette:
 
     def __init__(self, saved: dict[str, bytes]) -> None:
         self._looks: dict[str, dict[bytes, int]] = {finish: {} for finish in CUSTOM_MATERIALS}
-        self.rgb: Array = np.tile(block_table().colors, (256, 1))  # by look
-        self.count = 0
+        self.rgb: Array = np.tile(block_table().colors, (256, 1))  # uint8 [look, RGB]
+        self.count = 0  # of custom colors
         for finish, materials in CUSTOM_MATERIALS.items():
             colors = saved.get(finish, b"") if isinstance(saved, dict) else None
             if (
@@ -55,6 +55,7 @@ class Palette:
         return f"#{self.rgb[look].tobytes().hex()}{finish}"
 
     def add(self, rgb: bytes, finish: str) -> int:
+        """The look of a color, which is added if it is new. A full palette gives the nearest."""
         looks, materials = self._looks[finish], CUSTOM_MATERIALS[finish]
         if rgb in looks:
             return looks[rgb]

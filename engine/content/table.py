@@ -1,4 +1,4 @@
-"""The block table in the forms that code wants: by name, and as arrays for kernels."""
+"""The block table by name and by material number, and as arrays for kernels."""
 
 import difflib
 from functools import cache, cached_property
@@ -17,17 +17,17 @@ CUSTOM_MATERIALS = {
     "glowing": range(240, 256),
 }
 
-# Rows of `BlockTable.traits`, which has a column for each material.
-FLAGS, HIDES, SHAPE, PASS, FINISH, LIGHT, FROM_AFAR, TEXTURE = range(8)  # six rows of TEXTURE
+# Rows of `BlockTable.traits`, which is uint16 [row, material]. TEXTURE + face is a face's texture.
+FLAGS, HIDES, SHAPE, PASS, FINISH, LIGHT, FROM_AFAR, TEXTURE = range(8)
 
 # Bits of the FLAGS row.
 CUBE = 1  # drawn as a cube
 SHAPED = 2  # drawn as another shape
 OCCLUDER = 4  # hides every neighbour
-PARTIAL = 8  # hides some neighbours: ask the HIDES row, a bit for each face
+PARTIAL = 8  # hides only some: the HIDES row has a bit for each of its faces that does
 CULLS_SAME = 16  # hides its own kind on every face
-OWN_KIND_ONLY = 32
-ORIENTED = 64
+OWN_KIND_ONLY = 32  # hides no other material
+ORIENTED = 64  # the look's high byte is a rotation
 NATURAL = 128  # shaded as a smooth surface
 FILLED = 256  # a cube that cannot be seen through from afar
 
@@ -52,11 +52,12 @@ class BlockTable:
 
     @cached_property
     def textures(self) -> Array:
+        """uint8 [texture, row, column, RGBA], in the order of `texture_names`."""
         return load_textures(self.texture_names)
 
     @cached_property
     def colors(self) -> Array:
-        """The average RGB color of each named material's side."""
+        """uint8 [material, RGB]: the average color of each named block's east face."""
         texels = self.textures.reshape(len(self.textures), -1, 4).astype(float)
         weight = texels[..., 3:]
         average = (texels[..., :3] * weight).sum(axis=1) / weight.sum(axis=1)

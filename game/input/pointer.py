@@ -66,7 +66,7 @@ class Pointer:
         return x, y
 
     def _moved_from(self, now: Point, last: Point) -> Point:
-        """Where the pointer was a frame ago, which after a warp has to be worked out."""
+        """Where the pointer was a frame ago, allowing for a warp that may have been ignored."""
         origin = self._warped_from
         if origin is None or now == last:
             return last

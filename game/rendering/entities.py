@@ -1,4 +1,4 @@
-"""Lean Entities for tiles. Making one is the dearest part of showing a tile, so they are reused."""
+"""A pool of Entities for tiles. Making one is the slowest part of showing a tile."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -33,7 +33,7 @@ class EntityPool:
             destroy(given.entity)
 
     def stock_up(self) -> Iterator[None]:
-        """Make spares, pausing after each."""
+        """Fill the pool, yielding after each Entity so that the caller can stop."""
         while len(self._spare) < _MOST_SPARE:
             self._spare.append(self._make())
             yield

@@ -9,9 +9,9 @@ _LONG_AGO = -1e6
 
 @dataclass(slots=True)
 class Fade:
-    shown: int = 0  # octants
-    fading: int = 0
-    ends: float = 0.0
+    shown: int = 0  # a bit for each octant that is visible, or fading in
+    fading: int = 0  # a bit for each octant that is fading in or out
+    ends: float = 0.0  # when the last fade ends
     # When each octant began to fade in, then when each began to fade out: see terrain.vert.
     times: list[float] = field(default_factory=lambda: [2 * _LONG_AGO] * 8 + [_LONG_AGO] * 8)
 
@@ -21,10 +21,10 @@ class Fade:
 
     @property
     def steady(self) -> int:
-        """The octants that can be trusted to bury each other's skirts.
+        """The octants between which skirts can be left out, because neighbours cover them.
 
-        Those that fade as one can. While they come and go separately every skirt is drawn, which
-        spares a rebuild for each of them.
+        That is all of them, unless they fade at different times. Then it is none, so that the
+        indices are not rebuilt as each fade ends.
         """
         drawn = self.drawn
         as_one = self.fading == drawn and self.shown in (0, drawn) and len({*self.times}) == 2
@@ -38,12 +38,12 @@ class Fade:
         toggled = self._turn_to(octants, _LONG_AGO)
         self.fading &= ~toggled
         for n in range(8):
-            if toggled >> n & 1:
-                self.times[n + 8 * (octants >> n & 1)] = 2 * _LONG_AGO
+            if (toggled >> n) & 1:
+                self.times[n + 8 * ((octants >> n) & 1)] = 2 * _LONG_AGO
 
     def _turn_to(self, octants: int, when: float) -> int:
         toggled, self.shown = self.shown ^ octants, octants
         for n in range(8):
-            if toggled >> n & 1:
-                self.times[n if octants >> n & 1 else 8 + n] = when
+            if (toggled >> n) & 1:
+                self.times[n if (octants >> n) & 1 else 8 + n] = when
         return toggled

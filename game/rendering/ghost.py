@@ -71,7 +71,7 @@ class Ghost:
         depth_only.set_bin("fixed", 0, 1)
         depth_only.set_attrib(ColorWriteAttrib.make(ColorWriteAttrib.C_off))
         self._model.instance_to(depth_only)
-        self._asked: object = None
+        self._asked: object = None  # identifies the model that was last sent to be meshed
         self._highlighted: object = None
         self._kept: Array | None = None  # so that its id, in `_asked`, is not reused
         self._asked_cells: Int3 = (1, 1, 1)
@@ -81,7 +81,7 @@ class Ghost:
     def show(
         self, primitive: Primitive | None, look: int, voxels: Array | None, opacity: float
     ) -> None:
-        """Draw a solid in a look, or else these voxels in its box."""
+        """Draw a primitive's shape in a look; or, if `voxels` are given, those in its box."""
         if primitive is not None:
             wanted = (primitive.size, primitive.profile, look) if voxels is None else id(voxels)
             if wanted != self._asked:
@@ -119,5 +119,6 @@ class Ghost:
 
 
 def _thinned(voxels: Array) -> Array:
+    """The looks of every nth voxel, so that no side is over _MOST_CLIP_CELLS."""
     x, y, z = (-(-n // _MOST_CLIP_CELLS) for n in voxels.shape)
     return voxels[::x, ::y, ::z].astype(np.uint16)

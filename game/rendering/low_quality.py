@@ -1,4 +1,4 @@
-"""What `low` leaves out of a tile. Software OpenGL pays for every quad that it is handed."""
+"""What `low` quality leaves out of a tile: in software OpenGL even a hidden quad takes time."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -11,12 +11,15 @@ from game.rendering.geometry import MeshData
 EYE_STEP = TILE  # voxels; an eye box changes only when the eye crosses a multiple of this
 _LEAST_EYE_BOX = 4  # cells
 _BARE_LEVEL = 2  # plants are left out from here up
-_COLUMNS = (0x05, 0x0A, 0x50, 0xA0)  # the octants that stand on one another
+_COLUMNS = (0x05, 0x0A, 0x50, 0xA0)  # masks of the pairs of octants that are one above the other
 _WORTH_SPLITTING = 1200  # quads; below this, three more draw calls cost more than they save
 
 
 def eye_box(tile: Key, eye: Int3) -> tuple[Int3, Int3]:
-    """A box of the tile's cells that stands for the eye. Beyond the tile, distance is ignored."""
+    """A box around the eye, in the tile's cells, against which back faces are culled.
+
+    It is clamped to just outside the tile, so it does not change as a distant eye moves.
+    """
     level, x, y, z = tile
     size = max(EYE_STEP >> level, _LEAST_EYE_BOX)
     cells = shifted((eye[0] >> level, eye[1] >> level, eye[2] >> level), (x, y, z), -TILE)
@@ -27,7 +30,7 @@ def eye_box(tile: Key, eye: Int3) -> tuple[Int3, Int3]:
 def low_quality_geoms(
     mesh: MeshData, level: int, octants: int, steady: int, seen_from: tuple[Int3, Int3]
 ) -> Iterator[tuple[int, Any]]:
-    """Each pass with a Geom for it, or several, so that those outside the view can be culled."""
+    """Yields (pass, Geom). A large opaque pass is split, so that parts out of view are culled."""
     plants = THIN_PLANTS if level < _BARE_LEVEL else NO_PLANTS
     for draw_pass in mesh.passes:
         if draw_pass != OPAQUE:  # two-sided

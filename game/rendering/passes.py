@@ -20,7 +20,8 @@ from game.rendering.shaders import load_shader
 FAR_LEVEL = 4  # from here up, tiles are beyond the light box and the tools, and too far for texels
 _HAZY_LEVEL = 3
 
-# A bin for each kind of shader, so that it seldom changes; between Panda3D's own first two.
+# A cull bin for each kind of shader, so that the shader seldom changes during a frame. They are
+# drawn in this order, after Panda3D's "background" bin and before its "opaque" one.
 FLUSH_BIN, SKY_BIN = "flush", "sky"
 for _sort, _name in enumerate(("near", FLUSH_BIN, "cutouts", "far", SKY_BIN), start=12):
     _fixed = _name in (FLUSH_BIN, SKY_BIN)
@@ -29,7 +30,7 @@ for _sort, _name in enumerate(("near", FLUSH_BIN, "cutouts", "far", SKY_BIN), st
 
 
 def vertex_lit_switches(tile: Key) -> tuple[str, ...]:
-    """Those of the cheapest shader that a tile can do with."""
+    """The #defines of the cheapest terrain shader that is good enough for a tile."""
     level, _, y, _ = tile
     if level >= FAR_LEVEL:
         return "VERTEX_LIT", "FAR"

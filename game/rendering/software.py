@@ -1,4 +1,4 @@
-"""What software OpenGL needs to be told, and a graphics card does not."""
+"""Workarounds for software OpenGL. They do nothing on a graphics card."""
 
 import ctypes
 from contextlib import suppress
@@ -11,7 +11,7 @@ from game.rendering.window import is_software_renderer
 
 
 def limit_queued_passes(app: Any, limit: bool) -> None:
-    """It would queue the triangles of every shadow pass at once: 200 MB at `high`."""
+    """Finish each pass before the next, or Mesa queues every shadow pass: 200 MB at `high`."""
     ConfigVariableBool("gl-finish").value = limit and is_software_renderer(app)
 
 

@@ -31,7 +31,7 @@ class Piece:
 
 class Terrain:
     def __init__(self, parent: Any) -> None:
-        self.root = parent.attach_new_node("terrain")  # plain: an Entity would list its children
+        self.root = parent.attach_new_node("terrain")  # not an Entity, which lists its children
         self.root.set_shader_input("fade_times", LMatrix4f())
         self.pieces: dict[Key, Piece] = {}  # those with an octant to draw
         self.now = 0.0
@@ -63,7 +63,7 @@ class Terrain:
         self._refresh(piece)
 
     def tidy(self) -> Iterator[None]:
-        """End the fades that are over, and in quiet times make Entities for the busy ones."""
+        """End the fades that are over, then refill the Entity pool. Yields after each step."""
         while self._fades and self._fades[0][0] <= self.now:
             _, piece = self._fades.popleft()
             if piece.fade.fading and piece.fade.ends <= self.now:
@@ -112,7 +112,7 @@ class Terrain:
                 highlighted.update(key for key in self.pieces if key[0] == level)
         changed, self._highlighted = highlighted ^ self._highlighted, highlighted
         for key in changed & self.pieces.keys():
-            self._dress(self.pieces[key])
+            self._assign_shaders(self.pieces[key])
 
     def entities(self) -> list[TileEntity]:
         return [piece.drawn_by for piece in self.pieces.values() if piece.drawn_by]
@@ -136,7 +136,7 @@ class Terrain:
         if (wanted := (drawn, piece.fade.steady, seen_from)) != piece.built_for:
             piece.built_for = wanted
             self._build(piece)
-        self._dress(piece)
+        self._assign_shaders(piece)
 
     def _build(self, piece: Piece) -> None:
         (octants, steady, seen_from), mesh = piece.built_for, piece.mesh
@@ -161,8 +161,8 @@ class Terrain:
             node.add_geom(geom)
         node.set_bounds(mesh.bounds(octants))
 
-    def _dress(self, piece: Piece) -> None:
-        """Give each of a piece's Geoms its shader."""
+    def _assign_shaders(self, piece: Piece) -> None:
+        """Give each of a piece's Geoms the shader for its pass, its fade and the quality."""
         if not piece.drawn_by:
             return
         node, fading = piece.drawn_by.node, bool(piece.fade.fading)

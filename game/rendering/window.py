@@ -1,4 +1,4 @@
-"""Starts Ursina with a core-profile OpenGL context, around its traps.
+"""Starts Ursina with a core-profile OpenGL context, and without its unwanted side effects.
 
 Import this module before any other that imports Ursina or Panda3D.
 """
@@ -89,7 +89,7 @@ def open_window(size: tuple[int, int], offscreen: bool = False) -> Any:
     version = (gsg.get_driver_version_major(), gsg.get_driver_version_minor())
     if version < (3, 2) or not gsg.supports_glsl:
         raise GameError(_TOO_OLD)
-    _tame(app)
+    _disable_ursina_extras(app)
     return app
 
 
@@ -103,7 +103,7 @@ def _why_not(error: Exception) -> str:
     return f"{_TOO_OLD} ({error})"
 
 
-def _tame(app: Any) -> None:
+def _disable_ursina_extras(app: Any) -> None:
     """Turn off Ursina's editor keys, mouse picking and overlay, none of which the game uses."""
     ursina.window.input_entity.ignore = True
     ursina.mouse.enabled = False
@@ -119,7 +119,7 @@ def _tame(app: Any) -> None:
 
 
 def keep_on_screen(app: Any) -> None:
-    """On a small screen the title bar pushes the window's foot, and the hotbar, over the edge."""
+    """Shorten the window if its title bar has pushed the hotbar off a small screen."""
     app.graphicsEngine.render_frame()  # which reads where the desktop has put the window
     (width, height), top = app.win.size, app.win.get_properties().origin[1]
     if height / 2 < (room := app.pipe.get_display_height() - top) < height:

@@ -31,7 +31,7 @@ class Aim:
 
 
 def aim_at_world(world: ChunkSource, ray: Viewpoint) -> tuple[Aim | None, bool]:
-    """The surface in reach, if any; and whether all the way there is loaded, so that is certain."""
+    """The surface in reach, if any, and whether every voxel along the ray was loaded."""
     hit = cast_ray(world, ray.eye, ray.direction, REACH)
     if hit is None or hit.value is None:
         return None, hit is None
@@ -42,7 +42,7 @@ def aim_at_world(world: ChunkSource, ray: Viewpoint) -> tuple[Aim | None, bool]:
 
 
 def on_level_ground(world: ChunkSource, aim: Aim) -> Aim:
-    """Take the riser of one of a hillside's tiny steps for the ground, and not for a wall."""
+    """Move an aim from the side of a one-voxel step in natural ground to the step's top."""
     table, (x, y, z) = block_table(), aim.voxel
     if aim.face.axis == 1 or aim.value is None or not table.by_material[aim.value & 0xFF].natural:
         return aim
@@ -64,7 +64,7 @@ def aim_at_plane(plane: Plane, ray: Viewpoint, blocked_at: float = math.inf) -> 
 
 
 def quarter_turns(yaw: float) -> int:
-    """From north towards east, to the compass point nearest to a heading."""
+    """The compass point nearest to a heading: 0 is north, and 1 is east."""
     return round(yaw / 90) % 4
 
 

@@ -46,7 +46,7 @@ class DragTool(Tool):
         return block_table().by_material[aim.value & 0xFF].name in SOILS
 
     def _turf(self, pit: Primitive, action: Action) -> Primitive | None:
-        """What would be left as a lid where the ground rises over a pit."""
+        """A pit extended upwards, so that rising ground is not left over it as a roof."""
         if action != "dig" or pit.profile not in (Cuboid(), Round(1)) or not self.on_open_ground():
             return None
         return replace(pit, hi=shifted(pit.hi, (0, UNEVENNESS, 0)))
@@ -104,7 +104,7 @@ class DragTool(Tool):
         return Primitive(lo, hi, self.profile(int3(b - a for a, b in spans), aim, yaw))
 
     def _typed_spans(self, aim: Aim, yaw: float, size: Int3) -> list[tuple[int, int]]:
-        """Around the aim, or from it as the lower left corner that the player sees."""
+        """The x, y and z ranges of a typed size. Its middle or lower left corner is at the aim."""
         (right, ahead), snap, spans = _sides(aim, yaw), self.context.snap, []
         for (axis, sign), length in sorted(zip((right, (1, 1), ahead), size, strict=True)):
             nearest = snap // 2 if axis != 1 else 0  # downwards, so that a door has no sill
@@ -138,7 +138,7 @@ class DragTool(Tool):
 
 
 def _sides(aim: Aim, yaw: float) -> tuple[tuple[int, int], tuple[int, int]]:
-    """Right and ahead. A wall is taken as faced squarely, however it is looked at."""
+    """The (axis, sign) of right and of ahead. On a wall they follow the wall, not the view."""
     face = aim.face
     squarely = (90 if face.axis == 0 else 0) + 180 * (face.outward > 0)
     return facing_axes(yaw if face.axis == 1 else squarely)

@@ -132,6 +132,8 @@ class Canvas:
         It is cut short to `fit` a width, or broken into lines to `wrap` at one. `pitch` is the
         distance between lines.
         """
+        if not words:
+            return  # Panda3D leaves the width of an empty text undefined
         words = self.shortened(words, fit, size) if fit else words
         (text, pixels), scale = self._text_node(words, size), self.surface.scale
         text.text_color, text.align = color, _ALIGNS[align]

@@ -8,6 +8,7 @@ from game.ui import theme
 from game.ui.canvas import Canvas, Rect
 
 LINE = 21  # the height of one
+OVERHANG = 6  # how far a line may reach beyond each side of its area
 _KEYS_WIDTH, _WORDS_AT = 92, 102
 
 
@@ -67,8 +68,10 @@ def draw_controls(
 ) -> None:
     """`cap` gives the label of an action's key."""
     labels = ("  ".join(map(cap, line.actions)) or line.fixed_keys for line in lines)
-    keys = "\n".join(canvas.shortened(label, _KEYS_WIDTH + 6, theme.SMALL) for label in labels)
-    room = area.width - _WORDS_AT
+    keys = "\n".join(
+        canvas.shortened(label, _KEYS_WIDTH + OVERHANG, theme.SMALL) for label in labels
+    )
+    room = area.width - _WORDS_AT + OVERHANG
     words = "\n".join(canvas.shortened(line.words, room, theme.SMALL) for line in lines)
     y = area.y + LINE / 2
     canvas.text(area.x + _KEYS_WIDTH, y, keys, theme.SMALL, theme.ACCENT, "right", pitch=LINE)

@@ -29,7 +29,7 @@ class Prompt(Screen):
 
 
 class Question(Screen):
-    """Offers a few answers. The last is the one that cannot be taken back."""
+    """Offers a few answers. The last is the destructive one, and is drawn in red."""
 
     size = (560, 220)
 

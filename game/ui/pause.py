@@ -7,7 +7,7 @@ from game.session.session import Session
 from game.ui import theme
 from game.ui.bookmarks import BookmarksScreen
 from game.ui.canvas import Canvas, Rect
-from game.ui.controls_list import LINE, Line, control_lines, draw_controls
+from game.ui.controls_list import LINE, OVERHANG, Line, control_lines, draw_controls
 from game.ui.layout import Row, Scroller, height_of, in_columns
 from game.ui.screen import Menus, Screen
 
@@ -69,7 +69,7 @@ class PauseScreen(Screen):
         ]
 
     def _draw_lines(self, canvas: Canvas, pair: Sequence[Line], area: Rect) -> None:
-        for rect, line in zip(area.columns(2), pair, strict=False):
+        for rect, line in zip(area.columns(2, 2 * OVERHANG), pair, strict=False):
             draw_controls(canvas, rect, [line], self._cap)
 
     def _draw_clock(self, canvas: Canvas, area: Rect) -> None:

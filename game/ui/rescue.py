@@ -18,7 +18,7 @@ def offer_rescue(
     retry: Callable[[], None],
     leave: Callable[[], None],
 ) -> None:
-    """`leave` quits without saving."""
+    """Ask whether to try again, save a copy elsewhere, or `leave`, which quits without saving."""
 
     def save_to(text: str) -> None:
         if not text:

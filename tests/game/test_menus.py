@@ -30,7 +30,8 @@ def menu(game, request, monkeypatch):
 
     def record_text(x, y, words, *arguments, **options):
         draw_text(x, y, words, *arguments, **options)
-        if bounds := canvas.root.get_children()[-1].get_tight_bounds():
+        if words:
+            bounds = canvas.root.get_children()[-1].get_tight_bounds()
             (left, bottom, _), (right, top, _) = (end / game.surface.scale for end in bounds)
             margin = 2 / game.surface.scale  # a glyph's quad is two pixels larger all round
             texts.append((words, Rect(left, -top, right - left, top - bottom).inset(margin)))
