@@ -17,6 +17,7 @@ from engine.editing.profiles import Masked
 from engine.editing.shapes import Box, Shape, whole_number, whole_point
 from engine.formats.export import MOST_ARRAY_VOXELS, export_box
 from engine.formats.vox.reader import read_vox
+from engine.state.cells import Cells
 from engine.state.world_state import WorldState
 from engine.storage.folder import create_folder
 from engine.terrain.registry import new_terrain
@@ -24,7 +25,7 @@ from engine.terrain.registry import new_terrain
 
 def _save_and_close(state: WorldState) -> None:
     try:
-        state.store.flush()
+        state.flush()
     finally:
         state.close()
 
@@ -91,8 +92,7 @@ class World:
         if not 0 <= (level := whole_number(level, "level")) <= TOP_LEVEL:
             raise ValueError(f"the level must be from 0 to {TOP_LEVEL}, not {level}")
         check_box(box.lo, box.hi, MOST_ARRAY_VOXELS, "this box", level)
-        with self._state.lock:
-            return self._state.cells.box(box.lo, box.hi, level).view(VOXEL)
+        return self._state.read(box.lo, box.hi, level).view(VOXEL)
 
     def infuse(self, lo: Int3, voxels: Array) -> None:
         """Write every voxel of an array, air too, with its first voxel at `lo`."""
@@ -124,7 +124,8 @@ class World:
 
     def export(self, path: str | os.PathLike[str], lo: Int3, hi: Int3) -> None:
         """Write a box as MagicaVoxel or binary glTF, as the name ends in .vox or .glb."""
-        export_box(self._state, Path(path), Box(lo, hi))
+        cells = Cells(self._state.pristine, self._state.snapshot().read)
+        export_box(cells, self._state.palette, Path(path), Box(lo, hi))
 
     def undo(self) -> bool:
         """Take back the last edit, even one from an earlier run. False if there is none."""
@@ -136,7 +137,7 @@ class World:
 
     def flush(self) -> None:
         """Return once every edit is safely on disk, or raise WorldError and keep them."""
-        self._state.store.flush()
+        self._state.flush()
 
     def close(self) -> None:
         """Flush and let go. If flushing fails the world stays open, so you can try again."""

@@ -16,7 +16,7 @@ import numpy as np
 import psutil
 
 from engine import Box, World
-from engine.state.repair import check
+from engine.storage.check import check
 from tests.support import killing
 from tests.support.window import Window, all_gone, virtual_display
 
@@ -35,21 +35,21 @@ def kill_game(display, folder, worker_kills):
         for round_ in range(worker_kills + 1):
             for _ in range(rng.randrange(2, 14)):
                 number += 1
-                window.ask(f"session.editor.edit(lambda: numbered_edit({number}))")
+                window.ask(f"session.editor.edit(numbered_edit({number}))")
                 window.wait("not session.editor.busy")
                 made[number] = time.monotonic()
             if round_ < worker_kills:
                 window.settle()
                 number += 1
                 victim = window.ask(
-                    f"session.editor.edit(lambda: numbered_edit({number})); session.world_view.pool.processes[0].pid"
+                    f"session.editor.edit(numbered_edit({number})); session.world_view.pool.processes[0].pid"
                 )
                 time.sleep(rng.uniform(0, 0.06))
                 psutil.Process(victim).kill()
                 window.settle()
                 assert window.ask("[words for words, _ in game.hud.notices]") == []
         family += psutil.Process(window.process.pid).children()
-        window.send(f"session.editor.edit(lambda: numbered_edit({number + 1}))")
+        window.send(f"session.editor.edit(numbered_edit({number + 1}))")
         time.sleep(rng.uniform(0, 0.7))
         killed_at = time.monotonic()
         window.process.kill()
@@ -113,7 +113,7 @@ def soak(display, folder, minutes):
                     past, future = [*past[-200:], (where, model[where].copy())], []
                     model[where] = look
                     window.ask(
-                        f"session.editor.edit(lambda: [Edit(Box({(lo + a).tolist()}, {(lo + b).tolist()}), Fill({look}))])"
+                        f"session.editor.edit([Edit(Box({(lo + a).tolist()}, {(lo + b).tolist()}), Fill({look}))])"
                     )
             window.wait("not session.editor.busy")
         window.process.terminate()

@@ -1,11 +1,12 @@
-"""A person's body: walking, stepping up, jumping, crouching, swimming and flying, in voxels."""
+"""A person: walking, stepping up, jumping, crouching, swimming and flying, in voxels."""
 
 import math
 from dataclasses import dataclass
 
 from engine.collision.ray import ChunkSource, is_water
 from engine.collision.sweep import blocked_layers, covered_voxels, sweep
-from engine.core.coords import CHUNK, VOXELS_PER_M, Float3, Int3
+from engine.core.coords import CHUNK, VOXELS_PER_M, Float3, Int3, Key
+from engine.core.voxel import AIR, Array, uniform
 
 M = VOXELS_PER_M
 HALF_WIDTH = 0.24 * M
@@ -15,7 +16,8 @@ STEP_HEIGHT = 0.36 * M
 STEEPEST_WALK = 1.35  # height gained for each unit of distance
 GRAVITY, JUMP_SPEED, FASTEST_FALL = 20 * M, 5.8 * M, 55 * M
 WALK_SPEED, RUN_SPEED, CROUCH_SPEED, SWIM_SPEED = 2.4 * M, 5.2 * M, 1.0 * M, 2.0 * M
-LONGEST_FRAME_S = 0.25  # a longer hitch slows the body down instead of throwing it
+# A longer hitch slows the character down instead of throwing it.
+LONGEST_FRAME_S, LONGEST_FLYING_FRAME_S = 0.25, 1.0
 
 
 @dataclass(frozen=True)
@@ -56,20 +58,44 @@ class Character:
         return covered_voxels(*self.box())
 
     def is_stuck(self, world: ChunkSource) -> bool:
-        return bool(blocked_layers(world, *self.voxels(), 1))
+        """Whether something is known to be in it."""
+
+        def known(key: Key) -> Array:
+            return uniform(AIR) if (chunk := world(key)) is None else chunk
+
+        return bool(blocked_layers(known, *self.voxels(), 1))
 
     def step(self, world: ChunkSource, intent: Intent, seconds: float) -> None:
-        seconds = min(seconds, LONGEST_FRAME_S)
+        seconds = min(seconds, LONGEST_FLYING_FRAME_S if self.flying else LONGEST_FRAME_S)
         self.swimming = not self.flying and self._in_water(world, 0.7)
         self._crouch(world, intent.down and not self.flying and not self.swimming)
         rise = self._accelerate(world, intent, seconds)
         east, _, north = (speed * seconds for speed in self.velocity)
-        # Short strides follow a slope closely at any frame rate. Flight has no slope to follow.
-        strides = max(1, math.ceil(math.hypot(east, north) / (CHUNK if self.flying else 8)))
-        for _ in range(strides):
-            self._stride(world, east / strides, north / strides)
-        self._rise(world, rise)
+        if self.flying:
+            self._fly(world, east, rise, north)
+        else:  # short strides follow a slope closely at any frame rate
+            strides = max(1, math.ceil(math.hypot(east, north) / 8))
+            for _ in range(strides):
+                self._stride(world, east / strides, north / strides)
+            self._rise(world, rise)
         self._eye_lag *= math.exp(-11 * seconds)
+
+    def _fly(self, world: ChunkSource, east: float, up: float, north: float) -> None:
+        """Only what is solid turns a flight. Where the way is unknown, it waits on its line."""
+        strides, unknown = max(1, math.ceil(math.hypot(east, up, north) / CHUNK)), []
+
+        def watched(key: Key) -> Array | None:
+            if (chunk := world(key)) is None:
+                unknown.append(key)
+            return chunk
+
+        for _ in range(strides):
+            before = self.feet.copy(), self.velocity.copy(), self._eye_lag, self.grounded
+            self._stride(watched, east / strides, north / strides)
+            self._rise(watched, up / strides)
+            if unknown:
+                self.feet, self.velocity, self._eye_lag, self.grounded = before
+                return
 
     def _in_water(self, world: ChunkSource, share_of_height: float) -> bool:
         x, y, z = self.feet
@@ -83,7 +109,7 @@ class Character:
         self._eye_lag -= growth
 
     def _accelerate(self, world: ChunkSource, intent: Intent, seconds: float) -> float:
-        """Update the velocity, and return how far the body would rise."""
+        """Update the velocity, and return how far it would rise."""
         if self.flying:
             speed, grip = intent.flight_speed, 7.0
         elif self.swimming:

@@ -37,7 +37,7 @@ def sweep(
 ) -> float:
     """How much of `distance` a box can move along an axis.
 
-    Voxels that the box is already in do not hold it, so a body can always leave them.
+    Voxels that the box is already in do not hold it, so a character can always leave them.
     """
     edge = WORLD_HI[axis]
     distance = min(max(distance, min(0, -edge - lo[axis])), max(0, edge - hi[axis]))

@@ -19,6 +19,10 @@ class Palette:
         self._looks: dict[str, dict[bytes, int]] = {finish: {} for finish in CUSTOM_MATERIALS}
         self.rgb: Array = np.tile(block_table().colors, (256, 1))  # uint8 [look, RGB]
         self.count = 0  # of custom colors
+        self.extend(saved)
+
+    def extend(self, saved: dict[str, bytes]) -> None:
+        """Take in the colors of this palette as it was saved, now or later."""
         for finish, materials in CUSTOM_MATERIALS.items():
             colors = saved.get(finish, b"") if isinstance(saved, dict) else None
             if (
@@ -27,7 +31,7 @@ class Palette:
                 or len(colors) > 3 * 256 * len(materials)
             ):
                 raise DamagedRecord("the table of custom colors is damaged")
-            for start in range(0, len(colors), 3):
+            for start in range(3 * len(self._looks[finish]), len(colors), 3):
                 self.add(colors[start : start + 3], finish)
 
     def saved(self) -> dict[str, bytes]:

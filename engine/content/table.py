@@ -50,6 +50,19 @@ class BlockTable:
             raise ValueError(f"unknown block '{name}': {hint}")
         return self.named[name]
 
+    def names_to_save(self, saved: object) -> dict[str, int]:
+        """Each block's id by its name. The blocks of other tables that a world has met are kept."""
+        foreign = {name: material for material, name in self.foreign(saved).items()}
+        return {name: block.id for name, block in self.named.items()} | foreign
+
+    def foreign(self, saved: object) -> dict[int, str]:
+        """Of the names that a world has saved, those that this table lacks, by their ids."""
+        return {
+            material: name
+            for name, material in (saved.items() if isinstance(saved, dict) else ())
+            if material in range(NAMED_MATERIALS) and name not in self.named
+        }
+
     @cached_property
     def textures(self) -> Array:
         """uint8 [texture, row, column, RGBA], in the order of `texture_names`."""

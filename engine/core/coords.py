@@ -6,6 +6,7 @@ chunks that are drawn together; each is an *octant* of it. A *page* is 4³ chunk
 
 import itertools
 import math
+import operator
 from collections.abc import Iterable, Iterator
 
 Int3 = tuple[int, int, int]
@@ -27,7 +28,8 @@ WORLD_HI: Int3 = (1_000_000 * VOXELS_PER_M, 10_000 * VOXELS_PER_M, 1_000_000 * V
 WORLD_LO: Int3 = (-WORLD_HI[0], -WORLD_HI[1], -WORLD_HI[2])
 WORLD_LIMITS = "±1,000 km across and ±10 km up and down"
 
-OCTANTS: tuple[Int3, ...] = tuple((n >> 2, n >> 1 & 1, n & 1) for n in range(8))
+OCTANTS: tuple[Int3, ...] = tuple((n >> 2, (n >> 1) & 1, n & 1) for n in range(8))
+_COLUMN_THEN_HEIGHT = operator.itemgetter(1, 3, 2)
 
 
 def int3(values: Iterable[float]) -> Int3:
@@ -69,7 +71,7 @@ def parent(key: Key) -> Key:
 
 def octant_of(key: Key) -> int:
     """Which of its parent's eight parts a chunk or tile is."""
-    return (key[1] & 1) << 2 | (key[2] & 1) << 1 | key[3] & 1
+    return ((key[1] & 1) << 2) | ((key[2] & 1) << 1) | (key[3] & 1)
 
 
 def tile_of(chunk: Key) -> Key:
@@ -117,3 +119,11 @@ def split_box(lo: Int3, hi: Int3, level: int = 0) -> Iterator[tuple[Key, Slices,
         axes[1],  # stacked chunks come together: they share a column of heights
     ):
         yield (level, x, y, z), (x_in, y_in, z_in), (x_out, y_out, z_out)
+
+
+def in_groups(keys: Iterable[Key]) -> list[list[Key]]:
+    """Chunks of one level in groups of 4 × 16 × 4, each with its stacked chunks together."""
+    groups: dict[Int3, list[Key]] = {}
+    for key in sorted(keys, key=_COLUMN_THEN_HEIGHT):
+        groups.setdefault((key[1] >> 2, key[2] >> 4, key[3] >> 2), []).append(key)
+    return list(groups.values())

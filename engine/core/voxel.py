@@ -16,6 +16,7 @@ Array = NDArray[Any]
 
 VOXEL = np.dtype([("material", "u1"), ("state", "u1"), ("temperature", "u1"), ("stress", "u1")])
 CHUNK_SHAPE = (CHUNK, CHUNK, CHUNK)
+SUMMARY_SHAPE = (2, *CHUNK_SHAPE)  # a coarse chunk has two words a cell: see engine.state.pyramid
 AIR = 0
 
 
@@ -28,6 +29,12 @@ def materials(voxels: Array) -> Array:
     return voxels.astype(np.uint8)
 
 
+def frozen(array: Array) -> Array:
+    """The same array, made read-only so that it can be shared."""
+    array.flags.writeable = False
+    return array
+
+
 @lru_cache(maxsize=64)
 def uniform(value: int, shape: tuple[int, ...] = CHUNK_SHAPE) -> Array:
     """A read-only chunk that stores its one value once."""
@@ -37,3 +44,13 @@ def uniform(value: int, shape: tuple[int, ...] = CHUNK_SHAPE) -> Array:
 def is_uniform(chunk: Array) -> bool:
     """Whether a chunk is stored as one value."""
     return chunk.strides[0] == 0
+
+
+def dense(words: Array) -> Array:
+    """Read-only words as kernels want them: contiguous, even if they are stored as one value."""
+    return _filled(words.item(0), words.shape) if is_uniform(words) else words
+
+
+@lru_cache(maxsize=16)
+def _filled(value: int, shape: tuple[int, ...]) -> Array:
+    return frozen(np.full(shape, value, np.uint32))

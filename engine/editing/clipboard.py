@@ -11,7 +11,7 @@ from engine.core.coords import Int3, int3
 from engine.core.rotations import MIRRORED, ROTATION_COUNT, TURNED
 from engine.core.voxel import AIR, Array, materials
 from engine.editing.modes import Edit, Paste
-from engine.editing.profiles import Masked
+from engine.editing.profiles import NotAir
 from engine.editing.shapes import Shape
 
 MOST_CLIP_VOXELS = 2**27
@@ -83,7 +83,8 @@ class Clip:
         colors = {new: self.colors[old] for old, new in looks.items()}
         return Clip(_with_looks(self.voxels, table), colors)
 
-    def pasted_at(self, lo: Int3, keep_clear: Shape | None = None) -> Edit:
-        """Its air leaves the world as it is."""
-        shape = Masked(lo, materials(self.voxels) != AIR)
-        return Edit(shape, Paste(self.voxels, lo), keep_clear=keep_clear)
+    def pasted_at(self, lo: Int3, keep_clear: Shape | None = None, flip: int | None = None) -> Edit:
+        """Its air leaves the world as it is. `flip` is an axis to mirror it along."""
+        voxels = self.voxels if flip is None else np.flip(self.voxels, flip)
+        looks = None if flip is None else reoriented(MIRRORED[flip])
+        return Edit(NotAir(lo, voxels), Paste(voxels, lo, looks), keep_clear=keep_clear)

@@ -9,7 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from engine.content.blocks import NAMED_MATERIALS
 from engine.content.table import CUBE, FLAGS, block_table
-from engine.core.boxes import window
+from engine.core.boxes import overlap, window
 from engine.core.coords import Int3, shifted
 from engine.core.voxel import AIR, Array, materials
 from engine.editing.shapes import Shape, mask_anywhere
@@ -23,8 +23,12 @@ class Mode(Protocol):
         """What the voxels of a box would become if the shape covered all of it."""
 
 
+class Pointwise:
+    """Marks a mode whose result for a voxel depends on that voxel's value alone."""
+
+
 @dataclass(frozen=True)
-class Fill:
+class Fill(Pointwise):
     """Replace whatever is there. With air, this digs."""
 
     look: int
@@ -34,7 +38,7 @@ class Fill:
 
 
 @dataclass(frozen=True)
-class Place:
+class Place(Pointwise):
     """Fill only where there is room: air, water and plants."""
 
     look: int
@@ -44,7 +48,7 @@ class Place:
 
 
 @dataclass(frozen=True)
-class Dig:
+class Dig(Pointwise):
     """Remove everything but water, which would not flow back."""
 
     def __call__(self, voxels: Array, *_: object) -> Array:
@@ -52,7 +56,7 @@ class Dig:
 
 
 @dataclass(frozen=True)
-class DigTurf:
+class DigTurf(Pointwise):
     """Remove soil and plants, and nothing that was built."""
 
     def __call__(self, voxels: Array, *_: object) -> Array:
@@ -62,7 +66,7 @@ class DigTurf:
 
 
 @dataclass(frozen=True)
-class Paint:
+class Paint(Pointwise):
     """Give solid cubes another look, and leave all else about them."""
 
     look: int
@@ -103,9 +107,13 @@ class Paste:
 
     voxels: Array
     origin: Int3
+    looks: Array | None = None  # what each look becomes, if not itself
 
     def __call__(self, voxels: Array, lo: Int3, hi: Int3, read: Reader) -> Array:
-        return self.voxels[window(lo, hi, self.origin)]
+        part = self.voxels[window(lo, hi, self.origin)]
+        return (
+            part if self.looks is None else part & 0xFFFF0000 | self.looks[part.astype(np.uint16)]
+        )
 
 
 def is_solid(voxels: Array) -> Array:
@@ -117,14 +125,23 @@ class Edit:
     shape: Shape
     mode: Mode
     only: int | None = None  # change nothing but this look, however it is turned
-    keep_clear: Shape | None = None  # a body that must not be built into
+    keep_clear: Shape | None = None  # a character that must not be built into
 
-    def rewrite(self, voxels: Array, chosen: Array, lo: Int3, hi: Int3, read: Reader) -> Array:
-        """A box's voxels after the edit, given which of them are in the shape."""
+    def is_pointwise(self, lo: Int3, hi: Int3) -> bool:
+        """Whether equal voxels of a box that is wholly in the shape come out equal."""
+        return isinstance(self.mode, Pointwise) and not self._keeps_clear(lo, hi)
+
+    def rewrite(
+        self, voxels: Array, chosen: Array | bool, lo: Int3, hi: Int3, read: Reader
+    ) -> None:
+        """Change a box's voxels in place, given which of them are in the shape."""
         result = self.mode(voxels, lo, hi, read)
         if self.only is not None:
             bits = 0xFFFF if self.only & 0xFF >= NAMED_MATERIALS else 0xFF
             chosen = chosen & ((voxels ^ self.only) & bits == 0)
-        if self.keep_clear and (clear := mask_anywhere(self.keep_clear, lo, hi)).any():
-            chosen = chosen & ~(clear & is_solid(result))
-        return np.where(chosen, result, voxels)
+        if self.keep_clear and self._keeps_clear(lo, hi):
+            chosen = chosen & ~(mask_anywhere(self.keep_clear, lo, hi) & is_solid(result))
+        np.copyto(voxels, result, where=chosen)
+
+    def _keeps_clear(self, lo: Int3, hi: Int3) -> bool:
+        return bool(self.keep_clear and overlap(lo, hi, *self.keep_clear.bounds()))

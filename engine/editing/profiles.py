@@ -1,27 +1,35 @@
 """The shapes that tools make: a profile, stretched to fill a box."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
 
 from engine.core.boxes import grid, overlap, size_of, window
-from engine.core.coords import Float3, Int3, int3
-from engine.core.voxel import Array
-from engine.editing.shapes import Shape
+from engine.core.coords import Float3, Int3, int3, shifted
+from engine.core.voxel import AIR, Array, materials
+from engine.editing.shapes import ROUNDING, Coverage, Shape
 
 Points = tuple[Array, ...]  # the x, y and z of voxel centres, counted from the box's low corner
+Spans = list[tuple[float, float]]  # the first and last of those centres along each axis
 
 
 class Profile(Protocol):
     def holds(self, points: Points, size: Int3) -> Array:
         """A boolean array that broadcasts over the points."""
 
+    def coverage(self, spans: Spans, size: Int3) -> Coverage:
+        """As `Shape.coverage`."""
+
 
 @dataclass(frozen=True)
 class Cuboid:
     def holds(self, points: Points, size: Int3) -> Array:
         return np.array(True)
+
+    def coverage(self, spans: Spans, size: Int3) -> Coverage:
+        return Coverage.ALL
 
 
 @dataclass(frozen=True)
@@ -34,6 +42,13 @@ class Round:
         squares = [(2 * points[n] / size[n] - 1) ** 2 for n in range(3) if n != self.axis]
         return squares[-1] <= 1 - sum(squares[:-1])
 
+    def coverage(self, spans: Spans, size: Int3) -> Coverage:
+        ends = [[2 * p / size[n] - 1 for p in spans[n]] for n in range(3) if n != self.axis]
+        if math.hypot(*[max(a, -b, 0) for a, b in ends]) > 1 + ROUNDING:
+            return Coverage.NONE
+        farthest = math.hypot(*[max(-a, b) for a, b in ends])
+        return Coverage.ALL if farthest < 1 - ROUNDING else Coverage.SOME
+
 
 @dataclass(frozen=True)
 class Shell:
@@ -42,6 +57,13 @@ class Shell:
     def holds(self, points: Points, size: Int3) -> Array:
         x, y, z = (np.minimum(p, n - p) < self.thickness for p, n in zip(points, size, strict=True))
         return x | y | z
+
+    def coverage(self, spans: Spans, size: Int3) -> Coverage:
+        sides = list(zip(spans, size, strict=True))
+        if all(min(first, n - last) >= self.thickness for (first, last), n in sides):
+            return Coverage.NONE
+        in_a_wall = any(min(last, n - first) < self.thickness for (first, last), n in sides)
+        return Coverage.ALL if in_a_wall else Coverage.SOME
 
 
 @dataclass(frozen=True)
@@ -56,6 +78,12 @@ class Slope:
         along = 2 * points[self.axis] - run  # whole numbers, so that both slopes round alike
         rise = (run + self.direction * along) / 2 if self.direction else run - np.abs(along)
         return (points[1] - 0.5) * run < rise * size[1]
+
+    def coverage(self, spans: Spans, size: Int3) -> Coverage:
+        first, last = spans[self.axis]
+        along = np.array([first, last, min(max(size[self.axis] / 2, first), last)])  # and the ridge
+        holds = self.holds((along, np.array(spans[1])[:, None], along), size)
+        return Coverage.ALL if holds.all() else Coverage.SOME if holds.any() else Coverage.NONE
 
 
 @dataclass(frozen=True)
@@ -76,6 +104,12 @@ class Rod:
             leaves = np.minimum(leaves, np.maximum(a, b))
         return enters <= leaves
 
+    def coverage(self, spans: Spans, size: Int3) -> Coverage:
+        widest = math.ceil(max(last - first for first, last in spans)) + 1
+        middle = tuple(np.array((first + last) / 2) for first, last in spans)
+        near = replace(self, thickness=self.thickness + widest).holds(middle, size)
+        return Coverage.SOME if near else Coverage.NONE
+
 
 @dataclass(frozen=True)
 class Primitive(Shape):
@@ -93,6 +127,10 @@ class Primitive(Shape):
     def mask(self, lo: Int3, hi: Int3) -> Array:
         points = tuple(axis - low + 0.5 for axis, low in zip(grid(lo, hi), self.lo, strict=True))
         return np.broadcast_to(self.profile.holds(points, self.size), size_of(lo, hi))
+
+    def coverage(self, lo: Int3, hi: Int3) -> Coverage:
+        spans = [(a - low + 0.5, b - low - 0.5) for a, b, low in zip(lo, hi, self.lo, strict=True)]
+        return self.profile.coverage(spans, self.size)
 
     def sample(self, most: int) -> Array:
         """Its whole mask, thinned out along any axis that is longer than `most`."""
@@ -122,6 +160,9 @@ class Mirrored(Shape):
     def mask(self, lo: Int3, hi: Int3) -> Array:
         return np.flip(self.shape.mask(*self._reflect(lo, hi)), self.axis)
 
+    def coverage(self, lo: Int3, hi: Int3) -> Coverage:
+        return self.shape.coverage(*self._reflect(lo, hi))
+
 
 @dataclass(frozen=True)
 class Clipped(Shape):
@@ -137,6 +178,9 @@ class Clipped(Shape):
     def mask(self, lo: Int3, hi: Int3) -> Array:
         return self.shape.mask(lo, hi)
 
+    def coverage(self, lo: Int3, hi: Int3) -> Coverage:
+        return self.shape.coverage(lo, hi)
+
 
 @dataclass(frozen=True, eq=False)
 class Masked(Shape):
@@ -150,3 +194,17 @@ class Masked(Shape):
 
     def mask(self, lo: Int3, hi: Int3) -> Array:
         return self.chosen[window(lo, hi, self.lo)]
+
+
+@dataclass(frozen=True, eq=False)
+class NotAir(Shape):
+    """The voxels that are not air, of an array whose first voxel is at `lo`."""
+
+    lo: Int3
+    voxels: Array
+
+    def bounds(self) -> tuple[Int3, Int3]:
+        return self.lo, shifted(self.lo, self.voxels.shape)
+
+    def mask(self, lo: Int3, hi: Int3) -> Array:
+        return materials(self.voxels[window(lo, hi, self.lo)]) != AIR

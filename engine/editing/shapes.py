@@ -5,6 +5,7 @@ import numbers
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import cached_property
 from typing import Any, cast
 
@@ -13,6 +14,16 @@ import numpy as np
 from engine.core.boxes import grid, overlap, size_of, window
 from engine.core.coords import Float3, Int3, Key, chunks_in, float3, int3, shifted
 from engine.core.voxel import Array
+
+ROUNDING = 1e-6  # a box this close to a curved surface is left to the mask
+
+
+class Coverage(Enum):
+    """How much of a box a shape holds."""
+
+    NONE = auto()
+    SOME = auto()  # or it is not known without the mask
+    ALL = auto()
 
 
 class Shape(ABC):
@@ -23,6 +34,10 @@ class Shape(ABC):
     @abstractmethod
     def mask(self, lo: Int3, hi: Int3) -> Array:
         """Which voxels of a box within the bounds belong to the shape."""
+
+    def coverage(self, lo: Int3, hi: Int3) -> Coverage:
+        """Of a box within the bounds. It spares a large edit most of its masks."""
+        return Coverage.SOME
 
     def extent(self) -> int:
         """The voxels that count against the limit of one edit."""
@@ -90,6 +105,9 @@ class Box(Shape):
     def mask(self, lo: Int3, hi: Int3) -> Array:
         return np.ones(size_of(lo, hi), bool)
 
+    def coverage(self, lo: Int3, hi: Int3) -> Coverage:
+        return Coverage.ALL
+
 
 @dataclass(frozen=True)
 class Sphere(Shape):
@@ -100,7 +118,8 @@ class Sphere(Shape):
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "center", real_point(self.center, "center"))
-        if real_number(self.radius, "radius") < 0:
+        object.__setattr__(self, "radius", real_number(self.radius, "radius"))
+        if self.radius < 0:
             raise ValueError(f"a sphere's radius cannot be negative: {self.radius}")
 
     def bounds(self) -> tuple[Int3, Int3]:
@@ -109,7 +128,14 @@ class Sphere(Shape):
 
     def mask(self, lo: Int3, hi: Int3) -> Array:
         x, y, z = ((axis - c) ** 2 for axis, c in zip(grid(lo, hi), self.center, strict=True))
-        return z <= float(self.radius) ** 2 - x - y
+        return z <= self.radius**2 - x - y
+
+    def coverage(self, lo: Int3, hi: Int3) -> Coverage:
+        ends = [(a - c, b - 1 - c) for a, b, c in zip(lo, hi, self.center, strict=True)]
+        if math.hypot(*[max(a, -b, 0) for a, b in ends]) > self.radius + ROUNDING:
+            return Coverage.NONE
+        farthest = math.hypot(*[max(-a, b) for a, b in ends])
+        return Coverage.ALL if farthest < self.radius - ROUNDING else Coverage.SOME
 
 
 @dataclass(frozen=True)

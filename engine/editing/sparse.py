@@ -12,7 +12,7 @@ from engine.core.voxel import CHUNK_SHAPE, Array
 from engine.editing.modes import Edit, Reader
 from engine.editing.shapes import Shape
 
-MOST_BLOCKS = 2**17
+MOST_CHUNKS = 2**17
 
 
 class SparseModel:
@@ -20,18 +20,18 @@ class SparseModel:
 
     def __init__(self) -> None:
         self.colors_used = np.zeros(256, bool)
-        self._blocks: dict[Key, list[tuple[bytes, bytes]]] = {}
+        self._chunks: dict[Key, list[tuple[bytes, bytes]]] = {}
         self._lo, self._hi = np.full(3, 2**62), np.full(3, -(2**62))
         self._dense = lru_cache(maxsize=64)(self._unpack)
 
     def __bool__(self) -> bool:
-        return bool(self._blocks)
+        return bool(self._chunks)
 
     def bounds(self) -> tuple[Int3, Int3]:
         return int3(self._lo.tolist()), int3(self._hi.tolist())
 
-    def block_boxes(self) -> Iterable[tuple[Int3, Int3]]:
-        for _, x, y, z in self._blocks:
+    def chunk_boxes(self) -> Iterable[tuple[Int3, Int3]]:
+        for _, x, y, z in self._chunks:
             yield (lo := (x * CHUNK, y * CHUNK, z * CHUNK)), shifted(lo, CHUNK_SHAPE)
 
     def add(self, points: Array, colors: Array) -> None:
@@ -43,31 +43,31 @@ class SparseModel:
         self.colors_used[colors] = True
         first = lo // CHUNK
         x, y, z = (points - first[:, None] * CHUNK).astype(np.uint16)
-        block = x // CHUNK << 8 | y // CHUNK << 4 | z // CHUNK
-        order = block.argsort(kind="stable")
+        chunk = x // CHUNK << 8 | y // CHUNK << 4 | z // CHUNK
+        order = chunk.argsort(kind="stable")
         places = (x % CHUNK << 10 | y % CHUNK << 5 | z % CHUNK)[order]
-        block, colors = block[order], colors[order]
-        starts = [0, *(np.flatnonzero(block[1:] != block[:-1]) + 1).tolist(), len(block)]
+        chunk, colors = chunk[order], colors[order]
+        starts = [0, *(np.flatnonzero(chunk[1:] != chunk[:-1]) + 1).tolist(), len(chunk)]
         for start, end in itertools.pairwise(starts):
-            n = int(block[start])
+            n = int(chunk[start])
             key = (0, *shifted(int3(first.tolist()), (n >> 8, n >> 4 & 15, n & 15)))
             batch = places[start:end].tobytes(), colors[start:end].tobytes()
-            self._blocks.setdefault(key, []).append(batch)
-        if len(self._blocks) > MOST_BLOCKS:
+            self._chunks.setdefault(key, []).append(batch)
+        if len(self._chunks) > MOST_CHUNKS:
             raise ValueError(
-                f"its voxels are spread over more than the limit of {MOST_BLOCKS:,} chunks"
+                f"its voxels are spread over more than the limit of {MOST_CHUNKS:,} chunks"
             )
 
     def box(self, lo: Int3, hi: Int3) -> Array:
         colors = np.zeros(size_of(lo, hi), np.uint8)
         for key, inside, outside in split_box(lo, hi):
-            if key in self._blocks:
+            if key in self._chunks:
                 colors[outside] = self._dense(key)[inside]
         return colors
 
     def _unpack(self, key: Key) -> Array:
         dense = np.zeros(CHUNK**3, np.uint8)
-        for places, colors in self._blocks[key]:
+        for places, colors in self._chunks[key]:
             dense[np.frombuffer(places, np.uint16)] = np.frombuffer(colors, np.uint8)
         return dense.reshape(CHUNK_SHAPE)
 
@@ -89,7 +89,7 @@ class PlacedModel(Shape):
         return 0  # its reader has counted its voxels against a limit of its own
 
     def chunks(self) -> Iterable[Key]:
-        for box in self._model.block_boxes():
+        for box in self._model.chunk_boxes():
             lo, hi = (shifted(self._origin, corner, self._scale) for corner in box)
             yield from chunks_in(int3(map(max, lo, self._lo)), int3(map(min, hi, self.bounds()[1])))
 

@@ -9,8 +9,8 @@ import numpy as np
 from engine.content.palette import Palette
 from engine.core.boxes import overlap, size_of, window
 from engine.core.coords import Int3, int3, shifted
+from engine.core.progress import Progress
 from engine.core.voxel import Array
-from engine.state.draft import Progress
 
 
 @dataclass(frozen=True)

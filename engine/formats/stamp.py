@@ -10,6 +10,7 @@ import numpy as np
 from engine.content.blocks import NAMED_MATERIALS
 from engine.content.palette import COLOR_NAME
 from engine.content.table import block_table
+from engine.core.envelope import header_of, seal, unseal
 from engine.core.errors import DamagedRecord
 from engine.core.files import write_whole
 from engine.editing.clipboard import MOST_CLIP_VOXELS, Clip, looks_in
@@ -23,7 +24,7 @@ _MOST_FILE_BYTES = 4 * MOST_CLIP_VOXELS + (4 << 20)
 def write_stamp(path: Path, clip: Clip) -> None:
     voxels = zlib.compress(clip.voxels.astype("<u4", copy=False).tobytes(), 6)
     contents = msgpack.packb([clip.size, sorted(clip.colors.items()), voxels])
-    write_whole(path, msgpack.packb([_MAGIC, _VERSION, zlib.crc32(contents), contents]))
+    write_whole(path, seal((_MAGIC, _VERSION), contents))
 
 
 def read_stamp(path: Path) -> Clip:
@@ -38,11 +39,13 @@ def read_stamp(path: Path) -> Clip:
 
 def _decode(data: bytes) -> Clip:
     try:
-        magic, version, checksum, contents = msgpack.unpackb(data, max_array_len=4, max_map_len=0)
-        if magic == _MAGIC and version > _VERSION:
+        header = header_of(data)
+        if header[:1] == [_MAGIC] and header[1:] > [_VERSION]:
             raise DamagedRecord("it was saved by a newer Smidgen")
-        if magic != _MAGIC or zlib.crc32(contents) != checksum:
-            raise ValueError
+        try:
+            contents = unseal((_MAGIC, _VERSION), data)
+        except DamagedRecord:
+            raise ValueError from None
         size, listed, packed = msgpack.unpackb(contents, max_array_len=1 << 16, max_map_len=0)
         colors = dict(listed)
         if len(size) != 3 or any(type(n) is not int or n < 1 for n in size):

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -10,7 +11,6 @@ import numpy as np
 from engine.content.table import block_table
 from engine.core.coords import (
     PADDED,
-    PAGE_LEVEL,
     Int3,
     Key,
     chunk_origin,
@@ -18,11 +18,13 @@ from engine.core.coords import (
     shifted,
     tile_chunk,
 )
+from engine.core.errors import DamagedRecord
 from engine.core.terrain_spec import TerrainSpec
 from engine.core.voxel import AIR, Array, uniform
-from engine.jobs.edits import Edits
 from engine.jobs.mesh_cache import MeshCache
 from engine.jobs.messages import (
+    BoundsJob,
+    BoundsResult,
     Job,
     LightJob,
     LightResult,
@@ -33,19 +35,23 @@ from engine.jobs.messages import (
     TileJob,
     TileResult,
     page_box,
+    region_box,
     tile_neighbourhood,
 )
+from engine.jobs.saved_chunks import SavedChunks
 from engine.lighting import volume
 from engine.meshing.mesher import ChunkCells
 from engine.meshing.registry import make_mesher
-from engine.state.cells import apply_summary, lay_edits
+from engine.state.overlay import apply_summary, lay_edits
+from engine.state.pristine import Filling, Pristine
+from engine.storage.chunk import Chunk
 from engine.storage.codec import encode
 from engine.storage.folder import open_database
 from engine.terrain.generator import INTERIOR
 from engine.terrain.registry import make_generator, new_terrain
 
 _RECENT_LEVELS, _RECENT_TILES, _RECENT_QUADS = 3, 300, 8_000
-_ALL_AIR = encode(uniform(AIR))
+_ALL_AIR = Chunk(uniform(AIR), pristine=True)
 
 
 @dataclass(frozen=True)
@@ -69,7 +75,8 @@ class _Contents:
 
 class JobExecutor:
     def __init__(self, config: WorkerConfig) -> None:
-        self._generator = make_generator(config.terrain)
+        self._pristine = Pristine(config.terrain)
+        self._generator = self._pristine.generator
         self._database = open_database(config.folder)
         self._mesher = make_mesher(block_table(), config.mesher)
         self._cache = MeshCache(
@@ -89,18 +96,26 @@ class JobExecutor:
 
     def run(self, job: Job) -> Result:
         self._counters, self._problems = Counter(), []
-        result: Result
+        saved_revision = 0
+        with self._database.reading():
+            with suppress(DamagedRecord):  # which costs a visitor only the colors that are new
+                saved_revision = self._database.revision()
+            result = self._result_of(job)
+        result.counters, result.problems = dict(self._counters), self._problems
+        result.saved_revision = saved_revision
+        return result
+
+    def _result_of(self, job: Job) -> Result:
         match job:
             case TileJob():
-                result = self._tile(job)
+                return self._tile(job)
+            case BoundsJob():
+                return self._bounds(job)
             case LightJob():
-                result = self._light(job)
+                return self._light(job)
             case ModelJob():
-                result = ModelResult(self._mesher.mesh_model(job.looks))
-            case _:
-                result = self._page(job)
-        result.counters, result.problems = dict(self._counters), self._problems
-        return result
+                return ModelResult(self._mesher.mesh_model(job.looks))
+        return self._page(job)
 
     def close(self) -> None:
         self._database.close()
@@ -108,13 +123,11 @@ class JobExecutor:
 
     def _tile(self, job: TileJob) -> TileResult:
         level, box = job.key[0], tile_neighbourhood(job.key)
-        name = None
-        if not job.unsaved and (self._writes_cache or self._cache.exists):
-            name = self._cache.name(job.key, self._database.records(level, *box, headers=True))
-            if (cached := self._cache.get(name)) is not None:
-                self._counters["meshes from cache"] += 1
-                return replace(cached, revision=job.revision)
-        edits = self._edits(job, level, *box)
+        name = self._cache_name(job)
+        if name and (cached := self._cache.get(name)) is not None:
+            self._counters["meshes from cache"] += 1
+            return replace(cached, revision=job.revision)
+        edits = self._saved(job, level, *box)
         old = self._recent.pop(job.key, None)
         kept = ~job.stale & 0xFF if old and old.revision >= job.since else 0
         contents = _Contents(old.occupied & kept, old.edited & kept) if old else _Contents()
@@ -132,7 +145,7 @@ class JobExecutor:
         return result
 
     def _chunks_to_mesh(
-        self, tile: Key, octants: int, edits: Edits, contents: _Contents
+        self, tile: Key, octants: int, edits: SavedChunks, contents: _Contents
     ) -> Iterator[ChunkCells]:
         """Yields those that may show something, and notes them in `contents`."""
         for octant in (n for n in range(8) if octants >> n & 1):
@@ -149,31 +162,42 @@ class JobExecutor:
                     relief = self._generator.relief(level, x, z)
                     yield ChunkCells(key, looks, relief, laid[0] if laid else None)
 
+    def _cache_name(self, job: TileJob) -> bytes | None:
+        if job.unsaved or not (self._writes_cache or self._cache.exists):
+            return None
+        try:
+            headers = self._database.records(job.key[0], *tile_neighbourhood(job.key), headers=True)
+        except DamagedRecord:
+            return None
+        return self._cache.name(job.key, headers)
+
     def _light(self, job: LightJob) -> LightResult:
-        records = self._database.records(volume.LEVEL, *volume.chunk_box(job.corner))
-        edits = Edits(records, job.unsaved, self._problems.append)
+        edits = self._saved(job, volume.LEVEL, *volume.chunk_box(job.corner), counted=False)
         return LightResult(
             job.corner, volume.compute_light(self._generator, job.corner, edits.words)
         )
 
+    def _bounds(self, job: BoundsJob) -> BoundsResult:
+        _, x, z = job.key
+        edited = np.array(self._database.column_ends(*region_box(x, z)), np.int64).reshape(-1, 4)
+        return BoundsResult(self._generator.bounds(x, z), edited)
+
     def _page(self, job: Job) -> PageResult:
-        x, y, z = job.key
-        edits, encoded_chunks = self._edits(job, 0, *page_box(job.key)), {}
-        open_air = y >= self._generator.ceiling(PAGE_LEVEL, x, z)
+        edits, chunks = self._saved(job, 0, *page_box(job.key)), {}
         for key in page_chunks(job.key):
             if edits.words(key) is not None:
-                encoded_chunks[key] = edits.encoded(key)
-            elif open_air or key[2] >= self._generator.ceiling(0, key[1], key[3]):
-                encoded_chunks[key] = _ALL_AIR
+                chunks[key] = edits.chunk(key)
+            elif self._pristine.filling(key) is Filling.AIR:
+                chunks[key] = _ALL_AIR
             else:
-                encoded_chunks[key] = encode(self._generate(key)[INTERIOR])
-        return PageResult(encoded_chunks)
+                chunks[key] = Chunk(encode(self._generate(key)[INTERIOR]), pristine=True)
+        return PageResult(chunks)
 
     def _generate(self, key: Key) -> Array:
         self._counters["chunks generated"] += 1
         return self._generator.cells(key)
 
-    def _edits(self, job: Job, level: int, lo: Int3, hi: Int3) -> Edits:
-        records = self._database.records(level, lo, hi)
-        self._counters["chunks read"] += len(records)
-        return Edits(records, job.unsaved, self._problems.append)
+    def _saved(self, job: Job, level: int, lo: Int3, hi: Int3, counted: bool = True) -> SavedChunks:
+        saved = SavedChunks(self._database, (level, lo, hi), job.unsaved, self._problems.append)
+        self._counters["chunks read"] += len(saved.records) * counted
+        return saved

@@ -11,12 +11,12 @@ from engine.jobs.queue import JobQueue
 
 
 class LatestJob:
-    """One purpose that jobs are sent for. Only the result of the latest reaches `then`."""
+    """Sends jobs that supersede each other. Only the result of the latest reaches `then`."""
 
     def __init__(self, queue: JobQueue, purpose: str, then: Callable[[Any], None]) -> None:
         self._queue, self._then = queue, then
         self._resource = Resource(purpose, revision=0, needed_within_sq=math.inf)
-        self._job = Job(purpose)
+        self._job, self._started = Job(purpose), 0  # and the revision of the last one to start
 
     @property
     def running(self) -> bool:
@@ -28,12 +28,15 @@ class LatestJob:
         self._queue.request(self._resource, self)
 
     def job_for(self, resource: Resource) -> Job:
+        self._started = resource.revision
         return self._job
 
-    def take(self, resource: Resource, result: Any) -> bool:
+    def take(self, resource: Resource, result: Any) -> None:
         resource.move(State.ACTIVE)
-        self._then(result)
-        return True
+        if self._started == resource.revision:
+            self._then(result)
+        else:  # a later job was sent while this result waited
+            self._queue.request(resource, self)
 
     def give_up(self, resource: Resource) -> None:
-        """Whoever sent it goes without."""
+        """`then` is not called, and the next `send` tries afresh."""

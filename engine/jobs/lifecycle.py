@@ -1,7 +1,7 @@
 """The states that a tile or a page goes through, and the legal moves between them."""
 
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import Enum, IntEnum, auto
 from typing import Any
 
 
@@ -16,7 +16,15 @@ class State(Enum):
     SAVING = auto()  # a page that may go once its edits are committed
 
 
-EDIT_TIER, NEEDED_TIER, REST_TIER = range(3)
+class Tier(IntEnum):
+    """Jobs start in this order."""
+
+    COLLISION = 0  # a character cannot move without it
+    EDIT = 1  # part of a player's edit
+    REFRESH = 2  # a tile on screen has changed in some other way
+    NEEDED = 3  # the view cannot do without it
+    REST = 4
+
 
 _S = State
 _LEAVING = {_S.PENDING_UNLOAD, _S.UNLOADED}
@@ -34,13 +42,14 @@ MOVES = {
 
 @dataclass(eq=False, slots=True)
 class Resource:
+    """Something that a worker makes: a tile, a page, a region's bounds, or a box of light."""
+
     key: Any
-    revision: int  # a result made from an earlier revision of the world is stale
+    revision: int  # the result of a job with an earlier revision is of no use
     state: State = State.UNLOADED
     loaded: bool = False
-    urgent: bool = False  # part of an edit that is waiting to be shown
     distance_sq: float = 0.0  # voxels², to the nearest presence
-    needed_within_sq: float = 0.0  # closer than this, the view or the body cannot do without it
+    needed_within_sq: float = 0.0  # closer than this, the view cannot do without it
     last_wanted: float = 0.0
     failures: int = 0
 
@@ -49,7 +58,14 @@ class Resource:
             raise RuntimeError(f"{self.key} cannot go from {self.state.name} to {state.name}")
         self.state = state
 
+    @property
+    def load_tier(self) -> Tier:
+        return Tier.NEEDED if self.distance_sq <= self.needed_within_sq else Tier.REST
+
+    @property
+    def tier(self) -> Tier:
+        return self.load_tier
+
     def priority(self) -> tuple[int, float]:
-        """Edits go first, then what is needed, then the rest; and of each, the nearest."""
-        needed = self.distance_sq <= self.needed_within_sq
-        return EDIT_TIER if self.urgent else NEEDED_TIER if needed else REST_TIER, self.distance_sq
+        """Within a tier, the nearest goes first."""
+        return self.tier, self.distance_sq

@@ -11,7 +11,6 @@ import numpy as np
 
 from engine.content.table import block_table
 from engine.core.coords import Key
-from engine.core.jit import KERNEL_VERSION
 from engine.jobs.messages import TileResult
 from engine.meshing.mesh import COUNTS_SHAPE, QUAD_BYTES, Mesh
 
@@ -24,13 +23,18 @@ _DROP_OLDEST = (
 )
 
 
+def _engine_digest() -> bytes:
+    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
+    return hashlib.blake2b(b"".join(path.read_bytes() for path in sources)).digest()
+
+
 class MeshCache:
     """A mesh is named by a hash of all that it was made from, so an entry is never out of date."""
 
     def __init__(self, folder: Path, most_mb: int, maker: object) -> None:
         self._path = folder / FILE_NAME
         self._most_pages = (most_mb << 20) // _PAGE_BYTES
-        self._recipe = repr((maker, KERNEL_VERSION)).encode() + block_table().traits.tobytes()
+        self._recipe = repr(maker).encode() + _engine_digest() + block_table().traits.tobytes()
         self._sql: sqlite3.Connection | None = None
         self.exists = self._path.exists()
 

@@ -1,21 +1,24 @@
 """The messages between the game and its workers.
 
-A worker reads the database itself. A job brings only the chunks that are not committed yet.
+A worker reads the database itself. A job brings only the chunks that the database may have
+otherwise than the job wants them.
 """
 
 from dataclasses import dataclass, field
 from typing import Any
 
-from engine.core.coords import PAGE_CHUNKS, Int3, Key, int3
+from engine.core.coords import CHUNK, PAGE_CHUNKS, Int3, Key, int3
 from engine.core.voxel import Array
 from engine.meshing.mesh import Mesh
+from engine.storage.chunk import Chunk
+from engine.terrain.generator import NOWHERE
 
 
 @dataclass(frozen=True, slots=True)
 class Job:
     key: Any = None
     revision: int = 0
-    unsaved: dict[Key, bytes | None] = field(default_factory=dict)
+    unsaved: dict[Key, Chunk] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +30,11 @@ class TileJob(Job):
 @dataclass(frozen=True, slots=True)
 class PageJob(Job):
     pass
+
+
+@dataclass(frozen=True, slots=True)
+class BoundsJob(Job):
+    """Its key is ("bounds", x, z), in regions."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -43,6 +51,7 @@ class ModelJob(Job):
 class Result:
     counters: dict[str, int] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
+    saved_revision: int = 0  # of the commit that the worker read
 
 
 @dataclass(slots=True)
@@ -55,13 +64,19 @@ class TileResult(Result):
 
 @dataclass(slots=True)
 class PageResult(Result):
-    encoded_chunks: dict[Key, bytes]
+    chunks: dict[Key, Chunk]
+
+
+@dataclass(slots=True)
+class BoundsResult(Result):
+    bounds: Array  # see Generator.bounds
+    edited: Array  # int64 [n, 4]: the keys of the lowest and highest edited chunk of each column
 
 
 @dataclass(slots=True)
 class LightResult(Result):
     corner: Int3
-    light: Array  # see engine.lighting.volume.shine
+    light: Array  # see engine.lighting.volume.compute_light
 
 
 @dataclass(slots=True)
@@ -81,3 +96,7 @@ def tile_neighbourhood(tile: Key) -> tuple[Int3, Int3]:
 
 def page_box(page: Int3) -> tuple[Int3, Int3]:
     return int3(n * PAGE_CHUNKS for n in page), int3((n + 1) * PAGE_CHUNKS for n in page)
+
+
+def region_box(x: int, z: int) -> tuple[Int3, Int3]:
+    return (x * CHUNK, -NOWHERE, z * CHUNK), ((x + 1) * CHUNK, NOWHERE, (z + 1) * CHUNK)

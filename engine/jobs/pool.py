@@ -20,9 +20,10 @@ from multiprocessing.process import BaseProcess
 from typing import Any
 
 from engine.jobs.executor import JobExecutor, WorkerConfig
-from engine.jobs.lifecycle import EDIT_TIER
-from engine.jobs.messages import Failure, Job, TileJob
+from engine.jobs.lifecycle import Tier
+from engine.jobs.messages import BoundsJob, Failure, Job, TileJob
 
+KEEPS_DYING = "a worker process keeps dying"
 _BATCH, _BATCH_WHILE_EDITING = 7, 3  # an edit may have to wait for a batch of tiles
 _EDITING_LASTS_S = 3.0
 _QUIET_S, _QUIET_EVERY_S = 0.022, 0.1
@@ -109,7 +110,7 @@ class WorkerPool:
         return ours
 
     def _edit_is_waiting(self) -> bool:
-        return any(tier == EDIT_TIER for (tier, _), _, _ in self._waiting[:1])
+        return any(tier <= Tier.EDIT for (tier, _), _, _ in self._waiting[:1])
 
     def _next_batch(self) -> list[Job]:
         with self._changed:
@@ -123,7 +124,7 @@ class WorkerPool:
             batch: list[Job] = []
             while len(batch) < share and not self._closing:
                 batch.append(heapq.heappop(self._waiting)[2])
-                if not isinstance(batch[-1], TileJob):
+                if not isinstance(batch[-1], TileJob | BoundsJob):
                     break  # other jobs take as long as a batch of tiles
             return batch
 
@@ -149,9 +150,9 @@ class WorkerPool:
         """Start a new worker. Only the job that the old one was doing counts as failed."""
         self._bury(n, pipe)
         self.deaths += 1
-        self._finished.append((unanswered[0], Failure("a worker process keeps dying")))
+        self._finished.append((unanswered[0], Failure(KEEPS_DYING)))
         for job in unanswered[1:]:
-            self.submit(job, (EDIT_TIER, 0.0))
+            self.submit(job, (Tier.EDIT, 0.0))
         with self._changed:
             if self._changed.wait_for(lambda: self._closing, min(0.05 * self.deaths**2, 2)):
                 return pipe

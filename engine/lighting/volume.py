@@ -11,7 +11,7 @@ from engine.content.table import block_table
 from engine.core.coords import CHUNK, Float3, Int3, Key, int3, shifted, split_box
 from engine.core.jit import at, helper, kernel, signed
 from engine.core.voxel import AIR, Array, materials
-from engine.state.cells import lay_edits
+from engine.state.overlay import lay_edits
 from engine.state.pyramid import COVER, GLOW_SHIFT
 from engine.terrain.generator import INTERIOR, Generator
 

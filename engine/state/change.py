@@ -1,91 +1,89 @@
-"""What an edit did, for those who show it."""
+"""What one write did to the world."""
 
-import itertools
 from dataclasses import dataclass, field
-from enum import IntFlag
+from enum import Enum, IntFlag, auto
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from engine.content.table import FLAGS, OCCLUDER, block_table
-from engine.core.coords import (
-    CHUNK,
-    TOP_LEVEL,
-    Int3,
-    Key,
-    chunk_origin,
-    int3,
-    octant_of,
-    parent,
-    tile_of,
-)
-from engine.core.jit import kernel
-from engine.core.voxel import Array
+from engine.core.coords import CHUNK, OCTANTS, Int3, Key
+from engine.state import compare
+from engine.storage.chunk import Chunk
+
+WHOLE_CHUNK: tuple[Int3, Int3] = (0, 0, 0), (CHUNK, CHUNK, CHUNK)
 
 
 class ChangeKind(IntFlag):
     NONE = 0
-    DATA = 1  # temperature or stress: nothing to redraw
-    MATERIAL = 2  # one opaque cube for another: neighbouring chunks are not affected
-    SHAPE = 4
+    DATA = compare.DATA  # temperature or stress: nothing to redraw
+    MATERIAL = compare.MATERIAL  # one opaque cube for another: no face is uncovered
+    SHAPE = compare.SHAPE
 
 
-_DATA, _MATERIAL, _SHAPE = (int(kind) for kind in ChangeKind)
+class Cause(Enum):
+    EDIT = auto()  # a new undo step, or more of a stroke's
+    UNDO = auto()
+    REDO = auto()
+    SIMULATION = auto()  # it joins the newest undo step, and is drawn tile by tile
+    REPAIR = auto()  # it is in no undo step
+    OTHER_PROCESS = auto()  # a visitor has found it in the database, and has none of its chunks
 
 
-@kernel
-def _compare(old: Array, new: Array, traits: Array, reach: Array) -> int:
-    """The greatest kind of change. `reach` grows to span the voxels that look different."""
-    kind = 0
-    for x in range(CHUNK):
-        for y in range(CHUNK):
-            differs = 0
-            for z in range(CHUNK):
-                differs |= old[x, y, z] ^ new[x, y, z]
-            kind = max(kind, _DATA if differs else 0)
-            for z in range(CHUNK if differs & 0xFFFF else 0):
-                if (old[x, y, z] ^ new[x, y, z]) & 0xFFFF:
-                    both = traits[FLAGS, old[x, y, z] & 0xFF] & traits[FLAGS, new[x, y, z] & 0xFF]
-                    kind = max(kind, _MATERIAL if both & OCCLUDER else _SHAPE)
-                    for axis, place in enumerate((x, y, z)):
-                        reach[0, axis] = min(reach[0, axis], place)
-                        reach[1, axis] = max(reach[1, axis], place)
-    return kind
+class Stroke:
+    """Edits that are given the same stroke, one after another, are one undo step."""
 
 
-@dataclass
+class ChunkChange(NamedTuple):
+    """Many chunks of a large edit share one of these."""
+
+    before: Chunk
+    after: Chunk
+    kind: ChangeKind
+    lo: Int3  # a box, within the chunk, that holds every cell that looks different
+    hi: Int3
+    half: Chunk | None = None  # that box of `after` as a summary one level up, if already known
+
+
+@dataclass(eq=False)
 class Change:
-    revision: int = 0
-    before: dict[Key, bytes | None] = field(default_factory=dict)  # None: it was pristine
-    after: dict[Key, bytes] = field(default_factory=dict)
-    kinds: dict[Key, ChangeKind] = field(default_factory=dict)
-    tiles: dict[Key, int] = field(default_factory=dict)  # the octants to redraw, at every level
-    _reach: dict[Key, tuple[Int3, Int3]] = field(default_factory=dict)
+    revision: int
+    cause: Cause
+    chunks: dict[Key, ChunkChange]
+    stroke: Stroke | None = None
+    everywhere: bool = False  # any chunk may have changed; only from OTHER_PROCESS
+    # In a change of the coarse levels: the level-0 chunks that it describes, as they are to be
+    # saved.
+    described: dict[Key, Chunk] = field(default_factory=dict)
 
-    def note(self, key: Key, old: Array, new: Array) -> ChangeKind:
-        """Work out how a level-0 chunk changed, if it did."""
-        reach = np.array([[CHUNK] * 3, [-1] * 3])
-        kind = ChangeKind(_compare(np.array(old), new, block_table().traits, reach))
-        if kind:
-            self.kinds[key] = kind
-        if kind > ChangeKind.DATA:
-            first, last = (reach + chunk_origin(key)).tolist()
-            self._reach[key] = int3(first), int3(last)
-        return kind
+    @property
+    def whole(self) -> bool:
+        """Whether all of it must appear in the same frame."""
+        return self.cause is not Cause.SIMULATION
 
-    def find_tiles(self) -> None:
-        """Fill `tiles` once every chunk is noted. A cell at a border shows in its neighbour too."""
-        reach = self._reach
-        for level in range(TOP_LEVEL + 1):
-            coarser: dict[Key, tuple[Int3, Int3]] = {}
-            for key, (first, last) in reach.items():
-                border = self.kinds.get(key) != ChangeKind.MATERIAL
-                x, y, z = (
-                    range(((a >> level) - border) // CHUNK, ((b >> level) + border) // CHUNK + 1)
-                    for a, b in zip(first, last, strict=True)
-                )
-                for chunk in itertools.product((level,), x, y, z):
-                    tile = tile_of(chunk)
-                    self.tiles[tile] = self.tiles.get(tile, 0) | 1 << octant_of(chunk)
-                low, high = coarser.get(parent(key), (first, last))
-                coarser[parent(key)] = int3(map(min, low, first)), int3(map(max, high, last))
-            reach = coarser
+    @cached_property
+    def tiles(self) -> dict[Key, int]:
+        """The octants to redraw in each tile. A cell at a border shows in its neighbour too."""
+        rows = [
+            (*key, *c.lo, *c.hi, c.kind is ChangeKind.SHAPE)
+            for key, c in self.chunks.items()
+            if c.kind > ChangeKind.DATA
+        ]
+        table = np.array(rows, np.int64).reshape(-1, 11)
+        keys, lo, hi, border = table[:, :4], table[:, 4:7], table[:, 7:10], table[:, 10:]
+        below = border | (0, 1, 0)  # even a new material: skirts wear the look of the cell above
+        first, last = keys[:, 1:] - below * (lo == 0), keys[:, 1:] + border * (hi == CHUNK)
+        # Up to three chunks in a row are in at most two tiles: those of the first and the last.
+        tiles = np.where(np.array(OCTANTS, bool)[:, None], last, first) >> 1
+        halves = (first <= 2 * tiles) | (last > 2 * tiles) << 1
+        octants = _X[halves[..., 0]] & _Y[halves[..., 1]] & _Z[halves[..., 2]]
+        listed = np.column_stack([np.tile(keys[:, 0], 8), tiles.reshape(-1, 3)])
+        order = np.lexsort(listed.T)
+        listed, octants = listed[order], octants.ravel()[order]
+        starts = np.flatnonzero(np.diff(listed, axis=0, prepend=listed[:1] - 1).any(axis=1))
+        merged = np.bitwise_or.reduceat(octants, starts)
+        return dict(zip(map(tuple, listed[starts].tolist()), merged.tolist(), strict=True))
+
+
+# For each axis: the octants in neither half of a tile, its lower half, its upper half, and both.
+_X, _Y, _Z = np.array([(0, low, 0xFF ^ low, 0xFF) for low in (0x0F, 0x33, 0x55)])

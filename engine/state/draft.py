@@ -1,137 +1,196 @@
-"""Works out every record that an edit rewrites, without touching the world."""
+"""Works out what a write does to each chunk, without touching the world.
 
-from collections.abc import Callable, Iterable, Sequence
+A small write is worked out voxel by voxel. A large one costs its surface: a chunk that a shape
+misses is skipped, and chunks that start alike and are covered alike share one result, which is
+worked out once. That takes in a shape's whole inside, and its flat faces in the air.
+"""
+
+import itertools
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.content.table import block_table
-from engine.core.boxes import overlap, window
-from engine.core.coords import (
-    CHUNK,
-    TOP_LEVEL,
-    Key,
-    chunk_origin,
-    octant_of,
-    parent,
-    shifted,
-)
-from engine.core.voxel import Array, uniform
+from engine.core.boxes import overlap, size_of, union, window
+from engine.core.coords import Int3, Key, chunk_origin, in_groups, shifted
+from engine.core.parallel import parallel_map
+from engine.core.progress import Progress
+from engine.core.voxel import AIR, CHUNK_SHAPE, Array, dense, frozen, uniform
 from engine.editing.modes import Edit
+from engine.editing.shapes import Coverage
 from engine.state.cells import Cells
-from engine.state.change import Change
-from engine.state.pyramid import SUMMARY_SHAPE, reduce_into, summarise_voxels
-from engine.storage.codec import decode_chunk, encode
-from engine.terrain.generator import INTERIOR
+from engine.state.change import WHOLE_CHUNK, ChangeKind, ChunkChange
+from engine.state.chunks import ChunkMap
+from engine.state.coarse import MANY_CHUNKS, compressed, is_halved_alike, with_half
+from engine.state.compare import compare
+from engine.state.pristine import Filling, Pristine
+from engine.storage.chunk import PRISTINE, Chunk
 
-Progress = Callable[[float], None]  # told the share that is done
 MOST_DRAFT_BYTES = 512 << 20
-_UNTOUCHED = encode(uniform(0, SUMMARY_SHAPE))  # the body of a summary that says nothing
+_KINDS = {int(kind): kind for kind in ChangeKind}
+
+Changes = dict[Key, ChunkChange]
 
 
-class Rewrite(NamedTuple):
-    encoded: bytes | None  # as it was
-    old: Array
-    new: Array
+class _Part(NamedTuple):
+    """Where an edit meets a chunk."""
+
+    edit: Edit
+    lo: Int3  # in the world
+    hi: Int3
+    coverage: Coverage
 
 
-Rewriter = Callable[[Key], Rewrite | None]
-
-
-def edits_draft(cells: Cells, edits: Sequence[Edit], progress: Progress | None = None) -> "Draft":
-    """The draft of some edits, made one after another."""
-    bounded = [(edit, *edit.shape.bounds()) for edit in edits]
-
-    def rewrite(key: Key) -> Rewrite | None:
-        origin, result = chunk_origin(key), None
-        for edit, lo, hi in bounded:
-            box = overlap(origin, shifted(origin, (CHUNK,) * 3), lo, hi)
-            if box and (chosen := edit.shape.mask(*box)).any():
-                if result is None:
-                    old = cells.voxels(key, encoded := cells.encoded_of(key))
-                    result = Rewrite(encoded, old, old.copy())
-                part = window(*box, origin)
-                result.new[part] = edit.rewrite(result.new[part], chosen, *box, cells.box)
-        return result
-
-    keys = (key for edit in edits for key in edit.shape.chunks())
-    return Draft(cells, dict.fromkeys(keys), rewrite, progress)
-
-
-def restoring_draft(
-    cells: Cells, encoded_chunks: dict[Key, bytes | None], progress: Progress | None = None
-) -> "Draft":
-    """The draft that gives some chunks these bodies."""
-
-    def rewrite(key: Key) -> Rewrite:
-        encoded = cells.encoded_of(key)
-        return Rewrite(
-            encoded, cells.voxels(key, encoded), cells.voxels(key, encoded_chunks[key]).copy()
-        )
-
-    return Draft(cells, encoded_chunks, rewrite, progress)
+def compared(
+    before: Chunk, old: Array, after: Chunk, new: Array, lo: Int3, hi: Int3
+) -> ChunkChange | None:
+    """The change between two chunks, given their voxels and a box outside which they are equal."""
+    kind, lo, hi = compare(dense(old), dense(new), block_table().traits, lo, hi)
+    return ChunkChange(before, after, _KINDS[kind], lo, hi) if kind else None
 
 
 class Draft:
-    """Visits the octree depth first, so that it holds one array a level however large the edit."""
+    """Serves one write."""
 
-    def __init__(
-        self, cells: Cells, keys: Iterable[Key], rewrite: Rewriter, progress: Progress | None = None
-    ) -> None:
-        self.encoded_chunks: dict[Key, bytes | None] = {}  # at every level; None where pristine
-        self.change = Change()
-        self._cells, self._rewrite, self._progress = cells, rewrite, progress
-        self._traits = block_table().traits
-        self._children: dict[Key, list[Key]] = {}
-        self._done = self._bytes = 0
-        nodes = list(keys)
-        self._total = len(nodes)
-        for _ in range(TOP_LEVEL):
-            parents: dict[Key, list[Key]] = {}
-            for node in nodes:
-                parents.setdefault(parent(node), []).append(node)
-            self._children.update(parents)
-            nodes = list(parents)
-        for root in nodes:
-            self._summary(root)
-        self.change.find_tiles()
+    def __init__(self, chunks: ChunkMap, pristine: Pristine, progress: Progress) -> None:
+        self._chunks, self._pristine, self._progress = chunks, pristine, progress
+        self._cells = Cells(pristine, chunks.read)
+        self._large = False
+        self._shared: dict[object, ChunkChange | None] = {}
+        self._bytes = 0
 
-    def _summary(self, key: Key) -> Array | None:
-        """Redo a chunk and all below it. Returns its new summary, or None if that is unchanged."""
-        if key[0] == 0:
-            return self._redo_voxels(key)
-        old = new = None
-        for child in self._children[key]:
-            if (reduced := self._summary(child)) is not None:
-                if new is None:
-                    old = self._cells.encoded_of(key) or _UNTOUCHED
-                    new = decode_chunk(key, old).copy()
-                pristine = self._cells.pristine(child)
-                reduce_into(reduced, pristine, self._traits, octant_of(child), new)
-        if new is None or (encoded := encode(new)) == old:
-            return None
-        self._keep(key, None if encoded == _UNTOUCHED else encoded)
-        return new
+    def of_edits(self, edits: Sequence[Edit]) -> Changes:
+        """The edits are made one after another."""
+        bounded = [(edit, *edit.shape.bounds()) for edit in edits]
 
-    def _redo_voxels(self, key: Key) -> Array | None:
-        rewrite = self._rewrite(key)
-        self._done += 1
-        if self._progress:
-            self._progress(self._done / self._total)
-        if rewrite is None or not self.change.note(key, rewrite.old, rewrite.new):
-            return None
-        pristine, encoded = self._cells.pristine(key), encode(rewrite.new)
-        self._keep(key, None if np.array_equal(rewrite.new, pristine[INTERIOR]) else encoded)
-        self.change.before[key], self.change.after[key] = rewrite.encoded, encoded
-        summary = np.empty(SUMMARY_SHAPE, np.uint32)
-        summarise_voxels(rewrite.new, pristine, self._traits, summary)
-        return summary
+        def rewrite(key: Key, old: Chunk) -> ChunkChange | None:
+            origin = chunk_origin(key)
+            end, parts = shifted(origin, CHUNK_SHAPE), []
+            for edit, lo, hi in bounded:
+                box = overlap(origin, end, lo, hi)
+                if box and (coverage := edit.shape.coverage(*box)) is not Coverage.NONE:
+                    parts.append(_Part(edit, *box, coverage))
+            if not parts:
+                return None
+            if self._large:
+                return self._edited_in_bulk(key, old, parts)
+            return self._edited(key, old, self._cells.voxels(key, old), parts)
 
-    def _keep(self, key: Key, encoded: bytes | None) -> None:
-        self.encoded_chunks[key] = encoded
-        self._bytes += len(encoded or b"")
+        return self._each_chunk(itertools.chain(*(edit.shape.chunks() for edit in edits)), rewrite)
+
+    def of_chunks(self, targets: Mapping[Key, Chunk]) -> Changes:
+        """Chunks are to become these, as in an undo."""
+
+        def rewrite(key: Key, old: Chunk) -> ChunkChange | None:
+            target = targets[key]
+            if self._large:
+                return self._replaced_in_bulk(key, old, target)
+            new = self._cells.voxels(key, target)
+            after = Chunk(new, pristine=True) if target.pristine else target
+            return compared(old, self._cells.voxels(key, old), after, new, *WHOLE_CHUNK)
+
+        return self._each_chunk(targets, rewrite)
+
+    def _each_chunk(
+        self, keys: Iterable[Key], rewrite: Callable[[Key, Chunk], ChunkChange | None]
+    ) -> Changes:
+        unique = dict.fromkeys(keys)
+        self._large = len(unique) > MANY_CHUNKS
+        groups, done = in_groups(unique), itertools.count(1)
+
+        def rewrite_group(group: list[Key]) -> Changes:
+            olds = self._chunks.read(group)
+            changes = {key: changed for key in group if (changed := rewrite(key, olds[key]))}
+            self._count_bytes(changes)
+            self._progress(next(done) / len(groups))
+            return changes
+
+        results = parallel_map(rewrite_group, groups) if self._large else map(rewrite_group, groups)
+        return {key: changed for changes in results for key, changed in changes.items()}
+
+    def _count_bytes(self, changes: Changes) -> None:
+        self._bytes += sum(changed.after.encoded_bytes for changed in changes.values())
         if self._bytes > MOST_DRAFT_BYTES:
             raise ValueError(
                 f"this edit needs more than the {MOST_DRAFT_BYTES >> 20} MB that one edit may use;"
                 " make it in smaller parts"
             )
+
+    def _edited(
+        self, key: Key, before: Chunk, old: Array, parts: list[_Part]
+    ) -> ChunkChange | None:
+        origin, new, box = chunk_origin(key), old.copy(), parts[0][1:3]
+        for edit, lo, hi, coverage in parts:
+            chosen = True if coverage is Coverage.ALL else edit.shape.mask(lo, hi)
+            if chosen is True or np.count_nonzero(chosen):
+                edit.rewrite(new[window(lo, hi, origin)], chosen, lo, hi, self._cells.box)
+                box = union(*box, lo, hi)
+        lo, hi = size_of(origin, box[0]), size_of(origin, box[1])
+        return compared(before, old, Chunk(frozen(new)), new, lo, hi)
+
+    def _edited_in_bulk(self, key: Key, old: Chunk, parts: list[_Part]) -> ChunkChange | None:
+        filling, origin = self._pristine.filling(key), chunk_origin(key)
+        in_air = filling is Filling.AIR and old.pristine
+        inputs = None
+        if filling is not Filling.UNKNOWN and all(
+            coverage is Coverage.ALL and edit.is_pointwise(lo, hi)
+            for edit, lo, hi, coverage in parts
+        ):
+            boxes = [(id(e), size_of(origin, lo), size_of(origin, hi)) for e, lo, hi, _ in parts]
+            inputs = (old.pristine or old.encoded, filling, *boxes)
+            if inputs in self._shared:
+                return self._shared[inputs]
+        if inputs and filling is Filling.GROUND:
+            known, changed = self._edited_underground(key, old, parts)
+            if known:
+                return self._share(inputs, key, changed)
+            inputs = None
+        voxels = uniform(AIR) if in_air else self._cells.voxels(key, old)
+        return self._share(
+            inputs, key, self._edited(key, PRISTINE if old.pristine else old, voxels, parts)
+        )
+
+    def _edited_underground(
+        self, key: Key, old: Chunk, parts: list[_Part]
+    ) -> tuple[bool, ChunkChange | None]:
+        """Whether the outcome is the same whatever ground the chunk holds, and that outcome."""
+        if not (old.pristine or old.is_uniform):
+            return False, None
+        values = self._pristine.ground_materials if old.pristine else [old.words(key).item(0)]
+        before = np.array(values, np.uint32)
+        after = before.copy()
+        for edit, lo, hi, _ in parts:
+            edit.rewrite(after, True, lo, hi, self._cells.box)
+            if (after != before).any() and size_of(lo, hi) != CHUNK_SHAPE:
+                return False, None
+        if (after == before).all():
+            return True, None
+        chunk = Chunk(uniform(after.item(0)))
+        if (after != after[0]).any() or not is_halved_alike(
+            self._pristine, key, Filling.GROUND, chunk
+        ):
+            return False, None
+        return True, ChunkChange(
+            PRISTINE if old.pristine else old, chunk, ChangeKind.SHAPE, *WHOLE_CHUNK
+        )
+
+    def _replaced_in_bulk(self, key: Key, old: Chunk, target: Chunk) -> ChunkChange | None:
+        """Nothing is generated for a chunk that becomes pristine, and no voxels are compared."""
+        was, becomes = (PRISTINE if chunk.pristine else chunk for chunk in (old, target))
+        if was.encoded == becomes.encoded:
+            return None
+        filling = Filling.AIR if target.pristine else self._pristine.filling(key)
+        inputs = (was.encoded, becomes.encoded, filling)
+        if inputs in self._shared:
+            return self._shared[inputs]
+        changed = ChunkChange(was, becomes, ChangeKind.SHAPE, *WHOLE_CHUNK)
+        alike = is_halved_alike(self._pristine, key, filling, becomes)
+        return self._share(inputs if alike else None, key, changed)
+
+    def _share(self, inputs: object, key: Key, changed: ChunkChange | None) -> ChunkChange | None:
+        """Halve a chunk while its terrain is at hand, and keep the result for equal `inputs`."""
+        changed = changed and compressed(with_half(self._pristine, key, changed))
+        if inputs:
+            self._shared[inputs] = changed
+        return changed

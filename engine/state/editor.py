@@ -1,103 +1,121 @@
-"""Runs work on a world in a thread of its own, in order, so that no frame waits for an edit."""
+"""Gives a game's writer a thread of its own, so that no frame waits for an edit."""
 
 import math
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any, TypeVar
 
 from engine.core.coords import Float3, Int3, chunks_in, int3
 from engine.core.errors import WorldError, describe_error
 from engine.editing.modes import Edit
-from engine.state.change import Change
-from engine.state.history import Stroke
+from engine.state.cells import Cells
+from engine.state.change import Change, Stroke
 from engine.state.world_state import WorldState
 
 T = TypeVar("T")
 _ANTICIPATED_LEVELS = 7
 
+_Pending = deque[tuple[Future[Any], Callable[[Any], None]]]
+
 
 class Editor:
-    def __init__(
-        self,
-        state: WorldState,
-        on_change: Callable[[Change], None],
-        on_refusal: Callable[[str], None],
-    ) -> None:
-        self.progress = 0.0  # of the edit being made
-        self.state, self._on_change, self._on_refusal = state, on_change, on_refusal
-        self._thread = ThreadPoolExecutor(1, "editor")
-        self._pending: deque[tuple[Future[Any], Callable[[Any], None]]] = deque()
+    """Edits run on the writer's thread, in order. Files are read and written on a second thread.
+
+    Each piece of work has a `then`, which `poll` calls with its result.
+    """
+
+    def __init__(self, state: WorldState, on_refusal: Callable[[str], None]) -> None:
+        self.progress = 0.0  # of the work being done
+        self.state, self._on_refusal = state, on_refusal
+        self._writer, self._aside = ThreadPoolExecutor(1, "editor"), ThreadPoolExecutor(1, "files")
+        self._writing: _Pending = deque()
+        self._working_aside: _Pending = deque()
         self._guessed_at: Float3 = (math.inf,) * 3
-        self._guess: Future[Any] = self._thread.submit(int)
+        self._guess: Future[Any] = self._writer.submit(int)
+
+    @property
+    def writing(self) -> bool:
+        return bool(self._writing)
 
     @property
     def busy(self) -> bool:
-        return bool(self._pending)
+        return bool(self._writing or self._working_aside)
+
+    def edit(self, edits: Sequence[Edit], stroke: Stroke | None = None) -> None:
+        self._change(lambda: self.state.apply(*edits, stroke=stroke, progress=self.set_progress))
+
+    def undo(self, then: Callable[[bool], None] = lambda _: None) -> None:
+        """`then` is told whether there was a step to take."""
+        self._change(lambda: self.state.undo(self.set_progress), then)
+
+    def redo(self, then: Callable[[bool], None] = lambda _: None) -> None:
+        self._change(lambda: self.state.redo(self.set_progress), then)
 
     def run(self, work: Callable[[], T], then: Callable[[T], None] = lambda _: None) -> None:
-        """Do some work with the world locked. `poll` hands its result to `then`."""
+        """Do some work as the writer, after the edits so far and before any later one."""
 
         def locked() -> T:
             self.progress = 0.0
             with self.state.lock:
                 return work()
 
-        self._pending.append((self._thread.submit(locked), then))
+        self._writing.append((self._writer.submit(locked), then))
 
-    def edit(self, make: Callable[[], list[Edit]], stroke: Stroke | None = None) -> None:
-        """Apply edits, which are made on the editor's thread too."""
-        apply, progress = self.state.apply, self.set_progress
-        self.run(lambda: apply(*make(), stroke=stroke, progress=progress), self._changed)
+    def run_aside(self, work: Callable[[], T], then: Callable[[T], None] = lambda _: None) -> None:
+        """Do some work that edits need not wait for."""
+        self._working_aside.append((self._aside.submit(work), then))
 
-    def undo(self, then: Callable[[bool], None]) -> None:
-        """`then` is told whether there was a step to take."""
-        self._swap_step(self.state.undo, then)
-
-    def redo(self, then: Callable[[bool], None]) -> None:
-        self._swap_step(self.state.redo, then)
-
-    def _swap_step(self, swap: Callable[..., Change | None], then: Callable[[bool], None]) -> None:
-
-        def done(change: Change | None) -> None:
-            self._changed(change)
-            then(change is not None)
-
-        self.run(lambda: swap(self.set_progress), done)
+    def read_aside(self, work: Callable[[Cells], T], then: Callable[[T], None]) -> None:
+        """The same, with the world as the edits so far leave it, whatever edits follow."""
+        snapshot = self._writer.submit(self.state.snapshot)
+        self.run_aside(lambda: work(Cells(self.state.pristine, snapshot.result().read)), then)
 
     def anticipate(self, near: Int3) -> None:
         """Generate, while there is nothing else to do, what an edit near a voxel would need."""
-        if math.dist(near, self._guessed_at) > 8 and not self._pending and self._guess.done():
-            self._guessed_at, self._guess = near, self._thread.submit(self._generate_near, near)
+        if math.dist(near, self._guessed_at) > 8 and not self._writing and self._guess.done():
+            self._guessed_at, self._guess = near, self._writer.submit(self._generate_near, near)
 
     def poll(self) -> None:
         """On the caller's thread, act on all the work that has finished."""
-        while self._pending and self._pending[0][0].done():
-            future, then = self._pending.popleft()
-            if isinstance(error := future.exception(), ValueError | WorldError | OSError):
-                self._on_refusal(describe_error(error))
-            else:
-                then(future.result())
+        for pending in (self._writing, self._working_aside):
+            while pending and pending[0][0].done():
+                future, then = pending.popleft()
+                if isinstance(error := future.exception(), ValueError | WorldError | OSError):
+                    self._on_refusal(describe_error(error))
+                else:
+                    then(future.result())
 
     def finish(self, most_s: float | None = None) -> None:
         """Wait for all the work that was asked for."""
-        wait([future for future, _ in self._pending], most_s)
+        wait([future for future, _ in (*self._writing, *self._working_aside)], most_s)
 
     def close(self) -> None:
-        self._thread.shutdown()
+        self._aside.shutdown()
+        self._writer.shutdown()
 
     def set_progress(self, share: float) -> None:
         self.progress = share
 
+    def _change(
+        self, write: Callable[[], Change | None], then: Callable[[bool], None] = lambda _: None
+    ) -> None:
+        def work() -> bool:
+            if (change := write()) and self.state.upkeep:
+                _ = change.tiles  # worked out here, and kept, so that no frame has to
+                self.state.upkeep.wake(hurry=True)
+            return change is not None
+
+        self.run(work, then)
+
     def _generate_near(self, near: Int3) -> None:
         for level in range(_ANTICIPATED_LEVELS):
-            lo, hi = int3(n - 12 >> level for n in near), int3((n + 13 >> level) + 1 for n in near)
+            lo, hi = (
+                int3((n - 12) >> level for n in near),
+                int3(((n + 13) >> level) + 1 for n in near),
+            )
             for key in chunks_in(lo, hi, level):
-                if self._pending:
+                if self._writing:
                     return
-                with self.state.lock:
-                    self.state.cells.pristine(key)
-
-    def _changed(self, change: Change | None) -> None:
-        if change is not None:
-            self._on_change(change)
+                self.state.pristine.filling(key)
+                self.state.pristine.cells(key)

@@ -1,101 +1,130 @@
-"""Undo and redo. A step holds the bodies that its chunks had on the other side of it.
+"""Undo and redo. A step holds the chunks as they were on the other side of it.
 
-Undoing a step swaps those bodies with the current ones, and so does redoing it. Steps are rows of
+Undoing a step swaps those chunks with the current ones, and so does redoing it. Steps are rows of
 the database, written in the same transaction as the chunks they describe.
 """
 
-import zlib
-from dataclasses import dataclass, field
+import threading
 
-import msgpack
-
-from engine.core.coords import CHUNK, Key, in_world
+from engine.core.coords import Key
 from engine.core.errors import DamagedRecord
+from engine.state.change import Cause, Change, Stroke
+from engine.state.feed import Feed
+from engine.storage.chunk import PRISTINE, Chunk
 from engine.storage.database import Rows
+from engine.storage.records import pack_step, unpack_step
 from engine.storage.store import Store
 
 MOST_STEPS = 10_000
 MOST_BYTES = 256 << 20  # the newest step is kept whatever its size
+_ENTRY_BYTES = 12  # of a chunk's position in a step's record
 
-EncodedChunks = dict[Key, bytes | None]
-
-
-def pack_step(encoded_chunks: EncodedChunks) -> bytes:
-    chunks = msgpack.packb([[*key[1:], encoded] for key, encoded in encoded_chunks.items()])
-    return msgpack.packb([zlib.crc32(chunks), chunks])
-
-
-def unpack_step(record: object) -> EncodedChunks:
-    encoded_chunks: EncodedChunks = {}
-    try:
-        checksum, chunks = msgpack.unpackb(record)
-        if zlib.crc32(chunks) != checksum:
-            raise ValueError
-        for *position, encoded in msgpack.unpackb(chunks):
-            x, y, z = position
-            whole = all(type(n) is int for n in position)
-            if not (
-                whole
-                and in_world(n * CHUNK for n in position)
-                and isinstance(encoded, bytes | None)
-            ):
-                raise ValueError
-            encoded_chunks[0, x, y, z] = encoded
-    except (ValueError, TypeError, msgpack.UnpackException):
-        raise DamagedRecord("a step of the undo history is damaged") from None
-    return encoded_chunks
-
-
-@dataclass
-class Stroke:
-    """Edits that are given the same stroke are one step."""
-
-    step: int | None = None
-    before: EncodedChunks = field(default_factory=dict)
+Step = dict[Key, Chunk]
 
 
 class History:
-    def __init__(self, store: Store, cursor: int) -> None:
+    """It follows the feed of voxels. Safe to share between threads."""
+
+    def __init__(self, feed: Feed, store: Store, sizes: dict[int, int], cursor: int) -> None:
         if type(cursor) is not int or abs(cursor) > 2**62:
             raise DamagedRecord("the undo history is damaged")
-        self._store = store
-        self._sizes = store.database.history_sizes()  # by step, oldest first
-        self._bytes = sum(self._sizes.values())
+        self._changes, self._store, self._lock = feed.subscribe(), store, threading.RLock()
+        self._sizes, self._bytes = sizes, sum(sizes.values())  # by step, oldest first
         self._cursor = cursor  # the step that the next edit becomes; the one before can be undone
-        self._stroke: Stroke | None = None
+        self._stroke: Stroke | None = None  # of the newest step, while it may go on
+        self._steps: dict[int, Step] = {}  # those that the store does not have yet, and the newest
+        self._dirty: set[int] = set()  # changed or dropped since `stage`
+        self._staged: dict[int, Step | None] = {}
+        self._staged_cursor = self._saved_cursor = cursor
 
-    def record(self, before: EncodedChunks, stroke: Stroke, rows: Rows) -> None:
-        """Add to `rows` the step that undoes an edit. Whatever could be redone is dropped."""
-        if stroke is not self._stroke:
-            self._stroke, stroke.step, stroke.before = stroke, self._cursor, {}
-            while self._sizes and (newest := next(reversed(self._sizes))) >= self._cursor:
-                self._set(newest, None, rows)
-            self._move_to(self._cursor + 1, rows)
-        stroke.before = before | stroke.before
-        self._set(self._cursor - 1, pack_step(stroke.before), rows)
-        while len(self._sizes) > 1 and (len(self._sizes) > MOST_STEPS or self._bytes > MOST_BYTES):
-            self._set(next(iter(self._sizes)), None, rows)
+    def catch_up(self) -> None:
+        with self._lock:
+            for change in self._changes.pending():
+                self._follow(change)
+                self._changes.skip_to(change.revision)
 
-    def peek(self, direction: int) -> EncodedChunks | None:
-        """The bodies that an undo (−1) or a redo (+1) would restore."""
-        step = self._step(direction)
-        return unpack_step(self._store.history_record(step)) if step in self._sizes else None
+    def step_to_undo(self) -> Step | None:
+        with self._lock:
+            self.catch_up()
+            return self._step(self._cursor - 1)
 
-    def swap(self, direction: int, replaced: EncodedChunks, rows: Rows) -> None:
-        self._stroke = None
-        self._set(self._step(direction), pack_step(replaced), rows)
-        self._move_to(self._cursor + direction, rows)
+    def step_to_redo(self) -> Step | None:
+        with self._lock:
+            self.catch_up()
+            return self._step(self._cursor)
 
-    def _step(self, direction: int) -> int:
-        return self._cursor + min(direction, 0)
+    def stage(self) -> int:
+        """Set the changed steps aside for `hand_over`. Returns the revision that they are as of."""
+        with self._lock:
+            self.catch_up()
+            self._staged |= {
+                n: dict(self._steps[n]) if n in self._steps else None for n in self._dirty
+            }
+            self._staged_cursor = self._cursor
+            self._dirty.clear()
+            return self._changes.revision
 
-    def _move_to(self, cursor: int, rows: Rows) -> None:
-        self._cursor = rows.meta["history_cursor"] = cursor
+    def hand_over(self, rows: Rows) -> None:
+        """Put the staged steps in the store, together with the rows of the same revision."""
+        for n, step in self._staged.items():
+            rows.history[n] = None if step is None else pack_step(n, step)
+        if self._staged_cursor != self._saved_cursor:
+            rows.meta["history_cursor"] = self._staged_cursor
+        self._store.put(rows)
+        with self._lock:
+            kept = {*self._dirty, self._cursor - 1}
+            self._steps = {n: step for n, step in self._steps.items() if n in kept}
+            self._staged, self._saved_cursor = {}, self._staged_cursor
 
-    def _set(self, step: int, record: bytes | None, rows: Rows) -> None:
-        rows.history[step] = record
-        self._bytes += len(record or b"") - self._sizes.get(step, 0)
-        if record is None:
-            del self._sizes[step]
+    def _follow(self, change: Change) -> None:
+        cause, newest = change.cause, self._cursor - 1
+        if cause is Cause.UNDO or cause is Cause.REDO:
+            n = newest if cause is Cause.UNDO else self._cursor
+            self._add(n, {}, change)
+            self._cursor, self._stroke = n if cause is Cause.UNDO else n + 1, None
+            return
+        if cause is Cause.REPAIR:
+            return
+        while self._sizes and (last := next(reversed(self._sizes))) > newest:
+            self._drop(last)  # it could have been redone until now
+        if cause is Cause.EDIT and not (change.stroke and change.stroke is self._stroke):
+            self._add(newest + 1, {}, change)
+            self._cursor, self._stroke = newest + 2, change.stroke
         else:
-            self._sizes[step] = len(record)
+            self._extend(newest, change)
+        while len(self._sizes) > 1 and (len(self._sizes) > MOST_STEPS or self._bytes > MOST_BYTES):
+            self._drop(next(iter(self._sizes)))
+
+    def _extend(self, n: int, change: Change) -> None:
+        try:
+            if (step := self._step(n)) is not None:
+                self._add(n, step, change)
+        except DamagedRecord:
+            pass  # it can never be undone, so it needs no more chunks
+
+    def _add(self, n: int, step: Step, change: Change) -> None:
+        """Make `step` number n, with the chunks from before a change that it does not have yet."""
+        added = {
+            key: PRISTINE if changed.before.pristine else changed.before.compress()
+            for key, changed in change.chunks.items()
+            if key not in step
+        }
+        if step and not added:
+            self._steps[n] = step
+            return
+        size = sum(chunk.encoded_bytes + _ENTRY_BYTES for chunk in added.values())
+        size += self._sizes[n] if step else 0
+        step.update(added)
+        self._bytes += size - self._sizes.get(n, 0)
+        self._steps[n], self._sizes[n] = step, size
+        self._dirty.add(n)
+
+    def _drop(self, n: int) -> None:
+        self._dirty.add(n)
+        self._steps.pop(n, None)
+        self._bytes -= self._sizes.pop(n)
+
+    def _step(self, n: int) -> Step | None:
+        if n in self._steps or n not in self._sizes:
+            return self._steps.get(n)
+        return unpack_step(n, self._store.history_record(n))

@@ -1,4 +1,4 @@
-"""Reduces edits into the coarse levels.
+"""The kernels that reduce edits into the coarse levels, and lay them over terrain.
 
 A coarse chunk is saved as a *summary* of how each cell differs from pristine terrain, and is laid
 over that terrain when it is drawn. So untouched ground always matches its neighbours. A summary
@@ -11,18 +11,19 @@ Cover, unlike volume, does not shrink from level to level for a thin wall, but i
 """
 
 from engine.content.table import FROM_AFAR, LIGHT
-from engine.core.coords import CHUNK
+from engine.core.coords import CHUNK, Int3
 from engine.core.jit import at, helper, inline, kernel, signed
 from engine.core.marks import CHANGED, OPENED
 from engine.core.voxel import AIR, Array
 
-SUMMARY_SHAPE = (2, CHUNK, CHUNK, CHUNK)
+HALF = CHUNK // 2
+HALF_SHAPE = (2, HALF, HALF, HALF)  # a chunk's summary one level up: an octant of its parent's
 MATTER, COVER = 0, 1
+_GENERATED = 2  # a third row, in the scratch space that holds the eight parts of a cell
 GLOW_SHIFT = 24
 
 _FULL, _COVERED = 255, 0xFFFFFF
 _SHOWS = 64  # a cell is drawn as built from this much cover up
-_HALF = CHUNK // 2
 
 
 @inline
@@ -34,7 +35,7 @@ def _from_afar(look: int, traits: Array) -> int:
 
 @inline
 def _byte(word: int, index: int) -> int:
-    return word >> 8 * index & 0xFF
+    return (word >> (8 * index)) & 0xFF
 
 
 @inline
@@ -42,92 +43,129 @@ def _widest(cover: int) -> int:
     return max(_byte(cover, 0), _byte(cover, 1), _byte(cover, 2))
 
 
-@kernel
-def summarise_voxels(voxels: Array, pristine: Array, traits: Array, summary: Array) -> None:
-    """The summary of a level-0 chunk, one voxel a cell. `pristine` is padded."""
-    for x in range(CHUNK):
-        for y in range(CHUNK):
-            for z in range(CHUNK):
-                look = signed(voxels[x, y, z]) & 0xFFFF
-                before = signed(pristine[x + 1, y + 1, z + 1])
-                matter = cover = 0
-                if look != before:
-                    built = _from_afar(look, traits)
-                    terrain = _FULL if _from_afar(before, traits) != AIR else 0
-                    if built != AIR:
-                        matter = built | terrain << 24
-                        cover = _COVERED | signed(traits[LIGHT, look & 0xFF]) << GLOW_SHIFT
-                    else:
-                        matter = max(terrain, 1) << 16  # never 0, so the cell counts as touched
-                summary[MATTER, x, y, z], summary[COVER, x, y, z] = matter, cover
+@inline
+def _summarise_voxel(look: int, generated: int, traits: Array) -> tuple[int, int]:
+    """The two words of a cell that is one voxel."""
+    if look == generated:
+        return 0, 0
+    built, terrain = _from_afar(look, traits), _terrain_volume(generated, traits)
+    if built == AIR:
+        return max(terrain, 1) << 16, 0  # never 0, so the cell counts as touched
+    return built | (terrain << 24), _COVERED | (signed(traits[LIGHT, look & 0xFF]) << GLOW_SHIFT)
 
 
 @inline
-def _child(summary: Array, word: int, x: int, y: int, z: int, n: int) -> int:
-    return signed(summary[word, at(x + (n >> 2)), at(y + (n >> 1 & 1)), at(z + (n & 1))])
+def _terrain_volume(generated: int, traits: Array) -> int:
+    return _FULL if _from_afar(generated, traits) != AIR else 0
 
 
 @helper
-def _merged_cover(summary: Array, x: int, y: int, z: int) -> int:
+def _merged_cover(covers: Array) -> int:
     merged = glow = 0
     for axis in range(3):
         behind, total = 4 >> axis, 0
         for n in range(8):
             if not n & behind:
-                near = _child(summary, COVER, x, y, z, n)
-                far = _child(summary, COVER, x, y, z, n | behind)
-                total += min(_FULL, _byte(near, axis) + _byte(far, axis))
-        merged |= (total + 3) // 4 << 8 * axis
+                total += min(_FULL, _byte(covers[n], axis) + _byte(covers[n | behind], axis))
+        merged |= ((total + 3) // 4) << (8 * axis)
     for n in range(8):
-        glow = max(glow, _byte(_child(summary, COVER, x, y, z, n), 3))
-    return merged | glow << GLOW_SHIFT
+        glow = max(glow, _byte(covers[n], 3))
+    return merged | (glow << GLOW_SHIFT)
 
 
 @helper
-def _merged_matter(summary: Array, pristine: Array, traits: Array, x: int, y: int, z: int) -> int:
+def _merged_matter(parts: Array, traits: Array) -> int:
     dug = kept = best_look = best_score = 0
     for n in range(8):
-        matter, cover = _child(summary, MATTER, x, y, z, n), _child(summary, COVER, x, y, z, n)
-        if matter | cover:
-            dug += _byte(matter, 2)
-            kept += _byte(matter, 3)
-        else:
-            look = signed(pristine[x + 1 + (n >> 2), y + 1 + (n >> 1 & 1), z + 1 + (n & 1)])
-            kept += _FULL if _from_afar(look, traits) != AIR else 0
+        matter, cover = parts[MATTER, n], parts[COVER, n]
+        dug += _byte(matter, 2)
+        kept += (
+            _byte(matter, 3) if matter | cover else _terrain_volume(parts[_GENERATED, n], traits)
+        )
         if cover and matter & 0xFFFF != best_look:
             score = 0
             for other in range(8):  # upper cells get the casting vote: they are seen the most
-                if (_child(summary, MATTER, x, y, z, other) ^ matter) & 0xFFFF == 0:
-                    votes = 8 + (other >> 1 & 1)
-                    score += votes * _widest(_child(summary, COVER, x, y, z, other))
+                if (parts[MATTER, other] ^ matter) & 0xFFFF == 0:
+                    score += (8 + ((other >> 1) & 1)) * _widest(parts[COVER, other])
             if score > best_score:
                 best_look, best_score = matter & 0xFFFF, score
-    return best_look | (dug + 7) // 8 << 16 | kept // 8 << 24
+    return best_look | (((dug + 7) // 8) << 16) | ((kept // 8) << 24)
+
+
+@helper
+def _merged_cell(
+    words: Array, pristine: Array, traits: Array, cell: Int3, parts: Array
+) -> tuple[int, int]:
+    """The two words of a cell one level up, from its eight parts."""
+    differs = 0
+    for n in range(8):
+        x, y, z = 2 * cell[0] + (n >> 2), 2 * cell[1] + ((n >> 1) & 1), 2 * cell[2] + (n & 1)
+        generated = signed(pristine[at(x + 1), at(y + 1), at(z + 1)])
+        matter = signed(words[MATTER, at(x), at(y), at(z)])
+        if len(words) == 1:
+            matter, cover = _summarise_voxel(matter & 0xFFFF, generated, traits)
+        else:
+            cover = signed(words[COVER, at(x), at(y), at(z)])
+        parts[MATTER, n], parts[COVER, n], parts[_GENERATED, n] = matter, cover, generated
+        differs |= (matter ^ parts[MATTER, 0]) | (cover ^ parts[COVER, 0])
+    # Most cells are untouched, dug or built all through, and so are like their parts.
+    if differs or parts[COVER, 0] & _COVERED not in (0, _COVERED):
+        return _merged_matter(parts, traits), _merged_cover(parts[COVER])
+    return parts[MATTER, 0], parts[COVER, 0]
+
+
+@helper
+def _steps_along_rows(words: Array, pristine: Array, i: int, j: int) -> int:
+    """Bit z is set if any of the four rows under a row of the half differs at z from z − 2."""
+    steps = 0
+    for n in range(4):
+        x, y = at(2 * i + (n >> 1)), at(2 * j + (n & 1))
+        generated = pristine[x + at(1), y + at(1)]
+        for z in range(2, CHUNK):
+            steps |= signed(generated[z + 1] != generated[z - 1]) << z
+        for plane in range(len(words)):
+            row = words[plane, x, y]
+            for z in range(2, CHUNK):
+                steps |= signed(row[z] != row[z - 2]) << z
+    return steps
 
 
 @kernel
-def reduce_into(summary: Array, pristine: Array, traits: Array, octant: int, parent: Array) -> None:
-    """Halve a chunk's summary into one octant of its parent's. `pristine` is the chunk's own."""
-    i, j, k = (octant >> 2) * _HALF, (octant >> 1 & 1) * _HALF, (octant & 1) * _HALF
-    for x in range(_HALF):
-        for y in range(_HALF):
-            for z in range(_HALF):
-                matter = _child(summary, MATTER, 2 * x, 2 * y, 2 * z, 0)
-                cover, differs = _child(summary, COVER, 2 * x, 2 * y, 2 * z, 0), 0
-                for n in range(1, 8):
-                    differs |= _child(summary, MATTER, 2 * x, 2 * y, 2 * z, n) ^ matter
-                    differs |= _child(summary, COVER, 2 * x, 2 * y, 2 * z, n) ^ cover
-                # Most cells are untouched, dug or built all through, and so are like their parts.
-                if differs or cover & _COVERED not in (0, _COVERED):
-                    matter = _merged_matter(summary, pristine, traits, 2 * x, 2 * y, 2 * z)
-                    cover = _merged_cover(summary, 2 * x, 2 * y, 2 * z)
-                parent[MATTER, i + x, j + y, k + z] = matter
-                parent[COVER, i + x, j + y, k + z] = cover
+def halve(
+    words: Array, pristine: Array, traits: Array, lo: Int3, hi: Int3, parts: Array, half: Array
+) -> None:
+    """Write the cells from `lo` to `hi` of `half`, which is uint32 of HALF_SHAPE.
+
+    `words` is uint32: a summary, [2, 32, 32, 32], or voxels, [1, 32, 32, 32]. `pristine` is the
+    same chunk as generated, uint16 [34, 34, 34]. `parts` is scratch space, int64 [3, 8].
+    """
+    for i in range(lo[0], hi[0]):
+        for j in range(lo[1], hi[1]):
+            steps, matter, cover = _steps_along_rows(words, pristine, i, j), 0, 0
+            for k in range(lo[2], hi[2]):
+                if k == lo[2] or (steps >> (2 * k)) & 3:  # else it is like the cell before it
+                    matter, cover = _merged_cell(words, pristine, traits, (i, j, k), parts)
+                half[MATTER, at(i), at(j), at(k)], half[COVER, at(i), at(j), at(k)] = matter, cover
+
+
+@kernel
+def paste_half(half: Array, lo: Int3, hi: Int3, corner: Int3, summary: Array) -> bool:
+    """Copy a box of a half into a summary, offset by `corner`. True if that changed it."""
+    differs = 0
+    for plane in range(2):
+        for i in range(lo[0], hi[0]):
+            for j in range(lo[1], hi[1]):
+                source = half[plane, at(i), at(j)]
+                target = summary[plane, at(corner[0] + i), at(corner[1] + j)]
+                for k in range(lo[2], hi[2]):
+                    differs |= target[at(corner[2] + k)] ^ source[at(k)]
+                    target[at(corner[2] + k)] = source[at(k)]
+    return differs != 0
 
 
 @kernel
 def lay_over(summary: Array, looks: Array, marks: Array) -> None:
-    """Apply a summary to pristine looks. All three arrays are flat, and cover the same cells."""
+    """Apply a summary, uint32 [2, n], to pristine looks, uint16 [n], and set uint8 marks."""
     for cell in range(len(looks)):
         matter = signed(summary[MATTER, cell])
         if matter:

@@ -1,83 +1,131 @@
-"""An open world as the engine sees it. The public `World` and the game both edit through this."""
+"""An open world, and its one writer. The public `World` and the game both edit through this.
+
+A write is worked out as a draft, and then published as one change on `feed`. That is all that it
+waits for. The chunk map, the history, the coarse levels, the store and the streaming manager each
+follow the feed at their own pace.
+"""
 
 import threading
-from contextlib import ExitStack
+from collections.abc import Mapping
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
 from engine.content.palette import Palette
 from engine.core.boxes import check_inside, check_size
-from engine.core.coords import CHUNK, WORLD_HI, WORLD_LO
+from engine.core.coords import CHUNK, WORLD_HI, WORLD_LO, Int3, Key
 from engine.core.errors import WorldError
-from engine.core.terrain_spec import TerrainSpec
-from engine.core.voxel import AIR, materials
+from engine.core.progress import Progress, no_progress
+from engine.core.voxel import AIR, CHUNK_SHAPE, Array, materials
 from engine.editing.modes import Edit, is_solid
 from engine.state.cells import Cells
-from engine.state.change import Change
-from engine.state.draft import Progress, edits_draft, restoring_draft
-from engine.state.history import History, Stroke
+from engine.state.change import WHOLE_CHUNK, Cause, Change, Stroke
+from engine.state.chunks import ChunkMap
+from engine.state.coarse import CoarseLevels
+from engine.state.draft import Changes, Draft, compared
+from engine.state.feed import Feed
+from engine.state.history import History, Step
+from engine.state.pristine import Pristine
+from engine.state.snapshot import Snapshot
+from engine.state.upkeep import Upkeep
+from engine.state.visiting import CommitWatcher
+from engine.storage.chunk import Chunk
 from engine.storage.database import Rows
-from engine.storage.folder import lock_folder
+from engine.storage.folder import lock_folder, open_database
+from engine.storage.migrations import migrate
 from engine.storage.store import Store
-from engine.terrain.registry import make_generator
+from engine.terrain.generator import Generator
 
 MOST_EDIT_VOXELS = 2**30
 MOST_UNSAVED_BYTES = 256 << 20
+# Past this many chunks that the coarse levels have not seen, the writer helps them catch up. That
+# bounds the memory of the feed, and how long a change can wait to be saved.
+_MOST_BACKLOG = 2048
 
 
 class WorldState:
-    """Edits and reads take `lock`, because a generator serves one thread at a time."""
+    """Whoever holds `lock` is the writer. Hold it too to read several chunks as of one moment."""
 
     def __init__(self, folder: Path, read_only: bool = False) -> None:
         self.folder, self.read_only = folder.absolute(), read_only
         self.lock = threading.RLock()
         with ExitStack() as opened:
-            self.store = Store(self.folder)
-            opened.callback(self.store.close)
-            self.terrain = TerrainSpec.from_row(self.store.database.terrain_row(), self.folder)
-            self.generator = make_generator(self.terrain)
+            self.database = database = opened.enter_context(closing(open_database(self.folder)))
+            self.terrain = database.terrain()
+            self.pristine = Pristine(self.terrain)
             if not read_only:  # only now: a world that is refused stays untouched
                 opened.callback(lock_folder(self.folder).release)
-            self.meta = self.store.database.meta()
+            with database.reading():
+                self.meta, revision = database.meta(), database.revision()
+                step_sizes = {} if read_only else database.history_sizes()
             self.palette = Palette(self.meta.get("palette", {}))
-            self._history = History(self.store, self.meta.get("history_cursor", 0))
-            self._saved_colors = self.palette.count
-            self.cells = Cells(self.generator, self.store.encoded)
+            self.feed, self.coarse_feed = Feed(revision), Feed(revision)
+            self.chunks = ChunkMap(database, () if read_only else (self.feed, self.coarse_feed))
+            self.cells = Cells(self.pristine, self.chunks.read)
+            self.coarse = CoarseLevels(self.feed, self.coarse_feed, self.chunks, self.pristine)
+            self.store = opened.enter_context(closing(Store(database, self.chunks.mark_saved)))
+            cursor = self.meta.get("history_cursor", 0)
+            self._history = History(self.feed, self.store, step_sizes, cursor)
+            self.backup_of_old_format = None if read_only else migrate(database)
+            self.upkeep: Upkeep | None = None
+            if not read_only:
+                followers = self.coarse, self.coarse_feed, self._history, self.store
+                self.upkeep = Upkeep(*followers, self.palette, self.meta.get("blocks"))
+                opened.callback(self.upkeep.close)
+            self.edited_at = 0  # the revision of the last change that was `whole`
+            self._written = 0  # chunks, counted as `CoarseLevels.chunks_seen` is
             self._opened = opened.pop_all()
 
+    @property
+    def generator(self) -> Generator:
+        return self.pristine.generator
+
+    @property
+    def failure(self) -> WorldError | None:
+        """Why changes are not reaching the disk, if they are not."""
+        return self.store.failure or (self.upkeep.failure if self.upkeep else None)
+
     def apply(
-        self, *edits: Edit, stroke: Stroke | None = None, progress: Progress | None = None
+        self, *edits: Edit, stroke: Stroke | None = None, progress: Progress = no_progress
     ) -> Change | None:
-        """Make edits as one, whole or not at all. Returns None if they changed nothing."""
+        """Make edits as one undo step, whole or not at all. None if they changed nothing."""
         for edit in edits:
             check_size(edit.shape.extent(), MOST_EDIT_VOXELS, "this edit")
             check_inside(*edit.shape.bounds(), "this edit")
         with self.lock:
-            self._check_writable()
-            draft = edits_draft(self.cells, edits, progress)
-            if not draft.encoded_chunks:
-                return None
-            rows = Rows(draft.encoded_chunks)
-            self._history.record(draft.change.before, stroke or Stroke(), rows)
-            return self._commit(draft.change, rows)
+            chunks = self._draft(progress).of_edits(edits)
+            return self._publish(Cause.EDIT, chunks, stroke) if chunks else None
 
-    def undo(self, progress: Progress | None = None) -> Change | None:
-        return self._swap_step(-1, progress)
+    def write(self, voxels: Mapping[Key, Array]) -> Change | None:
+        """Replace level-0 chunks, as physics does: undoing the newest step takes this back too.
 
-    def redo(self, progress: Progress | None = None) -> Change | None:
-        return self._swap_step(+1, progress)
-
-    def _swap_step(self, direction: int, progress: Progress | None) -> Change | None:
-        """Undo (−1) or redo (+1) a step. Returns None if there is none."""
+        Each array is contiguous uint32 [32, 32, 32]. It becomes the world's own, and read-only.
+        """
         with self.lock:
             self._check_writable()
-            encoded_chunks = self._history.peek(direction)
-            if encoded_chunks is None:
-                return None
-            draft = restoring_draft(self.cells, encoded_chunks, progress)
-            rows = Rows(draft.encoded_chunks)
-            self._history.swap(direction, draft.change.before, rows)
-            return self._commit(draft.change, rows)
+            chunks = {}
+            for key, new in voxels.items():
+                if key[0] or new.shape != CHUNK_SHAPE or new.dtype != "<u4":
+                    raise ValueError(f"{key} is not given the voxels of one level-0 chunk")
+                before = self.chunks.read([key])[key]
+                old = self.cells.voxels(key, before)
+                if changed := compared(before, old, Chunk(new), new, *WHOLE_CHUNK):
+                    chunks[key] = changed
+            return self._publish(Cause.SIMULATION, chunks) if chunks else None
+
+    def undo(self, progress: Progress = no_progress) -> Change | None:
+        """Returns None if there is no step to undo."""
+        with self.lock:
+            return self._restore(Cause.UNDO, self._history.step_to_undo(), progress)
+
+    def redo(self, progress: Progress = no_progress) -> Change | None:
+        with self.lock:
+            return self._restore(Cause.REDO, self._history.step_to_redo(), progress)
+
+    def restore(self, chunks: Step) -> None:
+        """Put salvaged chunks back, with no undo step."""
+        with self.lock:
+            self._restore(Cause.REPAIR, chunks, no_progress)
 
     def remember(self, name: str, value: Any) -> None:
         """Save a small value, such as the player's place, with the next transaction."""
@@ -85,18 +133,59 @@ class WorldState:
             self.meta[name] = value
             self.store.put(Rows(meta={name: value}))
 
+    def read(self, lo: Int3, hi: Int3, level: int = 0) -> Array:
+        """A box of cells as they are now."""
+        with self.lock:
+            if level:
+                self.catch_up()
+            return self.cells.box(lo, hi, level)
+
+    def snapshot(self) -> Snapshot:
+        """The world as it is now. Reading that does not hold the writer up."""
+        with self.lock:
+            self.catch_up()
+            return Snapshot(self.feed, self.coarse_feed, self.store, self.database)
+
     def surface(self, x: int, z: int) -> int:
         """The first air above the topmost solid voxel of a column, or 0 if it has none."""
         (chunk_x, i), (chunk_z, k) = divmod(x, CHUNK), divmod(z, CHUNK)
+        bottom, top = WORLD_LO[1] // CHUNK, WORLD_HI[1] // CHUNK
         with self.lock:
-            edited = self.store.column(chunk_x, chunk_z)
             ceiling = self.generator.ceiling(0, chunk_x, chunk_z)
-            above = sorted((y for y in edited if y >= ceiling), reverse=True)
-            for y in (*above, *range(ceiling - 1, WORLD_LO[1] // CHUNK - 1, -1)):
+            sky = (chunk_x, ceiling, chunk_z), (chunk_x + 1, top + 1, chunk_z + 1)
+            edited = {*self.chunks.unsaved(0, *sky), *self.database.keys(*sky)}
+            for y in (
+                *sorted((key[2] for key in edited), reverse=True),
+                *range(ceiling - 1, bottom - 1, -1),
+            ):
                 solid = is_solid(self.cells.chunk((0, chunk_x, y, chunk_z))[i, :, k])
                 if solid.any():
                     return self._first_air(x, y * CHUNK + int(solid.nonzero()[0][-1]), z)
         return 0
+
+    def follow_commits(self) -> None:
+        """Have a read-only world publish on `coarse_feed` what another process saves."""
+        watcher = CommitWatcher(self.database, self.coarse_feed, self.palette)
+        self._opened.callback(watcher.close)
+
+    def catch_up(self) -> None:
+        """Return once the coarse levels are current, and the store has every change."""
+        if self.upkeep:
+            self.upkeep.catch_up()
+
+    def flush(self) -> None:
+        """Return once every change is durable, or raise WorldError and keep them."""
+        self.catch_up()
+        self.store.flush()
+
+    def unsaved_rows(self) -> Rows:
+        self.catch_up()
+        return self.store.unsaved_rows()
+
+    def close(self) -> None:
+        """Let go of the world without saving more. Call `flush` first."""
+        with self.lock:
+            self._opened.close()  # the threads before the folder's lock, so no write outlives it
 
     def _first_air(self, x: int, y: int, z: int) -> int:
         while y < WORLD_HI[1]:
@@ -106,21 +195,30 @@ class WorldState:
             y += CHUNK
         return WORLD_HI[1]
 
-    def close(self) -> None:
-        """Let go of the world without saving more. Call `store.flush` first."""
-        with self.lock:
-            self.store.close()  # before the lock goes, so that no write outlives it
-            self._opened.close()
-
     def _check_writable(self) -> None:
         if self.read_only:
             raise WorldError(f"{self.folder} is open for reading only")
-        if self.store.unsaved_bytes() > MOST_UNSAVED_BYTES:
-            self.store.flush()  # raises, and so pauses editing, for as long as saving fails
+        if self.store.unsaved_bytes > MOST_UNSAVED_BYTES:
+            self.flush()  # raises, and so pauses editing, for as long as saving fails
 
-    def _commit(self, change: Change, rows: Rows) -> Change:
-        if self.palette.count != self._saved_colors:
-            self._saved_colors = self.palette.count
-            rows.meta["palette"] = self.palette.saved()
-        change.revision = self.store.put(rows)
+    def _draft(self, progress: Progress) -> Draft:
+        self._check_writable()
+        return Draft(self.chunks, self.pristine, progress)
+
+    def _restore(self, cause: Cause, step: Step | None, progress: Progress) -> Change | None:
+        draft = self._draft(progress)
+        return None if step is None else self._publish(cause, draft.of_chunks(step))
+
+    def _publish(self, cause: Cause, chunks: Changes, stroke: Stroke | None = None) -> Change:
+        assert self.upkeep
+        change = Change(self.feed.revision + 1, cause, chunks, stroke)
+        self.feed.publish(change)
+        self.chunks.catch_up()
+        self.upkeep.wake()
+        if change.whole:
+            self.edited_at = change.revision
+            self._history.catch_up()  # which compresses the replaced chunks, and frees their arrays
+        self._written += len(chunks)
+        if self._written - self.coarse.chunks_seen > _MOST_BACKLOG:
+            self.catch_up()
         return change

@@ -21,7 +21,9 @@ def copy_world(folder: Path, target: Path, unsaved: Rows | None = None) -> None:
             with closing(open_database(folder)) as database:
                 database.copy_to(draft / "copy")
             with closing(Database(draft / "copy")) as copy:
-                copy.write(unsaved or Rows())
+                # If a later commit got into the copy, it already has the rows, or newer ones.
+                if unsaved and not 0 < unsaved.revision <= copy.revision():
+                    copy.write(unsaved)
             target.mkdir(exist_ok=True)
             (draft / "copy").replace(target / FILE_NAME)
         finally:

@@ -1,21 +1,14 @@
-"""Chunks to bytes and back. docs/save-format.md is the specification.
-
-A *body* is a chunk's encoded words. It is how a chunk is held whenever it is not being worked on.
-A *record* is a body as it is saved: with its coordinates, a version and a checksum.
-"""
+"""Chunks to bytes and back. docs/save-format.md is the specification."""
 
 import math
 import zlib
 
-import msgpack
 import numpy as np
 
-from engine.core.coords import CHUNK, VOXEL_M, Key, chunk_origin
+from engine.core.coords import VOXEL_M, Key, chunk_origin
 from engine.core.errors import DamagedRecord
-from engine.core.voxel import CHUNK_SHAPE, Array, is_uniform, uniform
-
-RECORD_VERSION = 1
-RECORD_HEADER_BYTES = 32  # this much of a record always includes its checksum
+from engine.core.voxel import CHUNK_SHAPE, Array, frozen, is_uniform, uniform
+from engine.storage.runs import find_runs
 
 _UNIFORM, _RUNS, _RAW = b"\x00", b"\x01", b"\x02"
 _WORD, _RUN_LENGTH = np.dtype("<u4"), np.dtype("<u2")
@@ -25,21 +18,24 @@ _RUN_BYTES = _WORD.itemsize + _RUN_LENGTH.itemsize
 def encode(words: Array) -> bytes:
     if is_uniform(words):
         return _UNIFORM + int(words.flat[0]).to_bytes(4, "little")
-    flat = words.astype(_WORD, copy=False).ravel()
-    ends = np.flatnonzero(flat[1:] != flat[:-1])
-    if len(ends) == 0:
+    flat = frozen(words.astype(_WORD, copy=False).ravel())
+    values, lengths = np.empty(flat.size, _WORD), np.empty(flat.size, _RUN_LENGTH)
+    runs = find_runs(flat, values, lengths)
+    if runs == 1:
         return _UNIFORM + flat[:1].tobytes()
-    if (len(ends) + 1) * _RUN_BYTES >= flat.nbytes:
+    if runs * _RUN_BYTES >= flat.nbytes:
         return _RAW + zlib.compress(flat.tobytes(), 1)
-    ends = np.concatenate(((-1,), ends, (flat.size - 1,)))
-    lengths = (ends[1:] - ends[:-1]).astype(_RUN_LENGTH)
-    return _RUNS + zlib.compress(flat[ends[1:]].tobytes() + lengths.tobytes(), 1)
+    return _RUNS + zlib.compress(values[:runs].tobytes() + lengths[:runs].tobytes(), 1)
+
+
+def is_one_word(encoded: bytes) -> bool:
+    return encoded[:1] == _UNIFORM and len(encoded) == 5
 
 
 def decode(encoded: bytes, shape: tuple[int, ...] = CHUNK_SHAPE) -> Array:
-    """A read-only array of words. It never allocates more than that, whatever the body claims."""
+    """A read-only array of words. It never allocates more than that, whatever the bytes claim."""
     kind, size = encoded[:1], math.prod(shape)
-    if kind == _UNIFORM and len(encoded) == 5:
+    if is_one_word(encoded):
         return uniform(int.from_bytes(encoded[1:], "little"), shape)
     if kind not in (_RUNS, _RAW):
         raise DamagedRecord("its encoding is unknown")
@@ -52,9 +48,7 @@ def decode(encoded: bytes, shape: tuple[int, ...] = CHUNK_SHAPE) -> Array:
     lengths = np.frombuffer(data, _RUN_LENGTH, runs, runs * _WORD.itemsize)
     if spare or lengths.sum() != size:
         raise DamagedRecord("its runs do not add up to a chunk")
-    words = np.repeat(np.frombuffer(data, _WORD, runs), lengths).reshape(shape)
-    words.flags.writeable = False
-    return words
+    return frozen(np.repeat(np.frombuffer(data, _WORD, runs), lengths).reshape(shape))
 
 
 def inflate(data: bytes, most_bytes: int) -> bytes:
@@ -66,30 +60,6 @@ def inflate(data: bytes, most_bytes: int) -> bytes:
     if not inflater.eof or len(result) > most_bytes:
         raise DamagedRecord("it decompresses to the wrong size")
     return result
-
-
-def pack_record(key: Key, encoded: bytes) -> bytes:
-    return msgpack.packb([RECORD_VERSION, *key, zlib.crc32(encoded), encoded])
-
-
-def unpack_record(key: Key, record: object) -> bytes:
-    """The body of a record that was stored under this key."""
-    try:
-        version, *stored_key, checksum, encoded = msgpack.unpackb(record)
-        intact = zlib.crc32(encoded) == checksum
-    except (ValueError, TypeError, msgpack.UnpackException):
-        raise damaged_chunk(key, "it is not a chunk record") from None
-    if version != RECORD_VERSION or tuple(stored_key) != key or not intact:
-        raise damaged_chunk(key, "its header or checksum does not match")
-    return encoded
-
-
-def decode_chunk(key: Key, encoded: bytes) -> Array:
-    """Level 0 holds voxels. A coarser level holds two words a cell: see engine.state.pyramid."""
-    try:
-        return decode(encoded, (2, CHUNK, CHUNK, CHUNK) if key[0] else CHUNK_SHAPE)
-    except DamagedRecord as error:
-        raise damaged_chunk(key, str(error)) from None
 
 
 def damaged_chunk(key: Key, why: str) -> DamagedRecord:

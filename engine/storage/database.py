@@ -1,94 +1,72 @@
-"""One connection to a world's SQLite file, and all the SQL. See docs/save-format.md."""
+"""One connection to a world's SQLite file. See docs/save-format.md."""
 
 import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from pathlib import Path
 from typing import Any
 
-import msgpack
-
 from engine.core.coords import Int3, Key
-from engine.core.errors import REPAIR_HINT, DamagedRecord, WorldError
-from engine.storage.codec import RECORD_HEADER_BYTES, pack_record
+from engine.core.errors import DamagedRecord, WorldError
+from engine.core.terrain_spec import TerrainSpec
+from engine.storage import records, schema
+from engine.storage.chunk import Chunk
 
 FILE_NAME = "world.db"
-FORMAT_VERSION = 1
-APPLICATION_ID = int.from_bytes(b"Smdg")
-_MOST_VALUE_BYTES = 1 << 18
-
-SCHEMA = (
-    # Written once, so it stays on the second page, where a truncated file still has it.
-    "CREATE TABLE origin (seed INTEGER, generator TEXT, generator_version INTEGER)",
-    "CREATE TABLE meta (name TEXT PRIMARY KEY, value BLOB NOT NULL)",
-    "CREATE TABLE chunks (level INTEGER, x INTEGER, z INTEGER, y INTEGER, record BLOB NOT NULL,"
-    " PRIMARY KEY (level, x, z, y))",
-    "CREATE TABLE history (step INTEGER PRIMARY KEY, record BLOB NOT NULL)",
-)
+_KEPT_COMMITS = 100  # about a minute of building, for a visitor who has fallen behind
 
 
 @dataclass
 class Rows:
-    """What one transaction writes. None deletes a row."""
+    """What one transaction writes. A pristine chunk, or None for a step, deletes its row."""
 
-    chunks: dict[Key, bytes | None] = field(default_factory=dict)  # bodies
-    history: dict[int, bytes | None] = field(default_factory=dict)
+    chunks: dict[Key, Chunk] = field(default_factory=dict)
+    history: dict[int, bytes | None] = field(default_factory=dict)  # records
     meta: dict[str, Any] = field(default_factory=dict)
+    revision: int = 0  # of the world, once these are written; 0 if no chunk has changed
 
     def __bool__(self) -> bool:
-        return bool(self.chunks or self.history or self.meta)
+        return bool(self.chunks or self.history or self.meta or self.revision)
+
+    def nbytes(self) -> int:
+        """Of the steps, and of the chunks that have been encoded."""
+        steps = sum(len(record) for record in self.history.values() if record)
+        return steps + sum(chunk.encoded_bytes for chunk in self.chunks.values())
 
     def update(self, newer: "Rows") -> None:
         self.chunks.update(newer.chunks)
         self.history.update(newer.history)
         self.meta.update(newer.meta)
-
-
-def check_identity(sql: sqlite3.Connection, path: Path) -> None:
-    """Refuse a database that is not a world in a format we know."""
-    if sql.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
-        raise WorldError(f"{path} is not a Smidgen world, or is damaged beyond repair")
-    if (version := sql.execute("PRAGMA user_version").fetchone()[0]) > FORMAT_VERSION:
-        raise WorldError(
-            f"{path.parent} was saved in format {version} by a newer Smidgen;"
-            f" this one reads format {FORMAT_VERSION}"
-        )
-    # This also keeps a stranger's triggers and views from running.
-    if {text for (text,) in sql.execute("SELECT sql FROM sqlite_master") if text} != set(SCHEMA):
-        raise WorldError(f"{path} is damaged: its tables are not those of a world")
-
-
-def unpack_value(value: Any) -> Any:
-    try:
-        if len(value) <= _MOST_VALUE_BYTES:
-            return msgpack.unpackb(value, max_array_len=1024, max_map_len=64)
-    except (ValueError, TypeError, msgpack.UnpackException):
-        pass
-    raise DamagedRecord("a saved value, such as the player's place or the colors, is damaged")
+        self.revision = max(self.revision, newer.revision)
 
 
 class Database:
-    """Safe to share between threads. Every failure is a WorldError."""
+    """Safe to share between threads. Every failure is a WorldError.
 
-    def __init__(self, path: Path, create: bool = False) -> None:
+    It reads any format, even as another process migrates the world, and writes only the newest.
+    """
+
+    def __init__(self, path: Path, create: TerrainSpec | None = None) -> None:
         self.path = path
-        self._lock = threading.Lock()
-        with self._explaining("open"):
-            self._connection = sqlite3.connect(
+        self._lock = threading.RLock()
+        try:
+            self._sql = sqlite3.connect(
                 f"{path.resolve().as_uri()}?mode={'rwc' if create else 'rw'}",
                 uri=True,
                 isolation_level=None,
                 check_same_thread=False,
             )
+        except sqlite3.Error as error:
+            raise self._explained("open", error) from None
         try:
             self._prepare(create)
         except WorldError:
             self.close()
             raise
 
-    def _prepare(self, create: bool) -> None:
+    def _prepare(self, create: TerrainSpec | None) -> None:
         with self._using("create" if create else "open") as sql:
             sql.execute("PRAGMA trusted_schema = OFF")
             sql.execute("PRAGMA cell_size_check = ON")
@@ -96,43 +74,92 @@ class Database:
             sql.execute("PRAGMA synchronous = FULL")
             sql.execute("PRAGMA fullfsync = ON")  # macOS does not reach the disk without it
             if create:
-                sql.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-                sql.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
-                for statement in SCHEMA:
-                    sql.execute(statement)
+                with self.transaction("create"):
+                    sql.execute(f"PRAGMA application_id = {schema.APPLICATION_ID}")
+                    sql.execute(f"PRAGMA user_version = {schema.FORMAT_VERSION}")
+                    for statement in schema.SCHEMAS[schema.FORMAT_VERSION]:
+                        sql.execute(statement)
+                    row = *astuple(create), records.pack_terrain(create)
+                    sql.execute("INSERT INTO origin VALUES (?, ?, ?, ?)", row)
                 sql.execute("PRAGMA journal_mode = WAL")
-            check_identity(sql, self.path)
+            with self.reading():
+                schema.check_identity(sql, self.path)
+
+    def _explained(self, verb: str, error: Exception) -> WorldError:
+        if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+            return DamagedRecord(f"cannot {verb} {self.path}: it is damaged ({error})")
+        return WorldError(f"cannot {verb} {self.path}: {error}")
 
     @contextmanager
     def _using(self, verb: str) -> Iterator[sqlite3.Connection]:
-        with self._explaining(verb):
-            yield self._connection
-
-    @contextmanager
-    def _explaining(self, verb: str) -> Iterator[None]:
         with self._lock:
             try:
-                yield
+                yield self._sql
             except (sqlite3.Error, UnicodeDecodeError) as error:
-                name = getattr(error, "sqlite_errorname", "")
-                damaged = name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
-                why = f"it is damaged ({error}); {REPAIR_HINT}" if damaged else error
-                raise WorldError(f"cannot {verb} {self.path}: {why}") from None
+                raise self._explained(verb, error) from None
+
+    @contextmanager
+    def transaction(self, verb: str) -> Iterator[sqlite3.Connection]:
+        """Commit all that is written inside, or none of it. `verb` is for the error."""
+        with self._using(verb) as sql, sql:
+            sql.execute("BEGIN IMMEDIATE")
+            yield sql
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """All that is read inside comes from one commit."""
+        with self._using("read") as sql:
+            if outermost := not sql.in_transaction:
+                sql.execute("BEGIN")
+            try:
+                yield
+            finally:
+                if outermost:
+                    sql.rollback()
 
     def _query(self, statement: str, *values: Any) -> list[Any]:
         with self._using("read") as sql:
             return sql.execute(statement, values).fetchall()
 
-    def terrain_row(self) -> Any:
-        rows = self._query("SELECT seed, generator, generator_version FROM origin LIMIT 1")
-        return rows[0] if rows else None
+    def format_version(self) -> int:
+        with self._using("read") as sql:
+            return schema.format_of(sql)
 
-    def set_terrain(self, seed: int, generator: str, version: int) -> None:
-        self._query("INSERT INTO origin VALUES (?, ?, ?)", seed, generator, version)
+    def terrain(self) -> TerrainSpec:
+        with self.reading():
+            rows, version = self._query("SELECT * FROM origin LIMIT 1"), self.format_version()
+        found = records.unpack_terrain(schema.current_origin(version, rows[0])) if rows else (None,)
+        if not any(found):
+            raise WorldError(f"{self.path.parent} is damaged beyond repair: its seed is missing")
+        if found[0] is None or found[0] != found[-1]:
+            raise DamagedRecord(f"the seed or the generator of {self.path.parent} is damaged")
+        return found[0]
 
     def meta(self) -> dict[str, Any]:
-        rows = self._query("SELECT name, value FROM meta")
-        return {name: unpack_value(value) for name, value in rows}
+        with self.reading():
+            rows, version = self._query("SELECT name, value FROM meta"), self.format_version()
+        return {
+            name: records.unpack_value(name, schema.current_value(version, name, value))
+            for name, value in rows
+        }
+
+    def revision(self) -> int:
+        """Of the last commit that changed a chunk."""
+        if self.format_version() == 1:
+            return 0
+        return self._query("SELECT coalesce(max(revision), 0) FROM commits")[0][0]
+
+    def changed_since(self, revision: int) -> set[Key] | None:
+        """The chunks that later commits have changed, or None if that is no longer known."""
+        keys: set[Key] = set()
+        query = "SELECT revision, record FROM commits WHERE revision > ? ORDER BY revision"
+        for later, record in self._query(query, revision):
+            previous, listed = records.unpack_commit(later, record)
+            if previous != revision or listed is None:
+                return None
+            keys.update(listed)
+            revision = later
+        return keys
 
     def record(self, key: Key) -> bytes | None:
         where = "level = ? AND x = ? AND y = ? AND z = ?"
@@ -141,20 +168,27 @@ class Database:
 
     def records(self, level: int, lo: Int3, hi: Int3, headers: bool = False) -> dict[Key, bytes]:
         """The records in a small box of chunks, or only their first bytes."""
-        # Lists of x and z let SQLite seek to each column; ranges would scan a slice of the world.
-        xs, zs = (",".join(map(str, range(lo[axis], hi[axis]))) for axis in (0, 2))
-        wanted = f"substr(record, 1, {RECORD_HEADER_BYTES})" if headers else "record"
-        rows = self._query(
-            f"SELECT x, y, z, {wanted} FROM chunks"
-            f" WHERE level = ? AND x IN ({xs}) AND z IN ({zs}) AND y >= ? AND y < ?",
-            *(level, lo[1], hi[1]),
-        )
+        wanted = f"substr(record, 1, {records.CHUNK_HEADER_BYTES})" if headers else "record"
+        rows = self._in_box(f"x, y, z, {wanted}", level, lo, hi)
         return {(level, x, y, z): record for x, y, z, record in rows}
 
-    def column(self, x: int, z: int) -> list[int]:
-        """The y of each edited chunk in a column."""
-        rows = self._query("SELECT y FROM chunks WHERE level = 0 AND x = ? AND z = ?", x, z)
-        return [y for (y,) in rows if type(y) is int]
+    def keys(self, lo: Int3, hi: Int3) -> list[Key]:
+        """The edited chunks of level 0 in a box. It reads only the index."""
+        return [(0, x, y, z) for x, y, z in self._in_box("x, y, z", 0, lo, hi) if type(y) is int]
+
+    def column_ends(self, lo: Int3, hi: Int3) -> list[Key]:
+        """Of those, the lowest and the highest in each column."""
+        rows = self._in_box("x, z, min(y), max(y)", 0, lo, hi, "GROUP BY x, z")
+        return [(0, x, y, z) for x, z, *ends in rows for y in ends if type(y) is int]
+
+    def _in_box(self, columns: str, level: int, lo: Int3, hi: Int3, ending: str = "") -> list[Any]:
+        # Lists of x and z let SQLite seek to each column; ranges would scan a slice of the world.
+        xs, zs = (range(lo[axis], hi[axis]) for axis in (0, 2))
+        return self._query(
+            f"SELECT {columns} FROM chunks WHERE level = ? AND y >= ? AND y < ?"
+            f" AND x IN ({','.join('?' * len(xs))}) AND z IN ({','.join('?' * len(zs))}) {ending}",
+            *(level, lo[1], hi[1], *xs, *zs),
+        )
 
     def edited_chunks(self) -> int:
         return self._query("SELECT count(*) FROM chunks WHERE level = 0")[0][0]
@@ -170,19 +204,14 @@ class Database:
     def write(self, rows: Rows) -> None:
         """Commit all of the rows or none."""
         chunks, steps = rows.chunks.items(), rows.history.items()
-        with self._using("save to") as sql, sql:
-            sql.execute("BEGIN IMMEDIATE")
+        with self.transaction("save to") as sql:
             sql.executemany(
                 "REPLACE INTO chunks (level, x, y, z, record) VALUES (?, ?, ?, ?, ?)",
-                (
-                    (*key, pack_record(key, encoded))
-                    for key, encoded in chunks
-                    if encoded is not None
-                ),
+                [(*key, records.pack_chunk(key, c)) for key, c in chunks if not c.pristine],
             )
             sql.executemany(
                 "DELETE FROM chunks WHERE level = ? AND x = ? AND y = ? AND z = ?",
-                (key for key, encoded in chunks if encoded is None),
+                (key for key, chunk in chunks if chunk.pristine),
             )
             sql.executemany(
                 "REPLACE INTO history VALUES (?, ?)", (row for row in steps if row[1] is not None)
@@ -193,8 +222,16 @@ class Database:
             )
             sql.executemany(
                 "REPLACE INTO meta VALUES (?, ?)",
-                ((name, msgpack.packb(value)) for name, value in rows.meta.items()),
+                ((name, records.pack_value(name, value)) for name, value in rows.meta.items()),
             )
+            if rows.revision:
+                record = records.pack_commit(rows.revision, self.revision(), rows.chunks)
+                sql.execute("REPLACE INTO commits VALUES (?, ?)", (rows.revision, record))
+                sql.execute(
+                    "DELETE FROM commits WHERE revision <="
+                    " (SELECT revision FROM commits ORDER BY revision DESC LIMIT 1 OFFSET ?)",
+                    (_KEPT_COMMITS,),
+                )
 
     def copy_to(self, path: Path) -> None:
         """Copy the database as it is at one moment."""
@@ -203,4 +240,4 @@ class Database:
 
     def close(self) -> None:
         with self._lock:
-            self._connection.close()
+            self._sql.close()

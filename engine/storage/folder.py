@@ -8,7 +8,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 
 from engine.core.errors import WorldError
 from engine.core.terrain_spec import TerrainSpec
-from engine.storage.database import FILE_NAME, FORMAT_VERSION, Database
+from engine.storage.database import FILE_NAME, Database
 
 
 def is_world(folder: Path) -> bool:
@@ -55,8 +55,7 @@ def create_folder(folder: Path, spec: TerrainSpec) -> None:
             if is_world(folder):
                 raise WorldError(f"there is already a world at {folder}")
             draft.unlink(missing_ok=True)
-            with closing(Database(draft, create=True)) as database:
-                database.set_terrain(spec.seed, spec.generator, spec.generator_version)
+            Database(draft, create=spec).close()
             draft.replace(folder / FILE_NAME)
         finally:
             lock.release()
@@ -72,17 +71,15 @@ def last_saved(folder: Path) -> float:
 def describe(folder: Path) -> dict[str, Any]:
     """Facts about a world, which may be open elsewhere."""
     with closing(open_database(folder)) as database:
-        spec, edited = (
-            TerrainSpec.from_row(database.terrain_row(), folder),
-            database.edited_chunks(),
-        )
+        spec, edited = database.terrain(), database.edited_chunks()
+        version = database.format_version()
     return {
         "name": folder.resolve().name,
         "path": str(folder.resolve()),
         "seed": spec.seed,
         "terrain": spec.generator,
         "generator_version": spec.generator_version,
-        "format_version": FORMAT_VERSION,
+        "format_version": version,
         "edited_chunks": edited,
         "size_bytes": sum(file.stat().st_size for file in folder.glob(f"{FILE_NAME}*")),
     }

@@ -10,8 +10,10 @@ from typing import Any
 from engine.core.coords import Key
 from engine.core.errors import WorldError
 from engine.core.terrain_spec import TerrainSpec
-from engine.storage.database import FILE_NAME, check_identity
+from engine.storage.database import FILE_NAME
 from engine.storage.folder import require_world
+from engine.storage.records import unpack_terrain
+from engine.storage.schema import check_identity, current_origin, format_of
 
 _UNREADABLE = (sqlite3.Error, UnicodeDecodeError, MemoryError)
 
@@ -36,6 +38,7 @@ class Salvage:
             self._sql.execute("PRAGMA writable_schema = ON")  # lets a truncated file be read
             self._sql.execute("BEGIN")  # one snapshot, even if the world is being played
             check_identity(self._sql, path)
+            self.format_version = format_of(self._sql)
         except (*_UNREADABLE, WorldError) as error:
             self.close()
             if isinstance(error, WorldError):
@@ -45,17 +48,26 @@ class Salvage:
             ) from None
 
     def terrain(self) -> TerrainSpec:
-        row = next(self.rows("origin", "seed, generator, generator_version"), None)
-        return TerrainSpec.from_row(row, self._path.parent)
+        """From the sealed copy if that is sound, or else from the plain columns."""
+        plain, sealed = self._terrains()
+        if terrain := sealed or plain:
+            return terrain
+        raise WorldError(f"{self._path.parent} is damaged beyond repair: its seed is missing")
+
+    def _terrains(self) -> tuple[TerrainSpec | None, TerrainSpec | None]:
+        row = next(self.rows("origin", "*"), None)
+        return unpack_terrain(current_origin(self.format_version, row)) if row else (None, None)
 
     def structural_faults(self) -> list[str]:
         try:
             (fault,) = self._sql.execute("PRAGMA integrity_check(1)").fetchone()
         except _UNREADABLE as error:
             fault = str(error)
-        if fault == "ok":
-            return []
-        return [f"the database's structure is damaged: {fault.splitlines()[-1]}"]
+        faults = [f"the database's structure is damaged: {fault.splitlines()[-1]}"] * (
+            fault != "ok"
+        )
+        plain, sealed = self._terrains()
+        return faults + ["one copy of the seed and the generator is damaged"] * (plain != sealed)
 
     def chunk_keys(self) -> set[Key]:
         """The chunks that the index knows of, as far as it can be read."""

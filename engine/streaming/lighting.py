@@ -3,12 +3,13 @@
 import math
 from collections.abc import Callable
 
+from engine.core.boxes import keys_in
 from engine.core.coords import Int3
 from engine.jobs.latest_job import LatestJob
 from engine.jobs.messages import LightJob, LightResult
 from engine.jobs.queue import JobQueue
 from engine.lighting import volume
-from engine.storage.store import Store
+from engine.state.world_state import WorldState
 from engine.streaming.presence import Presence
 
 DRIFT = 7  # cells that the camera may stray from the middle before a new box is made
@@ -21,23 +22,29 @@ _LIT_LEVELS = 2  # a camera too fast for these levels would outrun its light as 
 
 
 class Lighting:
-    def __init__(self, store: Store, queue: JobQueue, show: Callable[[LightResult], None]) -> None:
+    """It follows the feed of the coarse levels, which light is worked out from."""
+
+    def __init__(
+        self, state: WorldState, queue: JobQueue, show: Callable[[LightResult], None]
+    ) -> None:
         self.outdated = True  # the world has changed since the last box was asked for
-        self._store, self._job = store, LatestJob(queue, "light", show)
+        self._chunks, self._changes = state.chunks, state.coarse_feed.subscribe()
+        self._job = LatestJob(queue, "light", show)
         self._corner: Int3 = (0, 0, 0)
         self._asked_at = self._edited_at = -math.inf
 
-    def notify(self, now: float) -> None:
-        self.outdated, self._edited_at = True, now
-
-    def follow(self, camera: Presence, now: float) -> None:
+    def follow(self, camera: Presence, now: float, showing_edit: bool = False) -> None:
+        box = volume.chunk_box(self._corner)
+        for change in self._changes.take():
+            self.outdated |= change.everywhere or bool(keys_in(change.chunks, volume.LEVEL, *box))
+            self._edited_at = now if change.whole else self._edited_at
         resting = self._job.running or now < self._asked_at + _LEAST_PAUSE_S
-        clicking = _NEXT_CLICK_S[0] < now - self._edited_at < _NEXT_CLICK_S[1]
+        clicking = showing_edit or _NEXT_CLICK_S[0] < now - self._edited_at < _NEXT_CLICK_S[1]
         overdue = now > self._asked_at + _LONGEST_PAUSE_S
         if resting or (clicking and not overdue) or camera.finest >= _LIT_LEVELS:
             return
         if self.outdated or volume.strays(camera.position, self._corner) > DRIFT:
             corner = volume.corner_around(camera.position)
-            _, unsaved = self._store.unsaved(volume.LEVEL, *volume.chunk_box(corner))
+            unsaved = self._chunks.unsaved(volume.LEVEL, *volume.chunk_box(corner))
             self._job.send(LightJob(unsaved=unsaved, corner=corner))
             self._corner, self._asked_at, self.outdated = corner, now, False

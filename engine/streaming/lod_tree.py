@@ -1,19 +1,33 @@
-"""The tree of meshed tiles, and the handing over of space from one level to the next.
+"""The tree of meshed tiles. Everything that moves a tile from one state to another is in this file.
 
 Every point in view is drawn by exactly one tile. A tile draws an octant until the child that covers
 it is loaded, and takes it back before that child goes, so there is never a gap.
+
+Meshes are made from a snapshot of the world, which the tree advances once a frame. Each change that
+the snapshot passes makes some octants *stale*. A job takes its chunks and its version from that
+same snapshot, so a mesh has exactly the changes that were passed before it began, however late they
+were published. Any finished mesh is newer than the one on screen, so it is shown, and its tile is
+queued again if it has gone stale meanwhile. That keeps the picture changing under any stream of
+changes.
+
+A player's edit must appear whole. Its tiles form a *swap*: their new meshes are staged, and then
+installed in one frame. Until then the snapshot passes no other such edit, so no mesh can show a
+part of one. Edits that pile up meanwhile become the next swap together.
+
+A mesh that does not fit the budget is dropped, and its tile *starves*. The detail falls until there
+is room for it or it is no longer wanted. If there can never be room, its parent draws its space.
 """
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
-from engine.core.coords import CHUNK, TILE, Key, child_tile
-from engine.jobs.lifecycle import State
+from engine.core.coords import CHUNK, TILE, Key, child_tile, octant_of
+from engine.jobs.lifecycle import Resource, State, Tier
 from engine.jobs.messages import TileJob, TileResult, tile_neighbourhood
 from engine.jobs.queue import JobQueue
 from engine.state.change import Change
-from engine.storage.store import Store
+from engine.state.snapshot import Snapshot
 from engine.streaming.presence import Presence
 from engine.streaming.selection import (
     EDITED,
@@ -25,31 +39,58 @@ from engine.streaming.selection import (
     distance_sq_to,
     roots_near,
 )
-from engine.streaming.tile import FADE_S, Tile
-from engine.streaming.uploads import Uploads
+from engine.streaming.uploads import DetailScale, Upload, Uploads
 
+FADE_S = 0.35  # how long a tile takes to hand an octant over
+_RECENT_S = 1.0  # a tile that never stops changing may take over with a mesh up to this old
 _REORDER_S = 0.2
 _TILES_A_STEP = 3  # eight children, with their own, would overrun a frame's budget
-_OCTANTS_OF = [[n for n in range(8) if mask >> n & 1] for mask in range(256)]
+_OCTANTS_OF = [[n for n in range(8) if (mask >> n) & 1] for mask in range(256)]
+
+
+@dataclass(eq=False, slots=True)
+class Tile(Resource):
+    """2 × 2 × 2 chunks of one level, its octants, which are meshed and uploaded together."""
+
+    parent: "Tile | None" = None
+    children: "dict[int, Tile]" = field(default_factory=dict)  # by octant
+    slot: int = -1  # its row in the selection; −1 once it is no longer wanted
+    live: bool = False  # its parent has handed its space over
+    mesh: Upload = field(default_factory=Upload)
+    meshed_at: float = 0.0  # when that was installed
+    edit_version: int = 0  # of the last swap that changed it
+    in_swap: bool = False
+    trusted: bool = False  # `stale` tells of every change that `mesh` lacks
+    # The rest are masks of octants.
+    shown: int = 0
+    stale: int = 0  # those that have changed since `mesh` was begun
+    changed_since_job: int = 0  # and since its latest job was
+    occupied: int = 0  # where this or a finer level may have something to draw
+    edited: int = 0
+    too_heavy: int = 0  # whose child's mesh can never fit
+
+    @property
+    def tier(self) -> Tier:
+        if self.in_swap:
+            return Tier.EDIT
+        return Tier.REFRESH if self.stale & self.shown else self.load_tier
 
 
 @dataclass
-class _Edit:
-    """The edits that are on their way to the display."""
+class _Swap:
+    version: int
+    octants: dict[Key, int] = field(default_factory=dict)  # that it changes, in tiles loaded or not
+    tiles: set[Tile] = field(default_factory=set)  # that it waits for
+    staged: dict[Tile, Upload] = field(default_factory=dict)
 
-    octants: dict[Key, int] = field(default_factory=dict)  # that they changed, loaded or not
-    tiles: set[Tile] = field(default_factory=set)  # that must change in the same frame
-    held_back: dict[Tile, None] = field(default_factory=dict)  # that would have split meanwhile
 
-
-class Tiles:
+class LodTree:
     def __init__(
-        self, store: Store, queue: JobQueue, uploads: Uploads, clock: Callable[[], float]
+        self, snapshot: Snapshot, queue: JobQueue, uploads: Uploads, clock: Callable[[], float]
     ) -> None:
-        self._store, self._queue, self._clock = store, queue, clock
-        self.uploads = uploads
+        self._snapshot, self._queue, self._clock = snapshot, queue, clock
+        self.uploads, self.scale = uploads, DetailScale()
         self.tiles: dict[Key, Tile] = {}
-        self.scale = 1.0  # of every presence's detail: below 1 while meshes would not fit
         self._selection = Selection()
         self._by_slot: dict[int, Tile] = {}
         self._roots: dict[Key, Tile] = {}
@@ -59,35 +100,30 @@ class Tiles:
         self._ordered_for: object = None
         self._ordered_at = 0.0
         self._unsettled: dict[Tile, None] = {}
-        self._leaving: dict[Tile, None] = {}  # oldest first
-        self._edit = _Edit()
-        self._rescaled_at = 0.0
+        self._leaving: dict[Tile, None] = {}  # fading out, the oldest first
+        self._starved: dict[Tile, int] = {}  # and the bytes of each one's mesh
+        self._swap: _Swap | None = None
 
     @property
-    def showing_edit(self) -> bool:
-        """Whether an edit is still on its way to the display."""
-        return bool(self._edit.octants)
+    def swapping(self) -> bool:
+        """Whether an edit's meshes are being gathered."""
+        return self._swap is not None
 
     @property
-    def selected(self) -> bool:
+    def settled(self) -> bool:
         """Whether every result so far has been acted on."""
         return not self._unsettled and self._selected_for is not None
 
-    def notify(self, change: Change) -> None:
-        for key, octants in change.tiles.items():
-            self._edit.octants[key] = self._edit.octants.get(key, 0) | octants
-        for key in change.tiles.keys() & self.tiles.keys():
-            tile, octants = self.tiles[key], change.tiles[key]
-            tile.revision, tile.failures = max(tile.revision, change.revision), 0
-            tile.stale |= octants
-            self._set_contents(tile, tile.contents[0] | octants, tile.contents[1] | octants)
-            was_staged = self.uploads.unstage(tile)
-            if tile.slot < 0:
-                continue
-            if tile.stale & tile.shown or not tile.live:
-                self._join_edit(tile)
-            elif was_staged or tile.state is State.GENERATED:
-                self._queue.request(tile, self)
+    @property
+    def starving(self) -> bool:
+        return bool(self._starved)
+
+    def follow_changes(self) -> None:
+        changes = self._snapshot.advance(past_whole=self._swap is None)
+        if any(change.whole for change in changes):
+            self._swap = _Swap(self._snapshot.version)
+        for change in changes:
+            self._mark_stale(change)
 
     def select(self, viewers: list[Presence]) -> None:
         """Select the levels again, if a viewer has entered another chunk or a tile has changed."""
@@ -99,9 +135,9 @@ class Tiles:
         while situation != self._selected_for:
             self._selected_for = situation
             self._choose_roots(viewers)
-            for slot in self._selection.select_lod(viewers, self.scale):
+            for slot in self._selection.select_lod(viewers, self.scale.value):
                 self._touch(tile := self._by_slot[slot])
-                if tile.key in self._edit.octants:  # reach the edit's finest level in one go
+                if self._swapped_octants(tile.key):  # reach the edit's finest level in one go
                     self._want_children(tile)
 
     def settle(self) -> Iterator[None]:
@@ -115,50 +151,138 @@ class Tiles:
             yield
 
     def unload(self) -> Iterator[None]:
-        """Forget the tiles that have faded out, pausing after each."""
+        """Forget the tiles that have faded out, pausing after each. Then see to memory."""
         now = self._clock()
         while self._leaving and (tile := next(iter(self._leaving))).last_wanted + FADE_S < now:
             self._forget(tile)
             yield
-        roomy = self.uploads.nbytes < 0.6 * self.uploads.most_bytes
-        if self.scale < 1 and roomy and not self._queue.owners:
-            self._rescale(1.1, after_s=3.0)
+        if self._starved:
+            self._feed_the_starved()
+        elif not self._queue.owners:
+            share_used = self.uploads.nbytes / self.uploads.most_bytes
+            if self.scale.raise_if_safe(self._viewers, share_used, now):
+                self._selected_for = None
 
-    def show_edit(self) -> None:
-        """Swap in the staged meshes, all in one frame, once an edit has every one of its own."""
-        if self._selected_for is None and self._edit.octants:
-            return  # a new result may call for finer tiles
-        if any(tile in self._queue.owners for tile in self._edit.tiles):
+    def finish_swap(self) -> None:
+        """Install an edit's meshes, all in this frame, if it has every one."""
+        swap = self._swap
+        if swap is None or self._selected_for is None:  # a new result may call for finer tiles
             return
-        edit, self._edit = self._edit, _Edit()
-        self._install(*self.uploads.staged)
-        for tile in sorted(edit.tiles, key=lambda tile: tile.key, reverse=True):
-            if tile.parent and tile.parent.slot >= 0:
-                self._settle(tile.parent)
-        for tile in edit.tiles:
-            tile.urgent = False
-        self._unsettled.update({tile: None for tile in edit.held_back if tile.slot >= 0})
+        if any(tile in self._queue.owners for tile in swap.tiles):
+            return
+        self._swap, before = None, self.uploads.nbytes
+        self._install_staged(swap)
+        for tile in sorted(swap.tiles, key=lambda tile: tile.key, reverse=True):  # coarsest first
+            for each in (tile.parent, tile):
+                if each and each.slot >= 0:
+                    self._settle(each)
+        for tile in swap.tiles:
+            tile.in_swap = False
+            if tile in self._queue.owners:  # it is stale again, but no longer urgent
+                self._queue.request(tile, self)
+        if self.uploads.nbytes < before / 2:
+            self.scale.note_relief()
 
     def job_for(self, tile: Tile) -> TileJob:
-        revision, unsaved = self._store.unsaved(tile.key[0], *tile_neighbourhood(tile.key))
-        stale = 0xFF if tile.mesh.revision is None else tile.stale
-        return TileJob(tile.key, revision, unsaved, stale, tile.mesh.revision or 0)
+        unsaved = self._snapshot.unsaved(tile.key[0], *tile_neighbourhood(tile.key))
+        stale, tile.changed_since_job = tile.stale if tile.trusted else 0xFF, 0
+        return TileJob(tile.key, self._snapshot.version, unsaved, stale, tile.mesh.version)
 
-    def take(self, tile: Tile, result: TileResult) -> bool:
-        if not self.uploads.fits(result.mesh):
-            self._make_room()
-            return False
-        self.uploads.stage(tile, result.mesh, result.revision)
+    def take(self, tile: Tile, result: TileResult) -> None:
+        swap, nbytes = self._swap, result.mesh.nbytes
+        if swap and not self.uploads.fits(nbytes):
+            self._install_staged(swap)  # no room for two versions of the edit: show it in parts
+            swap = None
+        if not self.uploads.fits(nbytes - tile.mesh.nbytes):
+            tile.move(State.ACTIVE if tile.loaded else State.UNLOADED)
+            self._starved[tile] = nbytes
+            return
         tile.move(State.ACTIVE)
-        self._set_contents(tile, result.occupied, result.edited)
-        if not tile.loaded:  # else it waits for the rest of its edit
-            self._install(tile)
-        return True
+        upload = self.uploads.upload(tile.key, result.mesh, result.revision)
+        newer = tile.changed_since_job
+        self._set_contents(tile, result.occupied | newer, result.edited | newer)
+        if swap and tile.loaded and tile.in_swap and upload.version >= swap.version:
+            swap.staged[tile] = upload
+            return
+        self._install(tile, upload)
+        if tile.stale and (tile.stale & tile.shown or tile.edit_version > upload.version):
+            self._request(tile)
 
     def give_up(self, tile: Tile) -> None:
         """A tile that cannot be made leaves its space to its parent, or keeps its old mesh."""
-        tile.stale, tile.mesh = 0, replace(tile.mesh, revision=None)
+        tile.stale, tile.trusted = 0, False
         self._touch(tile)
+
+    def _mark_stale(self, change: Change) -> None:
+        changed = dict.fromkeys(self.tiles, 0xFF) if change.everywhere else change.tiles
+        swap = self._swap if change.whole else None
+        if swap:
+            earlier = {key: swap.octants[key] for key in swap.octants.keys() & changed.keys()}
+            swap.octants |= changed
+            swap.octants |= {key: octants | changed[key] for key, octants in earlier.items()}
+        for key in changed.keys() & self.tiles.keys():
+            tile, octants = self.tiles[key], changed[key]
+            tile.stale, tile.failures = tile.stale | octants, 0
+            tile.changed_since_job |= octants
+            if swap:
+                tile.edit_version = swap.version
+                if tile.too_heavy & octants and tile.slot >= 0:  # it may fit now
+                    tile.too_heavy &= ~octants
+                    self._touch(tile)
+            if not change.everywhere:
+                self._set_contents(tile, tile.occupied | octants, tile.edited | octants)
+            # A hidden octant of a live tile is left stale until it has to be shown.
+            if tile.slot >= 0 and (
+                tile.stale & tile.shown or not tile.live or tile in self._queue.owners
+            ):
+                self._request(tile)
+
+    def _swapped_octants(self, key: Key) -> int:
+        return self._swap.octants.get(key, 0) if self._swap else 0
+
+    def _request(self, tile: Tile) -> None:
+        """Have it meshed as the world now is, unless it waits for memory or for its swap."""
+        swap = self._swap
+        if tile in self._starved or (swap and tile in swap.staged):
+            return
+        if swap and tile.key in swap.octants:
+            tile.in_swap = True
+            swap.tiles.add(tile)
+        self._queue.request(tile, self)
+
+    def _install(self, tile: Tile, upload: Upload) -> None:
+        self.uploads.replace(tile.mesh, upload, tile.shown)
+        tile.mesh, tile.meshed_at = upload, self._clock()
+        tile.loaded = tile.trusted = True
+        tile.stale = tile.changed_since_job
+        self._touch(tile)
+
+    def _install_staged(self, swap: _Swap) -> None:
+        while swap.staged:
+            self._install(*swap.staged.popitem())
+
+    def _feed_the_starved(self) -> None:
+        promised = 0
+        for tile in sorted(self._starved, key=Resource.priority):
+            if self.uploads.fits(needed := promised + self._starved[tile] - tile.mesh.nbytes):
+                promised = needed
+                del self._starved[tile]
+                self._request(tile)
+            elif self._starved[tile] > self.uploads.most_bytes / 2:
+                self._leave_to_parent(tile)
+        if not self._starved or self._unsettled or self._leaving or self._selected_for is None:
+            return  # room may be on its way already
+        if self.scale.lower(self._viewers, self._clock()):
+            self._selected_for = None
+        else:
+            self._leave_to_parent(min(self._starved, key=lambda tile: tile.key[0]))
+
+    def _leave_to_parent(self, tile: Tile) -> None:
+        del self._starved[tile]
+        self.give_up(tile)
+        if tile.parent:
+            tile.parent.too_heavy |= 1 << octant_of(tile.key)
+            self._touch(tile.parent)
 
     def _reorder(self) -> None:
         self._ordered_for, self._ordered_at = self._situation, self._clock()
@@ -167,24 +291,11 @@ class Tiles:
                 resource.distance_sq = self._selection.distance_sq.item(resource.slot)
         self._queue.reorder()
 
-    def _make_room(self) -> None:
-        if self._unsettled or self._leaving:
-            return  # room is already on its way
-        if self.uploads.staged:  # no room for both versions of an edit's tiles: show it in parts
-            self._install(*self.uploads.staged)
-        else:
-            self._rescale(0.85, after_s=0.0)
-
-    def _rescale(self, factor: float, after_s: float) -> None:
-        if self._clock() > self._rescaled_at + after_s:
-            self.scale = min(1.0, max(self.scale * factor, 0.01))
-            self._rescaled_at, self._selected_for = self._clock(), None
-
     def _set_contents(self, tile: Tile, occupied: int, edited: int) -> None:
-        if tile.contents != (occupied, edited):
-            tile.contents = occupied, edited
+        if (tile.occupied, tile.edited) != (occupied, edited):
+            tile.occupied, tile.edited = occupied, edited
             if tile.slot >= 0:
-                self._selection.masks[tile.slot, OCCUPIED : EDITED + 1] = tile.contents
+                self._selection.masks[tile.slot, OCCUPIED : EDITED + 1] = occupied, edited
                 if tile.key[0] > 0:
                     self._selected_for = None
 
@@ -196,40 +307,36 @@ class Tiles:
             self._roots[key] = self._want(key, None)
 
     def _want(self, key: Key, parent: Tile | None) -> Tile:
-        tile = self.tiles.get(key)
+        tile, swapped = self.tiles.get(key), self._swapped_octants(key)
         if tile is None:
-            tile = self.tiles[key] = Tile(key, self._store.revision)
+            tile = self.tiles[key] = Tile(key, self._snapshot.version)
             tile.needed_within_sq = float(TILE << key[0]) ** 2
         else:  # it was fading out
             del self._leaving[tile]
             tile.move(State.ACTIVE)
         tile.parent, tile.slot = parent, self._selection.add(key)
         tile.distance_sq = distance_sq_to(key, self._viewers)
-        self._by_slot[tile.slot] = tile
-        edited = self._edit.octants.get(key, 0)
-        occupied, was_edited = tile.contents
-        tile.contents, self._selected_for = (0, 0), None
-        self._set_contents(tile, occupied | edited, was_edited | edited)
-        if edited:
-            self._join_edit(tile)
-        elif tile.stale or not tile.loaded:
-            self._queue.request(tile, self)
+        self._by_slot[tile.slot], self._selected_for = tile, None
+        tile.occupied, tile.edited = tile.occupied | swapped, tile.edited | swapped
+        self._selection.masks[tile.slot, OCCUPIED : EDITED + 1] = tile.occupied, tile.edited
+        if tile.stale or not tile.loaded:
+            self._request(tile)
         return tile
 
     def _want_children(self, tile: Tile) -> int:
-        split = self._selection.masks.item(tile.slot, SPLIT)
+        split = self._selection.masks.item(tile.slot, SPLIT) & ~tile.too_heavy
         for octant in _OCTANTS_OF[split]:
             if octant not in tile.children:
                 tile.children[octant] = self._want(child_tile(tile.key, octant), tile)
         return split
 
-    def _join_edit(self, tile: Tile) -> None:
-        tile.urgent = True
-        self._edit.tiles.add(tile)
-        self._queue.request(tile, self)
-
-    def _is_ready(self, tile: Tile) -> bool:
-        return tile.loaded and not tile.stale and self._selection.masks.item(tile.slot, IN_VIEW) > 0
+    def _can_show(self, tile: Tile, octants: int) -> bool:
+        """Whether a tile's mesh may start to be drawn in some octants."""
+        if self._swap and self._swap.octants.get(tile.key, 0) & octants:
+            return False  # with or without the edit, it would disagree with its neighbours
+        if not tile.stale & octants:
+            return True
+        return tile.mesh.version >= tile.edit_version and self._clock() < tile.meshed_at + _RECENT_S
 
     def _settle(self, tile: Tile, fade: bool = True, allowance: float = math.inf) -> None:
         """Hand octants over to children, and take others back.
@@ -243,38 +350,45 @@ class Tiles:
         needed = 0
         for octant, child in list(tile.children.items()):
             bit = 1 << octant
-            leaving = not split & bit
-            if leaving and child.live and tile.stale & in_view & bit:
-                needed |= bit  # the child stays until this tile has caught up with an edit
-            elif not leaving and (child.live or not tile.live or not self._is_ready(child)):
+            if not split & bit:
+                if child.live and in_view & bit and not self._can_show(tile, bit):
+                    needed |= bit  # the child stays until this tile has caught up
+                    continue
+            elif child.live or not tile.live or not self._can_take_over(child):
                 continue
-            elif not leaving and self._edit.octants:
-                self._edit.held_back[tile] = None
-            elif allowance <= 0:
+            if allowance <= 0:
                 self._unsettled[tile] = None
+            elif split & bit:
+                allowance -= 1 + len(child.children)
+                self._hand_over(tile, octant, fade, max(allowance, 1))
             else:
                 allowance -= 1 + len(child.children)
-                if leaving:
-                    self._retire(tile.children.pop(octant))
-                else:
-                    self._hand_over(tile, octant, fade, max(allowance, 1))
+                self._retire(tile.children.pop(octant))
         handed = sum(1 << octant for octant, child in tile.children.items() if child.live)
-        self.uploads.show(tile, in_view & ~handed if tile.live else 0, fade)
-        waiting = tile.state is not State.ACTIVE or tile in self.uploads.staged
-        if tile.stale & (needed | tile.shown) and not waiting:
-            self._queue.request(tile, self)
+        self._show(tile, in_view & ~handed if tile.live else 0, fade)
+        if tile.stale & (needed | tile.shown):
+            self._request(tile)
+
+    def _can_take_over(self, child: Tile) -> bool:
+        if not child.loaded or not self._selection.masks.item(child.slot, IN_VIEW):
+            return False
+        if self._can_show(child, 0xFF):
+            return True
+        if child.stale:
+            self._request(child)
+        return False
 
     def _hand_over(self, tile: Tile, octant: int, fade: bool, allowance: float) -> None:
         child = tile.children[octant]
         child.live = True
-        if child.urgent and fade:  # an edit appears at once
-            self.uploads.show(tile, tile.shown & ~(1 << octant), fade=False)
-        self._settle(child, fade and not child.urgent, allowance)
+        if child.in_swap and fade:  # an edit appears at once
+            self._show(tile, tile.shown & ~(1 << octant), fade=False)
+        self._settle(child, fade and not child.in_swap, allowance)
 
-    def _install(self, *tiles: Tile) -> None:
-        for tile in tiles:
-            self.uploads.install(tile)
-            self._touch(tile)
+    def _show(self, tile: Tile, octants: int, fade: bool) -> None:
+        if octants != tile.shown:
+            tile.shown = octants
+            self.uploads.show(tile.mesh, octants, fade)
 
     def _touch(self, tile: Tile) -> None:
         self._unsettled[tile] = None
@@ -284,14 +398,16 @@ class Tiles:
     def _retire(self, tile: Tile) -> None:
         for child in tile.children.values():
             self._retire(child)
-        self.uploads.show(tile, 0, fade=True)
+        self._show(tile, 0, fade=True)
         self._queue.withdraw(tile)
-        self.uploads.unstage(tile)
-        self._edit.tiles.discard(tile)
+        if self._swap:
+            self._swap.tiles.discard(tile)
+            self.uploads.release(self._swap.staged.pop(tile, Upload()))
         self._unsettled.pop(tile, None)
+        self._starved.pop(tile, None)
         self._selection.remove(tile.slot)
         del self._by_slot[tile.slot]
-        tile.children, tile.parent, tile.slot, tile.live, tile.urgent = {}, None, -1, False, False
+        tile.children, tile.parent, tile.slot, tile.live, tile.in_swap = {}, None, -1, False, False
         if tile.loaded:
             tile.move(State.PENDING_UNLOAD)
             tile.last_wanted, self._leaving[tile] = self._clock(), None

@@ -7,15 +7,14 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterator
 
 from engine.core.coords import CHUNK, PAGE_CHUNKS, VOXELS_PER_M
-from engine.jobs.lifecycle import State
+from engine.jobs.lifecycle import State, Tier
 from engine.jobs.queue import JobQueue, Runner
-from engine.state.change import Change
-from engine.storage.store import Store
+from engine.state.world_state import WorldState
 from engine.streaming.budgets import Budgets
-from engine.streaming.lod_tree import Tiles
+from engine.streaming.clearance import Clearance
+from engine.streaming.lod_tree import LodTree, Tile
 from engine.streaming.pages import Pages
 from engine.streaming.presence import Presence
-from engine.streaming.tile import Tile
 from engine.streaming.uploads import Display, Uploads
 
 _DONE = object()
@@ -27,24 +26,39 @@ class Streamer:
 
     def __init__(
         self,
-        store: Store,
+        state: WorldState,
         runner: Runner,
         display: Display,
         budgets: Budgets,
         clock: Callable[[], float] = time.perf_counter,
     ) -> None:
         self.presences: list[Presence] = []
-        self.queue = JobQueue(runner, budgets)
-        self.tiles = Tiles(store, self.queue, Uploads(display, budgets.mesh_mb << 20), clock)
-        self.pages = Pages(store, self.queue, budgets, clock)
-        self._store, self._display, self._clock = store, display, clock
+        self.queue, self._snapshot = JobQueue(runner, budgets), state.snapshot()
+        uploads = Uploads(display, budgets.mesh_mb << 20)
+        self.tiles = LodTree(self._snapshot, self.queue, uploads, clock)
+        self.clearance = Clearance(state, self.queue)
+        self.pages = Pages(state, self.queue, self.clearance, budgets, clock)
+        self._state, self._display, self._clock = state, display, clock
         self._frame_ms = budgets.frame_ms
         self._frames = itertools.count()
         self._skipped = False  # a late frame does no tasks, but never two frames in a row
 
-    def notify(self, change: Change) -> None:
-        self.pages.notify(change)
-        self.tiles.notify(change)
+    @property
+    def showing_edit(self) -> bool:
+        """Whether a player's edit is still on its way to the display."""
+        return self.tiles.swapping or self._state.edited_at > self._snapshot.revision
+
+    @property
+    def idle(self) -> bool:
+        """Whether everything that is wanted is loaded and shown, as it now is."""
+        working = (
+            self.tiles.swapping
+            or self.tiles.starving
+            or self.queue.owners
+            or not self.tiles.settled
+        )
+        revision = self._state.feed.revision
+        return not (working or self._snapshot.behind or self._state.coarse_feed.revision < revision)
 
     def update(self, spent_ms: float = 0.0, player_idle: bool = False) -> None:
         """Do one frame's share: its budget, less what the frame has already spent.
@@ -58,65 +72,22 @@ class Streamer:
     def catch_up(self) -> None:
         """Do all that needs no waiting. For loading screens, which have no game to run."""
         self._work_until(math.inf)
-        while not self.tiles.selected:
+        while not self.tiles.settled:
             self._work_until(math.inf)
         self.queue.start()
-
-    @property
-    def _editors(self) -> list[Presence]:
-        return [presence for presence in self.presences if presence.editor]
-
-    def _work_until(self, deadline: float) -> None:
-        viewers = [presence for presence in self.presences if presence.far_m]
-        self.queue.collect()
-        self.pages.select(self._editors)
-        self.tiles.select(viewers)
-        if self.tiles.showing_edit:
-            self.queue.start(edits_only=True)  # so that the workers need not wait for the tasks
-        self._skipped = (
-            self._clock() > deadline and not self._skipped and not self.tiles.showing_edit
-        )
-        if not self._skipped:
-            self._do_tasks(deadline)
-        if self.tiles.showing_edit:
-            self.tiles.select(viewers)  # a result may call for finer tiles of the same edit
-        self.tiles.show_edit()
-
-    def _do_tasks(self, deadline: float) -> None:
-        """Edits go first. Then the kinds take turns, a different one first in each frame."""
-        results = self.queue.deliver()
-        while self.tiles.showing_edit and next(results, False):
-            if self._clock() > deadline:
-                return
-        deadline -= _SWAP_S * self.tiles.showing_edit
-        loading = results, self.tiles.settle(), self.pages.unpack_ahead(self._editors)
-        unloading = self.tiles.unload(), self.pages.settle(), self._display.tidy()
-        tasks: deque[Iterator[object]] = deque(loading + unloading)
-        tasks.rotate(next(self._frames))
-        while tasks:
-            task = tasks.popleft()
-            if next(task, _DONE) is not _DONE:
-                tasks.append(task)
-                if self._clock() > deadline:
-                    return
 
     def has_core(self, presence: Presence) -> bool:
         """Whether a presence's core range is loaded, and the rest of its view at least roughly."""
         core_sq = (presence.core_m * VOXELS_PER_M) ** 2
         return (
-            self.tiles.selected
+            self.tiles.settled
             and (not presence.editor or self.pages.has_core(presence))
             and not any(
                 resource.distance_sq <= max(core_sq, resource.needed_within_sq)
                 for resource in self.queue.owners
-                if isinstance(resource, Tile)
+                if isinstance(resource, Tile) and not resource.loaded
             )
         )
-
-    @property
-    def idle(self) -> bool:
-        """Whether everything that is wanted is loaded and shown."""
-        return self.tiles.selected and not self.tiles.showing_edit and not self.queue.owners
 
     def chunks_by_state(self) -> Counter[State]:
         counts: Counter[State] = Counter()
@@ -128,8 +99,61 @@ class Streamer:
     def memory(self) -> dict[str, int]:
         """Bytes in each tier."""
         return {
-            "voxel arrays": self.pages.loaded_chunks * CHUNK**3 * 4,
+            "voxel arrays": self._state.chunks.array_count * CHUNK**3 * 4,
             "compressed": self.pages.nbytes,
-            "unsaved": self._store.unsaved_bytes(),
+            "unsaved": self._state.store.unsaved_bytes,
             "meshes": self.tiles.uploads.nbytes,
         }
+
+    @property
+    def _viewers(self) -> list[Presence]:
+        return [presence for presence in self.presences if presence.far_m]
+
+    def _work_until(self, deadline: float) -> None:
+        self.queue.collect()
+        self.queue.known_revision = self._state.coarse_feed.revision
+        while self._state.coarse.problems:
+            self.queue.report(self._state.coarse.problems.popleft())
+        self._serve_collision([presence for presence in self.presences if presence.editor])
+        self.tiles.follow_changes()
+        self.tiles.select(self._viewers)
+        self.queue.start(urgent_only=True)  # so that the workers need not wait for the tasks
+        self._skipped = self._clock() > deadline and not self._skipped and not self.tiles.swapping
+        if not self._skipped:
+            self._do_tasks(deadline)
+        if self.tiles.swapping:
+            self.tiles.select(self._viewers)  # a result may call for finer tiles of the same edit
+        self.tiles.finish_swap()
+
+    def _serve_collision(self, editors: list[Presence]) -> None:
+        """However late the frame is: it costs little, and a character cannot move without it."""
+        self.pages.follow_changes()
+        self.clearance.follow_changes()
+        for _ in self.queue.deliver(Tier.COLLISION):
+            pass
+        self.clearance.select(next((editor for editor in editors if editor.half_size), None))
+        self.pages.select(editors)
+
+    def _take_results(self) -> Iterator[None]:
+        """Then ask at once for the finer tiles that they call for, which may be the nearest."""
+        yield from self.queue.deliver()
+        if not self.tiles.settled:
+            self.tiles.select(self._viewers)
+            yield from self.tiles.settle()
+
+    def _do_tasks(self, deadline: float) -> None:
+        """Edits go first. Then the kinds take turns, a different one first in each frame."""
+        for _ in self.queue.deliver(Tier.EDIT):
+            if self._clock() > deadline:
+                return
+        deadline -= _SWAP_S * self.tiles.swapping
+        loading = self._take_results(), self.tiles.settle(), self.pages.unpack_ahead()
+        unloading = self.tiles.unload(), self.pages.settle(), self._display.tidy()
+        tasks: deque[Iterator[object]] = deque(loading + unloading)
+        tasks.rotate(next(self._frames))
+        while tasks:
+            task = tasks.popleft()
+            if next(task, _DONE) is not _DONE:
+                tasks.append(task)
+                if self._clock() > deadline:
+                    return

@@ -1,4 +1,4 @@
-"""An interest in a place: the player's body, their aim, a camera, a teleport's destination."""
+"""An interest in a place: the player's character, their aim, a camera, a teleport's destination."""
 
 import math
 from dataclasses import dataclass
@@ -16,7 +16,11 @@ class Presence:
     core_m: float = 1.5  # what lies this close can be awaited
     detail: float = 2.0  # K: a node splits while this is closer than K of its widths
     editor: bool = True  # an editor loads the voxels of its core range; a visitor only meshes
-    heading: Float3 = (0.0, 0.0, 0.0)  # the core range is drawn out this far, to load ahead
+    heading: Float3 = (0.0, 0.0, 0.0)  # voxels are loaded along this line, ahead of need
+    # A character has half the size of a box that holds it. Along its heading it needs only to know
+    # what blocks that box, and it keeps the terrain's bounds for `reach` voxels all round.
+    half_size: Float3 | None = None
+    reach: float = 0.0
     soon: tuple[Int3, Int3] | None = None  # voxels worth unpacking before they are asked for
     finest: int = 0
     speed: float = 0.0

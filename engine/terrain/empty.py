@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.core.coords import CHUNK, PADDED, WORLD_LO, Key
 from engine.core.voxel import Array
-from engine.terrain.generator import PADDED_SHAPE, Generator
+from engine.terrain.generator import NOWHERE, PADDED_SHAPE, Generator, level_bounds
 
 
 class Empty(Generator):
@@ -23,3 +23,6 @@ class Empty(Generator):
 
     def ceiling(self, level: int, x: int, z: int) -> int:
         return (WORLD_LO[1] >> level) // CHUNK
+
+    def bounds(self, x: int, z: int) -> Array:
+        return level_bounds(-NOWHERE)

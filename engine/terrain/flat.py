@@ -5,13 +5,14 @@ import numpy as np
 from engine.core.coords import CHUNK, PADDED, Key
 from engine.core.voxel import AIR, Array
 from engine.terrain import materials
-from engine.terrain.generator import PADDED_SHAPE, Generator
+from engine.terrain.generator import PADDED_SHAPE, Generator, level_bounds
 
 
 class Flat(Generator):
     """Grass on half a metre of soil on stone, with air from y = 0 up."""
 
     name, version = "flat", 1
+    ground_materials = (materials.GRASS, materials.DIRT, materials.STONE)
 
     def cells(self, chunk: Key) -> Array:
         level, _, y, _ = chunk
@@ -28,3 +29,6 @@ class Flat(Generator):
 
     def ceiling(self, level: int, x: int, z: int) -> int:
         return 0
+
+    def bounds(self, x: int, z: int) -> Array:
+        return level_bounds(0)

@@ -3,11 +3,27 @@
 from abc import ABC, abstractmethod
 from typing import ClassVar
 
-from engine.core.coords import PADDED, Int3, Key
+import numpy as np
+
+from engine.core.coords import CHUNK, PADDED, Int3, Key
 from engine.core.voxel import Array
 
 PADDED_SHAPE = (PADDED, PADDED, PADDED)
 INTERIOR = (slice(1, -1),) * 3
+
+REGION_LEVEL = 5  # a region is 32 × 32 columns of level-0 chunks: one column of this level
+BOUNDED_LEVELS = 3  # bounds hold for the levels below this
+# Planes of a region's bounds, each the y of a level-0 chunk. Below GROUND_TOP every voxel is one of
+# the generator's `ground_materials`. From AIR_BOTTOM up all is air, except for trees and the like,
+# which lie from FEATURES_BOTTOM up to FEATURES_TOP.
+GROUND_TOP, AIR_BOTTOM, FEATURES_BOTTOM, FEATURES_TOP = range(4)
+NOWHERE = 1 << 20  # beyond the world's top; negated, beyond its bottom
+
+
+def level_bounds(y: int) -> Array:
+    """The bounds of ground that ends exactly under the chunks at this height."""
+    planes = np.array([y, y, NOWHERE, -NOWHERE], np.int32)
+    return np.tile(planes[:, None, None], (1, CHUNK, CHUNK))
 
 
 class Generator(ABC):
@@ -19,6 +35,7 @@ class Generator(ABC):
     name: ClassVar[str]
     version: ClassVar[int]
     has_sea: ClassVar[bool] = False
+    ground_materials: ClassVar[tuple[int, ...]] = ()  # all solid
 
     def __init__(self, seed: int) -> None:
         self.seed = seed
@@ -38,6 +55,10 @@ class Generator(ABC):
     @abstractmethod
     def ceiling(self, level: int, x: int, z: int) -> int:
         """The y of a chunk from which a column is all air, at its level and every finer one."""
+
+    @abstractmethod
+    def bounds(self, x: int, z: int) -> Array:
+        """int32 [4, x, z]: where a region is sure to be ground or air. Far cheaper than `cells`."""
 
     def warm_up(self) -> None:  # noqa: B027
         """Compile the last kernel that `cells` needs, while a worker compiles from the first."""

@@ -9,7 +9,14 @@ from engine.terrain.flat import Flat
 from engine.terrain.generator import Generator
 from engine.terrain.hills_v1.hills import Hills
 
-GENERATORS: dict[str, type[Generator]] = {kind.name: kind for kind in (Hills, Flat, Empty)}
+# An old version stays for ever, because worlds that name it regenerate their terrain with it.
+VERSIONS: dict[tuple[str, int], type[Generator]] = {
+    (kind.name, kind.version): kind for kind in (Hills, Flat, Empty)
+}
+# The newest version of each, which new worlds get.
+GENERATORS = {
+    name: VERSIONS[max(key for key in VERSIONS if key[0] == name)] for name, _ in VERSIONS
+}
 SEEDS = range(-(2**63), 2**63)
 
 
@@ -24,8 +31,8 @@ def new_terrain(seed: int | None, terrain: str) -> TerrainSpec:
 
 
 def make_generator(spec: TerrainSpec) -> Generator:
-    kind = GENERATORS.get(spec.generator)
-    if kind is None or kind.version != spec.generator_version:
+    kind = VERSIONS.get((spec.generator, spec.generator_version))
+    if kind is None:
         raise WorldError(
             f"this world's terrain is '{spec.generator[:40]}' version {spec.generator_version},"
             " which this Smidgen does not know; a newer one may"

@@ -126,7 +126,7 @@ class Commands:
             save_png(picture, path := home.unused_name(folder, stem, ".png"))
             return f"Saved {path}"
 
-        session.editor.run(write, self._say)
+        session.editor.run_aside(write, self._say)
 
     def _ask(self, title: str, field: Field, accept: Callable[[str], None]) -> None:
         self.menus.open(Prompt(self.menus, title, field, accept))

@@ -63,7 +63,7 @@ class Game:
         self.hud.update(self.session, seconds, in_menu=bool(self.menus.stack))
         self.menus.update(self.pointer.position)
         if "mouse1" not in self.keyboard.held and (save := self.preferences.unsaved()):
-            self.session.editor.run(save)
+            self.session.editor.run_aside(save)
         self.app.step()
         if arriving and not self.session.arriving:
             check_shaders()

@@ -97,7 +97,7 @@ def _ours(folder: Path, yaw: float | None = None) -> Iterator[_Runner]:
         with closing(WorldState(folder / "world")) as state:
             pose = Pose().or_spawn(state.generator)
             state.remember("player", replace(pose, yaw=yaw or pose.yaw).saved())
-            state.store.flush()
+            state.flush()
         with (
             playing(folder / "world", environment, "--quality", "low") as (pid, _),
             _suspended(pid, folder, _OUR_FILLING_S) as runner,

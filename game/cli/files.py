@@ -15,6 +15,7 @@ from engine.formats.registry import export_suffixes
 from engine.formats.vox.reader import read_vox
 from engine.state import repair as repairs
 from engine.state.world_state import WorldState
+from engine.storage import check as checks
 from engine.storage.backup import copy_world
 from game.cli import arguments
 from game.cli.progress import progress_bar
@@ -58,7 +59,7 @@ def import_(world: str, file: Path, at: Float3 | None, scale: int) -> None:
         size = int3(side * scale for side in size_of(*scene.model.bounds()))
         lo = _nearest(at) if at else _before_the_player(state, size)
         state.apply(scene.placed_at(lo, state.palette), progress=partial(report, "Importing"))
-        state.store.flush()
+        state.flush()
     print(f"Placed {file.name}, {_metres(size, ' x ')} m, at {_metres(lo, ',')}")
 
 
@@ -79,7 +80,7 @@ def export(world: str, out: Path, start: Float3, end: Float3) -> None:
         closing(WorldState(home.existing_world(world), read_only=True)) as state,
         progress_bar() as report,
     ):
-        export_box(state, out, box, partial(report, "Exporting"))
+        export_box(state.cells, state.palette, out, box, partial(report, "Exporting"))
     print(f"Wrote {out}")
 
 
@@ -92,11 +93,13 @@ def check(world: str, repair: bool) -> None:
     """Verify every record of a world."""
     folder = home.existing_world(world)
     with progress_bar() as report:
-        found = (repairs.repair if repair else repairs.check)(folder, partial(report, "Checking"))
+        found = (repairs.repair if repair else checks.check)(folder, partial(report, "Checking"))
     for problem in found.problems[:_MOST_LISTED]:
         print(f"Lost: {problem}" if repair else f"Found: {problem}")
     if len(found.problems) > _MOST_LISTED:
         print(f"...and {len(found.problems) - _MOST_LISTED:,} more")
+    if found.foreign_blocks:
+        print(f"It holds blocks that this Smidgen lacks: {', '.join(found.foreign_blocks)}")
     print(f"{found.chunks:,} edited chunks are sound")
     if found.kept_in:
         lost = "".join(f"{line}\n" for line in found.problems)

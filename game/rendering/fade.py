@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from engine.streaming.tile import FADE_S
+from engine.streaming.lod_tree import FADE_S
 
 _LONG_AGO = -1e6
 

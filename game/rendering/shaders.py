@@ -7,7 +7,7 @@ from typing import Any
 from panda3d.core import LVecBase4f, PTA_LVecBase4f, Shader
 
 from engine.content.atlas import ASSETS
-from engine.streaming.tile import FADE_S
+from engine.streaming.lod_tree import FADE_S
 from game.errors import GameError
 from game.rendering.window import panda_log
 from game.settings.quality import VIEWS

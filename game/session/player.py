@@ -1,13 +1,13 @@
-"""The player: a body, where it looks, and the orbit camera that can stand in for its eyes."""
+"""The player: a character, where it looks, and the orbit camera that can stand in for its eyes."""
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from engine.collision.character import CROUCHING, STANDING, Character, Intent
+from engine.collision.character import CROUCHING, HALF_WIDTH, RUN_SPEED, STANDING, Character, Intent
 from engine.collision.ray import ChunkSource, is_water
 from engine.collision.sweep import sweep
-from engine.core.coords import VOXELS_PER_M, Float3, Key, float3, int3, shifted
+from engine.core.coords import VOXELS_PER_M, Float3, Key, chunks_in, float3, int3, shifted
 from engine.core.viewpoint import Viewpoint
 from engine.core.voxel import AIR, Array, uniform
 from engine.editing.shapes import Box
@@ -17,7 +17,12 @@ from game.settings.player_state import Pose
 FLIGHT_SPEEDS_M_S = (0.25, 0.5, 1, 2.5, 5, 10, 16, 25)
 FLIGHT_BOOST = 4  # while the run key is held
 _ORBIT_RANGE = (0.15 * VOXELS_PER_M, 10 * VOXELS_PER_M)
-_LOOK_AHEAD_S = 0.6  # voxels are loaded along the way that the body will go in this time
+# Voxels are loaded along the way that the character will go in this time, and this many frames
+# more.
+_LOOK_AHEAD_S, _LOOK_AHEAD_FRAMES = 0.5, 4
+_CORE_M = 1.4
+_LEEWAY = 0.3 * VOXELS_PER_M  # round the character, for a turn or a step that its heading misses
+_LEAST_REACH = 8 * VOXELS_PER_M
 _UNPACK_AHEAD_S = 0.07
 _STRIDE = 1.5 * VOXELS_PER_M
 _AIR = uniform(AIR)
@@ -52,7 +57,7 @@ class Player:
         self.yaw = self.pitch = 0.0
         self.gear = gear  # in FLIGHT_SPEEDS_M_S
         self.orbit: Orbit | None = None
-        self.presence = Presence((0, 0, 0), core_m=1.4)
+        self.presence = Presence((0, 0, 0), core_m=_CORE_M)
         self._world, self._on_step, self._walked = world, on_step, 0.0
 
     @property
@@ -74,6 +79,10 @@ class Player:
         return self.character.is_stuck(self._world)
 
     @property
+    def knows_surroundings(self) -> bool:
+        return all(self._world(key) is not None for key in chunks_in(*self.character.voxels()))
+
+    @property
     def is_in_mid_air(self) -> bool:
         drop = -0.5 * VOXELS_PER_M
         return sweep(self._world, *self.character.box(), 1, drop) == drop
@@ -83,7 +92,7 @@ class Player:
         return is_water(self._world, self.viewpoint.eye)
 
     def clearance(self) -> Box:
-        """Where nothing may be built: the body, with a margin."""
+        """Where nothing may be built: the character, with a margin."""
         lo, hi = self.character.voxels()
         return Box(shifted(lo, (-2, 0, -2)), shifted(hi, (2, 2, 2)))
 
@@ -127,7 +136,7 @@ class Player:
             speed_m_s = FLIGHT_SPEEDS_M_S[self.gear] * (FLIGHT_BOOST if steering.run else 1)
             keys = steering.up, steering.down, steering.run
             self._walk(Intent(east, north, *keys, speed_m_s * VOXELS_PER_M), seconds)
-        self._load_ahead()
+        self._load_ahead(_LOOK_AHEAD_S + _LOOK_AHEAD_FRAMES * min(seconds, 0.25))
 
     def _walk(self, intent: Intent, seconds: float) -> None:
         character, before = self.character, self.character.feet[::2]
@@ -137,10 +146,17 @@ class Player:
             self._walked = 0.0
             self._on_step()
 
-    def _load_ahead(self) -> None:
-        x, y, z = self.character.feet
-        self.presence.position = (x, y + self.character.height / 2, z)
-        self.presence.heading = float3(speed * _LOOK_AHEAD_S for speed in self.character.velocity)
+    def _load_ahead(self, seconds: float = _LOOK_AHEAD_S) -> None:
+        character, presence = self.character, self.presence
+        (x, y, z), half_height = character.feet, character.height / 2
+        presence.position = (x, y + half_height, z)
+        presence.heading = float3(speed * seconds for speed in character.velocity)
+        presence.half_size = float3(n + _LEEWAY for n in (HALF_WIDTH, half_height, HALF_WIDTH))
+        # Flight can reach its top speed, in any direction, sooner than a job could come back.
+        top_speed = FLIGHT_SPEEDS_M_S[self.gear] * FLIGHT_BOOST * VOXELS_PER_M * character.flying
+        presence.reach = _LEAST_REACH + max(top_speed * seconds, math.hypot(*presence.heading))
+        fast = character.flying and math.hypot(*character.velocity) > 2 * RUN_SPEED
+        presence.core_m = 0 if fast else _CORE_M
         way = int3(speed * _UNPACK_AHEAD_S for speed in self.character.velocity)
         lo, hi = (shifted(corner, way) for corner in self.character.voxels())
         self.presence.soon = (lo, hi) if any(way) else None

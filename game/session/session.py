@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from engine.core.coords import VOXELS_PER_M, Float3
-from engine.state.change import Change
 from engine.state.editor import Editor
 from engine.storage.backup import copy_world
 from engine.streaming.budgets import Budgets
@@ -45,15 +44,15 @@ class Session:
         saved = self.state.meta.get("habits")
         self.world_preferences, saved_tools = WorldPreferences.load(saved), SavedTools.load(saved)
         self.bookmarks = load_bookmarks(self.state.meta.get("bookmarks"))
-        self.edited_at = 0  # the revision
+        self._unstuck_at = 0  # the last edit that the player has been checked against
         self._remembered_at, self._aiming = 0.0, False
 
         self.world_view = WorldView(app, world, budgets)
         self.streamer, self.scene = self.world_view.streamer, self.world_view.scene
-        self.editor = Editor(self.state, self._after_edit, say)
-        voxels = open_air if self.visitor else self.streamer.pages.chunk
+        self.editor = Editor(self.state, say)
+        voxels = open_air if self.visitor else self.streamer.clearance.chunk
         self.player = Player(voxels, saved_tools.gear, on_step=lambda: sounds.play("step"))
-        aimed = AimedVoxels(self.streamer)
+        aimed = AimedVoxels(self.state, self.streamer)
         self.context = ToolContext(
             self.editor, aimed, saved_tools, self.player.clearance, say, self._before_edit
         )
@@ -61,6 +60,10 @@ class Session:
         self.previews = Previews(self.scene, self.streamer.queue)
         if not self.visitor:
             self.streamer.presences += [self.player.presence, aimed.presence]
+        else:
+            self.state.follow_commits()
+        if backup := self.state.backup_of_old_format:
+            say(f"This world has been upgraded. It is kept as it was in its folder “{backup.name}”")
         self.spawner = Spawner(self.world_view, self.editor, self.player, say)
         self.spawner.enter(Pose.load(self.state.meta.get("player")), at)
 
@@ -70,13 +73,19 @@ class Session:
         return self.spawner.under_way
 
     @property
+    def edited_at(self) -> int:
+        """The revision of the last edit, undo or redo; 0 before the first."""
+        return self.state.edited_at
+
+    @property
     def edits_unsaved(self) -> bool:
-        return self.edited_at > self.state.store.saved_revision
+        return self.state.feed.revision > self.state.store.saved_revision
 
     def steer(self, seconds: float, steering: Steering, glance: tuple[float, float] | None) -> None:
         """Move and aim. `glance` is where in the picture the tools point; None in a menu."""
         self.editor.poll()
         if not self.arriving:
+            self._free_if_buried()
             self.player.move(steering, seconds)
         self.world_view.camera.set_speed(math.hypot(*self.player.character.velocity), seconds)
         view = self.player.viewpoint
@@ -115,17 +124,17 @@ class Session:
         try:
             self._remember()
         finally:  # a bug there must not cost the edits
-            self.state.store.flush()
+            self.state.flush()
 
     def save_copy(self, target: Path) -> None:
         """Write the world, with the edits that are not saved yet, to a new folder."""
-        copy_world(self.state.folder, target, self.state.store.unsaved_rows())
+        copy_world(self.state.folder, target, self.state.unsaved_rows())
 
     def back_up(self) -> None:
         target = backup_folder(self.state.folder)
         done = f"Backup: saved as “{target.name}”"
         self._say("Backup: under way")
-        self.editor.run(lambda: self.save_copy(target), lambda _: self._say(done))
+        self.editor.read_aside(lambda _: self.save_copy(target), lambda _: self._say(done))
 
     def close(self) -> None:
         """Call `save` first."""
@@ -137,12 +146,13 @@ class Session:
         self._sounds.play("dig" if action == "dig" else "place")
         self._world.pool.expect_edit()
 
-    def _after_edit(self, change: Change) -> None:
-        self.edited_at = change.revision
-        self.world_view.notify(change)
-        settled = not self.arriving and self.streamer.pages.has_core(self.player.presence)
-        if settled and self.player.is_stuck:
-            self.spawner.unstick()  # an undo has filled the hole that they stood in
+    def _free_if_buried(self) -> None:
+        """An undo may have filled the hole that the player stood in."""
+        edited_at = self.edited_at
+        if edited_at > self._unstuck_at and self.player.knows_surroundings:
+            self._unstuck_at = edited_at
+            if self.player.is_stuck:
+                self.spawner.unstick()
 
     def _remember(self) -> None:
         self._remembered_at, context = time.monotonic(), self.context

@@ -26,6 +26,7 @@ class Spawner:
         self.under_way = True
         self.placed = False  # until a new player's spawn has been found
         self._world_view, self._editor, self._player, self._say = world_view, editor, player, say
+        self._lifted = False
         self._visitor = editor.state.read_only
         self._may_hover = False  # put in mid-air by a flag, or in a world that may have no ground
 
@@ -72,11 +73,12 @@ class Spawner:
             return
         if not self.placed or self._editor.busy:
             self._editor.finish(_LOADING_FRAME_S)
-        elif player.is_stuck:
+        elif player.is_stuck and not self._lifted:
+            self._lifted = True  # only once: the voxels above may be unreadable
             self.unstick()
         else:
             player.character.flying |= self._may_hover and player.is_in_mid_air
-            self.under_way = self._may_hover = False
+            self.under_way = self._may_hover = self._lifted = False
             world_view.end_loading()
 
     def _is_loaded(self) -> bool:
@@ -87,7 +89,7 @@ class Spawner:
 
 
 def _room_to_stand(cells: Cells, lo: Int3, hi: Int3) -> int:
-    """The lowest height, from a body's own up, at which nothing is in it. This may wait."""
+    """The lowest height, from a character's own up, at which nothing is in it. This may wait."""
     feet, needed = lo[1], math.ceil(STANDING)
     while feet + needed < WORLD_HI[1]:
         column = cells.box((lo[0], feet, lo[2]), (hi[0], feet + needed, hi[2]))

@@ -6,7 +6,9 @@ from typing import Any
 
 from engine.core.jit import share_compiled
 from engine.core.viewpoint import Viewpoint
-from engine.state.change import Change
+from engine.jobs.messages import Failure
+from engine.jobs.pool import KEEPS_DYING
+from engine.jobs.queue import MOST_FAILURES
 from engine.streaming.budgets import Budgets
 from engine.streaming.lighting import Lighting
 from engine.streaming.manager import Streamer
@@ -24,8 +26,8 @@ class WorldView:
         self.state, self.pool = world.state, world.pool
         state = world.state
         self.scene = Scene(app, state.palette, state.generator.has_sea)
-        self.streamer = Streamer(state.store, self.pool, self.scene.terrain, budgets)
-        self._lighting = Lighting(state.store, self.streamer.queue, self.scene.light.show)
+        self.streamer = Streamer(state, self.pool, self.scene.terrain, budgets)
+        self._lighting = Lighting(state, self.streamer.queue, self.scene.light.show)
         self.camera = Presence((0, 0, 0), editor=False, core_m=4)
         self.streamer.presences.append(self.camera)
         self._started, self._now = time.perf_counter(), 0.0
@@ -35,14 +37,12 @@ class WorldView:
         self.camera.far_m, self.camera.detail = quality.view_m, quality.detail
         self.scene.configure(quality, field_of_view)
 
-    def notify(self, change: Change) -> None:
-        self.streamer.notify(change)
-        self._lighting.notify(self._now)
-
     def follow(self, viewpoint: Viewpoint) -> None:
         """Move the camera, both in the scene and for streaming."""
         self._before_streaming(viewpoint)
         self.scene.update(viewpoint, self._now)
+        if self.pool.deaths >= MOST_FAILURES:  # no one job need have failed that often
+            self.streamer.queue.report_failure(Failure(KEEPS_DYING))
 
     def wait(self, viewpoint: Viewpoint, done: Callable[[], bool], seconds: float) -> bool:
         """Load as fast as the workers can, until something is so or the time is up."""
@@ -74,6 +74,7 @@ class WorldView:
     def load_everything(self, viewpoint: Viewpoint, progress: Callable[[str, float], None]) -> None:
         """Wait until the whole view is there, with nothing half faded."""
         self.begin_loading()
+        self.state.catch_up()
         self._lighting.outdated = True
         while not self.wait(viewpoint, self._is_complete, 0.1):
             progress(*self.loading_progress())
@@ -86,8 +87,7 @@ class WorldView:
         self._now = time.perf_counter() - self._started
         self.camera.position = viewpoint.eye
         self.scene.terrain.now = self._now
-        if not self.streamer.tiles.showing_edit:
-            self._lighting.follow(self.camera, self._now)
+        self._lighting.follow(self.camera, self._now, self.streamer.showing_edit)
 
     def _check_workers(self) -> None:
         if self.pool.deaths >= _MOST_DEATHS:

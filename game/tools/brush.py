@@ -9,7 +9,7 @@ from engine.core.viewpoint import Viewpoint
 from engine.core.voxel import Array
 from engine.editing.profiles import Clipped, Cuboid, Primitive, Profile, Round
 from engine.editing.shapes import Shape, Trail
-from engine.state.history import Stroke
+from engine.state.change import Stroke
 from game.tools.aim import Aim, box_of, centred_span, span_from
 from game.tools.context import Action, ToolContext
 from game.tools.sizes import describe, stepped
@@ -54,10 +54,10 @@ class Brush(Tool):
 
     def point(self, ray: Viewpoint) -> None:
         walked = math.dist(ray.eye[::2], self._began_at[::2])
-        if walked > max(self.context.brush_size / 2, 10) and self.context.caught_up:
+        if walked > max(self.context.brush_size / 2, 10) and self.context.edits_shown:
             self._as_it_was, self._began_at = {}, ray.eye
         super().point(ray)
-        if self.action and self.context.caught_up:
+        if self.action and self.context.edits_shown:
             self._dab()
 
     def press(self, action: Action) -> None:

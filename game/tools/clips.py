@@ -1,7 +1,6 @@
-"""Moves voxels between the selection, the clipboard and files, on the editor's thread."""
+"""Moves voxels between the selection, the clipboard and files, on the editor's threads."""
 
 import warnings
-from collections.abc import Callable
 from pathlib import Path
 
 from engine.core.boxes import check_box
@@ -11,6 +10,7 @@ from engine.editing.shapes import Box
 from engine.formats.export import export_box
 from engine.formats.registry import encoder_for, export_choices
 from engine.formats.stamp import write_stamp
+from engine.state.cells import Cells
 from game.settings import home
 from game.tools.aim import quarter_turns
 from game.tools.context import ToolContext
@@ -26,9 +26,9 @@ def copy(context: ToolContext, cut: bool = False) -> None:
         context.clipboard = clip
         context.say("Cut" if cut else "Copied")
         if cut:
-            context.apply(lambda: [Edit(box, Dig())], "dig")
+            context.apply([Edit(box, Dig())], "dig")
 
-    context.editor.run(_lifting(context, box), copied)
+    context.editor.run(lambda: _lift(context, box, context.editor.state.cells), copied)
 
 
 def paste(toolbox: Toolbox) -> None:
@@ -49,15 +49,19 @@ def take_stamp(toolbox: Toolbox, path: Path) -> None:
         context.clipboard = clip
         toolbox.take(PasteTool)
 
-    context.editor.run(lambda: read_stamp_file(path, context.palette).turned(quarters), loaded)
+    context.editor.run_aside(
+        lambda: read_stamp_file(path, context.palette).turned(quarters), loaded
+    )
 
 
 def save_stamp(toolbox: Toolbox, path: Path) -> None:
     context, quarters = toolbox.context, quarter_turns(toolbox.tool.ray.yaw)
-    lift, done = _lifting(context, _selection(context)), f"Saved the stamp “{path.stem}”"
-    context.editor.run(
-        lambda: write_stamp(path, lift().turned(-quarters)), lambda _: context.say(done)
-    )
+    box, done = _selection(context), f"Saved the stamp “{path.stem}”"
+
+    def write(cells: Cells) -> None:
+        write_stamp(path, _lift(context, box, cells).turned(-quarters))
+
+    context.editor.read_aside(write, lambda _: context.say(done))
 
 
 def export(context: ToolContext, name: str) -> None:
@@ -66,15 +70,15 @@ def export(context: ToolContext, name: str) -> None:
     if encoder_for(file) is None:
         raise ValueError(f"end the name in {export_choices()}")
 
-    def write() -> str:
+    def write(cells: Cells) -> str:
         (folder := home.home() / "exports").mkdir(parents=True, exist_ok=True)
         path = home.unused_name(folder, file.stem, file.suffix)
         with warnings.catch_warnings(record=True) as notes:
             warnings.simplefilter("always", UserWarning)
-            export_box(editor.state, path, box, editor.set_progress)
+            export_box(cells, context.palette, path, box, editor.set_progress)
         return "; ".join([f"Wrote {path}", *(str(note.message) for note in notes)])
 
-    editor.run(write, context.say)
+    editor.read_aside(write, context.say)
 
 
 def _selection(context: ToolContext) -> Box:
@@ -82,9 +86,6 @@ def _selection(context: ToolContext) -> Box:
     return context.selection
 
 
-def _lifting(context: ToolContext, box: Box) -> Callable[[], Clip]:
-    def lift() -> Clip:
-        check_box(box.lo, box.hi, MOST_CLIP_VOXELS, "the selection")
-        return Clip.of(context.editor.state.cells.box(box.lo, box.hi), context.palette)
-
-    return lift
+def _lift(context: ToolContext, box: Box, cells: Cells) -> Clip:
+    check_box(box.lo, box.hi, MOST_CLIP_VOXELS, "the selection")
+    return Clip.of(cells.box(box.lo, box.hi), context.palette)

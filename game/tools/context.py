@@ -13,8 +13,8 @@ from engine.editing.clipboard import Clip, reoriented
 from engine.editing.modes import Dig, DigTurf, Edit, Fill, Mode, Paint, Place, Smooth
 from engine.editing.profiles import Mirrored
 from engine.editing.shapes import Box, Shape
+from engine.state.change import Stroke
 from engine.state.editor import Editor
-from engine.state.history import Stroke
 from game.settings.player_state import SavedTools
 from game.tools.aim import Plane
 
@@ -83,8 +83,12 @@ class ToolContext:
 
     @property
     def caught_up(self) -> bool:
-        """Whether every edit so far is on screen."""
-        return not self.editor.busy and not self.voxels.showing_edit
+        """Whether all that was asked for is done, files and all."""
+        return self.edits_shown and not self.editor.busy
+
+    @property
+    def edits_shown(self) -> bool:
+        return not self.editor.writing and not self.voxels.showing_edit
 
     def commit(self, *parts: tuple[Shape, Action], stroke: Stroke | None = None) -> None:
         """Apply shapes, each with its action, in the material and through the modifiers."""
@@ -93,13 +97,11 @@ class ToolContext:
             self.say(f"You cannot paint with {block.name}: that would change the shape")
             return
         edits = [edit for part in parts for edit in self._edits(*part)]
-        self.apply(lambda: edits, action, stroke)
+        self.apply(edits, action, stroke)
 
-    def apply(
-        self, make: Callable[[], list[Edit]], action: Action, stroke: Stroke | None = None
-    ) -> None:
-        """The one way from the tools to the world. `make` is called on the editor's thread."""
-        self.editor.edit(make, stroke)
+    def apply(self, edits: list[Edit], action: Action, stroke: Stroke | None = None) -> None:
+        """The one way from the tools to the world."""
+        self.editor.edit(edits, stroke)
         self._on_edit(action)
 
     def _edits(self, shape: Shape, action: Action) -> Iterator[Edit]:

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 from engine.editing.clipboard import Clip
-from engine.editing.modes import Edit
 from engine.editing.profiles import Cuboid, Mirrored, Primitive
 from game.tools.aim import Aim, box_of, centred_span, facing_axes, span_from
 from game.tools.context import Action, ToolContext
@@ -40,15 +39,11 @@ class PasteTool(Tool):
             context.clearance(),
             context.symmetry,
         )
-
-        def edits() -> list[Edit]:
-            pastes = [clip.pasted_at(primitive.lo, character)]
-            if symmetry:
-                lo, _ = Mirrored(primitive, symmetry.axis, symmetry.plane_halves).bounds()
-                pastes.append(clip.flipped(symmetry.axis).pasted_at(lo, character))
-            return pastes
-
-        context.apply(edits, "place")
+        pastes = [clip.pasted_at(primitive.lo, character)]
+        if symmetry:
+            lo, _ = Mirrored(primitive, symmetry.axis, symmetry.plane_halves).bounds()
+            pastes.append(clip.pasted_at(lo, character, flip=symmetry.axis))
+        context.apply(pastes, "place")
 
     def scroll(self, by: int) -> None:
         self.lift += by * self.context.snap

@@ -64,7 +64,7 @@ class Hud:
 
     def update(self, session: Session, frame_s: float, in_menu: bool) -> None:
         self._frames_s.append(frame_s)
-        now, context, store = time.monotonic(), session.context, session.state.store
+        now, context, state = time.monotonic(), session.context, session.state
         playing = not session.arriving and not in_menu
         building = playing and not session.visitor
         self._loading.show(session.arriving and session.world_view.loading_progress())
@@ -74,12 +74,12 @@ class Hud:
         lines = controls_list.VISITING if session.visitor else controls_list.ESSENTIALS
         keys = self._keyboard.bindings, self._keyboard.caps  # the help changes with them
         self._help.show(playing and session.world_preferences.help and (lines, keys))
-        self._saving.show(session.edits_unsaved and not store.failure)
+        self._saving.show(session.edits_unsaved and not state.failure)
         if not session.editor.busy:
             self._idle_at = now
         slow = now > self._idle_at + _SLOW_EDIT_S
         self._progress.show(playing and slow and (round(session.editor.progress, 2),))
-        failure = store.failure
+        failure = state.failure
         warning = failure and f"Saving has failed: {failure}. Your edits are kept; trying again."
         self._notices.show((warning, *(words for words, until in self.notices if until > now)))
         if not (self.show_statistics and playing):

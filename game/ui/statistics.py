@@ -23,7 +23,7 @@ def statistics(session: Session, frames_s: Sequence[float], resident: int) -> li
     streamer, camera, terrain = session.streamer, session.world_view.camera, session.scene.terrain
     mean = sum(frames_s) / max(len(frames_s), 1) or 1
     states, made = streamer.chunks_by_state(), streamer.queue.counters
-    detail = camera.detail * streamer.tiles.scale
+    detail = camera.detail * streamer.tiles.scale.value
     return [
         ("Frame", f"{1000 * mean:.1f} ms, {1 / mean:.0f} fps"),
         ("Slowest", f"{1000 * max(frames_s, default=0):.1f} ms"),

@@ -4,7 +4,7 @@ import numpy as np
 
 from engine import World
 from engine.formats.stamp import read_stamp
-from engine.state.repair import check
+from engine.storage.check import check
 from tests.support.release_1 import BUILDS, FIXTURES, builds_state, copy_of, digest
 
 

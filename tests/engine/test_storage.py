@@ -12,14 +12,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine import Box, Sphere, World, WorldError
+from engine.core.envelope import seal
 from engine.core.errors import DamagedRecord
 from engine.state import world_state
-from engine.state.history import pack_step, unpack_step
-from engine.state.repair import check, repair
+from engine.state.repair import repair
 from engine.storage.backup import copy_world
-from engine.storage.codec import decode, encode, pack_record, unpack_record
+from engine.storage.check import check
+from engine.storage.chunk import PRISTINE, Chunk
+from engine.storage.codec import decode, encode
 from engine.storage.database import Database
 from engine.storage.folder import describe
+from engine.storage.records import pack_chunk, pack_step, pack_value, unpack_chunk, unpack_step
 from tests.support import killing
 from tests.support.disk import full_disk
 from tests.support.fuzz import mutations
@@ -41,6 +44,16 @@ def files(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
 
 
+def origin_of(*row):
+    record = pack_value("origin", row).hex()
+    return (
+        f"UPDATE origin SET (seed, generator, generator_version, record) = {row!r}".removesuffix(
+            ")"
+        )
+        + f", x'{record}')"
+    )
+
+
 def noisy_chunk(seed, kinds):
     return (
         np.random.default_rng(seed)
@@ -54,7 +67,7 @@ def noisy_chunk(seed, kinds):
 def test_chunks_round_trip(seed, kinds):
     chunk, key = noisy_chunk(seed, kinds), (0, -1, 2, 1_562_499)
     encoded = encode(chunk)
-    assert np.array_equal(decode(unpack_record(key, pack_record(key, encoded))), chunk)
+    assert np.array_equal(unpack_chunk(key, pack_chunk(key, Chunk(encoded))).words(key), chunk)
     assert len(encoded) <= (5 if kinds == 1 else chunk.nbytes + 100)
 
 
@@ -64,17 +77,23 @@ def test_fuzzed_chunks_and_steps_decode_or_are_refused(data):
     encoded = encode(noisy_chunk(1, 40))
     runs = data.draw(mutations(zlib.decompress(encoded[1:])))
     step = data.draw(
-        mutations(msgpack.unpackb(pack_step({(0, 1, 2, 3): encoded, (0, 4, 5, 6): None}))[1])
+        mutations(
+            msgpack.unpackb(pack_step(7, {(0, 1, 2, 3): Chunk(encoded), (0, 4, 5, 6): PRISTINE}))[
+                -1
+            ]
+        )
     )
     with contextlib.suppress(DamagedRecord):
         assert decode(b"\x01" + zlib.compress(runs)).shape == (32, 32, 32)
     with contextlib.suppress(DamagedRecord):
         assert (
-            unpack_record((0, 1, 2, 3), data.draw(mutations(pack_record((0, 1, 2, 3), encoded))))
+            unpack_chunk(
+                (0, 1, 2, 3), data.draw(mutations(pack_chunk((0, 1, 2, 3), Chunk(encoded))))
+            ).encoded
             == encoded
         )
     with contextlib.suppress(DamagedRecord):
-        assert all(key[0] == 0 for key in unpack_step(msgpack.packb([zlib.crc32(step), step])))
+        assert all(key[0] == 0 for key in unpack_step(7, seal([7], step)))
 
 
 def test_a_compression_bomb_is_not_unpacked():
@@ -104,7 +123,8 @@ def test_an_earlier_save_does_not_mark_a_later_edit_clean(world, home, monkeypat
     world.fill(ONE, "brick")
     go_on.release()
     wait_for(lambda: store.saved_revision == 1)
-    assert store.unsaved_bytes() and material_at(world, 0, 0, 0) == 22
+    world._state.catch_up()
+    assert store.unsaved_rows().chunks and material_at(world, 0, 0, 0) == 22
     go_on.release()
     world.close()
     with World.open(home / "w") as again:
@@ -199,10 +219,10 @@ def test_a_world_opens_once(world, home, smidgen):
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        ("PRAGMA user_version = 2", "newer Smidgen"),
-        ("UPDATE origin SET generator = 'moon'", "'moon' version 1"),
-        ("UPDATE origin SET generator_version = 2", "'flat' version 2"),
-        ("UPDATE origin SET seed = 'x'", "damaged"),
+        ("PRAGMA user_version = 3", "newer Smidgen"),
+        (origin_of(1, "moon", 1), "'moon' version 1"),
+        (origin_of(1, "flat", 2), "'flat' version 2"),
+        (origin_of("x", "flat", 1), "damaged"),
         ("PRAGMA application_id = 5", "not a Smidgen world"),
         ("CREATE TRIGGER t AFTER INSERT ON chunks BEGIN DELETE FROM chunks; END", "tables"),
     ],

@@ -16,12 +16,13 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
 from engine import Box, World
-from engine.editing.modes import Fill, Paint
+from engine.editing.modes import Edit, Fill, Paint
 from engine.jobs.executor import JobExecutor, WorkerConfig
-from engine.jobs.lifecycle import MOVES, Resource, State
+from engine.jobs.lifecycle import MOVES, Resource, State, Tier
 from engine.jobs.mesh_cache import FILE_NAME
 from engine.jobs.messages import Failure, TileJob
 from engine.jobs.pool import WorkerPool
+from engine.state import upkeep
 from engine.state.change import ChangeKind
 from engine.streaming.budgets import Budgets
 from engine.streaming.manager import Streamer
@@ -34,6 +35,8 @@ from tests.support.window import all_gone, wait_for
 class Streaming(RuleBasedStateMachine):
     @initialize(jobs=st.sampled_from([2, 9, 64]), starts=st.sampled_from([3, 48]))
     def begin(self, jobs, starts):
+        self.patch = pytest.MonkeyPatch()
+        self.patch.setattr(upkeep, "BATCH_DELAY_S", 999)
         self.folder = Path(tempfile.mkdtemp())
         self.world = World.create(self.folder, terrain="flat")
         self.budgets = Budgets(64, 8, 16, 1, jobs, starts, 5, 2.0, 0.2, 0.2)
@@ -54,12 +57,41 @@ class Streaming(RuleBasedStateMachine):
         look=st.sampled_from([0, 22, 29]),
     )
     def edit(self, lo, size, look):
-        self.rig.edit(lo, (size,) * 3, Fill(look))
+        self.rig.state.apply(Edit(Box(lo, np.add(lo, size)), Fill(look)))
+
+    @rule(voxel=st.tuples(*[st.integers(-70, 70)] * 3), look=st.sampled_from([0, 4]))
+    def simulate(self, voxel, look):
+        self.rig.simulate(voxel, look)
 
     @rule()
     def undo(self):
-        if change := self.rig.state.undo():
-            self.rig.streamer.notify(change)
+        self.rig.state.undo()
+
+    @rule(saved=st.booleans())
+    def announce(self, saved):
+        """Until this, changes wait for their coarse levels, however many frames go by."""
+        (self.rig.state.flush if saved else self.rig.state.catch_up)()
+
+    @rule(x=st.integers(-60, 50), whole=st.booleans())
+    def keep_changing(self, x, whole):
+        """Every frame, with jobs that take two, until the picture has changed three times."""
+        rig, pictures = self.rig, [self.rig.picture()]
+        rig.here.position = (x, 40, 0)
+        rig.here.set_speed(0, 9)
+        for n in range(4000):
+            look = (20, 21, 22, 23, 24)[n * n % 7 % 5]
+            if whole:
+                rig.edit((x, 0, 0), (3, 3, 3), Fill(look))
+            else:
+                rig.simulate((x, 0, 0), look)
+            rig.slow_frame()
+            if rig.drawing(x, 0, 0)[0].key[0] == 0:
+                tile = rig.drawing(x, 0, 0)[0].key
+                seen = {place: mesh for place, mesh in rig.picture().items() if place[0] == tile}
+                pictures += [seen] * (seen != pictures[-1])
+            if len(pictures) > 4:
+                return
+        raise AssertionError("the picture or its levels stopped changing")
 
     @rule(seed=st.integers(0, 999), frames=st.integers(1, 12), failing=st.booleans())
     def run(self, seed, frames, failing):
@@ -75,7 +107,9 @@ class Streaming(RuleBasedStateMachine):
                 )
             priorities = [priority for _, priority in rig.frame()]
             assert len(priorities) <= self.budgets.starts_per_frame
-            assert [p[0] for p in priorities] == sorted(p[0] for p in priorities)
+            urgent = [tier <= Tier.EDIT for tier, _ in priorities]
+            loads = [tier for tier, _ in priorities if tier >= Tier.NEEDED]
+            assert urgent == sorted(urgent, reverse=True) and loads == sorted(loads)
             self.holds()
 
     @invariant()
@@ -87,11 +121,11 @@ class Streaming(RuleBasedStateMachine):
             == sum(handle["mesh"].nbytes for handle in rig.handles)
             <= 16 << 20
         )
-        assert streamer.pages.loaded_chunks <= 64 and streamer.pages.nbytes <= 8 << 20
+        assert rig.state.chunks.array_count <= 64 and streamer.pages.nbytes <= 8 << 20
         for point in itertools.product((-65, -1, 31, 130), (-1, 40), (-33, 0, 100)):
             assert len(rig.drawing(*point)) == 1, "a gap or an overlap"
             key = (0, *(n >> 5 for n in point))
-            assert (chunk := streamer.pages.chunk(key)) is None or np.array_equal(
+            assert (chunk := rig.state.chunks.peek(key)) is None or np.array_equal(
                 chunk, rig.state.cells.chunk(key)
             )
 
@@ -101,6 +135,7 @@ class Streaming(RuleBasedStateMachine):
             self.rig.assert_fresh()
             self.world.close()
             shutil.rmtree(self.folder)
+            self.patch.undo()
 
 
 TestStreaming = Streaming.TestCase
@@ -135,7 +170,7 @@ def test_all_the_tiles_of_an_edit_change_in_one_frame(world):
     before = rig.picture()
     rig.edit((-9, -70, -9), (18, 80, 18), Fill(0))
     pictures = []
-    while rig.frame() or rig.running or rig.streamer.tiles.showing_edit:
+    while rig.frame() or rig.running or rig.streamer.showing_edit:
         pictures.append(rig.picture())
         [rig.finish(job) for job in rig.running[:1]]
     assert len(pictures) > 8 and all(picture in (before, pictures[-1]) for picture in pictures)
@@ -144,18 +179,19 @@ def test_all_the_tiles_of_an_edit_change_in_one_frame(world):
 
 
 def test_editing_every_frame_with_late_results_ends_in_a_fresh_mesh(world):
-    rig, rng, late = Rig(world), random.Random(3), []
+    rig, rng, late, outdated = Rig(world), random.Random(3), [], 0
     rig.settle()
-    for n in range(40):
+    for n in range(60):
         rig.edit((rng.randint(-40, 30), -5, rng.randint(-40, 30)), (9, 9, 9), Fill(22 * (n % 2)))
         rig.frame()
         [rig.finish(job) for job in rig.running]
         late, rig.done = rng.sample(late + rig.done, len(late + rig.done)), []
-        rig.done, late = late[: len(late) // 3], late[len(late) // 3 :]
+        rig.done, late = late[: (len(late) + 2) // 3], late[(len(late) + 2) // 3 :]
+        outdated += sum(job.revision < 2 * n for job, _ in rig.done if isinstance(job, TileJob))
     rig.done += late
     rig.settle()
     rig.assert_fresh()
-    assert rig.streamer.queue.stale_results > 20
+    assert outdated > 20
 
 
 def test_every_level_shows_the_current_state_loaded_or_not(world):
@@ -170,7 +206,7 @@ def test_every_level_shows_the_current_state_loaded_or_not(world):
         rig.settle()
         before = rig.picture()
         if action is None:
-            rig.streamer.notify(rig.state.undo())
+            rig.state.undo()
         else:
             rig.edit((0, 0, 0), (100, 100, 100), Fill(action))
         rig.settle()
@@ -249,8 +285,7 @@ def test_several_presences_each_get_their_detail(world):
         90_000_00, -1, 0
     )
     assert (
-        rig.streamer.has_core(other)
-        and rig.streamer.pages.chunk((0, -5_000_000 >> 5, 2, 0)) is None
+        rig.streamer.has_core(other) and rig.state.chunks.peek((0, -5_000_000 >> 5, 2, 0)) is None
     )
 
 
@@ -263,7 +298,8 @@ def test_a_small_mesh_budget_drops_detail_without_thrashing(tmp_path):
         for _ in range(10):
             rig.frame(5)
         assert (
-            rig.streamer.tiles.scale < 1 and 8 << 20 < rig.streamer.tiles.uploads.nbytes <= 16 << 20
+            rig.streamer.tiles.scale.value < 1
+            and 8 << 20 < rig.streamer.tiles.uploads.nbytes <= 16 << 20
         )
         assert len(rig.started) == started
 
@@ -273,18 +309,19 @@ def test_an_idle_page_is_compressed_then_saved_then_dropped(world):
     rig.here.position = (5, 5, 5)
     rig.settle()
     pages, page = rig.streamer.pages, rig.streamer.pages.pages[0, -1, 0]
+    key, chunks, changes = (0, 0, -1, 0), rig.state.chunks, rig.state.feed.subscribe()
     with full_disk(None):
         rig.edit((0, -1, 0), (5, 1, 5), Paint(22))
-        assert page.changed == ChangeKind.MATERIAL
         rig.edit((9, -1, 0), (5, 1, 5), Fill(0))
-        assert page.changed == ChangeKind.MATERIAL | ChangeKind.SHAPE
-        assert pages.chunk((0, 0, -1, 0))[0, 31, 0] == 22
+        kinds = [change.chunks[key].kind for change in changes.take()]
+        assert kinds == [ChangeKind.MATERIAL, ChangeKind.SHAPE]
+        assert chunks.peek(key)[0, 31, 0] == 22
         rig.frame(99)
-        assert page.locked and page.arrays
+        assert page.locked and not chunks.is_compressed(key)
         rig.here.position, states = (9000, 80, 0), []
         for seconds in (0, 9, 2, 18, 2, 99):
             rig.frame(seconds)
-            states.append((page.state.name, bool(page.arrays)))
+            states.append((page.state.name, not chunks.is_compressed(key)))
         assert (
             states
             == [("ACTIVE", True)] * 2 + [("PENDING_UNLOAD", False)] * 2 + [("SAVING", False)] * 2
@@ -292,6 +329,7 @@ def test_an_idle_page_is_compressed_then_saved_then_dropped(world):
     world.flush()
     rig.frame()
     assert page.state is State.UNLOADED and (0, -1, 0) not in pages.pages
+    assert chunks.peek(key) is None
 
 
 def test_a_chunk_that_is_still_being_saved_is_there_on_return(world):
@@ -302,7 +340,7 @@ def test_a_chunk_that_is_still_being_saved_is_there_on_return(world):
         rig.edit((0, -1, 0), (5, 1, 5), Fill(22))
         rig.here.position = (5, 5, 5)
         rig.settle()
-        assert rig.streamer.pages.chunk((0, 0, -1, 0))[0, 31, 0] == 22
+        assert rig.state.chunks.peek((0, 0, -1, 0))[0, 31, 0] == 22
     rig.assert_fresh()
 
 
@@ -362,7 +400,7 @@ def test_real_workers_are_replaced_when_killed_and_survive_a_job_that_raises(tmp
     with World.create(tmp_path, seed=1) as world:
         rig = Rig(world, far_m=200)
         pool = WorkerPool(rig.config, 2)
-        streamer = Streamer(rig.state.store, pool, rig, Budgets())
+        streamer = Streamer(rig.state, pool, rig, Budgets())
         streamer.presences.append(rig.here)
         killed = []
         for made in (5, 60):

@@ -28,8 +28,8 @@ def game(app, tmp_path_factory):
 def builder(game):
     builder, context = Builder(game), game.session.context
     builder.settle()
-    while change := game.session.state.undo():
-        game.session.world_view.notify(change)
+    while game.session.state.undo():
+        pass
     context.plane = context.symmetry = context.mask = context.selection = None
     context.snap, context.mode, context.rotation, context.slot, context.hotbar[1] = (
         1,

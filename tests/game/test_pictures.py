@@ -38,7 +38,8 @@ def camera_on(app):
 
 
 def edit(camera, shape, look):
-    camera.world_view.notify(camera.world_view.state.apply(Edit(shape, Fill(look))))
+    camera.world_view.state.apply(Edit(shape, Fill(look)))
+    camera.world_view.state.catch_up()
 
 
 def magenta(picture):

@@ -29,10 +29,10 @@ def test_a_slow_edit_shows_its_progress_while_frames_go_on(builder):
     def slowly():
         editor.set_progress(0.4)
         release.wait()
-        return [Edit(Box((0, 0, 0), (9, 9, 9)), Fill(22))]
+        editor.state.apply(Edit(Box((0, 0, 0), (9, 9, 9)), Fill(22)))
 
     editor, bar, release = builder.session.editor, builder.game.hud._progress, threading.Event()
-    editor.edit(slowly)
+    editor.run(slowly)
     try:
         assert wait_for(lambda: builder.game.frame() or bar._shown[0]) == (0.4,)
     finally:

@@ -83,7 +83,7 @@ def test_holding_a_button_at_your_feet(builder, button):
     builder.game.keyboard.release(button)
     builder.settle()
     solid = is_solid(builder.voxels())
-    assert not character.is_stuck(builder.session.streamer.pages.chunk)
+    assert not character.is_stuck(builder.session.state.chunks.peek)
     assert character.feet[1] == pytest.approx(0 if button == "mouse3" else -40)
     assert solid[:, :30].all() and not solid[:, 110:].any() and (solid != (Y < 0)).any()
 

@@ -262,7 +262,7 @@ def test_switching_renaming_and_deleting_worlds(play, home):
 
 def test_a_full_disk_is_told_and_quitting_offers_a_way_out(play, home, tmp_path):
     with play() as window:
-        window.wait("session.state.store.saved_revision")
+        window.wait("session.state.meta.get('player') and not session.state.store.unsaved_rows()")
         with full_disk(window.process.pid):
             voxel = dig(window)
             window.wait("'Saving has failed' in str(game.hud._notices._shown)")

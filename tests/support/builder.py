@@ -51,7 +51,7 @@ class Builder:
         self.settle()
 
     def fill(self, lo, hi, look):
-        self.session.editor.edit(lambda: [Edit(Box(lo, hi), Fill(look))])
+        self.session.editor.edit([Edit(Box(lo, hi), Fill(look))])
         self.settle()
 
     def voxels(self):

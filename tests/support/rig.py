@@ -21,9 +21,8 @@ class Rig:
         self.config = WorkerConfig(self.state.folder, self.state.terrain)
         self.executor = JobExecutor(self.config)
         self.running, self.done, self.started, self.handles = [], [], [], []
-        self.streamer = Streamer(
-            self.state.store, self, self, budgets or Budgets(), lambda: self.now
-        )
+        self._ages = {}
+        self.streamer = Streamer(self.state, self, self, budgets or Budgets(), lambda: self.now)
         self.here = Presence((5, 80, 5), **{"far_m": 20, "core_m": 0.5, "detail": 1.5, **presence})
         self.streamer.presences.append(self.here)
 
@@ -66,6 +65,7 @@ class Rig:
         return self.started[first:]
 
     def settle(self):
+        self.state.catch_up()
         for _ in range(3000):
             for job in self.running:
                 self.finish(job)
@@ -75,8 +75,25 @@ class Rig:
         raise AssertionError("it never settles")
 
     def edit(self, lo, size, mode):
-        if change := self.state.apply(Edit(Box(lo, np.add(lo, size)), mode)):
-            self.streamer.notify(change)
+        self.state.apply(Edit(Box(lo, np.add(lo, size)), mode))
+        self.state.catch_up()
+
+    def simulate(self, voxel, look):
+        """Change one voxel as physics does."""
+        key = (0, *(n >> 5 for n in voxel))
+        voxels = self.state.cells.chunk(key).copy()
+        voxels[tuple(n % 32 for n in voxel)] = look
+        self.state.write({key: voxels})
+
+    def slow_frame(self, frames_a_job=2):
+        """A frame in which the jobs that have run for long enough end."""
+        for job in self.running:
+            self._ages[id(job)] = self._ages.get(id(job), 0) + 1
+            if self._ages[id(job)] >= frames_a_job:
+                del self._ages[id(job)]
+                self.finish(job)
+        self.state.catch_up()
+        self.frame(1 / 60)
 
     def drawing(self, x, y, z):
         """The tiles that have the job of drawing a voxel."""
@@ -96,7 +113,7 @@ class Rig:
 
     def assert_fresh(self):
         """What is shown is what a new worker would make of the world now."""
-        self.state.store.flush()
+        self.state.flush()
         fresh, picture = JobExecutor(self.config), self.picture()
         for tile in self.streamer.tiles.tiles.values():
             assert tile.live or tile.state is not State.ACTIVE, "loaded, but never handed its space"

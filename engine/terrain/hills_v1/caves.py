@@ -28,26 +28,34 @@ _COVER_M = 3.0  # of rock above the roof, once the cave is under way
 DEEPEST_M = _STEPS * _STEP_M * _STEEPEST + 8  # below its mouth
 _MIDDLE = (0.42, 0.58)  # mouths lie here in their square, so that no cave leaves it
 _HEADINGS = ((1.0, 0.0), (0.6, 0.8), (-0.6, 0.8), (-1.0, 0.0), (-0.6, -0.8), (0.6, -0.8))
+_NO_TUBES = np.zeros((0, FEATURE_SIZE))
 
 
 class Caves:
     def __init__(self, seed: int, perm: Array) -> None:
         self._seed, self._perm = seed, perm
         self.in_square = lru_cache(maxsize=256)(self._dig)
+        self._footprints = lru_cache(maxsize=256)(self._find_footprints)
 
     def near(self, x: float, z: float, width: float, margin: float) -> Array:
         """The tubes that come within a margin of a square of land."""
-        spans = [(start - margin, start + width + margin) for start in (x, z)]
-        columns, rows = (range(int(a // GRID_M), int(b // GRID_M) + 1) for a, b in spans)
-        tubes = np.concatenate([self.in_square(i, k) for i in columns for k in rows])
-        if len(tubes):
-            reach = np.maximum(tubes[:, A_RADIUS], tubes[:, B_RADIUS]) * (1 + ROUGHNESS)
-            close = np.ones(len(tubes), bool)
-            for (low, high), a, b in zip(spans, (AX, AZ), (BX, BZ), strict=True):
-                close &= np.minimum(tubes[:, a], tubes[:, b]) - reach < high
-                close &= np.maximum(tubes[:, a], tubes[:, b]) + reach > low
-            tubes = tubes[close]
-        return tubes
+        west, east, south, north = x - margin, x + width + margin, z - margin, z + width + margin
+        found = [
+            tube
+            for i in range(int(west // GRID_M), int(east // GRID_M) + 1)
+            for k in range(int(south // GRID_M), int(north // GRID_M) + 1)
+            for tube, x0, x1, z0, z1 in self._footprints(i, k)
+            if x0 < east and x1 > west and z0 < north and z1 > south
+        ]
+        return np.array(found) if found else _NO_TUBES
+
+    def _find_footprints(self, i: int, k: int) -> list[tuple[Array, float, float, float, float]]:
+        """Each tube of a square's cave, with the least and greatest x and z that it can reach."""
+        tubes = self.in_square(i, k)
+        reach = np.maximum(tubes[:, A_RADIUS], tubes[:, B_RADIUS]) * (1 + ROUGHNESS)
+        x, z = np.sort(tubes[:, [AX, BX]]).T, np.sort(tubes[:, [AZ, BZ]]).T
+        sides = x[0] - reach, x[1] + reach, z[0] - reach, z[1] + reach
+        return list(zip(tubes, *(side.tolist() for side in sides), strict=True))
 
     def _ground(self, x: float, z: float) -> float:
         return height_at(x, z, 4.0, self._perm)

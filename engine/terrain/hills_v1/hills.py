@@ -8,8 +8,10 @@ import numpy as np
 
 from engine.core.coords import CHUNK, PADDED, VOXEL_M, Int3, Key
 from engine.core.voxel import Array
+from engine.terrain import materials
 from engine.terrain.generator import PADDED_SHAPE, Generator
 from engine.terrain.hills_v1 import caves, ground, scatter
+from engine.terrain.hills_v1.bounds import CHUNK_M, FINE_CELL_M, region_bounds
 from engine.terrain.hills_v1.features import FEATURE_SIZE, rasterize_features
 from engine.terrain.hills_v1.noise import permutation
 from engine.terrain.hills_v1.spawn import find_spawn
@@ -30,6 +32,7 @@ class Column:
 class Hills(Generator):
     name, version = "hills", 1
     has_sea = True
+    ground_materials = (*range(materials.GRASS, materials.MOSS + 1), materials.LOG, materials.BIRCH)
 
     def __init__(self, seed: int) -> None:
         super().__init__(seed)
@@ -59,6 +62,12 @@ class Hills(Generator):
 
     def ceiling(self, level: int, x: int, z: int) -> int:
         return max(self._column(level, x, z).surface_chunks) + 1
+
+    def bounds(self, x: int, z: int) -> Array:
+        width_m = CHUNK * CHUNK_M
+        x_m, z_m = x * width_m - FINE_CELL_M, z * width_m - FINE_CELL_M
+        _, features = self._features_in(x_m, z_m, width_m + 2 * FINE_CELL_M, FINE_CELL_M)
+        return region_bounds(x, z, self._perm, features)
 
     def warm_up(self) -> None:
         rasterize_features(0, 0, 0, 0, self._features[:0], np.zeros(PADDED_SHAPE, np.uint16))

@@ -1,0 +1,60 @@
+"""How a worker gets edited chunks: from the database, overlaid with those that its job brings."""
+
+import itertools
+from collections.abc import Callable
+from contextlib import suppress
+
+from engine.core.coords import Int3, Key
+from engine.core.errors import DamagedRecord, describe_error
+from engine.core.voxel import Array
+from engine.storage.chunk import Chunk
+from engine.storage.database import Database
+from engine.storage.records import unpack_chunk
+
+
+class SavedChunks:
+    """The edited chunks in a box of chunks. A damaged one is reported, and shown as pristine."""
+
+    def __init__(
+        self,
+        database: Database,
+        box: tuple[int, Int3, Int3],
+        unsaved: dict[Key, Chunk],
+        report: Callable[[str], None],
+    ) -> None:
+        self._unsaved, self._report = unsaved, report
+        self.records = self._read(database, *box)
+        reverted = {key for key, chunk in unsaved.items() if chunk.pristine}
+        self._keys = (self.records.keys() | unsaved.keys()) - reverted
+        self._words: dict[Key, Array | None] = {}
+
+    def any_near(self, chunk: Key) -> bool:
+        _, x, y, z = chunk
+        return any(max(abs(i - x), abs(j - y), abs(k - z)) <= 1 for _, i, j, k in self._keys)
+
+    def chunk(self, key: Key) -> Chunk:
+        """One whose `words` are not None."""
+        return self._unsaved.get(key) or unpack_chunk(key, self.records[key])
+
+    def words(self, key: Key) -> Array | None:
+        """None if it is pristine."""
+        if key in self._keys and key not in self._words:
+            self._words[key] = None
+            try:
+                self._words[key] = self.chunk(key).words(key)
+            except DamagedRecord as error:
+                self._report(describe_error(error))
+        return self._words.get(key)
+
+    def _read(self, database: Database, level: int, lo: Int3, hi: Int3) -> dict[Key, bytes]:
+        try:
+            return database.records(level, lo, hi)
+        except DamagedRecord as error:
+            self._report(describe_error(error))
+        records = {}  # a bad page of the file costs only the rows that are on it
+        x, y, z = map(range, lo, hi)
+        for key in itertools.product((level,), x, y, z):
+            with suppress(DamagedRecord):
+                if (record := database.record(key)) is not None:
+                    records[key] = record
+        return records

@@ -1,0 +1,84 @@
+"""The thread behind the writer: it reduces the coarse levels, and hands batches to the store."""
+
+import threading
+
+from engine.content.palette import Palette
+from engine.content.table import block_table
+from engine.core.errors import WorldError
+from engine.state.coarse import CoarseLevels
+from engine.state.feed import Feed
+from engine.state.history import History
+from engine.storage.database import Rows
+from engine.storage.store import Store
+
+BATCH_DELAY_S = 0.04  # changes gather for this long, unless somebody is waiting to see them
+_RETRY_S = 0.5
+
+
+class Upkeep:
+    """A batch is one revision of everything: voxels, coarse levels, undo steps and colors."""
+
+    def __init__(
+        self,
+        coarse: CoarseLevels,
+        coarse_feed: Feed,
+        history: History,
+        store: Store,
+        palette: Palette,
+        saved_blocks: object,
+    ) -> None:
+        self.failure: WorldError | None = None  # why the last batch could not be made
+        self._coarse, self._history, self._store, self._palette = coarse, history, store, palette
+        self._batches = coarse_feed.subscribe()
+        self._saved_colors, self._saved_blocks = palette.count, saved_blocks
+        self._lock = threading.Lock()
+        self._changed, self._hurry = threading.Event(), threading.Event()
+        self._closing = False
+        self._thread = threading.Thread(target=self._run, name="upkeep", daemon=True)
+        self._thread.start()
+
+    def wake(self, hurry: bool = False) -> None:
+        """Call after publishing a change."""
+        if hurry:
+            self._hurry.set()
+        if not self._changed.is_set():
+            self._changed.set()
+
+    def catch_up(self) -> None:
+        """Do on the calling thread whatever is still to do."""
+        with self._lock:
+            self._coarse.catch_up(until=self._history.stage())
+            if batches := self._batches.pending():
+                rows, colors = Rows(revision=batches[-1].revision), self._palette.count
+                for batch in batches:
+                    rows.chunks.update(batch.described)
+                    rows.chunks.update(
+                        {key: changed.after for key, changed in batch.chunks.items()}
+                    )
+                if colors != self._saved_colors:
+                    rows.meta["palette"] = self._palette.saved()
+                blocks = block_table().names_to_save(self._saved_blocks)
+                if blocks != self._saved_blocks:
+                    rows.meta["blocks"] = blocks
+                self._history.hand_over(rows)
+                self._saved_colors, self._saved_blocks = colors, blocks
+                self._batches.skip_to(rows.revision)
+            self.failure = None
+
+    def close(self) -> None:
+        self._closing = True
+        self.wake(hurry=True)
+        self._thread.join()
+
+    def _run(self) -> None:
+        while self._changed.wait() and not self._closing:
+            self._hurry.wait(_RETRY_S if self.failure else BATCH_DELAY_S)
+            self._changed.clear()
+            self._hurry.clear()
+            if self._closing:
+                return
+            try:
+                self.catch_up()
+            except Exception as error:  # the changes stay in the feed, and `flush` raises it
+                self.failure = WorldError(f"cannot prepare the edits for saving: {error!r}")
+                self._changed.set()

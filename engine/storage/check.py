@@ -1,0 +1,111 @@
+"""Verifies every record of a world, in any format."""
+
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from engine.content.palette import Palette
+from engine.content.table import block_table
+from engine.core.coords import CHUNK, TOP_LEVEL, Key, in_world
+from engine.core.errors import DamagedRecord
+from engine.core.progress import Progress, no_progress
+from engine.core.voxel import materials
+from engine.storage import records, schema
+from engine.storage.chunk import Chunk
+from engine.storage.codec import damaged_chunk
+from engine.storage.salvage import Salvage
+from engine.terrain.registry import make_generator
+
+
+@dataclass
+class Report:
+    chunks: int = 0  # edited chunks that are sound
+    problems: list[str] = field(default_factory=list)
+    foreign_blocks: list[str] = field(default_factory=list)  # in the world, but not in our table
+    kept_in: Path | None = None  # after a repair: the files as they were
+
+
+@dataclass
+class Findings(Report):
+    """With the sound rows that a repair needs, in today's format."""
+
+    history: dict[int, bytes] = field(default_factory=dict)
+    meta: dict[str, Any] = field(default_factory=dict)
+
+
+def check(folder: Path, progress: Progress = no_progress) -> Report:
+    """Changes nothing, and works while the world is being played."""
+    with closing(Salvage(folder)) as salvage:
+        make_generator(salvage.terrain())
+        return survey(salvage, lambda key, chunk: None, progress)
+
+
+def survey(salvage: Salvage, keep: Callable[[Key, Chunk], None], progress: Progress) -> Findings:
+    """`keep` is given each sound chunk of level 0."""
+    found = Findings(problems=salvage.structural_faults())
+    _survey_meta(salvage, found)
+    _survey_chunks(salvage, found, keep, progress)
+    for step, record in salvage.rows("history", "step, record"):
+        try:
+            record = schema.current_step(salvage.format_version, step, record)
+            for key, chunk in records.unpack_step(step, record).items():
+                if not chunk.pristine:
+                    chunk.words(key)
+            found.history[step] = record
+        except DamagedRecord:
+            found.problems.append(f"step {step} of the undo history is damaged")
+    for row in salvage.rows("commits", "revision, record") if salvage.format_version > 1 else ():
+        try:
+            records.unpack_commit(*row)
+        except DamagedRecord as error:
+            found.problems.append(str(error))
+    found.problems += [f"some of the {name} table cannot be read" for name in sorted(salvage.gaps)]
+    return found
+
+
+def _survey_meta(salvage: Salvage, found: Findings) -> None:
+    for name, record in salvage.rows("meta", "name, value"):
+        try:
+            value = records.unpack_value(
+                name, schema.current_value(salvage.format_version, name, record)
+            )
+            Palette(value if name == "palette" else {})
+            if name == "history_cursor" and type(value) is not int:
+                raise DamagedRecord
+            found.meta[str(name)] = value
+        except DamagedRecord:
+            found.problems.append(f"the saved {str(name)[:30]} is damaged")
+
+
+def _survey_chunks(
+    salvage: Salvage, found: Findings, keep: Callable[[Key, Chunk], None], progress: Progress
+) -> None:
+    seen, listed = set(), salvage.chunk_keys()
+    foreign, present = block_table().foreign(found.meta.get("blocks")), np.zeros(256, bool)
+    for level, x, y, z, record in salvage.rows("chunks", "level, x, y, z, record"):
+        seen.add(key := (level, x, y, z))
+        progress(len(seen) / max(len(listed), len(seen)))
+        try:
+            _check_position(key)
+            words = (chunk := records.unpack_chunk(key, record)).words(key)
+        except DamagedRecord as error:
+            found.problems.append(str(error))
+            continue
+        if level == 0:
+            found.chunks += 1
+            keep(key, chunk)
+            if foreign:
+                present[materials(words)] = True
+    found.problems += [str(damaged_chunk(key, "it is missing")) for key in sorted(listed - seen)]
+    found.foreign_blocks = [name for material, name in foreign.items() if present[material]]
+
+
+def _check_position(key: Any) -> None:
+    if any(type(n) is not int for n in key) or not 0 <= key[0] <= TOP_LEVEL:
+        raise DamagedRecord("a chunk record has no valid position")
+    if not in_world((min(abs(n), abs(n + 1)) * CHUNK) << key[0] for n in key[1:]):
+        raise DamagedRecord("a chunk record lies outside the world")
