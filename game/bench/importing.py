@@ -9,6 +9,7 @@ import numpy as np
 from engine import Box, World
 from engine.core.voxel import VOXEL
 from game.bench.figures import Figure
+from game.bench.options import Options
 from game.bench.route import SEED
 
 _HOUSE = (100, 60, 100)  # half of it is filled, so two are 600,000 voxels
@@ -45,10 +46,11 @@ def _peak_bytes(scratch: Path, name: str, scene: Path) -> int:
     return peak
 
 
-def measure(scratch: Path) -> list[Figure]:
-    scenes = _make_scene(scratch, 2), _make_scene(scratch, 20)
+def measure(options: Options) -> list[Figure]:
+    scratch, tries = options.scratch, options.count(3)
+    scenes = _make_scene(scratch, 2), _make_scene(scratch, max(3, options.count(20)))
     small, large = (
-        min(_import(scratch, f"timed {s.stem} {n}", s) for n in range(3)) for s in scenes
+        min(_import(scratch, f"timed {s.stem} {n}", s) for n in range(tries)) for s in scenes
     )
     less, more = (_peak_bytes(scratch, f"weighed {scene.stem}", scene) for scene in scenes)
     return [

@@ -1,7 +1,9 @@
 """Generation and meshing, over their baselines."""
 
+import json
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import numba
@@ -12,10 +14,15 @@ from engine.core.voxel import Array, materials
 from engine.meshing.blocky.mesher import ChunkCells, Mesher
 from engine.terrain.hills_v1.hills import Hills
 from engine.terrain.hills_v1.noise import permutation, simplex
-from game.bench.figures import Figure
+from game.bench.checkout import COMMAND_LINE, THIS_CHECKOUT, Checkout
+from game.bench.figures import Figure, compared
+from game.bench.options import Options
 from game.bench.route import SEED
+from game.bench.turns import medians_by_turns
 
 _LEVELS, _COLUMNS, _REPEATS = 11, range(-4, 4), 5
+_MESHING, _MAKING = "Greedy meshing of a chunk", "Generating and meshing a surface chunk"
+_MOST_OVER_OTHER_CHECKOUT = {_MESHING: 0.65, _MAKING: 0.75}
 
 
 @numba.njit
@@ -73,18 +80,38 @@ def _meshing_s(method: str, chunks: list[Array]) -> float:
     return total / len(chunks)
 
 
-def measure(_: Path) -> list[Figure]:
-    keys, perm = _candidates(), permutation(SEED)
+def _figures(options: Options) -> list[Figure]:
+    keys, perm, repeats = _candidates(), permutation(SEED), options.count(_REPEATS)
     chunks = _generate_and_mesh(keys)
     greedy, culled = (
-        min(_meshing_s(method, chunks) for _ in range(_REPEATS)) for method in ("greedy", "culled")
+        min(_meshing_s(method, chunks) for _ in range(repeats)) for method in ("greedy", "culled")
     )
     # The chunks that turn out empty are paid for by those that do not.
-    making = min(_seconds(lambda: _generate_and_mesh(keys)) for _ in range(_REPEATS)) / len(chunks)
+    making = min(_seconds(lambda: _generate_and_mesh(keys)) for _ in range(repeats)) / len(chunks)
     noise = min(_seconds(lambda: _noise_baseline(perm)) for _ in range(50))
     return [
-        Figure("Greedy meshing of a chunk", greedy * 1e6, "us"),
+        Figure(_MESHING, greedy * 1e6, "us"),
         Figure("Greedy meshing over culled", greedy / culled, "x", at_most=0.5),
-        Figure("Generating and meshing a surface chunk", making * 1e6, "us"),
+        Figure(_MAKING, making * 1e6, "us"),
         Figure("Generating and meshing over 15,000 noise samples", making / noise, "x", at_most=2),
     ]
+
+
+def _as_reported_by(checkout: Checkout) -> dict[str, float]:
+    """Kernels have no public API, so each checkout's own benchmark measures them."""
+    report = json.loads(checkout.output(COMMAND_LINE, "bench", "--only", "kernels", "--json"))
+    return {row["name"]: row["value"] for row in report["figures"]}
+
+
+def measure(options: Options) -> list[Figure]:
+    alone = _figures(options)
+    if not options.against:
+        return alone
+    checkouts = [THIS_CHECKOUT, options.against]
+    ours, theirs = medians_by_turns(_as_reported_by, checkouts, options.count(3))
+    figures = []
+    for row in alone:
+        figures.append(figure := replace(row, value=ours[row.name]))
+        if at_most := _MOST_OVER_OTHER_CHECKOUT.get(row.name):
+            figures += compared(figure, theirs.get(row.name), at_most)
+    return figures

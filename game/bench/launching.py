@@ -10,6 +10,7 @@ from engine.storage.folder import describe
 from engine.terrain.hills_v1.hills import Hills
 from game.bench import route
 from game.bench.figures import Figure
+from game.bench.options import Options
 from game.bench.processes import Environment, any_display, apart, playing
 
 
@@ -22,7 +23,8 @@ def _launches_s(worlds: list[Path], environment: Environment, tries: int = 3) ->
     return [statistics.median(each) for each in times.values()]
 
 
-def launching(scratch: Path) -> list[Figure]:
+def launching(options: Options) -> list[Figure]:
+    scratch = options.scratch
     first = cached = None
     with any_display() as environment:
         if environment:
@@ -46,8 +48,8 @@ def _build_blocks(folder: Path, numbers: range) -> None:
             world.fill(Box(lo, shifted(lo, (10 * CHUNK,) * 3)), "brick")
 
 
-def many_edits(scratch: Path) -> list[Figure]:
-    few, many = scratch / "few", scratch / "many"
+def many_edits(options: Options) -> list[Figure]:
+    few, many = options.scratch / "few", options.scratch / "many"
     World.create(few, seed=route.SEED).close()
     _build_blocks(few, range(10))
     shutil.copytree(few, many)
@@ -58,7 +60,7 @@ def many_edits(scratch: Path) -> list[Figure]:
         if environment:
             short, long = _launches_s([few, many], environment)
             launch = long / short
-    light, heavy = (apart("playing.mean_frame_ms", world) for world in (few, many))
+    light, heavy = (apart("playing.mean_frame_ms", world, options) for world in (few, many))
     return [
         Figure("Launch, 100,000 edited chunks over 10,000", launch, "x", at_most=1.2),
         Figure("Frame cost, 100,000 edited chunks over 10,000", heavy / light, "x", at_most=1.2),

@@ -1,5 +1,6 @@
-"""Plays the real game, offscreen and at 60 frames a second, and times its main thread."""
+"""Plays the real game, and times its frames."""
 
+import math
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -12,6 +13,7 @@ from game.rendering.window import open_window
 from engine.core.coords import CHUNK, TOP_LEVEL, Float3, Key, int3, octant_of, tile_of, to_metres
 from game.app.game import Game
 from game.bench import route
+from game.bench.options import Options
 from game.session.opening import open_world
 from game.session.player import FLIGHT_BOOST, FLIGHT_SPEEDS_M_S
 from game.settings.schema import Settings, Video, Workers
@@ -20,25 +22,34 @@ FRAME_S = 1 / 60
 
 
 class Pilot:
-    def __init__(self, folder: Path) -> None:
+    """Without a window it plays at `high` and 60 frames a second, and draws nothing.
+
+    With one it plays as players do: default settings, every frame drawn, and no pause between.
+    """
+
+    def __init__(self, folder: Path, options: Options, window: bool, eye: Float3 | None) -> None:
         sys.setswitchinterval(0.001)
         video = Video(quality="high", automatic_detail=False)
-        settings = Settings(video, workers=Workers(count=1))
+        settings = Settings() if window else Settings(video, workers=Workers(count=1))
+        settings = settings.changed("video", **options.video)
         world = open_world(folder, settings)
-        self.game = Game(open_window((1280, 720), offscreen=True), world, settings)
-        self.session = self.game.session
-        self.game.app.taskMgr.remove("igLoop")  # drawing is left out; `draw` does it on request
+        app = open_window(options.window, offscreen=not window)
+        self.game = Game(app, world, settings, eye)
+        self.session, self._paced = self.game.session, not window
+        if not window:
+            app.taskMgr.remove("igLoop")  # drawing is left out; `draw` does it on request
         self.cpu_ms: list[float] = []
-        self._next_frame = self.frame_ended = time.perf_counter()
+        self._next_frame = self.frame_began = self.frame_ended = time.perf_counter()
         self.until(lambda: not self.session.arriving)
         self.player = self.session.player
         self.start_m = to_metres(self.player.character.feet)
 
     def frame(self, before: Callable[[], object] = lambda: None) -> None:
-        time.sleep(max(0.0, self._next_frame - time.perf_counter()))
-        self._next_frame = max(self._next_frame, time.perf_counter() - FRAME_S / 2) + FRAME_S
+        if self._paced:
+            time.sleep(max(0.0, self._next_frame - time.perf_counter()))
+            self._next_frame = max(self._next_frame, time.perf_counter() - FRAME_S / 2) + FRAME_S
         before()
-        began = time.thread_time()
+        self.frame_began, began = time.perf_counter(), time.thread_time()
         self.game.frame()
         self.cpu_ms.append(1000 * (time.thread_time() - began))
         self.frame_ended = time.perf_counter()
@@ -63,10 +74,15 @@ class Pilot:
 
     def run(self, seconds: float, each_frame: Callable[[], object] = lambda: None) -> None:
         end = time.perf_counter() + seconds
-        self.until(lambda: time.perf_counter() > end, each_frame, 2 * seconds + 1)
+        self.until(lambda: time.perf_counter() > end, each_frame, math.inf)
 
-    def settle(self) -> None:
-        self.until(lambda: self.session.streamer.idle and self.session.context.caught_up)
+    def settle(self, each_frame: Callable[[], object] = lambda: None) -> None:
+        session = self.session
+        self.until(lambda: session.streamer.idle and session.context.caught_up, each_frame)
+
+    def hold_flight_keys(self, speed_m_s: float) -> None:
+        self.player.gear = FLIGHT_SPEEDS_M_S.index(speed_m_s / FLIGHT_BOOST)
+        self.game.keyboard.held |= {"w", "shift"}
 
     def fly(
         self, seconds: float, speed_m_s: float, watch: Callable[[], object] = lambda: None
@@ -77,8 +93,7 @@ class Pilot:
         """
         character, began, self.cpu_ms = self.player.character, time.perf_counter(), []
         character.flying, self.player.yaw = True, route.HEADING
-        self.player.gear = FLIGHT_SPEEDS_M_S.index(speed_m_s / FLIGHT_BOOST)
-        self.game.keyboard.held |= {"w", "shift"}
+        self.hold_flight_keys(speed_m_s)
 
         def steer() -> None:
             watch()
@@ -126,8 +141,10 @@ class Pilot:
 
 
 @contextmanager
-def piloting(folder: Path) -> Iterator[Pilot]:
-    pilot = Pilot(folder)
+def piloting(
+    folder: Path, options: Options, window: bool = False, eye: Float3 | None = None
+) -> Iterator[Pilot]:
+    pilot = Pilot(folder, options, window, eye)
     try:
         yield pilot
         pilot.session.save()

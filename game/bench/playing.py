@@ -11,6 +11,7 @@ from engine.core.coords import Int3, int3, shifted
 from engine.editing.profiles import Cuboid, Primitive
 from game.bench import route
 from game.bench.figures import Figure
+from game.bench.options import Options
 from game.bench.pilot import Pilot, piloting
 from game.bench.plot import plot_frames
 from game.tools.context import Action
@@ -25,9 +26,9 @@ def _new_world(scratch: Path, name: str) -> Path:
     return scratch / name
 
 
-def filling(scratch: Path) -> list[Figure]:
+def filling(options: Options) -> list[Figure]:
     """From no mesh to all of them, somewhere new, with no loading screen to hurry it."""
-    with piloting(_new_world(scratch, "filling")) as pilot:
+    with piloting(_new_world(options.scratch, "filling"), options) as pilot:
         camera, streamer = pilot.session.world_view.camera, pilot.session.streamer
         pilot.settle()
         streamer.presences.remove(camera)
@@ -41,8 +42,8 @@ def filling(scratch: Path) -> list[Figure]:
     return [Figure("Whole high view filled", seconds, "s", at_most=4)]
 
 
-def flying(scratch: Path) -> list[Figure]:
-    with piloting(_new_world(scratch, "flying")) as pilot:
+def flying(options: Options) -> list[Figure]:
+    with piloting(_new_world(options.scratch, "flying"), options) as pilot:
         pilot.settle()
         pilot.run(0.6)
         entities = []
@@ -59,8 +60,9 @@ def flying(scratch: Path) -> list[Figure]:
                 entities.append(pilot.entities_in_view())
                 memory.append(resident_bytes())
 
-        cpu_ms = pilot.fly(_FLIGHT_S, route.FLIGHT_M_S, watch)
-        plot_frames(cpu_ms, _FLIGHT_S).save(scratch / "flight.png")
+        seconds = _FLIGHT_S * options.scale
+        cpu_ms = pilot.fly(seconds, route.FLIGHT_M_S, watch)
+        plot_frames(cpu_ms, seconds).save(options.scratch / "flight.png")
         return [
             Figure("Main-thread CPU in flight, p99", np.percentile(cpu_ms, 99), "ms", at_most=4),
             Figure("Main-thread CPU in flight, worst", max(cpu_ms), "ms", at_most=16),
@@ -70,8 +72,8 @@ def flying(scratch: Path) -> list[Figure]:
         ]
 
 
-def long_flight(scratch: Path) -> list[Figure]:
-    with piloting(_new_world(scratch, "long")) as pilot:
+def long_flight(options: Options) -> list[Figure]:
+    with piloting(_new_world(options.scratch, "long"), options) as pilot:
         began, samples = time.perf_counter(), [(0.0, resident_bytes())]
 
         def watch() -> None:
@@ -125,8 +127,8 @@ def _box_s(pilot: Pilot, action: Action, offset: Int3, size: Int3) -> float:
     return pilot.until(lambda: context.caught_up)
 
 
-def editing(scratch: Path) -> list[Figure]:
-    with piloting(_new_world(scratch, "editing")) as pilot:
+def editing(options: Options) -> list[Figure]:
+    with piloting(_new_world(options.scratch, "editing"), options) as pilot:
         pilot.session.context.brush_size = 25
         wall_s = _box_s(pilot, "place", (-100, 0, 150), (200, 125, 10))
         tunnel_s = _box_s(pilot, "dig", (20, -130, -250), (50, 100, 500))
@@ -143,7 +145,7 @@ def editing(scratch: Path) -> list[Figure]:
     ]
 
 
-def mean_frame_ms(folder: Path) -> float:
-    with piloting(folder) as pilot:
+def mean_frame_ms(folder: Path, options: Options) -> float:
+    with piloting(folder, options) as pilot:
         pilot.settle()
         return float(np.mean(pilot.fly(6, route.FLIGHT_M_S)))

@@ -8,22 +8,30 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
+from game.bench.checkout import COMMAND_LINE, THIS_CHECKOUT, Checkout
 from game.bench.route import SEED
 from game.errors import GameError
 
 Environment = dict[str, str]
 
-_ROOT = str(Path(__file__).parents[2])
-_START = f"import sys; sys.path.insert(0, {_ROOT!r}); import game.cli; game.cli.main()"
+# It ends by itself, in case the benchmark is killed.
+_BUSY_LOOP = """
+import time
+end = time.monotonic() + 60
+print(flush=True)
+while time.monotonic() < end:
+    pass
+"""
 
 
-def _call(name: str, *arguments: Any) -> Any:
+def _call(name: str, environment: Environment, *arguments: Any) -> Any:
+    os.environ.update(environment)
     module, function = name.split(".")
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # so that what it started is stopped too
     try:
@@ -32,13 +40,19 @@ def _call(name: str, *arguments: Any) -> Any:
         os._exit(1)
 
 
-def apart(name: str, *arguments: Any) -> Any:
+def apart(name: str, *arguments: Any, environment: Environment | None = None) -> Any:
     """Call "module.function" in a fresh process: Ursina starts once, and memory must begin clean.
 
     It goes by name so that this process need not import Ursina.
     """
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-        return process.submit(_call, name, *arguments).result()
+        return process.submit(_call, name, environment or {}, *arguments).result()
+
+
+def in_window(name: str, *arguments: Any) -> Any:
+    """Like `apart`, with a display to open a window on. Returns None if there can be none."""
+    with any_display() as environment:
+        return apart(name, *arguments, environment=environment) if environment else None
 
 
 @contextmanager
@@ -56,15 +70,33 @@ def running(command: list[str], **options: Any) -> Iterator["subprocess.Popen[st
 
 
 @contextmanager
-def playing(world: Path, environment: Environment, *options: str) -> Iterator[tuple[int, float]]:
+def busy_programs(count: int) -> Iterator[None]:
+    """Other processes, each of which keeps a core busy."""
+    with ExitStack() as stack:
+        for _ in range(count):
+            command = [sys.executable, "-c", _BUSY_LOOP]
+            program = stack.enter_context(running(command, stdout=subprocess.PIPE))
+            assert program.stdout
+            program.stdout.readline()  # it has started
+        yield
+
+
+@contextmanager
+def playing(
+    world: Path,
+    environment: Environment,
+    flags: Sequence[str] = (),
+    size: tuple[int, int] = (1280, 720),
+    checkout: Checkout = THIS_CHECKOUT,
+) -> Iterator[tuple[int, float]]:
     """Runs the game as a player would. Yields its process id, and the seconds until `ready`."""
-    command = [sys.executable, "-c", _START, "play", str(world), "--seed", str(SEED), *options]
-    command += ["--size", "1280x720"]
+    command = checkout.command(COMMAND_LINE, "play", world, "--seed", SEED, *flags)
+    command += ["--size", f"{size[0]}x{size[1]}"]
     environment = environment | {"SMIDGEN_HOME": str(world.parent)}
     began = time.perf_counter()
     with running(command, env=environment, stdout=subprocess.PIPE) as game:
         if not (game.stdout and game.stdout.readline().startswith("ready in")):
-            raise GameError("the game did not start")
+            raise GameError(f"the game in {checkout.root} did not start")
         yield game.pid, time.perf_counter() - began
 
 

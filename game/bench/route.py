@@ -1,16 +1,46 @@
-"""The world and the path that every figure is measured on."""
+"""The world and the paths that the figures are measured on."""
 
 import math
 from functools import cache
+from typing import NamedTuple
 
-from engine.core.coords import Float3, to_voxels
+import numpy as np
+
+from engine import World
+from engine.core.coords import VOXEL_M, Float3, int3, to_voxels
 from engine.core.voxel import Array
 from engine.terrain.hills_v1.noise import permutation
 from engine.terrain.hills_v1.relief import height_at
+from game.errors import GameError
 
 SEED = 1
+SPAWN = (80500, -70000)  # x and z on `hills`, in voxels
 HEADING = 75.0  # from the spawn through woods and over hills, along the coast
 FLIGHT_M_S, FLIGHT_HEIGHT_M = 20, 2
+TALLEST_OBSTACLE_M = 1.0  # on a course that counts as clear
+_ACROSS_M = (-0.5, -0.25, 0, 0.25, 0.5)  # twice the body's width
+_ALONG_M = 0.25
+
+
+class Course(NamedTuple):
+    """A straight line over the ground."""
+
+    x_m: float
+    z_m: float
+    heading: float
+
+    def at(self, ahead_m: float, right_m: float = 0) -> tuple[float, float]:
+        east, north = math.sin(math.radians(self.heading)), math.cos(math.radians(self.heading))
+        return (
+            self.x_m + ahead_m * east + right_m * north,
+            self.z_m + ahead_m * north - right_m * east,
+        )
+
+
+# On `hills`. The first two rise and fall by 26 m, and pass no tree or large boulder within 3 m.
+LONG_MEADOWS = Course(2628, 944, 120)  # 660 m
+SHORT_MEADOWS = Course(2788, -1427, 30)  # 260 m
+WOODLAND_PATH = Course(1898, -1288, 240)  # 110 m between the trunks
 
 
 @cache
@@ -25,6 +55,15 @@ def ground_m(x_m: float, z_m: float) -> float:
 
 def along(start_m: Float3, distance_m: float, height_m: float, heading: float = HEADING) -> Float3:
     """In voxels, the point this far from a start and this high above the ground."""
-    x = start_m[0] + distance_m * math.sin(math.radians(heading))
-    z = start_m[2] + distance_m * math.cos(math.radians(heading))
+    x, z = Course(start_m[0], start_m[2], heading).at(distance_m)
     return to_voxels((x, ground_m(x, z) + height_m, z))
+
+
+def check_clear(world: World, course: Course, length_m: float) -> None:
+    """Raises a GameError if the voxels of `hills` show anything tall on a course."""
+    for ahead_m in np.arange(0, length_m, _ALONG_M):
+        limit_m = ground_m(*course.at(ahead_m)) + TALLEST_OBSTACLE_M
+        for x_m, z_m in (course.at(ahead_m, right_m) for right_m in _ACROSS_M):
+            x, _, z = int3(to_voxels((x_m, 0, z_m)))
+            if world.surface(x, z) * VOXEL_M > limit_m:
+                raise GameError(f"the flight's course is blocked at x = {x_m:.0f}, z = {z_m:.0f} m")

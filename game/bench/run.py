@@ -5,7 +5,9 @@ import tempfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from game.bench.checkout import Checkout
 from game.bench.figures import Figure
+from game.bench.options import Options
 from game.bench.processes import apart
 
 PARTS = {
@@ -13,9 +15,14 @@ PARTS = {
     "filling": "playing.filling",
     "flying": "playing.flying",
     "editing": "playing.editing",
+    "api-editing": "api_editing.measure",
+    "walking": "walking.measure",
+    "clicking": "clicking.measure",
+    "low-flight": "low_flight.measure",
     "launching": "launching.launching",
     "many-edits": "launching.many_edits",
     "frame-rate": "frame_rate.measure",
+    "frame-time": "frame_time.measure",
     "importing": "importing.measure",
     "long-flight": "playing.long_flight",
 }
@@ -23,13 +30,17 @@ USUAL_PARTS = [name for name in PARTS if name != "long-flight"]
 
 
 def run(
-    parts: Sequence[str], plot: Path | None, progress: Callable[[str, float], None]
+    parts: Sequence[str],
+    plot: Path | None,
+    progress: Callable[[str, float], None],
+    against: Checkout | None = None,
+    scale: float = 1.0,
 ) -> list[Figure]:
     figures = []
     with tempfile.TemporaryDirectory(prefix="smidgen-bench-") as scratch:
         for n, part in enumerate(parts):
             progress(f"Measuring {part}", n / len(parts))
-            figures += apart(PARTS[part], Path(scratch))
+            figures += apart(PARTS[part], Options(Path(scratch), against, scale))
         if plot and "flying" in parts:
             shutil.copyfile(Path(scratch, "flight.png"), plot)
     return figures

@@ -17,6 +17,7 @@ from engine.core.errors import AssetError, WorldError, describe_error
 from engine.storage.folder import create_folder, describe, is_world, last_saved
 from engine.terrain.registry import new_terrain
 from game.app import launch
+from game.bench.checkout import find_checkout
 from game.bench.figures import print_table
 from game.bench.processes import apart
 from game.bench.run import PARTS, USUAL_PARTS, run
@@ -198,21 +199,29 @@ def render(
 @click.option("--long-flight", is_flag=True, help="Add the ten-minute flight.")
 @click.option("--plot", type=arguments.FILE, metavar="PNG", help="Draw the flight's frame times.")
 @click.option("--dump-chunks", type=arguments.FILE, help="Only write the chunks that are meshed.")
+@click.option(
+    "--against",
+    type=click.Path(path_type=Path),
+    metavar="CHECKOUT",
+    help="Compare with another copy of Smidgen, run by turns.",
+)
 def bench(
     as_json: bool,
     only: tuple[str, ...],
     long_flight: bool,
     plot: Path | None,
     dump_chunks: Path | None,
+    against: Path | None,
 ) -> None:
     """Measure the game against its targets."""
     if dump_chunks:
         count = apart("kernels.dump_chunks", dump_chunks)
         print(f"Wrote {count} chunks of 34 x 34 x 34 bytes to {dump_chunks}")
         return
+    other = find_checkout(against) if against else None
     parts = [*(only or USUAL_PARTS), *["long-flight"] * long_flight]
     with progress_bar() as report:
-        figures = run(list(dict.fromkeys(parts)), plot, report)
+        figures = run(list(dict.fromkeys(parts)), plot, report, other)
     if as_json:
         print(json.dumps({"figures": [figure.as_json() for figure in figures]}, indent=2))
     else:

@@ -28,7 +28,7 @@ def test_the_public_commands_and_flags():
         "export": "WORLD OUT --from --to",
         "check": "WORLD --repair",
         "backup": "WORLD OUT",
-        "bench": "--json --only --long-flight --plot --dump-chunks",
+        "bench": "--json --only --long-flight --plot --dump-chunks --against",
     }
 
 

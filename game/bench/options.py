@@ -1,0 +1,27 @@
+"""What every part of the benchmark is given."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from game.bench.checkout import Checkout
+
+
+@dataclass(frozen=True)
+class Options:
+    scratch: Path  # a folder that is deleted after the run
+    against: Checkout | None = None
+    scale: float = 1.0  # of sizes and durations; below 1 the figures only show that the code runs
+
+    def count(self, usual: int) -> int:
+        """A number of turns or of things, scaled, and at least one."""
+        return max(1, round(usual * self.scale))
+
+    @property
+    def window(self) -> tuple[int, int]:
+        return (1280, 720) if self.scale >= 1 else (320, 180)
+
+    @property
+    def video(self) -> dict[str, Any]:
+        """The video settings to change, so that a scaled-down run has little to load."""
+        return {} if self.scale >= 1 else {"view_distance_m": 64, "detail": 1.0}
