@@ -127,7 +127,7 @@ def lowest_bit(_context: Any, _bits: Any = None) -> Any:
 
 def _load_32(target: Any, builder: Any, array_type: Any, array: Any, start: Any) -> Any:
     data = target.make_array(array_type)(target, builder, array).data
-    vector = ir.VectorType(ir.IntType(16), 32)
+    vector = ir.VectorType(ir.IntType(array_type.dtype.bitwidth), 32)
     pointer = builder.bitcast(builder.gep(data, [start]), vector.as_pointer())
     return builder.load(pointer, typ=vector, align=2)
 
@@ -136,7 +136,8 @@ def _load_32(target: Any, builder: Any, array_type: Any, array: Any, start: Any)
 def equal_32(_context: Any, values: Any = None, _a: Any = None, _b: Any = None) -> Any:
     """`equal_32(values, a, b)`: bit n tells whether values[a + n] == values[b + n].
 
-    One vector comparison of a flat uint16 array, in LLVM's portable form, replaces a loop of 32.
+    It indexes any contiguous array of integers as if it were flat. One vector comparison, in
+    LLVM's portable form, replaces a loop of 32.
     """
 
     def generate(target: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -146,3 +147,11 @@ def equal_32(_context: Any, values: Any = None, _a: Any = None, _b: Any = None) 
         return builder.zext(bits, ir.IntType(64))
 
     return types.int64(values, types.int64, types.int64), generate
+
+
+@inline
+def steps_32(values: Any, start: int, back: int) -> int:
+    """Bit n tells whether values[start + n] differs from the value `back` before it, if any."""
+    if start == 0:
+        return (~equal_32(values, back, 0) << back) & 0xFFFFFFFF
+    return ~equal_32(values, start, start - back) & 0xFFFFFFFF

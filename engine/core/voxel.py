@@ -31,7 +31,7 @@ def materials(voxels: Array) -> Array:
 
 def frozen(array: Array) -> Array:
     """The same array, made read-only so that it can be shared."""
-    array.flags.writeable = False
+    array.setflags(write=False)
     return array
 
 

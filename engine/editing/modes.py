@@ -141,7 +141,10 @@ class Edit:
             chosen = chosen & ((voxels ^ self.only) & bits == 0)
         if self.keep_clear and self._keeps_clear(lo, hi):
             chosen = chosen & ~(mask_anywhere(self.keep_clear, lo, hi) & is_solid(result))
-        np.copyto(voxels, result, where=chosen)
+        if chosen is True:
+            voxels[...] = result
+        else:
+            np.copyto(voxels, result, where=chosen)
 
     def _keeps_clear(self, lo: Int3, hi: Int3) -> bool:
         return bool(self.keep_clear and overlap(lo, hi, *self.keep_clear.bounds()))

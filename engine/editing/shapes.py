@@ -11,7 +11,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from engine.core.boxes import grid, overlap, size_of, window
+from engine.core.boxes import overlap, size_of, window
 from engine.core.coords import Float3, Int3, Key, chunks_in, float3, int3, shifted
 from engine.core.voxel import Array
 
@@ -71,6 +71,8 @@ def _three(values: Any, name: str) -> list[Any]:
 
 
 def whole_point(values: Any, name: str) -> Int3:
+    if type(values) is tuple and tuple(map(type, values)) == (int, int, int):
+        return values
     return int3(whole_number(value, f"each of {name}") for value in _three(values, name))
 
 
@@ -127,8 +129,8 @@ class Sphere(Shape):
         return lo, int3(middle + self.radius + 1 for middle in self.center)
 
     def mask(self, lo: Int3, hi: Int3) -> Array:
-        x, y, z = ((axis - c) ** 2 for axis, c in zip(grid(lo, hi), self.center, strict=True))
-        return z <= self.radius**2 - x - y
+        x, y, z = (np.arange(a, b) - c for a, b, c in zip(lo, hi, self.center, strict=True))
+        return z * z <= (self.radius**2 - (x * x)[:, None] - y * y)[..., None]
 
     def coverage(self, lo: Int3, hi: Int3) -> Coverage:
         ends = [(a - c, b - 1 - c) for a, b, c in zip(lo, hi, self.center, strict=True)]

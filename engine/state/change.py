@@ -9,6 +9,7 @@ import numpy as np
 
 from engine.core.coords import CHUNK, OCTANTS, Int3, Key
 from engine.state import compare
+from engine.state.halves import Half
 from engine.storage.chunk import Chunk
 
 WHOLE_CHUNK: tuple[Int3, Int3] = (0, 0, 0), (CHUNK, CHUNK, CHUNK)
@@ -42,7 +43,7 @@ class ChunkChange(NamedTuple):
     kind: ChangeKind
     lo: Int3  # a box, within the chunk, that holds every cell that looks different
     hi: Int3
-    half: Chunk | None = None  # that box of `after` as a summary one level up, if already known
+    half: Half | None = None  # of that box of `after`, if it is already known
 
 
 @dataclass(eq=False)

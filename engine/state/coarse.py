@@ -3,60 +3,34 @@
 from collections import defaultdict, deque
 from collections.abc import Iterable
 
-import numpy as np
-
-from engine.content.table import block_table
 from engine.core.boxes import union
-from engine.core.coords import OCTANTS, TOP_LEVEL, Int3, Key, in_groups, octant_of, parent, shifted
+from engine.core.coords import OCTANTS, TOP_LEVEL, Key, in_groups, octant_of, parent, shifted
 from engine.core.errors import DamagedRecord, describe_error
 from engine.core.parallel import parallel_map
-from engine.core.voxel import SUMMARY_SHAPE, Array, dense, frozen
+from engine.core.voxel import SUMMARY_SHAPE, dense, frozen, is_uniform, uniform
 from engine.state.change import Cause, Change, ChangeKind, ChunkChange
 from engine.state.chunks import ChunkMap
-from engine.state.compare import equals_pristine
 from engine.state.feed import Feed
+from engine.state.halves import UNTOUCHED, generated_for, half_of, halved_box, scratch
 from engine.state.pristine import Filling, Pristine
-from engine.state.pyramid import HALF, HALF_SHAPE, halve, paste_half
+from engine.state.pyramid import HALF, paste_half
 from engine.storage.chunk import PRISTINE, Chunk
+from engine.storage.codec import encode
 
-MANY_CHUNKS = 64  # more than these at once are shared between threads, and kept compressed
-_UNTOUCHED_HALF = Chunk(np.zeros(HALF_SHAPE, np.uint32))
+MANY_CHUNKS = 64  # more than these at once are shared between threads
+_NOTHING = encode(uniform(0))  # a summary in which no cell is touched
 _CORNERS = [shifted((0, 0, 0), octant, HALF) for octant in OCTANTS]
 
 
-def _halved_box(changed: ChunkChange) -> tuple[Int3, Int3]:
-    (x0, y0, z0), (x1, y1, z1) = changed.lo, changed.hi
-    return (x0 >> 1, y0 >> 1, z0 >> 1), ((x1 + 1) >> 1, (y1 + 1) >> 1, (z1 + 1) >> 1)
-
-
 def with_half(pristine: Pristine, key: Key, changed: ChunkChange) -> ChunkChange:
-    """Work out a change's half. If its chunk turns out to be pristine again, it is marked so."""
-    after = changed.after
-    if after.pristine:
-        return changed._replace(half=_UNTOUCHED_HALF)
-    words, generated = dense(after.words(key)), _generated(pristine, key, after)
-    if key[0] == 0 and equals_pristine(words, generated, changed.lo):
-        return changed._replace(after=Chunk(words, pristine=True), half=_UNTOUCHED_HALF)
-    half, parts = np.zeros(HALF_SHAPE, np.uint32), np.empty((3, 8), np.int64)
-    planes = words if key[0] else words[None]
-    halve(planes, generated, block_table().traits, *_halved_box(changed), parts, half)
-    if key[0] and not np.count_nonzero(half) and not np.count_nonzero(words):
-        return changed._replace(after=PRISTINE, half=_UNTOUCHED_HALF)
-    return changed._replace(half=Chunk(half))
-
-
-def is_halved_alike(pristine: Pristine, key: Key, filling: Filling, after: Chunk) -> bool:
-    """Whether a chunk has the same half wherever the terrain has this filling."""
-    if filling is not Filling.GROUND or key[0]:  # a summary asks only where the ground is
-        return filling is not Filling.UNKNOWN
-    # Voxels are compared with the ground's own, unless they are all of a material that it lacks.
-    return after.is_uniform and after.words(key).item(0) & 0xFF not in pristine.ground_materials
-
-
-def _generated(pristine: Pristine, key: Key, after: Chunk) -> Array:
-    filling = pristine.filling(key)
-    alike = is_halved_alike(pristine, key, filling, after)
-    return pristine.stand_in(filling) if alike else pristine.cells(key)
+    """Work out a level-0 change's half. If its chunk is pristine again, it is marked so."""
+    after, half = changed.after, UNTOUCHED
+    if not after.pristine:
+        words = after.words(key)
+        generated = generated_for(pristine, key, words.item(0) if is_uniform(words) else None)
+        half = half_of(dense(words), generated, changed.lo, changed.hi)
+        after = Chunk(words, pristine=True) if half is UNTOUCHED else after
+    return ChunkChange(changed.before, after, changed.kind, changed.lo, changed.hi, half)
 
 
 def _merged(changes: Iterable[Change]) -> dict[Key, ChunkChange]:
@@ -112,52 +86,46 @@ class CoarseLevels:
         many = len(below) > MANY_CHUNKS
         alike: dict[object, ChunkChange | None] = {}  # the insides and faces of a large edit repeat
 
-        def reduce(key: Key) -> ChunkChange | None:
-            old = self._chunks.read([key])[key]
-            if not many:
-                return self._reduced(key, old, children[key])
-            filling = self._pristine.filling(key)
-            inputs = (old.encoded, filling, *((n, id(changed)) for n, changed in children[key]))
-            if filling is Filling.UNKNOWN or inputs not in alike:
-                alike[inputs] = result = compressed(self._reduced(key, old, children[key]))
-                return result
+        def reduce(key: Key, old: Chunk) -> ChunkChange | None:
+            if not many or (filling := self._pristine.filling(key)) is Filling.UNKNOWN:
+                return self._reduced(key, old, children[key], many)
+            inputs = (old.encoded, filling, *[(n, id(changed)) for n, changed in children[key]])
+            if inputs not in alike:
+                alike[inputs] = self._reduced(key, old, children[key], many)
             return alike[inputs]
 
         def reduce_group(keys: list[Key]) -> dict[Key, ChunkChange]:
-            reduced = {}
-            for key in keys:
-                try:
-                    if changed := reduce(key):
-                        reduced[key] = changed
-                except DamagedRecord as error:  # it is left as it is, for a repair to rebuild
-                    self.problems.append(describe_error(error))
-            return reduced
+            try:
+                olds = self._chunks.read(keys)
+                return {key: changed for key in keys if (changed := reduce(key, olds[key]))}
+            except DamagedRecord as error:
+                if len(keys) > 1:
+                    return {
+                        k: changed for key in keys for k, changed in reduce_group([key]).items()
+                    }
+                self.problems.append(describe_error(error))
+                return {}  # it is left as it is, for a repair to rebuild
 
-        groups = parallel_map(reduce_group, in_groups(children) if many else [list(children)])
-        return {key: changed for group in groups for key, changed in group.items()}
+        groups = in_groups(children)
+        reduced = parallel_map(reduce_group, groups) if many else map(reduce_group, groups)
+        return {key: changed for group in reduced for key, changed in group.items()}
 
     def _reduced(
-        self, key: Key, old: Chunk, children: list[tuple[int, ChunkChange]]
+        self, key: Key, old: Chunk, children: list[tuple[int, ChunkChange]], many: bool
     ) -> ChunkChange | None:
         """A summary with its changed children's halves pasted in, or None if it is as it was."""
-        summary = np.zeros(SUMMARY_SHAPE, np.uint32) if old.pristine else old.words(key).copy()
-        box = None
+        summary, box = scratch.summary, None
+        summary[...] = 0 if old.pristine else old.words(key)
         for octant, changed in children:
             assert changed.half
-            (lo, hi), corner = _halved_box(changed), _CORNERS[octant]
-            if paste_half(dense(changed.half.words(key)), lo, hi, corner, summary):
+            (lo, hi), corner = halved_box(changed.lo, changed.hi), _CORNERS[octant]
+            if paste_half(changed.half.words(), lo, hi, corner, summary):
                 pasted = shifted(lo, corner), shifted(hi, corner)
                 box = union(*box, *pasted) if box else pasted
         if box is None:
             return None
-        changed = ChunkChange(old, Chunk(frozen(summary)), ChangeKind.SHAPE, *box)
-        return with_half(self._pristine, key, changed)
-
-
-def compressed(changed: ChunkChange | None) -> ChunkChange | None:
-    """The same change. A large edit would not fit in memory as arrays."""
-    if changed:
-        changed.after.compress()
-        if changed.half and changed.half is not _UNTOUCHED_HALF:
-            changed.half.compress()
-    return changed
+        words = frozen(summary.view())
+        if (encoded := encode(words)) == _NOTHING:
+            return ChunkChange(old, PRISTINE, ChangeKind.SHAPE, *box, UNTOUCHED)
+        half = half_of(words, generated_for(self._pristine, key, keep=not many), *box)
+        return ChunkChange(old, Chunk(encoded, SUMMARY_SHAPE), ChangeKind.SHAPE, *box, half)

@@ -16,16 +16,19 @@ from engine.core.boxes import overlap, size_of, union, window
 from engine.core.coords import Int3, Key, chunk_origin, in_groups, shifted
 from engine.core.parallel import parallel_map
 from engine.core.progress import Progress
-from engine.core.voxel import AIR, CHUNK_SHAPE, Array, dense, frozen, uniform
+from engine.core.voxel import CHUNK_SHAPE, Array, dense, frozen, uniform
 from engine.editing.modes import Edit
 from engine.editing.shapes import Coverage
 from engine.state.cells import Cells
 from engine.state.change import WHOLE_CHUNK, ChangeKind, ChunkChange
 from engine.state.chunks import ChunkMap
-from engine.state.coarse import MANY_CHUNKS, compressed, is_halved_alike, with_half
+from engine.state.coarse import MANY_CHUNKS, with_half
 from engine.state.compare import compare
+from engine.state.halves import UNTOUCHED, generated_for, half_of, is_halved_alike, scratch
 from engine.state.pristine import Filling, Pristine
 from engine.storage.chunk import PRISTINE, Chunk
+from engine.storage.codec import encode
+from engine.terrain.generator import INTERIOR
 
 MOST_DRAFT_BYTES = 512 << 20
 _KINDS = {int(kind): kind for kind in ChangeKind}
@@ -75,7 +78,7 @@ class Draft:
                 return None
             if self._large:
                 return self._edited_in_bulk(key, old, parts)
-            return self._edited(key, old, self._cells.voxels(key, old), parts)
+            return self._edited(key, old, parts)
 
         return self._each_chunk(itertools.chain(*(edit.shape.chunks() for edit in edits)), rewrite)
 
@@ -117,21 +120,23 @@ class Draft:
                 " make it in smaller parts"
             )
 
-    def _edited(
-        self, key: Key, before: Chunk, old: Array, parts: list[_Part]
-    ) -> ChunkChange | None:
-        origin, new, box = chunk_origin(key), old.copy(), parts[0][1:3]
+    def _rewrite(self, key: Key, voxels: Array, parts: list[_Part]) -> tuple[Int3, Int3] | None:
+        """Edit a chunk's voxels in place. Returns a box, within it, that holds all that changed."""
+        origin, box = chunk_origin(key), None
         for edit, lo, hi, coverage in parts:
             chosen = True if coverage is Coverage.ALL else edit.shape.mask(lo, hi)
             if chosen is True or np.count_nonzero(chosen):
-                edit.rewrite(new[window(lo, hi, origin)], chosen, lo, hi, self._cells.box)
-                box = union(*box, lo, hi)
-        lo, hi = size_of(origin, box[0]), size_of(origin, box[1])
-        return compared(before, old, Chunk(frozen(new)), new, lo, hi)
+                edit.rewrite(voxels[window(lo, hi, origin)], chosen, lo, hi, self._cells.box)
+                box = union(*box, lo, hi) if box else (lo, hi)
+        return box and (size_of(origin, box[0]), size_of(origin, box[1]))
+
+    def _edited(self, key: Key, before: Chunk, parts: list[_Part]) -> ChunkChange | None:
+        old = self._cells.voxels(key, before)
+        box = self._rewrite(key, new := old.copy(), parts)
+        return box and compared(before, old, Chunk(new), new, *box)
 
     def _edited_in_bulk(self, key: Key, old: Chunk, parts: list[_Part]) -> ChunkChange | None:
         filling, origin = self._pristine.filling(key), chunk_origin(key)
-        in_air = filling is Filling.AIR and old.pristine
         inputs = None
         if filling is not Filling.UNKNOWN and all(
             coverage is Coverage.ALL and edit.is_pointwise(lo, hi)
@@ -146,10 +151,17 @@ class Draft:
             if known:
                 return self._share(inputs, key, changed)
             inputs = None
-        voxels = uniform(AIR) if in_air else self._cells.voxels(key, old)
-        return self._share(
-            inputs, key, self._edited(key, PRISTINE if old.pristine else old, voxels, parts)
-        )
+        edited = self._first_edited(key, parts) if old.pristine else self._edited(key, old, parts)
+        return self._share(inputs, key, edited)
+
+    def _first_edited(self, key: Key, parts: list[_Part]) -> ChunkChange | None:
+        """Edit, halve and encode a pristine chunk while its terrain is at hand."""
+        generated, voxels = generated_for(self._pristine, key, keep=False), scratch.voxels
+        voxels[...] = generated[INTERIOR]
+        box, words = self._rewrite(key, voxels, parts), frozen(voxels.view())
+        if box is None or (half := half_of(words, generated, *box)) is UNTOUCHED:
+            return None
+        return ChunkChange(PRISTINE, Chunk(encode(words)), ChangeKind.SHAPE, *box, half)
 
     def _edited_underground(
         self, key: Key, old: Chunk, parts: list[_Part]
@@ -166,11 +178,10 @@ class Draft:
                 return False, None
         if (after == before).all():
             return True, None
-        chunk = Chunk(uniform(after.item(0)))
-        if (after != after[0]).any() or not is_halved_alike(
-            self._pristine, key, Filling.GROUND, chunk
-        ):
+        word = after.item(0)
+        if (after != word).any() or not is_halved_alike(self._pristine, key, Filling.GROUND, word):
             return False, None
+        chunk = Chunk(uniform(word))
         return True, ChunkChange(
             PRISTINE if old.pristine else old, chunk, ChangeKind.SHAPE, *WHOLE_CHUNK
         )
@@ -185,12 +196,15 @@ class Draft:
         if inputs in self._shared:
             return self._shared[inputs]
         changed = ChunkChange(was, becomes, ChangeKind.SHAPE, *WHOLE_CHUNK)
-        alike = is_halved_alike(self._pristine, key, filling, becomes)
+        word = becomes.words(key).item(0) if becomes.is_uniform else None
+        alike = is_halved_alike(self._pristine, key, filling, word)
         return self._share(inputs if alike else None, key, changed)
 
     def _share(self, inputs: object, key: Key, changed: ChunkChange | None) -> ChunkChange | None:
-        """Halve a chunk while its terrain is at hand, and keep the result for equal `inputs`."""
-        changed = changed and compressed(with_half(self._pristine, key, changed))
+        """Halve and compress a result, and keep it for other chunks with equal `inputs`."""
+        if changed and changed.half is None:
+            changed = with_half(self._pristine, key, changed)
+            changed.after.compress()
         if inputs:
             self._shared[inputs] = changed
         return changed

@@ -32,7 +32,7 @@ class Pristine:
         self._terrain, self._own = terrain, threading.local()
         self.ground_materials = self.generator.ground_materials
         # An edit needs the same few chunks, one at each level, as the edit before it.
-        self.cells = lru_cache(maxsize=160)(self._cells)
+        self.cells = lru_cache(maxsize=160)(self.generate)
         self._bounds = lru_cache(maxsize=64)(self._find_bounds)
 
     @property
@@ -64,8 +64,8 @@ class Pristine:
         """Padded cells that are air and ground in the same places as any chunk of that filling."""
         return _filled_with(AIR if filling is Filling.AIR else self.ground_materials[0])
 
-    def _cells(self, key: Key) -> Array:
-        """A chunk's padded looks, read-only."""
+    def generate(self, key: Key) -> Array:
+        """A chunk's padded looks, read-only. `cells` is the same, with a cache."""
         return frozen(self.generator.cells(key))
 
     def _find_bounds(self, x: int, z: int) -> list[list[list[list[int]]]]:

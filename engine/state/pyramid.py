@@ -11,8 +11,8 @@ Cover, unlike volume, does not shrink from level to level for a thin wall, but i
 """
 
 from engine.content.table import FROM_AFAR, LIGHT
-from engine.core.coords import CHUNK, Int3
-from engine.core.jit import at, helper, inline, kernel, signed
+from engine.core.coords import CHUNK, PADDED, Int3
+from engine.core.jit import at, helper, inline, kernel, signed, steps_32
 from engine.core.marks import CHANGED, OPENED
 from engine.core.voxel import AIR, Array
 
@@ -119,14 +119,10 @@ def _steps_along_rows(words: Array, pristine: Array, i: int, j: int) -> int:
     """Bit z is set if any of the four rows under a row of the half differs at z from z − 2."""
     steps = 0
     for n in range(4):
-        x, y = at(2 * i + (n >> 1)), at(2 * j + (n & 1))
-        generated = pristine[x + at(1), y + at(1)]
-        for z in range(2, CHUNK):
-            steps |= signed(generated[z + 1] != generated[z - 1]) << z
+        x, y = 2 * i + (n >> 1), 2 * j + (n & 1)
+        steps |= steps_32(pristine, ((x + 1) * PADDED + y + 1) * PADDED + 1, 2)
         for plane in range(len(words)):
-            row = words[plane, x, y]
-            for z in range(2, CHUNK):
-                steps |= signed(row[z] != row[z - 2]) << z
+            steps |= steps_32(words, ((plane * CHUNK + x) * CHUNK + y) * CHUNK, 2)
     return steps
 
 

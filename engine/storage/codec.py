@@ -1,13 +1,14 @@
 """Chunks to bytes and back. docs/save-format.md is the specification."""
 
 import math
+import threading
 import zlib
 
 import numpy as np
 
 from engine.core.coords import VOXEL_M, Key, chunk_origin
 from engine.core.errors import DamagedRecord
-from engine.core.voxel import CHUNK_SHAPE, Array, frozen, is_uniform, uniform
+from engine.core.voxel import CHUNK_SHAPE, SUMMARY_SHAPE, Array, frozen, is_uniform, uniform
 from engine.storage.runs import find_runs
 
 _UNIFORM, _RUNS, _RAW = b"\x00", b"\x01", b"\x02"
@@ -15,17 +16,35 @@ _WORD, _RUN_LENGTH = np.dtype("<u4"), np.dtype("<u2")
 _RUN_BYTES = _WORD.itemsize + _RUN_LENGTH.itemsize
 
 
+class _Runs(threading.local):
+    def __init__(self) -> None:
+        most = math.prod(SUMMARY_SHAPE)
+        self.values, self.lengths = np.empty(most, _WORD), np.empty(most, _RUN_LENGTH)
+
+
+_runs = _Runs()
+
+
 def encode(words: Array) -> bytes:
     if is_uniform(words):
         return _UNIFORM + int(words.flat[0]).to_bytes(4, "little")
-    flat = frozen(words.astype(_WORD, copy=False).ravel())
-    values, lengths = np.empty(flat.size, _WORD), np.empty(flat.size, _RUN_LENGTH)
-    runs = find_runs(flat, values, lengths)
-    if runs == 1:
-        return _UNIFORM + flat[:1].tobytes()
-    if runs * _RUN_BYTES >= flat.nbytes:
-        return _RAW + zlib.compress(flat.tobytes(), 1)
-    return _RUNS + zlib.compress(values[:runs].tobytes() + lengths[:runs].tobytes(), 1)
+    values, lengths = to_runs(words)
+    if len(values) == 1:
+        return _UNIFORM + values.tobytes()
+    if len(values) * _RUN_BYTES >= words.size * _WORD.itemsize:
+        return _RAW + zlib.compress(words.astype(_WORD).tobytes(), 1)
+    return _RUNS + zlib.compress(values.tobytes() + lengths.tobytes(), 1)
+
+
+def to_runs(words: Array) -> tuple[Array, Array]:
+    """The value and the length of each run, in arrays that this thread's next call overwrites."""
+    flat, values, lengths = (
+        frozen(words.astype(_WORD, copy=False).ravel()),
+        _runs.values,
+        _runs.lengths,
+    )
+    count = find_runs(flat, values, lengths)
+    return values[:count], lengths[:count]
 
 
 def is_one_word(encoded: bytes) -> bool:

@@ -25,6 +25,9 @@ from engine.terrain.hills_v1.relief import (
 HEIGHT, SLOPE_X, SLOPE_Z, FOREST, PATCHES, BLOOM = range(6)
 FIELD_COUNT = 6
 LATTICE_SIZE = CHUNK // 2 + 5
+# A cached node has the fields too, but in place of its slopes, and after them, it says which it is.
+_NODE_LEVEL, _NODE_X, _NODE_Z = SLOPE_X, SLOPE_Z, FIELD_COUNT
+_CACHED_NODES = 128  # a side
 
 # Planes of `layers`: where each layer ends going up, in cells, and what it is made of.
 ROCK_TOP, SOIL_TOP, SKIN_TOP, GROWTH_TOP, SOIL, SKIN, GROWTH, STRATA_SHIFT = range(8)
@@ -42,20 +45,40 @@ _STRATA = np.array([rock for rock, count in _BANDS for _ in range(count)], np.ui
 _STRATA_LEVELS = 7  # coarser cells would only alias the bands
 
 
+def new_node_cache() -> Array:
+    return np.full((_CACHED_NODES, _CACHED_NODES, _NODE_Z + 1), np.nan)
+
+
 @kernel
-def sample_fields(level: int, x: int, z: int, perm: Array, lattice: Array, fields: Array) -> None:
-    """Noise is dear, so it is sampled every few cells on a world-aligned lattice and blended."""
+def sample_fields(
+    level: int, x: int, z: int, perm: Array, cache: Array, lattice: Array, fields: Array
+) -> None:
+    """Noise is costly, so it is sampled every few cells on a world-aligned lattice and blended.
+
+    A column shares half of its nodes with its neighbours, so `cache` keeps the latest ones.
+    `lattice` is scratch space, float64 [6, 21, 21], and `fields` is float64 [6, 34, 34].
+    """
     cell_m = VOXEL_M * (1 << level)
     step = 4 if level < 7 else 2
     size, finest = CHUNK // step + 5, 1.5 * step * cell_m
     for i in range(size):
         for k in range(size):
-            x_m, z_m = (x * CHUNK + (i - 2) * step) * cell_m, (z * CHUNK + (k - 2) * step) * cell_m
-            lattice[HEIGHT, i, k] = height_at(x_m, z_m, finest, perm) / cell_m
+            node_x, node_z = x * (CHUNK // step) + i - 2, z * (CHUNK // step) + k - 2
+            x_m, z_m = node_x * step * cell_m, node_z * step * cell_m
+            node = cache[
+                (node_x + 37 * level) % _CACHED_NODES, (node_z + 53 * level) % _CACHED_NODES
+            ]
+            if node[_NODE_X] != node_x or node[_NODE_Z] != node_z or node[_NODE_LEVEL] != level:
+                node[_NODE_X], node[_NODE_Z], node[_NODE_LEVEL] = node_x, node_z, level
+                node[HEIGHT], node[FOREST] = height_at(x_m, z_m, finest, perm) / cell_m, np.nan
+            lattice[HEIGHT, i, k] = node[HEIGHT]
             if 0 < i < size - 1 and 0 < k < size - 1:  # the outer ring only gives slopes
-                lattice[FOREST, i, k] = forest_at(x_m, z_m, perm)
-                lattice[PATCHES, i, k] = patches_at(x_m, z_m, finest, perm)
-                lattice[BLOOM, i, k] = octave(x_m, z_m, 5.3, perm) if level < PLANT_LEVELS else 0.0
+                if math.isnan(node[FOREST]):
+                    node[FOREST] = forest_at(x_m, z_m, perm)
+                    node[PATCHES] = patches_at(x_m, z_m, finest, perm)
+                    node[BLOOM] = octave(x_m, z_m, 5.3, perm) if level < PLANT_LEVELS else 0.0
+                for field in range(FOREST, FIELD_COUNT):
+                    lattice[field, i, k] = node[field]
     heights = lattice[HEIGHT]
     for i in range(1, size - 1):
         for k in range(1, size - 1):

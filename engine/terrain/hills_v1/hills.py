@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -23,10 +23,26 @@ _MARGIN = 5  # cells by which a finer level's ground may lie above or below this
 class Column:
     """All that the chunks above one square of ground have in common."""
 
+    level: int
     relief: Array
     layers: Array
     features: Array
-    surface_chunks: frozenset[int]  # their y
+
+    @cached_property
+    def surface_chunks(self) -> frozenset[int]:
+        """The y of each chunk that may have something to see."""
+        cell_m, heights = VOXEL_M * (1 << self.level), self.relief[ground.HEIGHT]
+        below, above = 0.0, ground.TALLEST_PLANT * VOXEL_M
+        if self.level >= ground.CANOPY_LEVEL:
+            below, above = caves.DEEPEST_M, scatter.TALLEST_TREE_M
+        lowest, highest = heights.min(), heights.max()
+        spans = {(lowest - _MARGIN - below / cell_m, highest + _MARGIN / 2 + above / cell_m)}
+        if lowest < _MARGIN:
+            spans.add((-1, -1))  # the surface of the sea
+        chunks = {y for a, b in spans for y in range(int(a // CHUNK), math.floor(b / CHUNK) + 1)}
+        if len(self.features):
+            chunks |= _chunks_reached(self.features, cell_m)
+        return frozenset(chunks)
 
 
 class Hills(Generator):
@@ -39,6 +55,8 @@ class Hills(Generator):
         self._perm = permutation(seed)
         self.caves = caves.Caves(seed, self._perm)
         self._lattice = np.zeros((ground.FIELD_COUNT, ground.LATTICE_SIZE, ground.LATTICE_SIZE))
+        self._fields = np.empty((ground.FIELD_COUNT, PADDED, PADDED))
+        self._nodes = ground.new_node_cache()
         self._features = np.zeros((scatter.MOST_FEATURES, FEATURE_SIZE))
         self._column = lru_cache(maxsize=256)(self._survey)
 
@@ -46,7 +64,9 @@ class Hills(Generator):
         level, x, y, z = chunk
         column = self._column(level, x, z)
         cells = np.zeros(PADDED_SHAPE, np.uint16)
-        if y <= self.ceiling(level, x, z):  # the padding reaches one cell into the chunk below
+        # The padding reaches one cell into the chunk below, so the ceiling's own chunk is drawn
+        # too.
+        if (y - 1) * CHUNK < column.relief.item(0) or y <= self.ceiling(level, x, z):
             ground.fill_ground(level, y * CHUNK - 1, column.layers, cells)
             rasterize_features(
                 level, x * CHUNK - 1, y * CHUNK - 1, z * CHUNK - 1, column.features, cells
@@ -92,28 +112,15 @@ class Hills(Generator):
 
     def _survey(self, level: int, x: int, z: int) -> Column:
         cell_m, x0, z0 = VOXEL_M * (1 << level), x * CHUNK - 1, z * CHUNK - 1
+        tubes = features = self._features[:0]
         if level < ground.CANOPY_LEVEL:
             # A leaf clump is sampled at its middle, which may lie just outside the padded column.
             square_m = (x0 - 2) * cell_m, (z0 - 2) * cell_m, (PADDED + 4) * cell_m
             tubes, features = self._features_in(*square_m, cell_m)
-            below, above = 0.0, ground.TALLEST_PLANT * VOXEL_M
-        else:
-            tubes = features = self._features[:0]
-            below, above = caves.DEEPEST_M, scatter.TALLEST_TREE_M
-
-        fields = np.empty((ground.FIELD_COUNT, PADDED, PADDED))
-        layers = np.empty((ground.LAYER_COUNT, PADDED, PADDED), np.int32)
-        ground.sample_fields(level, x, z, self._perm, self._lattice, fields)
+        fields, layers = self._fields, np.empty((ground.LAYER_COUNT, PADDED, PADDED), np.int32)
+        ground.sample_fields(level, x, z, self._perm, self._nodes, self._lattice, fields)
         ground.lay_ground(level, x0, z0, self._perm, fields, tubes, layers)
-
-        lowest, highest = fields[ground.HEIGHT].min(), fields[ground.HEIGHT].max()
-        spans = {(lowest - _MARGIN - below / cell_m, highest + _MARGIN / 2 + above / cell_m)}
-        if lowest < _MARGIN:
-            spans.add((-1, -1))  # the surface of the sea
-        chunks = {y for a, b in spans for y in range(int(a // CHUNK), math.floor(b / CHUNK) + 1)}
-        if len(features):
-            chunks |= _chunks_reached(features, cell_m)
-        return Column(fields[:3].copy(), layers, features, frozenset(chunks))
+        return Column(level, fields[:3].copy(), layers, features)
 
 
 def _chunks_reached(features: Array, cell_m: float) -> set[int]:
