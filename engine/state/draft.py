@@ -137,7 +137,10 @@ class Draft:
 
     def _edited_in_bulk(self, key: Key, old: Chunk, parts: list[_Part]) -> ChunkChange | None:
         filling, origin = self._pristine.filling(key), chunk_origin(key)
-        inputs = None
+        inputs = generated = None
+        if filling is Filling.UNKNOWN and old.pristine:
+            generated = self._pristine.generate(key)
+            filling = filling if np.count_nonzero(generated) else Filling.AIR
         if filling is not Filling.UNKNOWN and all(
             coverage is Coverage.ALL and edit.is_pointwise(lo, hi)
             for edit, lo, hi, coverage in parts
@@ -151,12 +154,15 @@ class Draft:
             if known:
                 return self._share(inputs, key, changed)
             inputs = None
-        edited = self._first_edited(key, parts) if old.pristine else self._edited(key, old, parts)
-        return self._share(inputs, key, edited)
+        if not old.pristine:
+            return self._share(inputs, key, self._edited(key, old, parts))
+        if generated is None:
+            generated = generated_for(self._pristine, key, keep=False)
+        return self._share(inputs, key, self._first_edited(key, generated, parts))
 
-    def _first_edited(self, key: Key, parts: list[_Part]) -> ChunkChange | None:
+    def _first_edited(self, key: Key, generated: Array, parts: list[_Part]) -> ChunkChange | None:
         """Edit, halve and encode a pristine chunk while its terrain is at hand."""
-        generated, voxels = generated_for(self._pristine, key, keep=False), scratch.voxels
+        voxels = scratch.voxels
         voxels[...] = generated[INTERIOR]
         box, words = self._rewrite(key, voxels, parts), frozen(voxels.view())
         if box is None or (half := half_of(words, generated, *box)) is UNTOUCHED:

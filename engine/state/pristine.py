@@ -52,9 +52,8 @@ class Pristine:
         if level >= BOUNDED_LEVELS:
             return Filling.UNKNOWN
         (region_x, i), (region_z, k) = divmod(x, CHUNK >> level), divmod(z, CHUNK >> level)
-        ground_top, air_bottom, features_bottom, features_top = self._bounds(region_x, region_z)[
-            level
-        ][i][k]
+        column = self._bounds(region_x, region_z)[level][i, k]
+        ground_top, air_bottom, features_bottom, features_top = column.tolist()
         bottom, top = y << level, (y + 1) << level
         if bottom >= air_bottom and (bottom >= features_top or top <= features_bottom):
             return Filling.AIR
@@ -68,12 +67,12 @@ class Pristine:
         """A chunk's padded looks, read-only. `cells` is the same, with a cache."""
         return frozen(self.generator.cells(key))
 
-    def _find_bounds(self, x: int, z: int) -> list[list[list[list[int]]]]:
-        """A region's bounds for each level's columns, indexed [level][x][z][plane]."""
+    def _find_bounds(self, x: int, z: int) -> list[Array]:
+        """A region's bounds for each level's columns, indexed [level][x, z, plane]."""
         bounds, levels = self.generator.bounds(x, z), []
         lower = np.isin(range(4), (planes.GROUND_TOP, planes.FEATURES_BOTTOM))
         for level in range(BOUNDED_LEVELS):
             columns = bounds.T.reshape(CHUNK >> level, 1 << level, CHUNK >> level, 1 << level, 4)
             widest = np.where(lower, columns.min(axis=(1, 3)), columns.max(axis=(1, 3)))
-            levels.append(widest.swapaxes(0, 1).tolist())
+            levels.append(widest.swapaxes(0, 1))
         return levels

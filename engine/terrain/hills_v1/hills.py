@@ -68,9 +68,10 @@ class Hills(Generator):
         # too.
         if (y - 1) * CHUNK < column.relief.item(0) or y <= self.ceiling(level, x, z):
             ground.fill_ground(level, y * CHUNK - 1, column.layers, cells)
-            rasterize_features(
-                level, x * CHUNK - 1, y * CHUNK - 1, z * CHUNK - 1, column.features, cells
-            )
+            if len(column.features):
+                rasterize_features(
+                    level, x * CHUNK - 1, y * CHUNK - 1, z * CHUNK - 1, column.features, cells
+                )
         return cells
 
     def has_surface(self, chunk: Key) -> bool:
