@@ -96,9 +96,11 @@ class JobQueue:
             self._refreshes.pop(resource, None)
             self._results.pop(resource, None)
 
-    def collect(self) -> None:
-        """Begin a frame."""
+    def renew_budgets(self) -> None:
+        """Call once a frame."""
         self._started = self._delivered = 0
+
+    def collect(self) -> None:
         for job, result in self._runner.finished():
             self._running.remove(job.key)
             resource = self._by_key.get(job.key)

@@ -4,6 +4,7 @@ A region's bounds take a worker about a millisecond and cover 20 m, so they can 
 character who flies at any speed. Pages are then needed only where the way skims something.
 """
 
+import itertools
 import math
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -22,7 +23,7 @@ from engine.terrain.generator import NOWHERE, REGION_LEVEL
 
 _WIDTH = CHUNK << REGION_LEVEL  # of a region, in voxels
 _MOST_REACH = (spans.REGIONS // 2 - 1) * _WIDTH
-_MOST_PAGES = 256
+_MOST_PAGES = 512
 _AIR = uniform(AIR)
 
 
@@ -31,6 +32,11 @@ class Region(Resource):
     @property
     def tier(self) -> Tier:
         return Tier.COLLISION
+
+
+def _distance(region: tuple[int, int], x: float, z: float) -> float:
+    gaps = (abs((n + 0.5) * _WIDTH - p) - _WIDTH / 2 for n, p in zip(region, (x, z), strict=True))
+    return math.hypot(*(max(gap, 0) for gap in gaps))
 
 
 class Clearance:
@@ -65,26 +71,27 @@ class Clearance:
             self._add_edits(change.chunks)
 
     def select(self, character: Presence | None) -> None:
-        x, _, z = character.position if character else (0, 0, 0)
-        reach = min(character.reach, _MOST_REACH) if character else -1
-        if (
-            situation := (x // (_WIDTH / 4), z // (_WIDTH / 4), reach // (_WIDTH / 4))
-        ) == self._selected_for:
+        """Keep the regions within reach. If that is more than fits, keep those ahead."""
+        position, heading = (
+            (character.position, character.heading) if character else ((0, 0, 0),) * 2
+        )
+        wanted = character.reach if character else -_WIDTH
+        reach, travel = min(wanted, _MOST_REACH), math.hypot(heading[0], heading[2])
+        ahead = min(max(travel + _WIDTH - reach, 0), 0.8 * reach) / max(travel, 1)
+        middle = position[0] + ahead * heading[0], position[2] + ahead * heading[2]
+        situation = [n // (_WIDTH / 4) for n in (*middle, reach)]
+        if situation == self._selected_for:
             return
         self._selected_for = situation
-
-        def distance(place: tuple[int, int]) -> float:
-            gaps = (
-                abs((n + 0.5) * _WIDTH - p) - _WIDTH / 2 for n, p in zip(place, (x, z), strict=True)
-            )
-            return math.hypot(*(max(gap, 0) for gap in gaps))
-
-        for place in [p for p in self.regions if not character or distance(p) > reach + _WIDTH / 2]:
+        for place in [p for p in self.regions if _distance(p, *middle) > reach + _WIDTH / 2]:
             self._drop(place)
-        xs, zs = (range(int((p - reach) // _WIDTH), int((p + reach) // _WIDTH) + 1) for p in (x, z))
-        for place in ((i, k) for i in xs for k in zs if character and (i, k) not in self.regions):
-            if (away := distance(place)) <= reach:
-                self._want(place, away)
+        xs, zs = (range(int((p - reach) // _WIDTH), int((p + reach) // _WIDTH) + 1) for p in middle)
+        for place in itertools.product(xs, zs):
+            if place not in self.regions and _distance(place, *middle) <= reach:
+                # Those on the way come first: going there and on to its end is then no detour.
+                end = position[0] + heading[0], position[2] + heading[2]
+                away = _distance(place, position[0], position[2])
+                self._want(place, away + 8 * max(away + _distance(place, *end) - travel, 0))
 
     def job_for(self, region: Region) -> BoundsJob:
         # The feed tells of later edits, and the worker reads those that are committed.

@@ -68,13 +68,28 @@ class Streamer:
         budget_ms = self._frame_ms * (2 if player_idle else 1)
         self._work_until(self._clock() + (budget_ms - spent_ms) / 1000)
         self.queue.start()
+        self.queue.renew_budgets()
+
+    def take_collision_results(self) -> None:
+        """However late the frame is: they cost little, and a character cannot move without them.
+
+        `update` does this too, but a character that moves first would get them a frame late.
+        """
+        self.queue.collect()
+        self.queue.known_revision = self._state.coarse_feed.revision
+        self.pages.follow_changes()
+        self.clearance.follow_changes()
+        for _ in self.queue.deliver(Tier.COLLISION):
+            pass
 
     def catch_up(self) -> None:
         """Do all that needs no waiting. For loading screens, which have no game to run."""
         self._work_until(math.inf)
         while not self.tiles.settled:
+            self.queue.renew_budgets()
             self._work_until(math.inf)
         self.queue.start()
+        self.queue.renew_budgets()
 
     def has_core(self, presence: Presence) -> bool:
         """Whether a presence's core range is loaded, and the rest of its view at least roughly."""
@@ -110,11 +125,12 @@ class Streamer:
         return [presence for presence in self.presences if presence.far_m]
 
     def _work_until(self, deadline: float) -> None:
-        self.queue.collect()
-        self.queue.known_revision = self._state.coarse_feed.revision
+        self.take_collision_results()
         while self._state.coarse.problems:
             self.queue.report(self._state.coarse.problems.popleft())
-        self._serve_collision([presence for presence in self.presences if presence.editor])
+        editors = [presence for presence in self.presences if presence.editor]
+        self.clearance.select(next((editor for editor in editors if editor.half_size), None))
+        self.pages.select(editors)
         self.tiles.follow_changes()
         self.tiles.select(self._viewers)
         self.queue.start(urgent_only=True)  # so that the workers need not wait for the tasks
@@ -124,15 +140,6 @@ class Streamer:
         if self.tiles.swapping:
             self.tiles.select(self._viewers)  # a result may call for finer tiles of the same edit
         self.tiles.finish_swap()
-
-    def _serve_collision(self, editors: list[Presence]) -> None:
-        """However late the frame is: it costs little, and a character cannot move without it."""
-        self.pages.follow_changes()
-        self.clearance.follow_changes()
-        for _ in self.queue.deliver(Tier.COLLISION):
-            pass
-        self.clearance.select(next((editor for editor in editors if editor.half_size), None))
-        self.pages.select(editors)
 
     def _take_results(self) -> Iterator[None]:
         """Then ask at once for the finer tiles that they call for, which may be the nearest."""

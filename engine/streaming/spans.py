@@ -8,7 +8,7 @@ its bounds have been loaded.
 
 import math
 
-from engine.core.coords import CHUNK, PAGE_LEVEL, Float3
+from engine.core.coords import CHUNK, PAGE_LEVEL, VOXELS_PER_M, Float3
 from engine.core.jit import helper, kernel
 from engine.core.voxel import Array
 from engine.terrain.generator import AIR_BOTTOM, FEATURES_BOTTOM, FEATURES_TOP, GROUND_TOP
@@ -18,6 +18,8 @@ EDITS_BOTTOM, EDITS_TOP = 4, 5
 REGION_X, REGION_Z, LOADED = range(3)
 NOT_LOADED, MIXED, ALL_AIR, ALL_GROUND = range(4)
 _COLUMNS = REGIONS * CHUNK
+_LOW = 5 * VOXELS_PER_M  # the height above the ground under which a flight is low
+_DIP = 0.7 * VOXELS_PER_M  # and how much lower than now it may soon be
 
 
 @helper
@@ -67,27 +69,57 @@ def _add_page(pages: Array, count: int, x: int, y: int, z: int) -> int:
     return min(count + 1, len(pages) - 1)
 
 
+@helper
+def _add_box(
+    spans: Array, regions: Array, at: Float3, half: Float3, near: bool, pages: Array, count: int
+) -> int:
+    x0, x1 = _reached(at[0], half[0])
+    y0, y1 = _reached(at[1], half[1])
+    z0, z1 = _reached(at[2], half[2])
+    for x in range(x0, x1):
+        for z in range(z0, z1):
+            for y in range(y0, y1):
+                kind = classify(spans, regions, x, y, z)
+                if kind == MIXED or (kind == NOT_LOADED and near):
+                    count = _add_page(
+                        pages, count, x >> PAGE_LEVEL, y >> PAGE_LEVEL, z >> PAGE_LEVEL
+                    )
+    return count
+
+
+@helper
+def _ground(spans: Array, regions: Array, x: float, z: float) -> float:
+    """The height, in voxels, that the ground is sure to stay under; NaN if it is not known."""
+    i, k = math.floor(x / CHUNK), math.floor(z / CHUNK)
+    if classify(spans, regions, i, 0, k) == NOT_LOADED:
+        return math.nan
+    return float(spans[i % _COLUMNS, k % _COLUMNS, AIR_BOTTOM] * CHUNK)
+
+
 @kernel
 def pages_along(
     spans: Array, regions: Array, start: Float3, travel: Float3, half: Float3, pages: Array
 ) -> int:
     """List, in int64 [n, 3], the pages whose voxels a moving box needs. Returns how many.
 
-    Where a region is still to come, only the first few metres of the way are listed.
+    Whoever flies low tends to follow the ground, so those of that way are listed as well. Where a
+    region is still to come, only the first few metres are.
     """
     length = math.sqrt(travel[0] ** 2 + travel[1] ** 2 + travel[2] ** 2)
-    steps, count = int(2 * length / CHUNK) + 1, 0
+    steps, count, ground = (
+        int(2 * length / CHUNK) + 1,
+        0,
+        _ground(spans, regions, start[0], start[2]),
+    )
     for step in range(steps + 1):
         share = step / steps
-        x0, x1 = _reached(start[0] + share * travel[0], half[0])
-        y0, y1 = _reached(start[1] + share * travel[1], half[1])
-        z0, z1 = _reached(start[2] + share * travel[2], half[2])
-        for x in range(x0, x1):
-            for z in range(z0, z1):
-                for y in range(y0, y1):
-                    kind = classify(spans, regions, x, y, z)
-                    if kind == MIXED or (kind == NOT_LOADED and step < 8):
-                        count = _add_page(
-                            pages, count, x >> PAGE_LEVEL, y >> PAGE_LEVEL, z >> PAGE_LEVEL
-                        )
+        x, y, z = (
+            start[0] + share * travel[0],
+            start[1] + share * travel[1],
+            start[2] + share * travel[2],
+        )
+        count = _add_box(spans, regions, (x, y, z), half, step < 8, pages, count)
+        following = start[1] + _ground(spans, regions, x, z) - ground - _DIP
+        if start[1] - ground < _LOW and not math.isnan(following):
+            count = _add_box(spans, regions, (x, following, z), half, False, pages, count)
     return count

@@ -136,7 +136,7 @@ class Player:
             speed_m_s = FLIGHT_SPEEDS_M_S[self.gear] * (FLIGHT_BOOST if steering.run else 1)
             keys = steering.up, steering.down, steering.run
             self._walk(Intent(east, north, *keys, speed_m_s * VOXELS_PER_M), seconds)
-        self._load_ahead(_LOOK_AHEAD_S + _LOOK_AHEAD_FRAMES * min(seconds, 0.25))
+        self._load_ahead(_LOOK_AHEAD_S + _LOOK_AHEAD_FRAMES * min(seconds, 0.5))
 
     def _walk(self, intent: Intent, seconds: float) -> None:
         character, before = self.character, self.character.feet[::2]

@@ -85,6 +85,7 @@ class Session:
         """Move and aim. `glance` is where in the picture the tools point; None in a menu."""
         self.editor.poll()
         if not self.arriving:
+            self.streamer.take_collision_results()
             self._free_if_buried()
             self.player.move(steering, seconds)
         self.world_view.camera.set_speed(math.hypot(*self.player.character.velocity), seconds)

@@ -16,9 +16,9 @@ from engine.streaming.presence import Presence
 class Rig:
     """It is the manager's clock, runner and display."""
 
-    def __init__(self, world, budgets=None, **presence):
-        self.state, self.now = world._state, 1.0
-        self.config = WorkerConfig(self.state.folder, self.state.terrain)
+    def __init__(self, world, budgets=None, mesher="greedy", **presence):
+        self.state, self.now = getattr(world, "_state", world), 1.0
+        self.config = WorkerConfig(self.state.folder, self.state.terrain, mesher)
         self.executor = JobExecutor(self.config)
         self.running, self.done, self.started, self.handles = [], [], [], []
         self._ages = {}
