@@ -15,7 +15,8 @@ def walk(
     """Follow a ray, which has come into a voxel of this chunk along `axis`, or starts there: −1.
 
     Returns the solid voxel that stopped it, or −1 if it has left the chunk or run out of reach;
-    and the axis and distance of its last crossing.
+    and the axis and distance of its last crossing. `chunk` is uint32 [32, 32, 32], `collides` is
+    bool [256], by material, and `ray` is float64 [4, 3].
     """
     while distance < reach:
         x, y, z = int(ray[VOXEL, 0]) % CHUNK, int(ray[VOXEL, 1]) % CHUNK, int(ray[VOXEL, 2]) % CHUNK

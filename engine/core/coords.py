@@ -8,10 +8,12 @@ import itertools
 import math
 import operator
 from collections.abc import Iterable, Iterator
+from typing import NewType
 
 Int3 = tuple[int, int, int]
 Float3 = tuple[float, float, float]
-Key = tuple[int, int, int, int]  # the level, then x, y and z in units of a chunk, or of a tile
+Key = tuple[int, int, int, int]  # of a chunk: its level, then x, y and z in units of its width
+TileKey = NewType("TileKey", tuple[int, int, int, int])  # the same, in units of a tile's width
 Slices = tuple[slice, slice, slice]
 
 VOXELS_PER_M = 50
@@ -65,7 +67,7 @@ def chunk_origin(key: Key) -> Int3:
 
 
 def parent(key: Key) -> Key:
-    """The chunk or tile of the next coarser level that holds this one."""
+    """The chunk of the next coarser level that holds this one."""
     return key[0] + 1, key[1] >> 1, key[2] >> 1, key[3] >> 1
 
 
@@ -74,19 +76,25 @@ def octant_of(key: Key) -> int:
     return ((key[1] & 1) << 2) | ((key[2] & 1) << 1) | (key[3] & 1)
 
 
-def tile_of(chunk: Key) -> Key:
-    return chunk[0], chunk[1] >> 1, chunk[2] >> 1, chunk[3] >> 1
+def tile_of(chunk: Key) -> TileKey:
+    return TileKey((chunk[0], chunk[1] >> 1, chunk[2] >> 1, chunk[3] >> 1))
 
 
-def tile_chunk(tile: Key, octant: int) -> Key:
+def tile_chunk(tile: TileKey, octant: int) -> Key:
     dx, dy, dz = OCTANTS[octant]
     return tile[0], 2 * tile[1] + dx, 2 * tile[2] + dy, 2 * tile[3] + dz
 
 
-def child_tile(tile: Key, octant: int) -> Key:
+def child_tile(tile: TileKey, octant: int) -> TileKey:
     """The tile of the next finer level that covers exactly one octant of this one."""
     level, x, y, z = tile_chunk(tile, octant)
-    return level - 1, x, y, z
+    return TileKey((level - 1, x, y, z))
+
+
+def tiles_of_level(
+    level: int, x: Iterable[int], y: Iterable[int], z: Iterable[int]
+) -> list[TileKey]:
+    return list(map(TileKey, itertools.product((level,), x, y, z)))
 
 
 def page_of(chunk: Key) -> Int3:

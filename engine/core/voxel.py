@@ -21,7 +21,7 @@ AIR = 0
 
 
 def look_of(material: int, state: int = 0) -> int:
-    return material | state << 8
+    return material | (state << 8)
 
 
 def materials(voxels: Array) -> Array:

@@ -29,7 +29,7 @@ def reoriented(rotations: Array) -> Array:
     """For each look, the look it has once each rotation n has become `rotations[n]`."""
     oriented = block_table().traits[FLAGS, _LOOKS & 0xFF] & ORIENTED != 0
     states = rotations.astype(np.uint16)[(_LOOKS >> 8) % ROTATION_COUNT]
-    return np.where(oriented, _LOOKS & 0xFF | states << 8, _LOOKS)
+    return np.where(oriented, (_LOOKS & 0xFF) | (states << 8), _LOOKS)
 
 
 def _with_looks(voxels: Array, new_looks: Array) -> Array:

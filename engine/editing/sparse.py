@@ -43,14 +43,14 @@ class SparseModel:
         self.colors_used[colors] = True
         first = lo // CHUNK
         x, y, z = (points - first[:, None] * CHUNK).astype(np.uint16)
-        chunk = x // CHUNK << 8 | y // CHUNK << 4 | z // CHUNK
+        chunk = ((x // CHUNK) << 8) | ((y // CHUNK) << 4) | (z // CHUNK)
         order = chunk.argsort(kind="stable")
-        places = (x % CHUNK << 10 | y % CHUNK << 5 | z % CHUNK)[order]
+        places = (((x % CHUNK) << 10) | ((y % CHUNK) << 5) | (z % CHUNK))[order]
         chunk, colors = chunk[order], colors[order]
         starts = [0, *(np.flatnonzero(chunk[1:] != chunk[:-1]) + 1).tolist(), len(chunk)]
         for start, end in itertools.pairwise(starts):
             n = int(chunk[start])
-            key = (0, *shifted(int3(first.tolist()), (n >> 8, n >> 4 & 15, n & 15)))
+            key = (0, *shifted(int3(first.tolist()), (n >> 8, (n >> 4) & 15, n & 15)))
             batch = places[start:end].tobytes(), colors[start:end].tobytes()
             self._chunks.setdefault(key, []).append(batch)
         if len(self._chunks) > MOST_CHUNKS:

@@ -13,6 +13,7 @@ from engine.core.coords import (
     PADDED,
     Int3,
     Key,
+    TileKey,
     chunk_origin,
     page_chunks,
     shifted,
@@ -85,7 +86,7 @@ class JobExecutor:
         self._writes_cache = config.writes_cache
         self._counters: Counter[str] = Counter()
         self._problems: list[str] = []
-        self._recent: dict[Key, TileResult] = {}  # so that an edit redoes only its own chunks
+        self._recent: dict[TileKey, TileResult] = {}  # so that an edit redoes only its own chunks
 
     def warm_up(self) -> None:
         """Compile the mesher first: on a first launch, the game is compiling the generator."""
@@ -145,10 +146,10 @@ class JobExecutor:
         return result
 
     def _chunks_to_mesh(
-        self, tile: Key, octants: int, edits: SavedChunks, contents: _Contents
+        self, tile: TileKey, octants: int, edits: SavedChunks, contents: _Contents
     ) -> Iterator[ChunkCells]:
         """Yields those that may show something, and notes them in `contents`."""
-        for octant in (n for n in range(8) if octants >> n & 1):
+        for octant in (n for n in range(8) if (octants >> n) & 1):
             level, x, _, z = key = tile_chunk(tile, octant)
             natural, lo = self._generator.has_surface(key), shifted(chunk_origin(key), (-1, -1, -1))
             if not (edited_near := edits.any_near(key)) and not natural:

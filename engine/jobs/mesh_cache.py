@@ -10,7 +10,7 @@ import msgpack
 import numpy as np
 
 from engine.content.table import block_table
-from engine.core.coords import Key
+from engine.core.coords import Key, TileKey
 from engine.jobs.messages import TileResult
 from engine.meshing.mesh import COUNTS_SHAPE, QUAD_BYTES, Mesh
 
@@ -38,7 +38,7 @@ class MeshCache:
         self._sql: sqlite3.Connection | None = None
         self.exists = self._path.exists()
 
-    def name(self, tile: Key, record_headers: dict[Key, bytes]) -> bytes:
+    def name(self, tile: TileKey, record_headers: dict[Key, bytes]) -> bytes:
         inputs = repr((tile, sorted(record_headers.items()))).encode()
         return hashlib.blake2b(self._recipe + inputs, digest_size=16).digest()
 

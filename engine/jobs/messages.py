@@ -7,7 +7,7 @@ otherwise than the job wants them.
 from dataclasses import dataclass, field
 from typing import Any
 
-from engine.core.coords import CHUNK, PAGE_CHUNKS, Int3, Key, int3
+from engine.core.coords import CHUNK, PAGE_CHUNKS, Int3, Key, TileKey, int3
 from engine.core.voxel import Array
 from engine.meshing.mesh import Mesh
 from engine.storage.chunk import Chunk
@@ -89,7 +89,7 @@ class Failure:
     reason: str
 
 
-def tile_neighbourhood(tile: Key) -> tuple[Int3, Int3]:
+def tile_neighbourhood(tile: TileKey) -> tuple[Int3, Int3]:
     """The box of chunks that a tile's mesh depends on."""
     return int3(2 * n - 1 for n in tile[1:]), int3(2 * n + 3 for n in tile[1:])
 

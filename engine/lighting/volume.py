@@ -74,7 +74,10 @@ def _kinds() -> Array:
 
 @kernel
 def _drop_sky(kinds: Array, under_sky: Array, sky: Array) -> None:
-    """Light each column from the top down to the first thing in the way."""
+    """Light each column from the top down to the first thing in the way.
+
+    Here and below, `kinds` and every box of light are uint8 of SIZE. `under_sky` is bool [x, z].
+    """
     for x in range(SIZE[0]):
         for z in range(SIZE[2]):
             light = 255 if under_sky[x, z] else 0
@@ -150,7 +153,7 @@ def _light_solid_cells(kinds: Array, light: Array, darkest: Array, brightest: Ar
                             beside = signed(light[at(i), at(j), at(k)])
                             low, high = min(low, beside), max(high, beside)
                     if low == 256:
-                        low = high = darkest[at(x), at(y + 1), at(z)] * 13 >> 4
+                        low = high = (darkest[at(x), at(y + 1), at(z)] * 13) >> 4
                     high = max(high, own)
                 darkest[at(x), at(y), at(z)], brightest[at(x), at(y), at(z)] = low, high
 

@@ -8,7 +8,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from engine.content.table import BlockTable
-from engine.core.coords import CHUNK, TILE, Int3, Key, chunk_origin, octant_of, tile_chunk
+from engine.core.coords import CHUNK, TILE, Int3, Key, TileKey, chunk_origin, octant_of, tile_chunk
 from engine.core.marks import CHANGED
 from engine.core.voxel import Array
 from engine.meshing.layouts import VertexLayout
@@ -61,7 +61,7 @@ class Mesher(ABC):
         width, chunks = self._width, []
         padded = np.pad(padded, [(0, CHUNK + width - size) for size in padded.shape])
         for octant in range(8):
-            i, j, k = chunk_origin(key := tile_chunk((0, 0, 0, 0), octant))
+            i, j, k = chunk_origin(key := tile_chunk(TileKey((0, 0, 0, 0)), octant))
             if (cells := padded[i : i + width, j : j + width, k : k + width]).any():
                 chunks.append(ChunkCells(key, cells, self._no_relief, self._all_changed))
         return self.mesh(chunks, terrain=False)

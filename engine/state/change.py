@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.core.coords import CHUNK, OCTANTS, Int3, Key
+from engine.core.coords import CHUNK, OCTANTS, Int3, Key, TileKey
 from engine.state import compare
 from engine.state.halves import Half
 from engine.storage.chunk import Chunk
@@ -63,7 +63,7 @@ class Change:
         return self.cause is not Cause.SIMULATION
 
     @cached_property
-    def tiles(self) -> dict[Key, int]:
+    def tiles(self) -> dict[TileKey, int]:
         """The octants to redraw in each tile. A cell at a border shows in its neighbour too."""
         rows = [
             (*key, *c.lo, *c.hi, c.kind is ChangeKind.SHAPE)
@@ -76,14 +76,16 @@ class Change:
         first, last = keys[:, 1:] - below * (lo == 0), keys[:, 1:] + border * (hi == CHUNK)
         # Up to three chunks in a row are in at most two tiles: those of the first and the last.
         tiles = np.where(np.array(OCTANTS, bool)[:, None], last, first) >> 1
-        halves = (first <= 2 * tiles) | (last > 2 * tiles) << 1
+        halves = (first <= 2 * tiles) | ((last > 2 * tiles) << 1)
         octants = _X[halves[..., 0]] & _Y[halves[..., 1]] & _Z[halves[..., 2]]
         listed = np.column_stack([np.tile(keys[:, 0], 8), tiles.reshape(-1, 3)])
         order = np.lexsort(listed.T)
         listed, octants = listed[order], octants.ravel()[order]
         starts = np.flatnonzero(np.diff(listed, axis=0, prepend=listed[:1] - 1).any(axis=1))
         merged = np.bitwise_or.reduceat(octants, starts)
-        return dict(zip(map(tuple, listed[starts].tolist()), merged.tolist(), strict=True))
+        return dict(
+            zip(map(TileKey, map(tuple, listed[starts].tolist())), merged.tolist(), strict=True)
+        )
 
 
 # For each axis: the octants in neither half of a tile, its lower half, its upper half, and both.

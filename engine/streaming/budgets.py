@@ -11,13 +11,13 @@ class Budgets(Validated):
         2048,
         "Chunks held as arrays of 128 KB",
         within=(64, 65_536),
-        why_least="a body and its aim touch that many",
+        why_least="a character and its aim touch that many",
     )
     page_mb: int = checked(
         64,
         "Compressed voxels held in memory",
         within=(8, 8192),
-        why_least="the pages around a body need that much",
+        why_least="the pages around a character need that much",
     )
     mesh_mb: int = checked(
         384,

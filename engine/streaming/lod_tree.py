@@ -22,7 +22,7 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from engine.core.coords import CHUNK, TILE, Key, child_tile, octant_of
+from engine.core.coords import CHUNK, TILE, TileKey, child_tile, octant_of
 from engine.jobs.lifecycle import Resource, State, Tier
 from engine.jobs.messages import TileJob, TileResult, tile_neighbourhood
 from engine.jobs.queue import JobQueue
@@ -79,7 +79,9 @@ class Tile(Resource):
 @dataclass
 class _Swap:
     version: int
-    octants: dict[Key, int] = field(default_factory=dict)  # that it changes, in tiles loaded or not
+    octants: dict[TileKey, int] = field(
+        default_factory=dict
+    )  # that it changes, in tiles loaded or not
     tiles: set[Tile] = field(default_factory=set)  # that it waits for
     staged: dict[Tile, Upload] = field(default_factory=dict)
 
@@ -90,10 +92,10 @@ class LodTree:
     ) -> None:
         self._snapshot, self._queue, self._clock = snapshot, queue, clock
         self.uploads, self.scale = uploads, DetailScale()
-        self.tiles: dict[Key, Tile] = {}
+        self.tiles: dict[TileKey, Tile] = {}
         self._selection = Selection()
         self._by_slot: dict[int, Tile] = {}
-        self._roots: dict[Key, Tile] = {}
+        self._roots: dict[TileKey, Tile] = {}
         self._viewers: list[Presence] = []
         self._situation: object = None  # what the tree depends on, of the viewers
         self._selected_for: object = None
@@ -237,7 +239,7 @@ class LodTree:
             ):
                 self._request(tile)
 
-    def _swapped_octants(self, key: Key) -> int:
+    def _swapped_octants(self, key: TileKey) -> int:
         return self._swap.octants.get(key, 0) if self._swap else 0
 
     def _request(self, tile: Tile) -> None:
@@ -306,7 +308,7 @@ class LodTree:
         for key in {key for viewer in viewers for key in roots_near(viewer)} - self._roots.keys():
             self._roots[key] = self._want(key, None)
 
-    def _want(self, key: Key, parent: Tile | None) -> Tile:
+    def _want(self, key: TileKey, parent: Tile | None) -> Tile:
         tile, swapped = self.tiles.get(key), self._swapped_octants(key)
         if tile is None:
             tile = self.tiles[key] = Tile(key, self._snapshot.version)

@@ -1,12 +1,11 @@
 """The wanted tiles as rows of arrays, which tell what is in view and what should split."""
 
-import itertools
 import math
 from collections.abc import Iterable
 
 import numpy as np
 
-from engine.core.coords import CHUNK, TILE, TOP_LEVEL, VOXELS_PER_M, Key
+from engine.core.coords import CHUNK, TILE, TOP_LEVEL, VOXELS_PER_M, TileKey, tiles_of_level
 from engine.core.jit import kernel
 from engine.core.voxel import Array
 from engine.streaming.presence import Presence
@@ -24,7 +23,11 @@ FAR, DETAIL, FINEST_WIDTH = 3, 4, 5  # columns of a viewer, after x, y and z
 def select_lod(
     bounds: Array, viewers: Array, scale: float, masks: Array, distance_sq: Array, changed: Array
 ) -> int:
-    """Update SPLIT, IN_VIEW and the distances. Lists and counts the tiles whose masks changed."""
+    """Update SPLIT, IN_VIEW and the distances. Lists and counts the tiles whose masks changed.
+
+    `bounds` is float64 [tiles, 4], `viewers` is float64 [n, 6], and `masks` is int64 [tiles, 4].
+    `distance_sq` and `changed` have one float64 and one int64 for each tile.
+    """
     count = 0
     for tile in range(len(bounds)):
         width, split, in_view, nearest = bounds[tile, WIDTH], 0, 0, 1e30
@@ -34,7 +37,7 @@ def select_lod(
             for octant in range(8):
                 bit, across, squared = 1 << octant, 0.0, 0.0
                 for axis in range(3):
-                    low = bounds[tile, axis] + width * (octant >> 2 - axis & 1) - viewer[axis]
+                    low = bounds[tile, axis] + width * ((octant >> (2 - axis)) & 1) - viewer[axis]
                     gap = max(low, -low - width, 0.0) ** 2
                     across, squared = across + gap * (axis != 1), squared + gap
                 nearest = min(nearest, squared)
@@ -52,17 +55,17 @@ def select_lod(
     return count
 
 
-def roots_near(presence: Presence, factor: float = 1.0) -> Iterable[Key]:
+def roots_near(presence: Presence, factor: float = 1.0) -> Iterable[TileKey]:
     """The top-level tiles within a presence's far range."""
     width, reach = TILE << TOP_LEVEL, presence.far_m * VOXELS_PER_M * factor
     x, _, z = (
         range(math.floor((p - reach) / width), math.floor((p + reach) / width) + 1)
         for p in presence.position
     )
-    return itertools.product((TOP_LEVEL,), x, (-1, 0), z)
+    return tiles_of_level(TOP_LEVEL, x, (-1, 0), z)
 
 
-def distance_sq_to(tile: Key, viewers: list[Presence]) -> float:
+def distance_sq_to(tile: TileKey, viewers: list[Presence]) -> float:
     width, nearest = TILE << tile[0], math.inf
     for viewer in viewers:
         lows = (n * width - p for n, p in zip(tile[1:], viewer.position, strict=True))
@@ -77,7 +80,7 @@ class Selection:
         self._bounds: Array = np.zeros((0, 4))
         self._free: list[int] = []
 
-    def add(self, tile: Key) -> int:
+    def add(self, tile: TileKey) -> int:
         """Returns the tile's row."""
         if not self._free:
             size = len(self.distance_sq)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from engine.core.coords import VOXELS_PER_M, Key
+from engine.core.coords import VOXELS_PER_M, TileKey
 from engine.meshing.mesh import Mesh
 from engine.streaming.presence import Presence
 
@@ -18,7 +18,7 @@ _ELSEWHERE = 8 * VOXELS_PER_M  # a viewer who has moved this far may have left t
 class Display(Protocol):
     """Whatever draws meshes. A handle is its own business."""
 
-    def upload(self, tile: Key, mesh: Mesh) -> Any:
+    def upload(self, tile: TileKey, mesh: Mesh) -> Any:
         """Make a mesh ready to draw, but show none of it."""
 
     def show(self, handle: Any, octants: int, fade: bool) -> None:
@@ -48,7 +48,7 @@ class Uploads:
     def fits(self, nbytes: int) -> bool:
         return self.nbytes + nbytes <= self.most_bytes
 
-    def upload(self, tile: Key, mesh: Mesh, version: int) -> Upload:
+    def upload(self, tile: TileKey, mesh: Mesh, version: int) -> Upload:
         self.nbytes += mesh.nbytes
         return Upload(
             self._display.upload(tile, mesh) if mesh.quads else None, mesh.nbytes, version

@@ -1,7 +1,7 @@
 """How far and how straight a low flight goes, in a real window and by the wall clock.
 
-The keys are held and the body collides as usual. Nothing real is in its way, so any distance lost
-is due to terrain that was not loaded in time, or to frames that took too long.
+The keys are held and the character collides as usual. Nothing real is in its way, so any distance
+lost is due to terrain that was not loaded in time, or to frames that took too long.
 """
 
 import math
@@ -47,7 +47,7 @@ def _feet_height_m(pilot: Pilot, speed_m_s: float) -> float:
     x, _, z = to_metres(pilot.player.character.feet)
     reach_m = 1 + speed_m_s * (time.perf_counter() - pilot.frame_began + 0.05)
     end_x, end_z = Course(x, z, pilot.player.yaw).at(reach_m)
-    # A body that is held back along one axis slides along the other.
+    # A character that is held back along one axis slides along the other.
     highest_m = max(
         route.ground_m(x + share * (to_x - x), z + share * (to_z - z))
         for to_x, to_z in ((end_x, end_z), (end_x, z), (x, end_z))
@@ -72,7 +72,7 @@ def _fly(pilot: Pilot, flight: _Flight, terrain: str, scale: float) -> tuple[flo
     with busy_programs(2) if flight.busy else nullcontext():
         pilot.hold_flight_keys(flight.speed_m_s)
         pilot.run(_ACCELERATING_S * scale, steer)
-        # A frame moves the body to where it should be at the time that the frame began.
+        # A frame moves the character to where it should be at the time that the frame began.
         began, (x0, _, z0) = pilot.frame_began, to_metres(character.feet)
         pilot.run(flight.seconds * scale, steer)
         seconds, (x1, _, z1) = pilot.frame_began - began, to_metres(character.feet)

@@ -89,7 +89,7 @@ class Pilot:
     ) -> list[float]:
         """Follow the route with the keys held. Returns each frame's CPU time.
 
-        The body collides as usual, and is then put back on the route, so no tree can stop it.
+        The character collides as usual, and is then put back on the route, so no tree can stop it.
         """
         character, began, self.cpu_ms = self.player.character, time.perf_counter(), []
         character.flying, self.player.yaw = True, route.HEADING

@@ -14,7 +14,7 @@ from game.bench.figures import Figure
 from game.bench.options import Options
 from game.bench.pilot import Pilot, piloting
 from game.bench.plot import plot_frames
-from game.tools.context import Action
+from game.tools.context import ToolAction
 from game.ui.statistics import resident_bytes
 
 _FLIGHT_S = 20
@@ -120,7 +120,7 @@ def _clicks_ms(pilot: Pilot) -> list[float]:
     return latencies if len(latencies) >= 40 else [math.inf]
 
 
-def _box_s(pilot: Pilot, action: Action, offset: Int3, size: Int3) -> float:
+def _box_s(pilot: Pilot, action: ToolAction, offset: Int3, size: Int3) -> float:
     pilot.settle()
     context, lo = pilot.session.context, shifted(int3(pilot.player.character.feet), offset)
     context.commit((Primitive(lo, shifted(lo, size), Cuboid()), action))

@@ -18,7 +18,7 @@ SPAWN = (80500, -70000)  # x and z on `hills`, in voxels
 HEADING = 75.0  # from the spawn through woods and over hills, along the coast
 FLIGHT_M_S, FLIGHT_HEIGHT_M = 20, 2
 TALLEST_OBSTACLE_M = 1.0  # on a course that counts as clear
-_ACROSS_M = (-0.5, -0.25, 0, 0.25, 0.5)  # twice the body's width
+_ACROSS_M = (-0.5, -0.25, 0, 0.25, 0.5)  # twice the character's width
 _ALONG_M = 0.25
 
 

@@ -16,6 +16,7 @@ PARTS = {
     "flying": "playing.flying",
     "editing": "playing.editing",
     "api-editing": "api_editing.measure",
+    "live": "live.measure",
     "walking": "walking.measure",
     "clicking": "clicking.measure",
     "low-flight": "low_flight.measure",

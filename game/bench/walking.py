@@ -50,7 +50,7 @@ def _frames_ms(
 def run_and_dig(options: Options) -> tuple[list[float], list[float]]:
     """The frame times of a run through woods, and of a walk back with the brush held.
 
-    A list is empty if the body did not get there, or if nothing was dug.
+    A list is empty if the character did not get there, or if nothing was dug.
     """
     path, folder, run_m = route.WOODLAND_PATH, options.scratch / "walking", _RUN_M * options.scale
     back = Course(*path.at(run_m), path.heading + 180)

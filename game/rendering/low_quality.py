@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from engine.core.coords import TILE, Int3, Key, int3, shifted
+from engine.core.coords import TILE, Int3, TileKey, int3, shifted
 from engine.meshing.blocky.indices import NO_PLANTS, THIN_PLANTS
 from engine.meshing.blocky.vertices import OPAQUE
 from game.rendering.geometry import MeshData
@@ -15,7 +15,7 @@ _COLUMNS = (0x05, 0x0A, 0x50, 0xA0)  # masks of the pairs of octants that are on
 _WORTH_SPLITTING = 1200  # quads; below this, three more draw calls cost more than they save
 
 
-def eye_box(tile: Key, eye: Int3) -> tuple[Int3, Int3]:
+def eye_box(tile: TileKey, eye: Int3) -> tuple[Int3, Int3]:
     """A box around the eye, in the tile's cells, against which back faces are culled.
 
     It is clamped to just outside the tile, so it does not change as a distant eye moves.

@@ -13,7 +13,7 @@ from panda3d.core import (
     TransparencyAttrib,
 )
 
-from engine.core.coords import Key
+from engine.core.coords import TileKey
 from engine.meshing.blocky.vertices import CUTOUT, OPAQUE, TRANSLUCENT
 from game.rendering.shaders import load_shader
 
@@ -29,7 +29,7 @@ for _sort, _name in enumerate(("near", FLUSH_BIN, "cutouts", "far", SKY_BIN), st
     CullBinManager.get_global_ptr().add_bin(_name, _order, _sort)
 
 
-def vertex_lit_switches(tile: Key) -> tuple[str, ...]:
+def vertex_lit_switches(tile: TileKey) -> tuple[str, ...]:
     """The #defines of the cheapest terrain shader that is good enough for a tile."""
     level, _, y, _ = tile
     if level >= FAR_LEVEL:

@@ -8,7 +8,7 @@ from typing import Any
 
 from panda3d.core import LMatrix4f, ShaderAttrib
 
-from engine.core.coords import TILE, Float3, Int3, Key, int3
+from engine.core.coords import TILE, Float3, Int3, TileKey, int3, tiles_of_level
 from engine.meshing.mesh import Mesh
 from game.rendering.entities import EntityPool, TileEntity
 from game.rendering.fade import Fade
@@ -21,7 +21,7 @@ from game.rendering.passes import FAR_LEVEL, pass_state, vertex_lit_switches
 class Piece:
     """One mesh of one tile."""
 
-    key: Key
+    key: TileKey
     mesh: MeshData
     fade: Fade = field(default_factory=Fade)
     drawn_by: TileEntity | None = None
@@ -33,16 +33,16 @@ class Terrain:
     def __init__(self, parent: Any) -> None:
         self.root = parent.attach_new_node("terrain")  # not an Entity, which lists its children
         self.root.set_shader_input("fade_times", LMatrix4f())
-        self.pieces: dict[Key, Piece] = {}  # those with an octant to draw
+        self.pieces: dict[TileKey, Piece] = {}  # those with an octant to draw
         self.now = 0.0
         self._entities = EntityPool(self.root)
         self._origin: Int3 = (0, 0, 0)
         self._eye: Int3 = (0, 0, 0)  # rounded down to EYE_STEP
         self._low_quality, self._view = True, "normal"
-        self._highlighted: set[Key] = set()
+        self._highlighted: set[TileKey] = set()
         self._fades: deque[tuple[float, Piece]] = deque()  # by when they end
 
-    def upload(self, tile: Key, mesh: Mesh) -> Piece:
+    def upload(self, tile: TileKey, mesh: Mesh) -> Piece:
         return Piece(tile, MeshData(mesh))
 
     def show(self, piece: Piece, octants: int, fade: bool) -> None:
@@ -100,14 +100,14 @@ class Terrain:
         """Say where a tool tints the terrain. Tiles elsewhere may use a shader that cannot."""
         if not self._low_quality:
             return
-        highlighted: set[Key] = set()
+        highlighted: set[TileKey] = set()
         for level in range(FAR_LEVEL if lo != hi else 0):
             x, y, z = (
                 range((a >> level) // TILE, (b >> level) // TILE + 1)
                 for a, b in zip(lo, hi, strict=True)
             )
             if len(x) * len(y) * len(z) < len(self.pieces):
-                highlighted.update(itertools.product((level,), x, y, z))
+                highlighted.update(tiles_of_level(level, x, y, z))
             else:
                 highlighted.update(key for key in self.pieces if key[0] == level)
         changed, self._highlighted = highlighted ^ self._highlighted, highlighted

@@ -20,7 +20,7 @@ from game.session.spawner import Spawner
 from game.session.world_view import WorldView
 from game.settings.home import backup_folder
 from game.settings.player_state import Pose, SavedTools, WorldPreferences, load_bookmarks
-from game.tools.context import Action, ToolContext
+from game.tools.context import ToolAction, ToolContext
 from game.tools.toolbox import Toolbox
 
 DAY_S = 20 * 60
@@ -143,7 +143,7 @@ class Session:
         self.scene.close()
         self._world.close()
 
-    def _before_edit(self, action: Action) -> None:
+    def _before_edit(self, action: ToolAction) -> None:
         self._sounds.play("dig" if action == "dig" else "place")
         self._world.pool.expect_edit()
 

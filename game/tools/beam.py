@@ -7,7 +7,7 @@ from engine.core.viewpoint import Viewpoint
 from engine.editing.profiles import Primitive, Rod
 from game.tools.aim import Aim, aim_at_plane, centred_span, span_from
 from game.tools.brush import LARGEST
-from game.tools.context import Action, ToolContext
+from game.tools.context import ToolAction, ToolContext
 from game.tools.sizes import describe, stepped
 from game.tools.tool import Preview, Tool
 
@@ -29,7 +29,7 @@ class BeamTool(Tool):
         if self._start:
             self.aim = self.aim or aim_at_plane(self._start.face, ray) or last
 
-    def press(self, action: Action) -> None:
+    def press(self, action: ToolAction) -> None:
         if self.aim:
             self.action, self._start = action, self.aim
 
@@ -52,7 +52,7 @@ class BeamTool(Tool):
         self.length = voxels[0] if voxels else None
         self.thickness = voxels[1] if voxels[1:] else self.thickness
 
-    def primitive(self, aim: Aim, action: Action) -> Primitive:
+    def primitive(self, aim: Aim, action: ToolAction) -> Primitive:
         start, end = self._ends(aim, action)
         half = self.thickness / 2
         lo = int3(min(a, b) - half for a, b in zip(start, end, strict=True))
@@ -75,7 +75,7 @@ class BeamTool(Tool):
             length = round(math.dist(*self._ends(self.aim, "place"))) + self.thickness
         return describe(length, self.thickness) if length else f"{describe(self.thickness)} thick"
 
-    def _ends(self, aim: Aim, action: Action) -> tuple[Float3, Float3]:
+    def _ends(self, aim: Aim, action: ToolAction) -> tuple[Float3, Float3]:
         """The middles of its first and last cube. With a length but no drag, it stands upright."""
         first = self._start or aim
         start, end = self._middle(first, action), self._middle(aim, action)
@@ -87,7 +87,7 @@ class BeamTool(Tool):
             end = float3(a + round(step * scale) for a, step in zip(start, way, strict=True))
         return start, end
 
-    def _middle(self, aim: Aim, action: Action) -> Float3:
+    def _middle(self, aim: Aim, action: ToolAction) -> Float3:
         spans = [centred_span(voxel, self.thickness, self.context.snap) for voxel in aim.voxel]
         direction = aim.face.outward * (1 if action == "place" else -1)
         spans[aim.face.axis] = span_from(aim.face, direction, self.thickness)

@@ -11,7 +11,7 @@ from engine.editing.profiles import Clipped, Cuboid, Primitive, Profile, Round
 from engine.editing.shapes import Shape, Trail
 from engine.state.change import Stroke
 from game.tools.aim import Aim, box_of, centred_span, span_from
-from game.tools.context import Action, ToolContext
+from game.tools.context import ToolAction, ToolContext
 from game.tools.sizes import describe, stepped
 from game.tools.tool import Preview, Tool
 
@@ -40,7 +40,7 @@ class Brush(Tool):
     def profile(self, aim: Aim) -> Profile:
         raise NotImplementedError
 
-    def primitive(self, aim: Aim, action: Action) -> Primitive:
+    def primitive(self, aim: Aim, action: ToolAction) -> Primitive:
         size, face, snap = self.context.brush_size, aim.face, self.context.snap
         # On a locked plane, digging clears what stands on it and placing fills up to it.
         outward = action != "place" if self.context.plane else action == "place"
@@ -60,7 +60,7 @@ class Brush(Tool):
         if self.action and self.context.edits_shown:
             self._dab()
 
-    def press(self, action: Action) -> None:
+    def press(self, action: ToolAction) -> None:
         super().press(action)
         self._stroke, self._last, self._began_at = Stroke(), None, self.ray.eye
         self._dab()
@@ -129,7 +129,7 @@ class Brush(Tool):
         leapt = math.hypot(*travel) > _LEAP * view_moved + 2 * self.context.brush_size
         return primitive if leapt else Trail(primitive, travel)
 
-    def _clipped(self, shape: Shape, action: Action) -> Shape:
+    def _clipped(self, shape: Shape, action: ToolAction) -> Shape:
         lo, hi = list(WORLD_LO), list(WORLD_HI)
         if (plane := self.context.plane) and action in ("dig", "place"):
             keeps_above = (action == "dig") == (plane.outward > 0)

@@ -18,9 +18,13 @@ from engine.state.editor import Editor
 from game.settings.player_state import SavedTools
 from game.tools.aim import Plane
 
-Action = Literal["dig", "dig turf", "place", "paint", "smooth"]
+ToolAction = Literal["dig", "dig turf", "place", "paint", "smooth"]
 
-MODES: tuple[Action, ...] = ("place", "paint", "smooth")  # of the right button; the left one digs
+MODES: tuple[ToolAction, ...] = (
+    "place",
+    "paint",
+    "smooth",
+)  # of the right button; the left one digs
 SNAPS = (1, 5, 25)  # voxels
 
 
@@ -52,7 +56,7 @@ class ToolContext:
         saved_tools: SavedTools,
         clearance: Callable[[], Box],
         say: Callable[[str], None],
-        on_edit: Callable[[Action], None],
+        on_edit: Callable[[ToolAction], None],
     ) -> None:
         self.editor, self.voxels, self.say = editor, voxels, say
         self.clearance, self._on_edit = clearance, on_edit
@@ -90,7 +94,7 @@ class ToolContext:
     def edits_shown(self) -> bool:
         return not self.editor.writing and not self.voxels.showing_edit
 
-    def commit(self, *parts: tuple[Shape, Action], stroke: Stroke | None = None) -> None:
+    def commit(self, *parts: tuple[Shape, ToolAction], stroke: Stroke | None = None) -> None:
         """Apply shapes, each with its action, in the material and through the modifiers."""
         block, (_, action) = self.block, parts[-1]
         if action == "paint" and not (block.collides and block.shape == "cube"):
@@ -99,12 +103,12 @@ class ToolContext:
         edits = [edit for part in parts for edit in self._edits(*part)]
         self.apply(edits, action, stroke)
 
-    def apply(self, edits: list[Edit], action: Action, stroke: Stroke | None = None) -> None:
+    def apply(self, edits: list[Edit], action: ToolAction, stroke: Stroke | None = None) -> None:
         """The one way from the tools to the world."""
         self.editor.edit(edits, stroke)
         self._on_edit(action)
 
-    def _edits(self, shape: Shape, action: Action) -> Iterator[Edit]:
+    def _edits(self, shape: Shape, action: ToolAction) -> Iterator[Edit]:
         look, clearance = self.look, self.clearance()
         yield Edit(shape, self._mode(action, look), self.mask, clearance)
         if mirror := self.symmetry:
@@ -112,8 +116,8 @@ class ToolContext:
             image = Mirrored(shape, mirror.axis, mirror.plane_halves)
             yield Edit(image, self._mode(action, look), self.mask, clearance)
 
-    def _mode(self, action: Action, look: int) -> Mode:
-        modes: dict[Action, Mode] = {
+    def _mode(self, action: ToolAction, look: int) -> Mode:
+        modes: dict[ToolAction, Mode] = {
             "dig": Dig(),
             "dig turf": DigTurf(),
             # Under a mask there is no air to fill, so placing replaces the masked material.

@@ -8,7 +8,7 @@ from engine.core.viewpoint import Viewpoint
 from engine.editing.modes import SOILS
 from engine.editing.profiles import Cuboid, Primitive, Profile, Round
 from game.tools.aim import Aim, aim_at_plane, box_of, centred_span, facing_axes, span_from
-from game.tools.context import Action, ToolContext
+from game.tools.context import ToolAction, ToolContext
 from game.tools.sizes import describe, stepped
 from game.tools.tool import Preview, Tool
 
@@ -33,7 +33,7 @@ class DragTool(Tool):
     def profile(self, size: Int3, aim: Aim, yaw: float) -> Profile:
         raise NotImplementedError
 
-    def finish(self, primitive: Primitive, action: Action) -> None:
+    def finish(self, primitive: Primitive, action: ToolAction) -> None:
         if turf := self._turf(primitive, action):
             self.context.commit((turf, "dig turf"), (primitive, action))
         else:
@@ -45,7 +45,7 @@ class DragTool(Tool):
             return False
         return block_table().by_material[aim.value & 0xFF].name in SOILS
 
-    def _turf(self, pit: Primitive, action: Action) -> Primitive | None:
+    def _turf(self, pit: Primitive, action: ToolAction) -> Primitive | None:
         """A pit extended upwards, so that rising ground is not left over it as a roof."""
         if action != "dig" or pit.profile not in (Cuboid(), Round(1)) or not self.on_open_ground():
             return None
@@ -57,7 +57,7 @@ class DragTool(Tool):
         else:
             self.ray, self.aim = ray, aim_at_plane(self._start.face, ray) or self.aim
 
-    def press(self, action: Action) -> None:
+    def press(self, action: ToolAction) -> None:
         if self.aim and self.typed:
             self.finish(self.primitive(self.aim, action), action)
         elif self.aim:
@@ -85,7 +85,7 @@ class DragTool(Tool):
         handle = "middle" if self.centred else "lower left corner"
         self.hint = _TYPED_HINT.format(handle) if voxels else type(self).hint
 
-    def primitive(self, aim: Aim, action: Action) -> Primitive:
+    def primitive(self, aim: Aim, action: ToolAction) -> Primitive:
         face, snap = aim.face, self.context.snap
         outward = action == "place" or (action == "dig" and self.context.plane is not None)
         yaw = self._start_yaw if self._start else self.ray.yaw

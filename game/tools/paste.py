@@ -5,7 +5,7 @@ from collections.abc import Callable
 from engine.editing.clipboard import Clip
 from engine.editing.profiles import Cuboid, Mirrored, Primitive
 from game.tools.aim import Aim, box_of, centred_span, facing_axes, span_from
-from game.tools.context import Action, ToolContext
+from game.tools.context import ToolAction, ToolContext
 from game.tools.sizes import describe
 from game.tools.tool import Preview, Tool
 
@@ -30,7 +30,7 @@ class PasteTool(Tool):
         spans[face.axis] = low + self.lift * face.outward, high + self.lift * face.outward
         return Primitive(*box_of(spans), Cuboid())
 
-    def press(self, action: Action) -> None:
+    def press(self, action: ToolAction) -> None:
         context, clip = self.context, self.context.clipboard
         if self.aim is None or clip is None:
             return

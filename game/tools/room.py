@@ -3,7 +3,7 @@
 from engine.core.coords import Int3, shifted
 from engine.editing.profiles import Cuboid, Primitive, Profile, Shell
 from game.tools.aim import Aim
-from game.tools.context import Action
+from game.tools.context import ToolAction
 from game.tools.drag import UNEVENNESS, DragTool
 
 WALL = 5  # voxels
@@ -17,8 +17,8 @@ class RoomTool(DragTool):
     def profile(self, size: Int3, aim: Aim, yaw: float) -> Profile:
         return Shell(WALL)
 
-    def finish(self, primitive: Primitive, action: Action) -> None:
-        parts: list[tuple[Primitive, Action]] = [(primitive, action)]
+    def finish(self, primitive: Primitive, action: ToolAction) -> None:
+        parts: list[tuple[Primitive, ToolAction]] = [(primitive, action)]
         if action == "place":  # clear the hillside first, or it would come through the floor
             parts.insert(0, (Primitive(primitive.lo, primitive.hi, Cuboid()), "dig"))
             if self.on_open_ground():

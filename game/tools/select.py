@@ -4,7 +4,7 @@ from engine.core.coords import Int3
 from engine.editing.profiles import Cuboid, Primitive, Profile
 from engine.editing.shapes import Box
 from game.tools.aim import Aim
-from game.tools.context import Action
+from game.tools.context import ToolAction
 from game.tools.drag import DragTool
 from game.tools.tool import Preview
 
@@ -18,10 +18,10 @@ class SelectTool(DragTool):
     def profile(self, size: Int3, aim: Aim, yaw: float) -> Profile:
         return Cuboid()
 
-    def press(self, action: Action) -> None:
+    def press(self, action: ToolAction) -> None:
         super().press("place" if action == "dig" else "paint")
 
-    def finish(self, primitive: Primitive, action: Action) -> None:
+    def finish(self, primitive: Primitive, action: ToolAction) -> None:
         self.context.selection = Box(primitive.lo, primitive.hi)
 
     def preview(self) -> Preview:

@@ -8,7 +8,7 @@ from engine.core.viewpoint import Viewpoint
 from engine.editing.clipboard import Clip
 from engine.editing.profiles import Primitive
 from game.tools.aim import REACH, Aim, aim_at_plane, aim_at_world, on_level_ground
-from game.tools.context import Action, ToolContext
+from game.tools.context import ToolAction, ToolContext
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Tool:
         self.aim: Aim | None = None
         self.sure = False  # whether every voxel along the ray is loaded, so the aim is right
         self.sight: float = REACH  # how far the ray goes before it meets the world
-        self.action: Action | None = None  # of the button that is held
+        self.action: ToolAction | None = None  # of the button that is held
 
     def point(self, ray: Viewpoint) -> None:
         """Update the aim. Called every frame, before the other methods."""
@@ -49,7 +49,7 @@ class Tool:
         """Whether it aims at the sides of single voxels. Other tools take tiny steps for ground."""
         return False
 
-    def press(self, action: Action) -> None:
+    def press(self, action: ToolAction) -> None:
         self.action = action
 
     def release(self) -> None:

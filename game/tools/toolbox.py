@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from engine.core.coords import Float3, float3
 from engine.core.viewpoint import Viewpoint
-from game.tools.context import MODES, SNAPS, Action, ToolContext
+from game.tools.context import MODES, SNAPS, ToolAction, ToolContext
 from game.tools.registry import TOOLS, Group, tools_in
 from game.tools.tool import Tool
 
@@ -19,7 +19,7 @@ _LONGEST_WAIT_S = 1.5  # any later, and a click would land where the player no l
 class _Click:
     """A click that is put off until the voxels it points at have loaded, usually in two frames."""
 
-    action: Action
+    action: ToolAction
     made_at: float
     held: bool = True
 
@@ -75,7 +75,7 @@ class Toolbox:
         self.context.voxels.load_along(eye, (0, 0, 0))
         self.tool.aim, self.tool.sure = None, True
 
-    def press(self, action: Action) -> None:
+    def press(self, action: ToolAction) -> None:
         if self.tool.action:
             self.cancel()  # pressing the other button cancels a drag
         elif not self.tool.sure:

@@ -1,6 +1,5 @@
 """Streaming while the world keeps changing, and on budgets, worlds and files that are hard on it."""
 
-import sqlite3
 from contextlib import closing
 
 import numpy as np
@@ -12,6 +11,7 @@ from engine.state import upkeep
 from engine.state.world_state import WorldState
 from engine.streaming.budgets import Budgets
 from engine.streaming.lighting import Lighting
+from tests.support.disk import zero_a_leaf
 from tests.support.rig import Rig
 from tests.support.window import wait_for
 
@@ -215,18 +215,3 @@ def test_a_zeroed_page_of_the_file_is_named_with_its_repair_and_the_rest_loads(w
         ]
         assert 100 < sum(built) < 400
         assert state.apply(Edit(Box((9000, 0, 0), (9001, 1, 1)), Fill(22)))
-
-
-def zero_a_leaf(folder, tree):
-    """The first child of the root of a b-tree."""
-    with closing(sqlite3.connect(folder / "world.db")) as sql:
-        (root,) = sql.execute(
-            "SELECT rootpage FROM sqlite_master WHERE name = ?", (tree,)
-        ).fetchone()
-    data = bytearray((folder / "world.db").read_bytes())
-    page = data[4096 * (root - 1) : 4096 * root]
-    assert page[0] in (2, 5), "the root must be an interior page"
-    cell = int.from_bytes(page[12:14])
-    child = int.from_bytes(page[cell : cell + 4])
-    data[4096 * (child - 1) : 4096 * child] = bytes(4096)
-    (folder / "world.db").write_bytes(data)

@@ -374,7 +374,7 @@ def test_a_visitor_reads_no_voxels_the_second_time_and_the_cache_is_disposable(w
 @pytest.mark.parametrize(
     ("budget", "words"),
     [
-        ({"loaded_chunks": 8}, "a body and its aim"),
+        ({"loaded_chunks": 8}, "a character and its aim"),
         ({"jobs_in_flight": 1}, "for edits"),
         ({"frame_ms": -1}, "frame_ms"),
     ],

@@ -5,6 +5,7 @@ import signal
 import sqlite3
 import subprocess
 
+import numpy as np
 import psutil
 import pytest
 from PIL import Image
@@ -13,7 +14,8 @@ from engine import Box, World
 from engine.storage.folder import describe
 from game.settings.file import load_settings
 from tests import drill
-from tests.support.disk import full_disk
+from tests.support.disk import full_disk, zero_a_leaf
+from tests.support.release_1 import BUILDS, builds_state, copy_of
 from tests.support.window import Window, all_gone, virtual_display, wait_for
 
 NOTICES = "' '.join(words for words, _ in game.hud.notices)"
@@ -337,3 +339,39 @@ def test_a_visitor_cannot_edit_and_loads_no_voxels_on_a_second_visit(display, wo
             )
             counters.append(window.ask("+session.streamer.queue.counters"))
     assert counters[0]["chunks read"] and set(counters[1]) == {"meshes from cache"}
+
+
+def test_a_world_from_release_1_is_upgraded_played_and_found_again(display, home):
+    folder = copy_of("world-1-builds", home / "old")
+    with Window(display, home, "old") as window:
+        assert "format-1-backup" in window.ask(NOTICES)
+        assert window.ask(
+            "[player.pose.saved(), context.hotbar[2], session.bookmarks[0].name]"
+        ) == [
+            BUILDS["meta"]["player"],
+            "#10c080",
+            "Café <red>",
+        ]
+        window.keys("ctrl+y")
+        window.look(0, -40)
+        window.click(1)
+        window.do("keydown", "w")
+        window.wait(f"player.character.feet[2] > {BUILDS['meta']['player']['feet'][2] + 20}")
+        window.x("keyup", "w", "key", "alt+F4")
+        assert window.ended() == (0, "")
+    with World.open(folder) as world:
+        assert world.undo() and builds_state(world) == BUILDS["states"][BUILDS["now"] + 1]
+
+
+def test_the_loading_screen_ends_and_names_the_repair_when_a_page_of_the_file_is_zeroed(
+    play, world, home
+):
+    world.stamp((-320, 0, -320), np.random.default_rng(0).random((640, 3, 640)) < 0.01, "brick")
+    world._state.remember("player", {"feet": [-300, 9, -300]})
+    world.close()
+    zero_a_leaf(home / "w", "chunks")
+    with play() as window:
+        window.wait(f"'--repair' in {NOTICES}")
+        window.do("keydown", "w")
+        window.wait("player.character.feet[2] > -280")
+        window.do("keyup", "w")

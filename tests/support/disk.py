@@ -1,5 +1,6 @@
+import sqlite3
 import sys
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import psutil
 import pytest
@@ -18,3 +19,18 @@ def full_disk(pid):
     finally:
         if process.is_running():
             process.rlimit(psutil.RLIMIT_FSIZE, usual)
+
+
+def zero_a_leaf(folder, tree):
+    """The first child of the root of a b-tree."""
+    with closing(sqlite3.connect(folder / "world.db")) as sql:
+        (root,) = sql.execute(
+            "SELECT rootpage FROM sqlite_master WHERE name = ?", (tree,)
+        ).fetchone()
+    data = bytearray((folder / "world.db").read_bytes())
+    page = data[4096 * (root - 1) : 4096 * root]
+    assert page[0] in (2, 5), "the root must be an interior page"
+    cell = int.from_bytes(page[12:14])
+    child = int.from_bytes(page[cell : cell + 4])
+    data[4096 * (child - 1) : 4096 * child] = bytes(4096)
+    (folder / "world.db").write_bytes(data)

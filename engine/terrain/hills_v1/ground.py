@@ -123,11 +123,11 @@ def _plant(level: int, x: int, z: int, bloom: float, perm: Array) -> tuple[int, 
 
     A coarser level keeps some of the plants of the finer one, where they stood.
     """
-    clump = hash_at(x << level >> 3, z << level >> 3, 1, perm)
+    clump = hash_at((x << level) >> 3, (z << level) >> 3, 1, perm)
     if uniform(clump, 0, 0.0, 1.0) > 0.2 + 0.25 * abs(bloom):
         return AIR, 0
-    x_off = (x << level & 7) - uniform(clump, 1, 2.0, 5.0)
-    z_off = (z << level & 7) - uniform(clump, 2, 2.0, 5.0)
+    x_off = ((x << level) & 7) - uniform(clump, 1, 2.0, 5.0)
+    z_off = ((z << level) & 7) - uniform(clump, 2, 2.0, 5.0)
     spread = x_off * x_off + z_off * z_off
     hashed = hash_at(x << level, z << level, 2, perm)
     if spread > 5 or uniform(hashed, 0, 0.0, 1.0) > 0.55:
@@ -202,9 +202,9 @@ def fill_ground(level: int, y0: int, layers: Array, cells: Array) -> None:
         for k in range(PADDED):
             filled = max(0, min(layers[ROCK_TOP, i, k] - y0, PADDED))
             if level < _STRATA_LEVELS:
-                shift = layers[STRATA_SHIFT, i, k] + (1 << level >> 1)
+                shift = layers[STRATA_SHIFT, i, k] + ((1 << level) >> 1)
                 for j in range(filled):
-                    band = (((y0 + j) << level) + shift) >> 4 & 63
+                    band = ((((y0 + j) << level) + shift) >> 4) & 63
                     cells[at(i), at(j), at(k)] = _STRATA[at(band)]
             else:
                 _stack(cells, i, k, 0, filled, m.STONE)

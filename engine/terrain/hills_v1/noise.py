@@ -33,15 +33,15 @@ def octave(x_m: float, z_m: float, wavelength_m: float, perm: Array) -> float:
 @inline
 def scramble(value: int) -> int:
     """The next of a sequence of 32-bit random numbers."""
-    value = ((value ^ value >> 16) * 0x21F0AAAD + 0x632BE5AB) & 0xFFFFFFFF
-    value = ((value ^ value >> 15) * 0x735A2D97) & 0xFFFFFFFF
-    return value ^ value >> 15
+    value = ((value ^ (value >> 16)) * 0x21F0AAAD + 0x632BE5AB) & 0xFFFFFFFF
+    value = ((value ^ (value >> 15)) * 0x735A2D97) & 0xFFFFFFFF
+    return value ^ (value >> 15)
 
 
 @helper
 def hash_at(x: int, z: int, purpose: int, perm: Array) -> int:
     """A random number for a grid square, from which `uniform` draws as many more as are needed."""
-    salt = perm[purpose] | perm[purpose + 64] << 8 | perm[purpose + 128] << 16
+    salt = perm[purpose] | (perm[purpose + 64] << 8) | (perm[purpose + 128] << 16)
     return scramble(scramble((x + salt) & 0xFFFFFFFF) ^ (z & 0xFFFFFFFF))
 
 
