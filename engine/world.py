@@ -1,7 +1,9 @@
 """The public Python API. docs/files.md is its manual."""
 
 import os
+import threading
 import weakref
+from contextlib import closing
 from pathlib import Path
 from typing import Self
 
@@ -24,10 +26,16 @@ from engine.terrain.registry import new_terrain
 
 
 def _save_and_close(state: WorldState) -> None:
-    try:
+    with state.lock, closing(state):
         state.flush()
-    finally:
-        state.close()
+
+
+def _finalize(state: WorldState) -> None:
+    """The garbage collector may call this on one of the very threads that saving waits for."""
+    if threading.current_thread() is threading.main_thread():
+        _save_and_close(state)
+    else:
+        threading.Thread(target=_save_and_close, args=(state,), daemon=False).start()
 
 
 def _packed(voxels: Array) -> Array:
@@ -45,7 +53,7 @@ class World:
     def __init__(self, state: WorldState) -> None:
         """Use `World.create` or `World.open`."""
         self._open_state = state
-        self._finalizer = weakref.finalize(self, _save_and_close, state)
+        self._finalizer = weakref.finalize(self, _finalize, state)
 
     @classmethod
     def create(
@@ -141,9 +149,11 @@ class World:
 
     def close(self) -> None:
         """Flush and let go. If flushing fails the world stays open, so you can try again."""
-        if self._finalizer.alive:
-            self.flush()
-            self._finalizer()
+        with self._open_state.lock:  # so that no other thread's edit comes after the flush
+            if self._finalizer.alive:
+                self.flush()
+                self._finalizer.detach()
+                self._open_state.close()
 
     def __enter__(self) -> Self:
         return self

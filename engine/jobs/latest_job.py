@@ -40,3 +40,4 @@ class LatestJob:
 
     def give_up(self, resource: Resource) -> None:
         """`then` is not called, and the next `send` tries afresh."""
+        resource.failures = 0

@@ -1,7 +1,7 @@
 """The messages between the game and its workers.
 
-A worker reads the database itself. A job brings only the chunks that the database may have
-otherwise than the job wants them.
+A worker reads the database itself. A job brings only the chunks that are not committed yet,
+and those that have changed since the snapshot that it is for.
 """
 
 from dataclasses import dataclass, field
@@ -23,8 +23,10 @@ class Job:
 
 @dataclass(frozen=True, slots=True)
 class TileJob(Job):
+    """Its `revision`, and `since`, are versions of the streaming manager's snapshot."""
+
     stale: int = 0xFF  # only these octants have changed...
-    since: int = 0  # ...since this revision
+    since: int = 0  # ...since this version
 
 
 @dataclass(frozen=True, slots=True)

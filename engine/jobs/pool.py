@@ -109,20 +109,22 @@ class WorkerPool:
         self.processes[n] = process
         return ours
 
-    def _edit_is_waiting(self) -> bool:
+    def _urgent_is_waiting(self) -> bool:
         return any(tier <= Tier.EDIT for (tier, _), _, _ in self._waiting[:1])
 
     def _next_batch(self) -> list[Job]:
         with self._changed:
             self._changed.wait_for(lambda: self._waiting or self._closing)
             if (quiet_s := self._quiet_until - time.monotonic()) > 0:
-                self._changed.wait_for(self._edit_is_waiting, quiet_s)
+                self._changed.wait_for(self._urgent_is_waiting, quiet_s)
                 self._changed.wait_for(lambda: self._waiting or self._closing)
             editing = time.monotonic() < self._quiet_until + _EDITING_LASTS_S
             fair = math.ceil(len(self._waiting) / len(self.processes))
             share = min(_BATCH_WHILE_EDITING if editing else _BATCH, fair)
             batch: list[Job] = []
             while len(batch) < share and not self._closing:
+                if batch and time.monotonic() < self._quiet_until and not self._urgent_is_waiting():
+                    break  # an edit's jobs are about to come
                 batch.append(heapq.heappop(self._waiting)[2])
                 if not isinstance(batch[-1], TileJob | BoundsJob):
                     break  # other jobs take as long as a batch of tiles

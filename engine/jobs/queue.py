@@ -7,6 +7,7 @@ first. Those two take turns, so neither can starve the other.
 
 import heapq
 import itertools
+import math
 from collections import Counter, deque
 from collections.abc import Iterator
 from typing import Any, Protocol
@@ -65,7 +66,7 @@ class JobQueue:
         self._results: dict[Resource, Any] = {}
         self._started = self._delivered = 0  # in this frame
         # A result that was read from a later commit than this waits: a visitor may lack its colors.
-        self.known_revision = 0
+        self.known_revision = math.inf
 
     @property
     def in_flight(self) -> int:
@@ -116,15 +117,15 @@ class JobQueue:
 
     def start(self, urgent_only: bool = False) -> None:
         most = self._budgets.jobs_in_flight
-        kept = max(1, most // 4)  # from loads
+        reserved = max(1, most // 4)  # slots that loads may not take
         self._start_from_heap(Tier.EDIT, most)
         if urgent_only:
             return
-        if self._start_refreshes_first and self._start_wave(kept):
+        if self._start_refreshes_first and self._start_wave(reserved):
             self._start_refreshes_first = False
-        if self._start_from_heap(Tier.REST, most - kept):
+        if self._start_from_heap(Tier.REST, most - reserved):
             self._start_refreshes_first = True
-        self._start_wave(kept)
+        self._start_wave(reserved)
 
     def deliver(self, lowest: Tier = Tier.REST) -> Iterator[None]:
         """Hand the results down to a tier to their owners, pausing after each."""

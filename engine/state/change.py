@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.core.coords import CHUNK, OCTANTS, Int3, Key, TileKey
+from engine.core.voxel import Array
 from engine.state import compare
 from engine.state.halves import Half
 from engine.storage.chunk import Chunk
@@ -16,7 +17,6 @@ WHOLE_CHUNK: tuple[Int3, Int3] = (0, 0, 0), (CHUNK, CHUNK, CHUNK)
 
 
 class ChangeKind(IntFlag):
-    NONE = 0
     DATA = compare.DATA  # temperature or stress: nothing to redraw
     MATERIAL = compare.MATERIAL  # one opaque cube for another: no face is uncovered
     SHAPE = compare.SHAPE
@@ -55,29 +55,49 @@ class Change:
     everywhere: bool = False  # any chunk may have changed; only from OTHER_PROCESS
     # In a change of the coarse levels: the level-0 chunks that it describes, as they are to be
     # saved.
-    described: dict[Key, Chunk] = field(default_factory=dict)
+    voxel_chunks: dict[Key, Chunk] = field(default_factory=dict)
 
     @property
-    def whole(self) -> bool:
+    def atomic(self) -> bool:
         """Whether all of it must appear in the same frame."""
         return self.cause is not Cause.SIMULATION
 
     @cached_property
+    def before(self) -> dict[Key, Chunk]:
+        return {key: changed.before for key, changed in self.chunks.items()}
+
+    @cached_property
+    def after(self) -> dict[Key, Chunk]:
+        return {key: changed.after for key, changed in self.chunks.items()}
+
+    @cached_property
+    def keys(self) -> Array:
+        """int64 [n, 4]."""
+        return np.array(list(self.chunks), np.int64).reshape(-1, 4)
+
+    def prepare(self) -> None:
+        """Work out, off the main thread, all that a frame will ask of it."""
+        _ = self.before, self.after, self.keys, self.tiles
+
+    @cached_property
     def tiles(self) -> dict[TileKey, int]:
         """The octants to redraw in each tile. A cell at a border shows in its neighbour too."""
-        rows = [
-            (*key, *c.lo, *c.hi, c.kind is ChangeKind.SHAPE)
-            for key, c in self.chunks.items()
-            if c.kind > ChangeKind.DATA
-        ]
-        table = np.array(rows, np.int64).reshape(-1, 11)
-        keys, lo, hi, border = table[:, :4], table[:, 4:7], table[:, 7:10], table[:, 10:]
-        below = border | (0, 1, 0)  # even a new material: skirts wear the look of the cell above
-        first, last = keys[:, 1:] - below * (lo == 0), keys[:, 1:] + border * (hi == CHUNK)
-        # Up to three chunks in a row are in at most two tiles: those of the first and the last.
+        table = np.array([(*c.lo, *c.hi, c.kind) for c in self.chunks.values()], np.int64).reshape(
+            -1, 7
+        )
+        visible = table[:, 6] > compare.DATA
+        keys, (lo, hi, kind) = self.keys[visible], np.split(table[visible], (3, 6), axis=1)
+        # For each chunk, the first and last chunk along each axis that see its change. Those beside
+        # it see a new shape; the one below sees any new look, because skirts wear the look above.
+        beside = kind == compare.SHAPE
+        first = keys[:, 1:] - (beside | (0, 1, 0)) * (lo == 0)
+        last = keys[:, 1:] + beside * (hi == CHUNK)
+        # Three chunks in a row lie in at most two tiles, so the corners of that box find every
+        # tile.
         tiles = np.where(np.array(OCTANTS, bool)[:, None], last, first) >> 1
-        halves = (first <= 2 * tiles) | ((last > 2 * tiles) << 1)
-        octants = _X[halves[..., 0]] & _Y[halves[..., 1]] & _Z[halves[..., 2]]
+        sides = (first <= 2 * tiles) | ((last > 2 * tiles) << 1)
+        octants = _X[sides[..., 0]] & _Y[sides[..., 1]] & _Z[sides[..., 2]]
+        # Sort by tile, and merge the octants of equal ones.
         listed = np.column_stack([np.tile(keys[:, 0], 8), tiles.reshape(-1, 3)])
         order = np.lexsort(listed.T)
         listed, octants = listed[order], octants.ravel()[order]
@@ -88,5 +108,5 @@ class Change:
         )
 
 
-# For each axis: the octants in neither half of a tile, its lower half, its upper half, and both.
+# For each axis: the octants on neither side of a tile, its low side, its high side, and both.
 _X, _Y, _Z = np.array([(0, low, 0xFF ^ low, 0xFF) for low in (0x0F, 0x33, 0x55)])

@@ -12,6 +12,7 @@ from collections.abc import Collection, Iterable
 from engine.core.boxes import keys_in
 from engine.core.coords import Int3, Key, int3, page_chunks, page_of
 from engine.core.voxel import Array
+from engine.state.change import Change
 from engine.state.feed import Feed
 from engine.storage.chunk import PRISTINE, Chunk
 from engine.storage.database import Database, Rows
@@ -42,13 +43,11 @@ class ChunkMap:
             if changes.behind:
                 with self._lock:
                     for change in changes.pending():
-                        self._dirty.update(dict.fromkeys(change.chunks, change.revision))
-                        for key, changed in change.chunks.items():
-                            self._put(key, changed.after)
+                        self._take_in(change)
                         changes.skip_to(change.revision)
 
     def peek(self, key: Key) -> Array | None:
-        """A level-0 chunk's voxels, or None if they are not in memory. It never waits."""
+        """A level-0 chunk's voxels, or None if they are not in memory. It does no I/O."""
         if self._chunks.get(key, PRISTINE) is PRISTINE:
             return None
         with self._lock:
@@ -86,11 +85,16 @@ class ChunkMap:
         with self._lock:
             return {key: self._chunks[key] for key in keys_in(self._dirty, level, lo, hi)}
 
-    def mark_saved(self, rows: Rows) -> None:
+    def dirty_voxels(self) -> dict[Key, Chunk]:
         self.catch_up()
         with self._lock:
-            for key in rows.chunks.keys() & self._dirty.keys():
-                if self._dirty[key] <= rows.revision:
+            return {key: self._chunks[key] for key in self._dirty if key[0] == 0}
+
+    def mark_saved(self, rows: Rows) -> None:
+        self.catch_up()
+        for key in rows.chunks:
+            with self._lock:  # for each one, so that no frame waits for a whole large edit
+                if key in self._dirty and self._dirty[key] <= rows.revision:
                     del self._dirty[key]
                     self._drop_if_unused(key)
 
@@ -125,6 +129,15 @@ class ChunkMap:
             self._held.discard(page)
             for key in page_chunks(page):
                 self._drop_if_unused(key)
+
+    def _take_in(self, change: Change) -> None:
+        self._dirty.update(dict.fromkeys(change.chunks, change.revision))
+        self._chunks.update(change.after)
+        for key in self._arrays.keys() & change.chunks.keys():
+            del self._arrays[key]
+        for key, chunk in change.after.items():
+            if chunk.is_expanded:
+                self._put(key, chunk)
 
     def _put(self, key: Key, chunk: Chunk) -> None:
         self._chunks[key] = chunk

@@ -63,13 +63,16 @@ class CoarseLevels:
         if not (changes := self._changes.pending(until)):
             return
         below = self._halved(_merged(changes))
-        described = {key: changed.after for key, changed in below.items()}
+        voxel_chunks = {key: changed.after for key, changed in below.items()}
         summaries: dict[Key, ChunkChange] = {}
         for _ in range(TOP_LEVEL):  # it climbs only from the chunks whose summary has changed
             below = self._level_above(below)
             summaries.update(below)
-        cause = Cause.EDIT if any(change.whole for change in changes) else Cause.SIMULATION
-        self._feed.publish(Change(changes[-1].revision, cause, summaries, described=described))
+        cause = Cause.EDIT if any(change.atomic for change in changes) else Cause.SIMULATION
+        batch = Change(changes[-1].revision, cause, summaries, voxel_chunks=voxel_chunks)
+        if len(summaries) > MANY_CHUNKS:
+            batch.prepare()
+        self._feed.publish(batch)
         self._changes.skip_to(self._feed.revision)
         self._chunks.catch_up()
         self.chunks_seen += sum(len(change.chunks) for change in changes)

@@ -45,6 +45,17 @@ class _Part(NamedTuple):
     coverage: Coverage
 
 
+def _likeness(key: Key, old: Chunk, filling: Filling, parts: list[_Part]) -> object:
+    """What is equal for chunks that start alike and are covered alike; None if it needs a mask."""
+    origin = chunk_origin(key)
+    likeness: list[object] = [old.pristine or old.encoded, filling]
+    for edit, lo, hi, coverage in parts:
+        if coverage is not Coverage.ALL or not edit.is_pointwise(lo, hi):
+            return None
+        likeness.append((id(edit), size_of(origin, lo), size_of(origin, hi)))
+    return tuple(likeness)
+
+
 def compared(
     before: Chunk, old: Array, after: Chunk, new: Array, lo: Int3, hi: Int3
 ) -> ChunkChange | None:
@@ -136,29 +147,24 @@ class Draft:
         return box and compared(before, old, Chunk(new), new, *box)
 
     def _edited_in_bulk(self, key: Key, old: Chunk, parts: list[_Part]) -> ChunkChange | None:
-        filling, origin = self._pristine.filling(key), chunk_origin(key)
-        inputs = generated = None
+        filling, generated = self._pristine.filling(key), None
         if filling is Filling.UNKNOWN and old.pristine:
             generated = self._pristine.generate(key)
             filling = filling if np.count_nonzero(generated) else Filling.AIR
-        if filling is not Filling.UNKNOWN and all(
-            coverage is Coverage.ALL and edit.is_pointwise(lo, hi)
-            for edit, lo, hi, coverage in parts
-        ):
-            boxes = [(id(e), size_of(origin, lo), size_of(origin, hi)) for e, lo, hi, _ in parts]
-            inputs = (old.pristine or old.encoded, filling, *boxes)
-            if inputs in self._shared:
-                return self._shared[inputs]
-        if inputs and filling is Filling.GROUND:
+        likeness = None if filling is Filling.UNKNOWN else _likeness(key, old, filling, parts)
+        if likeness in self._shared:
+            return self._shared[likeness]
+        if likeness and filling is Filling.GROUND:
             known, changed = self._edited_underground(key, old, parts)
             if known:
-                return self._share(inputs, key, changed)
-            inputs = None
+                return self._finish(key, changed, share_as=likeness)
         if not old.pristine:
-            return self._share(inputs, key, self._edited(key, old, parts))
-        if generated is None:
-            generated = generated_for(self._pristine, key, keep=False)
-        return self._share(inputs, key, self._first_edited(key, generated, parts))
+            changed = self._edited(key, old, parts)
+        elif generated is None:
+            changed = self._first_edited(key, generated_for(self._pristine, key, keep=False), parts)
+        else:
+            changed = self._first_edited(key, generated, parts)
+        return self._finish(key, changed, share_as=likeness if filling is Filling.AIR else None)
 
     def _first_edited(self, key: Key, generated: Array, parts: list[_Part]) -> ChunkChange | None:
         """Edit, halve and encode a pristine chunk while its terrain is at hand."""
@@ -179,8 +185,9 @@ class Draft:
         before = np.array(values, np.uint32)
         after = before.copy()
         for edit, lo, hi, _ in parts:
+            so_far = after.copy()
             edit.rewrite(after, True, lo, hi, self._cells.box)
-            if (after != before).any() and size_of(lo, hi) != CHUNK_SHAPE:
+            if (after != so_far).any() and size_of(lo, hi) != CHUNK_SHAPE:
                 return False, None
         if (after == before).all():
             return True, None
@@ -198,19 +205,21 @@ class Draft:
         if was.encoded == becomes.encoded:
             return None
         filling = Filling.AIR if target.pristine else self._pristine.filling(key)
-        inputs = (was.encoded, becomes.encoded, filling)
-        if inputs in self._shared:
-            return self._shared[inputs]
+        likeness = (was.encoded, becomes.encoded, filling)
+        if likeness in self._shared:
+            return self._shared[likeness]
         changed = ChunkChange(was, becomes, ChangeKind.SHAPE, *WHOLE_CHUNK)
         word = becomes.words(key).item(0) if becomes.is_uniform else None
         alike = is_halved_alike(self._pristine, key, filling, word)
-        return self._share(inputs if alike else None, key, changed)
+        return self._finish(key, changed, share_as=likeness if alike else None)
 
-    def _share(self, inputs: object, key: Key, changed: ChunkChange | None) -> ChunkChange | None:
-        """Halve and compress a result, and keep it for other chunks with equal `inputs`."""
+    def _finish(
+        self, key: Key, changed: ChunkChange | None, share_as: object
+    ) -> ChunkChange | None:
+        """Halve and compress a result, and keep it under a likeness, if it is given one."""
         if changed and changed.half is None:
             changed = with_half(self._pristine, key, changed)
             changed.after.compress()
-        if inputs:
-            self._shared[inputs] = changed
+        if share_as is not None:
+            self._shared[share_as] = changed
         return changed

@@ -32,7 +32,7 @@ class Editor:
         self._writing: _Pending = deque()
         self._working_aside: _Pending = deque()
         self._guessed_at: Float3 = (math.inf,) * 3
-        self._guess: Future[Any] = self._writer.submit(int)
+        self._guess: Future[Any] | None = None
 
     @property
     def writing(self) -> bool:
@@ -66,6 +66,16 @@ class Editor:
         """Do some work that edits need not wait for."""
         self._working_aside.append((self._aside.submit(work), then))
 
+    def run_after_edits(self, work: Callable[[], T], then: Callable[[T], None]) -> None:
+        """The same, once the edits so far have been made."""
+        made = [future for future, _ in self._writing]
+
+        def later() -> T:
+            wait(made)
+            return work()
+
+        self.run_aside(later, then)
+
     def read_aside(self, work: Callable[[Cells], T], then: Callable[[T], None]) -> None:
         """The same, with the world as the edits so far leave it, whatever edits follow."""
         snapshot = self._writer.submit(self.state.snapshot)
@@ -73,7 +83,8 @@ class Editor:
 
     def anticipate(self, near: Int3) -> None:
         """Generate, while there is nothing else to do, what an edit near a voxel would need."""
-        if math.dist(near, self._guessed_at) > 8 and not self._writing and self._guess.done():
+        guessing = self._guess and not self._guess.done()
+        if math.dist(near, self._guessed_at) > 8 and not self._writing and not guessing:
             self._guessed_at, self._guess = near, self._writer.submit(self._generate_near, near)
 
     def poll(self) -> None:
@@ -102,7 +113,7 @@ class Editor:
     ) -> None:
         def work() -> bool:
             if (change := write()) and self.state.upkeep:
-                _ = change.tiles  # worked out here, and kept, so that no frame has to
+                change.prepare()
                 self.state.upkeep.wake(hurry=True)
             return change is not None
 

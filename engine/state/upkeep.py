@@ -45,30 +45,36 @@ class Upkeep:
             self._changed.set()
 
     def catch_up(self) -> None:
-        """Do on the calling thread whatever is still to do."""
+        """Do on the calling thread whatever is still to do, or raise WorldError."""
         with self._lock:
-            self._coarse.catch_up(until=self._history.stage())
-            if batches := self._batches.pending():
-                rows, colors = Rows(revision=batches[-1].revision), self._palette.count
-                for batch in batches:
-                    rows.chunks.update(batch.described)
-                    rows.chunks.update(
-                        {key: changed.after for key, changed in batch.chunks.items()}
-                    )
-                if colors != self._saved_colors:
-                    rows.meta["palette"] = self._palette.saved()
-                blocks = block_table().names_to_save(self._saved_blocks)
-                if blocks != self._saved_blocks:
-                    rows.meta["blocks"] = blocks
-                self._history.hand_over(rows)
-                self._saved_colors, self._saved_blocks = colors, blocks
-                self._batches.skip_to(rows.revision)
+            try:
+                self._make_batch()
+            except Exception as error:  # out of memory, say: the changes stay in the feed
+                why = error if isinstance(error, WorldError) else repr(error)
+                self.failure = WorldError(f"cannot prepare the edits for saving: {why}")
+                raise self.failure from error
             self.failure = None
 
     def close(self) -> None:
         self._closing = True
         self.wake(hurry=True)
         self._thread.join()
+
+    def _make_batch(self) -> None:
+        self._coarse.catch_up(until=self._history.stage())
+        if batches := self._batches.pending():
+            rows, colors = Rows(revision=batches[-1].revision), self._palette.count
+            for batch in batches:
+                rows.chunks.update(batch.voxel_chunks)
+                rows.chunks.update(batch.after)
+            if colors != self._saved_colors:
+                rows.meta["palette"] = self._palette.saved()
+            blocks = block_table().names_to_save(self._saved_blocks)
+            if blocks != self._saved_blocks:
+                rows.meta["blocks"] = blocks
+            self._history.hand_over(rows)
+            self._saved_colors, self._saved_blocks = colors, blocks
+            self._batches.skip_to(rows.revision)
 
     def _run(self) -> None:
         while self._changed.wait() and not self._closing:
@@ -79,6 +85,5 @@ class Upkeep:
                 return
             try:
                 self.catch_up()
-            except Exception as error:  # the changes stay in the feed, and `flush` raises it
-                self.failure = WorldError(f"cannot prepare the edits for saving: {error!r}")
+            except WorldError:
                 self._changed.set()

@@ -5,15 +5,16 @@ waits for. The chunk map, the history, the coarse levels, the store and the stre
 follow the feed at their own pace.
 """
 
+import math
 import threading
 from collections.abc import Mapping
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Any
 
 from engine.content.palette import Palette
 from engine.core.boxes import check_inside, check_size
-from engine.core.coords import CHUNK, WORLD_HI, WORLD_LO, Int3, Key
+from engine.core.coords import CHUNK, WORLD_HI, WORLD_LO, Int3, Key, chunk_origin, in_world
 from engine.core.errors import WorldError
 from engine.core.progress import Progress, no_progress
 from engine.core.voxel import AIR, CHUNK_SHAPE, Array, materials
@@ -26,7 +27,7 @@ from engine.state.draft import Changes, Draft, compared
 from engine.state.feed import Feed
 from engine.state.history import History, Step
 from engine.state.pristine import Pristine
-from engine.state.snapshot import Snapshot
+from engine.state.snapshot import MovingSnapshot, Snapshot
 from engine.state.upkeep import Upkeep
 from engine.state.visiting import CommitWatcher
 from engine.storage.chunk import Chunk
@@ -49,6 +50,7 @@ class WorldState:
     def __init__(self, folder: Path, read_only: bool = False) -> None:
         self.folder, self.read_only = folder.absolute(), read_only
         self.lock = threading.RLock()
+        self._closed = self._following = False
         with ExitStack() as opened:
             self.database = database = opened.enter_context(closing(open_database(self.folder)))
             self.terrain = database.terrain()
@@ -72,13 +74,18 @@ class WorldState:
                 followers = self.coarse, self.coarse_feed, self._history, self.store
                 self.upkeep = Upkeep(*followers, self.palette, self.meta.get("blocks"))
                 opened.callback(self.upkeep.close)
-            self.edited_at = 0  # the revision of the last change that was `whole`
+            self.edited_at = 0  # the revision of the last change that was atomic
             self._written = 0  # chunks, counted as `CoarseLevels.chunks_seen` is
             self._opened = opened.pop_all()
 
     @property
     def generator(self) -> Generator:
         return self.pristine.generator
+
+    @property
+    def known_revision(self) -> float:
+        """Up to this, what workers read from the database can be shown: its colors are known."""
+        return self.coarse_feed.revision if self._following else math.inf
 
     @property
     def failure(self) -> WorldError | None:
@@ -99,6 +106,8 @@ class WorldState:
     def write(self, voxels: Mapping[Key, Array]) -> Change | None:
         """Replace level-0 chunks, as physics does: undoing the newest step takes this back too.
 
+        What could have been redone no longer can, so physics must pause after an undo.
+
         Each array is contiguous uint32 [32, 32, 32]. It becomes the world's own, and read-only.
         """
         with self.lock:
@@ -107,6 +116,8 @@ class WorldState:
             for key, new in voxels.items():
                 if key[0] or new.shape != CHUNK_SHAPE or new.dtype != "<u4":
                     raise ValueError(f"{key} is not given the voxels of one level-0 chunk")
+                if not in_world(chunk_origin(key)):
+                    raise ValueError(f"the chunk {key} is outside the world")
                 before = self.chunks.read([key])[key]
                 old = self.cells.voxels(key, before)
                 if changed := compared(before, old, Chunk(new), new, *WHOLE_CHUNK):
@@ -146,6 +157,11 @@ class WorldState:
             self.catch_up()
             return Snapshot(self.feed, self.coarse_feed, self.store, self.database)
 
+    def moving_snapshot(self) -> MovingSnapshot:
+        with self.lock:
+            self.catch_up()
+            return MovingSnapshot(self.feed, self.coarse_feed, self.store, self.database)
+
     def surface(self, x: int, z: int) -> int:
         """The first air above the topmost solid voxel of a column, or 0 if it has none."""
         (chunk_x, i), (chunk_z, k) = divmod(x, CHUNK), divmod(z, CHUNK)
@@ -167,6 +183,7 @@ class WorldState:
         """Have a read-only world publish on `coarse_feed` what another process saves."""
         watcher = CommitWatcher(self.database, self.coarse_feed, self.palette)
         self._opened.callback(watcher.close)
+        self._following = True
 
     def catch_up(self) -> None:
         """Return once the coarse levels are current, and the store has every change."""
@@ -179,12 +196,25 @@ class WorldState:
         self.store.flush()
 
     def unsaved_rows(self) -> Rows:
-        self.catch_up()
-        return self.store.unsaved_rows()
+        """All that a copy of the database lacks."""
+        with suppress(WorldError):
+            self.catch_up()
+            return self.store.unsaved_rows()
+        rows = self.store.unsaved_rows()  # the voxels can be rescued, and a repair does the rest
+        rows.update(
+            Rows(
+                self.chunks.dirty_voxels(),
+                {},
+                {"palette": self.palette.saved()},
+                self.feed.revision,
+            )
+        )
+        return rows
 
     def close(self) -> None:
         """Let go of the world without saving more. Call `flush` first."""
         with self.lock:
+            self._closed = True
             self._opened.close()  # the threads before the folder's lock, so no write outlives it
 
     def _first_air(self, x: int, y: int, z: int) -> int:
@@ -198,8 +228,15 @@ class WorldState:
     def _check_writable(self) -> None:
         if self.read_only:
             raise WorldError(f"{self.folder} is open for reading only")
+        if self._closed:
+            raise WorldError(f"{self.folder} has been closed")
+        self._bound_backlog()
         if self.store.unsaved_bytes > MOST_UNSAVED_BYTES:
             self.flush()  # raises, and so pauses editing, for as long as saving fails
+
+    def _bound_backlog(self) -> None:
+        if self._written - self.coarse.chunks_seen > _MOST_BACKLOG:
+            self.catch_up()
 
     def _draft(self, progress: Progress) -> Draft:
         self._check_writable()
@@ -215,10 +252,10 @@ class WorldState:
         self.feed.publish(change)
         self.chunks.catch_up()
         self.upkeep.wake()
-        if change.whole:
+        if change.atomic:
             self.edited_at = change.revision
             self._history.catch_up()  # which compresses the replaced chunks, and frees their arrays
         self._written += len(chunks)
-        if self._written - self.coarse.chunks_seen > _MOST_BACKLOG:
-            self.catch_up()
+        with suppress(WorldError):  # this write is made; the next one will be refused
+            self._bound_backlog()
         return change

@@ -1,5 +1,7 @@
 """Brings a world in an older format up to date: a backup first, and then one transaction."""
 
+import filecmp
+import os
 import shutil
 import sqlite3
 from pathlib import Path
@@ -30,9 +32,8 @@ def migrate(database: Database) -> Path | None:
     """Call with the world locked. Returns the backup's folder, or None if nothing was needed."""
     if (version := database.format_version()) == schema.FORMAT_VERSION:
         return None
-    backup = database.path.with_name(f"format-{version}-backup")
     try:
-        _back_up(database, backup)
+        backup = _back_up(database, f"format-{version}-backup")
         with database.transaction("upgrade") as sql:
             for older in range(version, schema.FORMAT_VERSION):
                 _MIGRATIONS[older](sql)
@@ -40,23 +41,25 @@ def migrate(database: Database) -> Path | None:
     except (OSError, WorldError) as error:
         why = error.strerror if isinstance(error, OSError) else error
         raise WorldError(
-            f"{backup.parent} must be backed up and upgraded to format {schema.FORMAT_VERSION}"
+            f"{database.path.parent} must be backed up and upgraded to the new format"
             f" before it is edited, and that failed, leaving it as it was: {why}"
         ) from None
     return backup
 
 
-def _back_up(database: Database, backup: Path) -> None:
-    """The copy gets its name only once it is whole. It replaces that of an attempt that failed."""
-    partial = backup.with_name(f".{backup.name}")
-    if backup.is_symlink():  # in a stranger's world it could lead our writes anywhere
-        raise WorldError(f"{backup} is a link")
+def _back_up(database: Database, name: str) -> Path:
+    """The copy gets its name only once it is whole, and never takes that of a different one."""
+    partial = database.path.with_name(f".{name}")
     shutil.rmtree(partial, ignore_errors=True)
     partial.mkdir()
     try:
         database.copy_to(partial / FILE_NAME)
-        if backup.exists():
-            shutil.rmtree(backup)
-        partial.rename(backup)
+        backup, number = partial.with_name(name), 1
+        while os.path.lexists(backup):
+            earlier = backup / FILE_NAME
+            if earlier.is_file() and filecmp.cmp(earlier, partial / FILE_NAME, shallow=False):
+                return backup  # from an attempt that failed
+            backup = partial.with_name(f"{name}-{(number := number + 1)}")
+        return partial.rename(backup)
     finally:
         shutil.rmtree(partial, ignore_errors=True)

@@ -46,8 +46,8 @@ def unpack_step(step: int, record: object) -> dict[Key, Chunk]:
     alike = {None: PRISTINE}  # equal chunks become one object
     try:
         for x, y, z, encoded in msgpack.unpackb(unseal((step,), record)):
-            whole = type(x) is type(y) is type(z) is int and isinstance(encoded, bytes | None)
-            if not whole or max(abs(x), abs(z)) > _MOST_XZ or abs(y) > _MOST_Y:
+            typed = type(x) is type(y) is type(z) is int and isinstance(encoded, bytes | None)
+            if not typed or max(abs(x), abs(z)) > _MOST_XZ or abs(y) > _MOST_Y:
                 raise ValueError
             chunks[0, x, y, z] = alike.get(encoded) or alike.setdefault(encoded, Chunk(encoded))
     except _UNREADABLE:

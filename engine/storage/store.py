@@ -23,7 +23,8 @@ class Store:
         self.unsaved_bytes = 0  # roughly: it is counted afresh after each attempt to save
         self._database, self._on_commit = database, on_commit
         self._waiting, self._writing = Rows(), Rows()
-        self._puts = self._saved_puts = self._attempts = 0
+        self._puts = self._saved_puts = 0  # calls of `put`, and those whose rows are committed
+        self._attempts = 0
         self._hurry = self._closing = False
         self._changed = threading.Condition()
         self._writer = threading.Thread(target=self._write, name="saver", daemon=True)
@@ -59,9 +60,9 @@ class Store:
         """Return once all that was put is durable, or raise why it is not."""
         with self._changed:
             wanted = self._puts
-            fair_try = self._attempts + 1 + bool(self._writing)  # one that starts after now
+            next_attempt = self._attempts + 1 + bool(self._writing)  # the first to start after now
             while self._saved_puts < wanted:
-                if self._attempts >= fair_try and self.failure:
+                if self._attempts >= next_attempt and self.failure:
                     raise WorldError(str(self.failure))
                 self._hurry = True
                 self._changed.notify_all()

@@ -6,7 +6,6 @@ character who flies at any speed. Pages are then needed only where the way skims
 
 import itertools
 import math
-from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,6 +22,8 @@ from engine.terrain.generator import NOWHERE, REGION_LEVEL
 
 _WIDTH = CHUNK << REGION_LEVEL  # of a region, in voxels
 _MOST_REACH = (spans.REGIONS // 2 - 1) * _WIDTH
+_MOST_AHEAD = 0.8  # of the reach: the kept regions may be centred this far ahead
+_DETOUR_COST = 8  # in the order of loading, a metre off the way counts as this many along it
 _MOST_PAGES = 512
 _AIR = uniform(AIR)
 
@@ -68,7 +69,7 @@ class Clearance:
 
     def follow_changes(self) -> None:
         for change in self._changes.take():
-            self._add_edits(change.chunks)
+            spans.add_edits(self._spans, self._places, change.keys)
 
     def select(self, character: Presence | None) -> None:
         """Keep the regions within reach. If that is more than fits, keep those ahead."""
@@ -77,7 +78,7 @@ class Clearance:
         )
         wanted = character.reach if character else -_WIDTH
         reach, travel = min(wanted, _MOST_REACH), math.hypot(heading[0], heading[2])
-        ahead = min(max(travel + _WIDTH - reach, 0), 0.8 * reach) / max(travel, 1)
+        ahead = min(max(travel + _WIDTH - reach, 0), _MOST_AHEAD * reach) / max(travel, 1)
         middle = position[0] + ahead * heading[0], position[2] + ahead * heading[2]
         situation = [n // (_WIDTH / 4) for n in (*middle, reach)]
         if situation == self._selected_for:
@@ -91,11 +92,14 @@ class Clearance:
                 # Those on the way come first: going there and on to its end is then no detour.
                 end = position[0] + heading[0], position[2] + heading[2]
                 away = _distance(place, position[0], position[2])
-                self._want(place, away + 8 * max(away + _distance(place, *end) - travel, 0))
+                self._want(
+                    place, away + _DETOUR_COST * max(away + _distance(place, *end) - travel, 0)
+                )
 
     def job_for(self, region: Region) -> BoundsJob:
         # The feed tells of later edits, and the worker reads those that are committed.
-        self._add_edits(self._chunks.unsaved(0, *region_box(*region.key[1:])))
+        unsaved = list(self._chunks.unsaved(0, *region_box(*region.key[1:])))
+        spans.add_edits(self._spans, self._places, np.array(unsaved, np.int64).reshape(-1, 4))
         return BoundsJob(region.key)
 
     def take(self, region: Region, result: BoundsResult) -> None:
@@ -111,10 +115,6 @@ class Clearance:
     def _columns(self, x: int, z: int) -> Array:
         i, k = x % spans.REGIONS * CHUNK, z % spans.REGIONS * CHUNK
         return self._spans[i : i + CHUNK, k : k + CHUNK]
-
-    def _add_edits(self, keys: Collection[Key]) -> None:
-        if keys and self.regions:
-            spans.add_edits(self._spans, self._places, np.array(list(keys), np.int64))
 
     def _want(self, place: tuple[int, int], distance: float) -> None:
         x, z = place

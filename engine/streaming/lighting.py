@@ -37,7 +37,7 @@ class Lighting:
         box = volume.chunk_box(self._corner)
         for change in self._changes.take():
             self.outdated |= change.everywhere or bool(keys_in(change.chunks, volume.LEVEL, *box))
-            self._edited_at = now if change.whole else self._edited_at
+            self._edited_at = now if change.atomic else self._edited_at
         resting = self._job.running or now < self._asked_at + _LEAST_PAUSE_S
         clicking = showing_edit or _NEXT_CLICK_S[0] < now - self._edited_at < _NEXT_CLICK_S[1]
         overdue = now > self._asked_at + _LONGEST_PAUSE_S

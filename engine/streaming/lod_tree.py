@@ -27,7 +27,7 @@ from engine.jobs.lifecycle import Resource, State, Tier
 from engine.jobs.messages import TileJob, TileResult, tile_neighbourhood
 from engine.jobs.queue import JobQueue
 from engine.state.change import Change
-from engine.state.snapshot import Snapshot
+from engine.state.snapshot import MovingSnapshot
 from engine.streaming.presence import Presence
 from engine.streaming.selection import (
     EDITED,
@@ -60,7 +60,9 @@ class Tile(Resource):
     meshed_at: float = 0.0  # when that was installed
     edit_version: int = 0  # of the last swap that changed it
     in_swap: bool = False
-    trusted: bool = False  # `stale` tells of every change that `mesh` lacks
+    remesh_all: bool = True  # `mesh` may lack changes that `stale` does not tell of
+    shielded_revision: int = 0  # of the snapshot, when its latest job began
+    redone: bool = False  # that job replaces one that saw an edit too soon
     # The rest are masks of octants.
     shown: int = 0
     stale: int = 0  # those that have changed since `mesh` was begun
@@ -88,7 +90,11 @@ class _Swap:
 
 class LodTree:
     def __init__(
-        self, snapshot: Snapshot, queue: JobQueue, uploads: Uploads, clock: Callable[[], float]
+        self,
+        snapshot: MovingSnapshot,
+        queue: JobQueue,
+        uploads: Uploads,
+        clock: Callable[[], float],
     ) -> None:
         self._snapshot, self._queue, self._clock = snapshot, queue, clock
         self.uploads, self.scale = uploads, DetailScale()
@@ -121,8 +127,8 @@ class LodTree:
         return bool(self._starved)
 
     def follow_changes(self) -> None:
-        changes = self._snapshot.advance(past_whole=self._swap is None)
-        if any(change.whole for change in changes):
+        changes = self._snapshot.advance(past_atomic=self._swap is None)
+        if any(change.atomic for change in changes):
             self._swap = _Swap(self._snapshot.version)
         for change in changes:
             self._mark_stale(change)
@@ -187,11 +193,20 @@ class LodTree:
 
     def job_for(self, tile: Tile) -> TileJob:
         unsaved = self._snapshot.unsaved(tile.key[0], *tile_neighbourhood(tile.key))
-        stale, tile.changed_since_job = tile.stale if tile.trusted else 0xFF, 0
+        stale, tile.changed_since_job = 0xFF if tile.remesh_all else tile.stale, 0
+        tile.shielded_revision = self._snapshot.shielded_revision
         return TileJob(tile.key, self._snapshot.version, unsaved, stale, tile.mesh.version)
 
     def take(self, tile: Tile, result: TileResult) -> None:
         swap, nbytes = self._swap, result.mesh.nbytes
+        # An edit that was made and committed while the job waited for a worker has got into it
+        # through the database. The next job is shielded from that. One more try is all it gets.
+        saw = tile.key, tile.shielded_revision, result.saved_revision
+        tile.redone = not tile.redone and self._snapshot.awaits_edit(*saw)
+        if tile.redone:
+            tile.remesh_all = True
+            self._request(tile)
+            return
         if swap and not self.uploads.fits(nbytes):
             self._install_staged(swap)  # no room for two versions of the edit: show it in parts
             swap = None
@@ -212,12 +227,12 @@ class LodTree:
 
     def give_up(self, tile: Tile) -> None:
         """A tile that cannot be made leaves its space to its parent, or keeps its old mesh."""
-        tile.stale, tile.trusted = 0, False
+        tile.stale, tile.remesh_all = 0, True
         self._touch(tile)
 
     def _mark_stale(self, change: Change) -> None:
         changed = dict.fromkeys(self.tiles, 0xFF) if change.everywhere else change.tiles
-        swap = self._swap if change.whole else None
+        swap = self._swap if change.atomic else None
         if swap:
             earlier = {key: swap.octants[key] for key in swap.octants.keys() & changed.keys()}
             swap.octants |= changed
@@ -255,7 +270,7 @@ class LodTree:
     def _install(self, tile: Tile, upload: Upload) -> None:
         self.uploads.replace(tile.mesh, upload, tile.shown)
         tile.mesh, tile.meshed_at = upload, self._clock()
-        tile.loaded = tile.trusted = True
+        tile.loaded, tile.remesh_all = True, False
         tile.stale = tile.changed_since_job
         self._touch(tile)
 

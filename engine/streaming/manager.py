@@ -33,7 +33,7 @@ class Streamer:
         clock: Callable[[], float] = time.perf_counter,
     ) -> None:
         self.presences: list[Presence] = []
-        self.queue, self._snapshot = JobQueue(runner, budgets), state.snapshot()
+        self.queue, self._snapshot = JobQueue(runner, budgets), state.moving_snapshot()
         uploads = Uploads(display, budgets.mesh_mb << 20)
         self.tiles = LodTree(self._snapshot, self.queue, uploads, clock)
         self.clearance = Clearance(state, self.queue)
@@ -76,7 +76,7 @@ class Streamer:
         `update` does this too, but a character that moves first would get them a frame late.
         """
         self.queue.collect()
-        self.queue.known_revision = self._state.coarse_feed.revision
+        self.queue.known_revision = self._state.known_revision
         self.pages.follow_changes()
         self.clearance.follow_changes()
         for _ in self.queue.deliver(Tier.COLLISION):

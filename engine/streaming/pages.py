@@ -5,10 +5,19 @@ The voxels themselves are in the world's chunk map. A page says which 4³ of the
 
 import itertools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-from engine.core.coords import PAGE, VOXELS_PER_M, Int3, chunks_in, page_of
+from engine.core.coords import (
+    PAGE,
+    PAGE_CHUNKS,
+    VOXELS_PER_M,
+    Int3,
+    Key,
+    chunks_in,
+    page_chunks,
+    page_of,
+)
 from engine.jobs.lifecycle import Resource, State, Tier
 from engine.jobs.messages import PageJob, PageResult, page_box
 from engine.jobs.queue import JobQueue
@@ -18,6 +27,7 @@ from engine.streaming.budgets import Budgets
 from engine.streaming.clearance import Clearance
 from engine.streaming.presence import Presence
 
+_RETRY_S = 3.0
 _UNDERFOOT = 1.5 * PAGE  # from a presence to the middle of a page that it may be in
 
 _PageBox = tuple[range, range, range]
@@ -73,6 +83,7 @@ class Pages:
         self._idle: dict[Page, None] = {}  # these three in the order they were let go
         self._compressed: dict[Page, None] = {}
         self._saving: dict[Page, None] = {}
+        self._failed: dict[Page, float] = {}  # and when
         self._uncounted: dict[Page, None] = {}  # changed since their bytes were counted
 
     def has_core(self, presence: Presence) -> bool:
@@ -82,10 +93,15 @@ class Pages:
 
     def follow_changes(self) -> None:
         for change in self._changes.take():
-            for key, changed in change.chunks.items():
+            keys: Iterable[Key] = change.chunks
+            if len(change.chunks) > len(self.pages) * PAGE_CHUNKS**3:
+                keys = [
+                    key for page in self.pages for key in page_chunks(page) if key in change.chunks
+                ]
+            for key in keys:
                 if page := self.pages.get(page_of(key)):
                     page.changed_at, self._uncounted[page] = change.revision, None
-                    if changed.after is PRISTINE:  # a large undo leaves generating to the workers
+                    if change.chunks[key].after is PRISTINE:  # a large undo generates nothing
                         self._load_again(page, change.revision)
 
     def select(self, editors: list[Presence]) -> None:
@@ -116,6 +132,10 @@ class Pages:
 
     def settle(self) -> Iterator[None]:
         """Compress, save and drop the pages whose time has come, pausing after each."""
+        for page in [p for p, at in self._failed.items() if self._clock() > at + _RETRY_S]:
+            del self._failed[page]
+            page.failures = 0
+            self._queue.request(page, self)
         due = self._clock() - self._budgets.compress_after_s
         while self._idle and (page := next(iter(self._idle))).last_wanted <= due:
             self._compress(page)
@@ -142,15 +162,15 @@ class Pages:
 
     def take(self, page: Page, result: PageResult) -> None:
         self._chunks.load(result.chunks)
-        page.loaded = True
+        page.loaded, page.abandoned = True, False
         page.move(State.ACTIVE)
         if not self._chunks.is_loaded(page.key):  # an undo came after the job was finished
             self._queue.request(page, self)
         self._count(page)
 
     def give_up(self, page: Page) -> None:
-        """It stays unloaded, and so blocks the character, until it is wanted afresh."""
-        page.abandoned = True
+        """It blocks the character, so it is tried again after a while."""
+        page.abandoned, self._failed[page] = True, self._clock()
 
     def _is_dirty(self, page: Page) -> bool:
         return page.changed_at > self._state.store.saved_revision
@@ -181,7 +201,7 @@ class Pages:
 
     def _let_go(self, page: Page) -> None:
         page.locked, page.last_wanted = False, self._clock()
-        if page.state is State.ACTIVE:
+        if page.state is State.ACTIVE and not page.abandoned:
             self._idle[page] = None
         else:
             self._drop(page)
@@ -217,7 +237,7 @@ class Pages:
         self._queue.withdraw(page)
         if page.state is not State.UNLOADED:
             page.move(State.UNLOADED)
-        for waiting in (self._compressed, self._saving, self._uncounted):
+        for waiting in (self._compressed, self._saving, self._uncounted, self._failed):
             waiting.pop(page, None)
         self._chunks.release(page.key)
         self.nbytes -= page.nbytes

@@ -47,6 +47,8 @@ class OffscreenRenderer:
         )
         world_view.scene.set_view(view)
         world_view.load_everything(viewpoint, progress)
+        if (state := self._world.state).read_only:  # somebody may be building there meanwhile
+            state.palette.extend(state.database.meta().get("palette", {}))
         hour = self._world_preferences.hour if hour is None else hour
         under_water = is_water(self._world.state.cells.chunk, viewpoint.eye)
         world_view.scene.ambience = Ambience(hour, headlamp, under_water)

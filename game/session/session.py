@@ -135,7 +135,7 @@ class Session:
         target = backup_folder(self.state.folder)
         done = f"Backup: saved as “{target.name}”"
         self._say("Backup: under way")
-        self.editor.read_aside(lambda _: self.save_copy(target), lambda _: self._say(done))
+        self.editor.run_after_edits(lambda: self.save_copy(target), lambda _: self._say(done))
 
     def close(self) -> None:
         """Call `save` first."""

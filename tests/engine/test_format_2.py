@@ -98,7 +98,7 @@ for lines, folder in enumerate(sys.argv[1:], 1):
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="it forks")
 def test_a_kill_anywhere_in_the_migration_leaves_the_old_world_whole(tmp_path):
-    folders = [copy_of(ORIGINAL.name, tmp_path / str(n)) for n in range(45)]
+    folders = [copy_of(ORIGINAL.name, tmp_path / str(n)) for n in range(50)]
     command = [sys.executable, "-c", KILLED_AT_A_LINE, *folders]
     endings = subprocess.run(command, cwd=ROOT, capture_output=True, check=True).stdout.split()
     assert endings.count(b"%d" % -signal.SIGKILL) > 25 and endings[-1] == b"0"
@@ -119,7 +119,7 @@ def test_a_full_disk_during_the_migration_leaves_the_old_world_whole(old, during
 
         def fill_the_disk_first(*arguments):
             disk.enter_context(full_disk(os.getpid()))
-            real(*arguments)
+            return real(*arguments)
 
         patch.setattr(migrations, step, fill_the_disk_first)
         patch.setitem(migrations._MIGRATIONS, 1, migrations._from_1_to_2)
@@ -209,3 +209,10 @@ def test_an_old_version_of_a_generator_serves_its_worlds_beside_a_new_one(world,
             0,
             2,
         ]
+
+
+def test_a_backup_that_is_already_there_is_never_replaced(old):
+    mine = copy_of("world-1", old / "format-1-backup")
+    World.open(old).close()
+    assert (mine / "world.db").read_bytes() == (FIXTURES / "world-1" / "world.db").read_bytes()
+    assert contents(old / "format-1-backup-2") == contents(ORIGINAL)

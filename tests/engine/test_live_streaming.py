@@ -1,5 +1,6 @@
 """Streaming while the world keeps changing, and on budgets, worlds and files that are hard on it."""
 
+import threading
 from contextlib import closing
 
 import numpy as np
@@ -7,7 +8,9 @@ import pytest
 
 from engine import Box, Sphere, World
 from engine.editing.modes import Edit, Fill
+from engine.jobs.messages import PageJob
 from engine.state import upkeep
+from engine.state.visiting import CommitWatcher
 from engine.state.world_state import WorldState
 from engine.streaming.budgets import Budgets
 from engine.streaming.lighting import Lighting
@@ -159,8 +162,15 @@ def test_a_large_undo_reloads_the_pages_that_it_changed(world):
     rig.assert_fresh()
 
 
-def test_a_visitor_follows_an_editor_and_never_has_a_mesh_before_its_colors(world, home):
+def test_a_visitor_follows_an_editor_and_never_has_a_mesh_before_its_colors(
+    world, home, monkeypatch
+):
     with closing(WorldState(home / "w", read_only=True)) as visited:
+        go_on, publish = threading.Event(), CommitWatcher._publish
+        monkeypatch.setattr(
+            CommitWatcher, "_publish", lambda *given: (go_on.wait(60), publish(*given))
+        )
+        visited.follow_commits()
         rig = Rig(visited, editor=False)
         rig.settle()
         world.fill(Box((-99, -1, -99), (99, 0, 99)), "#12ab34")
@@ -169,7 +179,7 @@ def test_a_visitor_follows_an_editor_and_never_has_a_mesh_before_its_colors(worl
         for _ in range(20):
             rig.slow_frame(1)
         assert visited.palette.count == 0 and not custom_quads(rig)
-        visited.follow_commits()
+        go_on.set()
         wait_for(lambda: visited.coarse_feed.revision)
         rig.settle()
         assert custom_quads(rig) and visited.palette.rgb[160].tolist() == [0x12, 0xAB, 0x34]
@@ -215,3 +225,40 @@ def test_a_zeroed_page_of_the_file_is_named_with_its_repair_and_the_rest_loads(w
         ]
         assert 100 < sum(built) < 400
         assert state.apply(Edit(Box((9000, 0, 0), (9001, 1, 1)), Fill(22)))
+
+
+def test_a_picture_of_a_world_that_is_being_edited_elsewhere_finishes(world, home):
+    with closing(WorldState(home / "w", read_only=True)) as pictured:
+        rig = Rig(pictured, editor=False)
+        world.fill(Box((0, 0, 0), (9, 9, 9)), "#ff0000")
+        world.flush()
+        rig.settle()
+        assert custom_quads(rig)
+
+
+def test_an_edit_that_is_committed_before_an_older_job_runs_does_not_show_in_part(world):
+    rig = Rig(world)
+    rig.settle()
+    rig.edit((3, 3, 3), (4, 4, 4), Fill(22))
+    rig.frame()
+    rig.edit((40, 3, 3), (50, 4, 4), Fill(160))  # through that tile, and the next
+    rig.state.flush()
+    for _ in range(8):
+        rig.executor._recent.clear()  # as another worker would have
+        [rig.finish(job) for job in rig.running]
+        rig.frame()
+        tiles = {tile for (tile, _), mesh in rig.picture().items() if 160 in mesh[5::8]}
+        assert len(tiles) in (0, 2)
+    assert tiles
+
+
+def test_a_page_that_has_failed_is_tried_again(world):
+    rig = Rig(world)
+    for _ in range(6):
+        [rig.finish(job, fail=isinstance(job, PageJob)) for job in rig.running]
+        rig.frame()
+    rig.settle()
+    assert rig.streamer.queue.problems and rig.state.chunks.peek((0, 0, 2, 0)) is None
+    rig.frame(5)
+    rig.settle()
+    assert rig.state.chunks.peek((0, 0, 2, 0)) is not None

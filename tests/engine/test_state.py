@@ -1,5 +1,6 @@
 """The live world: its feed, its writes, and those who follow them."""
 
+import gc
 import threading
 import weakref
 from collections import Counter
@@ -20,6 +21,7 @@ from engine.state.change import Cause, Change, ChangeKind, ChunkChange
 from engine.state.editor import Editor
 from engine.state.feed import Feed
 from engine.storage import store
+from engine.storage.backup import copy_world
 from engine.storage.chunk import PRISTINE, Chunk
 from engine.storage.database import Database
 from engine.storage.folder import describe
@@ -288,3 +290,61 @@ def test_a_change_redraws_exactly_the_chunks_that_see_it(position, spans):
     for chunk in chunks_in(origin + lo - 1, origin + hi + 1):
         expected[tile_of(chunk)] |= 1 << octant_of(chunk)
     assert Change(1, Cause.EDIT, {key: changed}).tiles == expected
+
+
+def test_a_large_dig_and_a_partial_refill_in_one_step_are_both_made(world):
+    world.fill(Box((0, -320, 0), (160, -160, 160)), "brick")
+    lo, hi = (0, -320, 0), (160, -160, 160)
+    world._state.apply(Edit(Box(lo, hi), Fill(0)), Edit(Box(lo, (160, -310, 160)), Fill(BRICK)))
+    assert (world.extract(lo, hi)["material"] == BRICK).sum() == 160 * 10 * 160
+
+
+def test_a_snapshot_that_is_being_read_keeps_no_later_change_alive(world):
+    snapshot, first = world._state.snapshot(), weakref.ref(pour(world._state))
+    pour(world._state, height=2)
+    world.flush()
+    assert snapshot.read([KEY])[KEY].pristine and first() is None
+
+
+def test_a_write_outside_the_world_is_refused(world):
+    with pytest.raises(ValueError, match="outside the world"):
+        world._state.write({(0, 0, 20_000, 0): np.ones((32, 32, 32), np.uint32)})
+
+
+def test_when_the_coarse_levels_fail_editing_pauses_and_the_voxels_can_be_rescued(
+    world, home, monkeypatch
+):
+    with monkeypatch.context() as broken:
+        broken.setattr(coarse, "paste_half", lambda *_: 1 / 0)
+        world.fill(Box((0, 0, 0), (448, 448, 448)), "#123456")
+        with pytest.raises(WorldError, match="cannot prepare"):
+            world.fill(Box((0, 500, 0), (1, 501, 1)), "brick")
+        copy_world(home / "w", home / "rescued", world._state.unsaved_rows())
+    with World.open(home / "rescued") as rescued:
+        assert rescued.colors(rescued.extract((9, 9, 9), (10, 10, 10))).tobytes().hex() == "123456"
+
+
+def test_a_world_that_is_collected_on_its_own_thread_is_saved(home, monkeypatch):
+    catch_up = coarse.CoarseLevels.catch_up
+    gc.disable()
+    try:
+        world = World.create(home / "w", terrain="flat")
+        monkeypatch.setattr(upkeep, "BATCH_DELAY_S", 999)
+        monkeypatch.setattr(
+            coarse.CoarseLevels, "catch_up", lambda *a, **k: (gc.collect(), catch_up(*a, **k))
+        )
+        world.fill(Box((0, 0, 0), (1, 1, 1)), "brick")
+        world.cycle, state = world, world._state
+        del world
+        state.upkeep.wake(hurry=True)
+        wait_for(lambda: state._closed)
+    finally:
+        gc.enable()
+    assert describe(home / "w")["edited_chunks"] == 1
+
+
+def test_an_edit_that_loses_the_race_with_close_is_refused(world):
+    state = world._state
+    world.close()
+    with pytest.raises(WorldError, match="closed"):
+        state.write({KEY: np.ones((32, 32, 32), np.uint32)})
