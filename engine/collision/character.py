@@ -12,7 +12,7 @@ M = VOXELS_PER_M
 HALF_WIDTH = 0.24 * M
 STANDING, CROUCHING = 1.76 * M, 1.0 * M
 EYE_BELOW_TOP = 0.14 * M
-STEP_HEIGHT = 0.36 * M
+STEP_HEIGHT, DUCK_HEIGHT = 0.36 * M, 0.24 * M
 STEEPEST_WALK = 1.35  # height gained for each unit of distance
 GRAVITY, JUMP_SPEED, FASTEST_FALL = 20 * M, 5.8 * M, 55 * M
 WALK_SPEED, RUN_SPEED, CROUCH_SPEED, SWIM_SPEED = 2.4 * M, 5.2 * M, 1.0 * M, 2.0 * M
@@ -147,7 +147,9 @@ class Character:
         self._climb = min(STEP_HEIGHT, self._climb + STEEPEST_WALK * math.hypot(east, north))
         for axis, distance in ((0, east), (2, north)):
             rest = distance - self._move(world, axis, distance)
-            if abs(rest) > 1e-6 and not self._step_up(world, axis, rest):
+            if abs(rest) > 1e-6 and not (
+                self._step_up(world, axis, rest) or self._duck(world, axis, rest)
+            ):
                 self.velocity[axis] *= 0.0 if self.flying else 0.8
         if self.grounded and not self.flying:  # keep to the ground on the way down a slope
             drop = sweep(world, *self.box(), 1, -STEP_HEIGHT - 1)
@@ -166,6 +168,18 @@ class Character:
             return False
         self._move(world, 1, -lift)
         self._climb = max(0.0, self._climb - (self.feet[1] - start[1]))
+        return True
+
+    def _duck(self, world: ChunkSource, axis: int, distance: float) -> bool:
+        """In flight, slip under what catches the top of the head, where the eye cannot see it."""
+        if not self.flying:
+            return False
+        start = self.feet.copy()
+        drop = self._move(world, 1, -DUCK_HEIGHT)
+        if abs(self._move(world, axis, distance)) < 1e-6:
+            self.feet = start
+            return False
+        self._move(world, 1, -drop)
         return True
 
     def _rise(self, world: ChunkSource, distance: float) -> None:

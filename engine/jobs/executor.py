@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.content.table import block_table
+from engine.content.table import CULLS_SAME, FLAGS, block_table
 from engine.core.coords import (
     PADDED,
     Int3,
@@ -154,6 +154,8 @@ class JobExecutor:
             natural, lo = self._generator.has_surface(key), shifted(chunk_origin(key), (-1, -1, -1))
             if not (edited_near := edits.any_near(key)) and not natural:
                 continue
+            if level == 0 and self._has_no_faces(key, edits):
+                continue
             looks, hi = self._generate(key), shifted(lo, (PADDED,) * 3)
             laid = lay_edits(level, lo, hi, looks, edits.words) if edited_near else None
             if natural or laid:
@@ -162,6 +164,11 @@ class JobExecutor:
                 if looks.any():
                     relief = self._generator.relief(level, x, z)
                     yield ChunkCells(key, looks, relief, laid[0] if laid else None)
+
+    def _has_no_faces(self, key: Key, edits: SavedChunks) -> bool:
+        if (word := edits.one_voxel_around(key)) is None:
+            return False
+        return word & 0xFF == AIR or bool(block_table().traits[FLAGS, word & 0xFF] & CULLS_SAME)
 
     def _cache_name(self, job: TileJob) -> bytes | None:
         if job.unsaved or not (self._writes_cache or self._cache.exists):

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from engine.core.coords import Int3, Key
 from engine.core.errors import DamagedRecord, describe_error
-from engine.core.voxel import Array
+from engine.core.voxel import Array, is_uniform
 from engine.storage.chunk import Chunk
 from engine.storage.database import Database
 from engine.storage.records import unpack_chunk
@@ -31,6 +31,16 @@ class SavedChunks:
     def any_near(self, chunk: Key) -> bool:
         _, x, y, z = chunk
         return any(max(abs(i - x), abs(j - y), abs(k - z)) <= 1 for _, i, j, k in self._keys)
+
+    def one_voxel_around(self, chunk: Key) -> int | None:
+        """The voxel that fills a level-0 chunk and all its neighbours, as inside a large edit."""
+        x, y, z = (range(n - 1, n + 2) for n in chunk[1:])
+        found = set()
+        for key in itertools.product((0,), x, y, z):
+            if (words := self.words(key)) is None or not is_uniform(words):
+                return None
+            found.add(words.item(0))
+        return found.pop() if len(found) == 1 else None
 
     def chunk(self, key: Key) -> Chunk:
         """One whose `words` are not None."""

@@ -118,6 +118,11 @@ class LodTree:
         return self._swap is not None
 
     @property
+    def swap_progress(self) -> float:
+        tiles = self._swap.tiles if self._swap else set()
+        return 1 - len(tiles & self._queue.owners.keys()) / len(tiles) if tiles else 0.0
+
+    @property
     def settled(self) -> bool:
         """Whether every result so far has been acted on."""
         return not self._unsettled and self._selected_for is not None

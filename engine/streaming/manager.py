@@ -18,6 +18,7 @@ from engine.streaming.presence import Presence
 from engine.streaming.uploads import Display, Uploads
 
 _DONE = object()
+_USUAL_FRAME_S, _MOST_FRAMES = 1 / 60, 8  # a longer frame gets the budget of so many usual ones
 _SWAP_S = 0.001  # kept for swapping an edit's meshes in, which cannot be split over frames
 
 
@@ -39,7 +40,7 @@ class Streamer:
         self.clearance = Clearance(state, self.queue)
         self.pages = Pages(state, self.queue, self.clearance, budgets, clock)
         self._state, self._display, self._clock = state, display, clock
-        self._frame_ms = budgets.frame_ms
+        self._frame_ms, self._spent_ms = budgets.frame_ms, 0.0
         self._frames = itertools.count()
         self._skipped = False  # a late frame does no tasks, but never two frames in a row
 
@@ -60,12 +61,19 @@ class Streamer:
         revision = self._state.feed.revision
         return not (working or self._snapshot.behind or self._state.coarse_feed.revision < revision)
 
-    def update(self, spent_ms: float = 0.0, player_idle: bool = False) -> None:
+    def update(
+        self, spent_ms: float = 0.0, player_idle: bool = False, frame_s: float = 0.0
+    ) -> None:
         """Do one frame's share: its budget, less what the frame has already spent.
 
         With `player_idle`, the player neither moves nor builds, and detail may come sooner.
+        `frame_s` is how long frames take: a slow machine spends the same share of its time loading.
         """
-        budget_ms = self._frame_ms * (2 if player_idle else 1)
+        frames = min(max(int(frame_s / _USUAL_FRAME_S), 1), _MOST_FRAMES)
+        budget_ms = self._frame_ms * frames * (2 if player_idle else 1)
+        # Where the rest of every frame takes most of the budget, counting it would starve loading.
+        usual_ms, self._spent_ms = min(spent_ms, self._spent_ms), spent_ms
+        spent_ms -= usual_ms if usual_ms > 0.6 * budget_ms else 0
         self._work_until(self._clock() + (budget_ms - spent_ms) / 1000)
         self.queue.start()
         self.queue.renew_budgets()

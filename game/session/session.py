@@ -63,7 +63,9 @@ class Session:
         else:
             self.state.follow_commits()
         if backup := self.state.backup_of_old_format:
-            say(f"This world has been upgraded. It is kept as it was in its folder “{backup.name}”")
+            self.streamer.queue.report(  # which is said once the loading screen has gone
+                f"This world has a new format now. The old one is in its folder, as “{backup.name}”"
+            )
         self.spawner = Spawner(self.world_view, self.editor, self.player, say)
         self.spawner.enter(Pose.load(self.state.meta.get("player")), at)
 
@@ -80,6 +82,17 @@ class Session:
     @property
     def edits_unsaved(self) -> bool:
         return self.state.feed.revision > self.state.store.saved_revision
+
+    @property
+    def progress(self) -> float:
+        """How far the work that the player waits for has come: making an edit, then meshing it."""
+        if self.editor.busy and not self.editor.writing:
+            return self.editor.progress
+        return (
+            self.editor.progress / 2
+            if self.editor.busy
+            else 0.5 + self.streamer.tiles.swap_progress / 2
+        )
 
     def steer(self, seconds: float, steering: Steering, glance: tuple[float, float] | None) -> None:
         """Move and aim. `glance` is where in the picture the tools point; None in a menu."""
@@ -117,7 +130,7 @@ class Session:
         if time.monotonic() > self._remembered_at + _REMEMBER_EVERY_S:
             self._remember()
         player_idle = self.world_view.camera.speed < _RESTING_SPEED and not self.toolbox.tool.action
-        self.streamer.update(1000 * (time.perf_counter() - frame_began), player_idle)
+        self.streamer.update(1000 * (time.perf_counter() - frame_began), player_idle, seconds)
 
     def save(self) -> None:
         """Finish every edit and wait for the disk. Raises a WorldError if that fails."""

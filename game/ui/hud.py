@@ -17,7 +17,7 @@ from game.ui.statistics import resident_bytes, statistics
 from game.ui.surface import Surface
 
 _SLOT = 46
-_SLOW_EDIT_S = 0.3
+_SLOW_EDIT_S = 0.5
 _STATISTICS_EVERY_S = 0.5
 
 
@@ -75,10 +75,10 @@ class Hud:
         keys = self._keyboard.bindings, self._keyboard.caps  # the help changes with them
         self._help.show(playing and session.world_preferences.help and (lines, keys))
         self._saving.show(session.edits_unsaved and not state.failure)
-        if not session.editor.busy:
+        if context.caught_up or session.visitor or session.toolbox.tool.action:
             self._idle_at = now
         slow = now > self._idle_at + _SLOW_EDIT_S
-        self._progress.show(playing and slow and (round(session.editor.progress, 2),))
+        self._progress.show(playing and slow and (round(session.progress, 2),))
         failure = state.failure
         warning = failure and f"Saving has failed: {failure}. Your edits are kept; trying again."
         self._notices.show((warning, *(words for words, until in self.notices if until > now)))

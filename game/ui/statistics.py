@@ -35,6 +35,6 @@ def statistics(session: Session, frames_s: Sequence[float], resident: int) -> li
         *((f"   {state.name.replace('_', ' ').lower()}", f"{states[state]:,}") for state in State),
         ("   generated, read in all", f"{made['chunks generated']:,}, {made['chunks read']:,}"),
         ("Meshes made, from cache", f"{made['meshes made']:,}, {made['meshes from cache']:,}"),
-        ("Memory, all processes", f"{resident / 2**20:,.0f} MB"),
+        ("Memory, all processes", f"{resident / 2**20:,.0f} MB" if resident else "…"),
         *((f"   {tier}", f"{size / 2**20:,.1f} MB") for tier, size in streamer.memory().items()),
     ]

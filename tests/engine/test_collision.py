@@ -107,3 +107,14 @@ def test_the_edge_of_the_world_stops_a_body(world):
     character.flying = True
     run(world, character, Intent(north=1, flight_speed=5000), 1)
     assert character.feet[2] == WORLD_HI[2] - HALF_WIDTH
+
+
+@pytest.mark.parametrize(("overlap", "passes"), [(6, True), (30, False)])
+def test_flight_slips_under_what_only_catches_the_top_of_the_head(world, overlap, passes):
+    underside = 100 + int(STANDING) - overlap
+    world.fill(Box((-99, underside, 200), (99, 300, 260)), "leaves")
+    character = Character((0, 100, 0))
+    character.flying = True
+    run(world, character, Intent(north=1, flight_speed=1000), 1)
+    assert (character.feet[2] > 500) == passes
+    assert character.feet[1] == pytest.approx(100 - overlap * passes)

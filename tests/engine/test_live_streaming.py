@@ -1,5 +1,6 @@
 """Streaming while the world keeps changing, and on budgets, worlds and files that are hard on it."""
 
+import itertools
 import threading
 from contextlib import closing
 
@@ -8,7 +9,7 @@ import pytest
 
 from engine import Box, Sphere, World
 from engine.editing.modes import Edit, Fill
-from engine.jobs.messages import PageJob
+from engine.jobs.messages import PageJob, TileJob
 from engine.state import upkeep
 from engine.state.visiting import CommitWatcher
 from engine.state.world_state import WorldState
@@ -262,3 +263,29 @@ def test_a_page_that_has_failed_is_tried_again(world):
     rig.frame(5)
     rig.settle()
     assert rig.state.chunks.peek((0, 0, 2, 0)) is not None
+
+
+@pytest.mark.parametrize(
+    ("material", "has_faces"), [("brick", False), ("glass", False), ("wedge", True)]
+)
+def test_the_inside_of_a_large_edit_is_not_generated_to_be_meshed(world, material, has_faces):
+    world.fill(Box((-32, 32, -32), (96, 160, 96)), material)
+    world.flush()
+    result = Rig(world).executor.run(TileJob((0, 0, 1, 0)))
+    assert (result.mesh.quads > 0, "chunks generated" in result.counters) == (has_faces, has_faces)
+
+
+def test_loading_goes_on_when_the_rest_of_every_frame_takes_its_whole_budget(world):
+    rig, done, counts = Rig(world, Budgets(frame_ms=10)), itertools.count(), []
+
+    def endless():
+        while True:
+            rig.now += 0.001
+            yield next(done)
+
+    rig.tidy = endless
+    for _ in range(4):
+        before = next(done)
+        rig.streamer.update(spent_ms=12)
+        counts.append(next(done) - before - 1)
+    assert counts[0] == 0 and min(counts[1:]) >= 10

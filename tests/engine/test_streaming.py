@@ -250,8 +250,8 @@ def test_faded_tiles_are_freed_even_if_loading_never_pauses(world):
     assert min(handle["key"][0] for handle in rig.handles) == 3
 
 
-def test_a_calm_frame_loads_for_twice_as_long(world):
-    def tasks_done(player_idle):
+def test_an_idle_players_frame_loads_for_twice_as_long_and_a_slow_one_for_its_share(world):
+    def tasks_done(player_idle, frame_s=0.0):
         rig, done = Rig(world, Budgets(frame_ms=10)), itertools.count()
 
         def endless():
@@ -260,10 +260,11 @@ def test_a_calm_frame_loads_for_twice_as_long(world):
                 yield next(done)
 
         rig.tidy = endless
-        rig.streamer.update(spent_ms=3.5, player_idle=player_idle)
+        rig.streamer.update(spent_ms=3.5, player_idle=player_idle, frame_s=frame_s)
         return next(done)
 
     assert (tasks_done(player_idle=False), tasks_done(player_idle=True)) == (7, 17)
+    assert (tasks_done(False, frame_s=1 / 40), tasks_done(False, frame_s=1 / 14)) == (7, 37)
 
 
 def test_tiles_that_were_fading_out_come_back(world):

@@ -34,7 +34,9 @@ def test_a_slow_edit_shows_its_progress_while_frames_go_on(builder):
     editor, bar, release = builder.session.editor, builder.game.hud._progress, threading.Event()
     editor.run(slowly)
     try:
-        assert wait_for(lambda: builder.game.frame() or bar._shown[0]) == (0.4,)
+        assert wait_for(lambda: builder.game.frame() or bar._shown[0]) == (
+            0.2,
+        )  # meshing is the other half
     finally:
         release.set()
     builder.settle()

@@ -344,7 +344,7 @@ def test_a_visitor_cannot_edit_and_loads_no_voxels_on_a_second_visit(display, wo
 def test_a_world_from_release_1_is_upgraded_played_and_found_again(display, home):
     folder = copy_of("world-1-builds", home / "old")
     with Window(display, home, "old") as window:
-        assert "format-1-backup" in window.ask(NOTICES)
+        window.wait(f"'format-1-backup' in {NOTICES}")
         assert window.ask(
             "[player.pose.saved(), context.hotbar[2], session.bookmarks[0].name]"
         ) == [
