@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any, TypeVar
 
-from engine.core.coords import Float3, Int3, chunks_in, int3
+from engine.core.coords import TOP_LEVEL, Float3, Int3, chunks_in, int3
 from engine.core.errors import WorldError, describe_error
 from engine.editing.modes import Edit
 from engine.state.cells import Cells
@@ -14,7 +14,6 @@ from engine.state.change import Change, Stroke
 from engine.state.world_state import WorldState
 
 T = TypeVar("T")
-_ANTICIPATED_LEVELS = 7
 
 _Pending = deque[tuple[Future[Any], Callable[[Any], None]]]
 
@@ -120,7 +119,7 @@ class Editor:
         self.run(work, then)
 
     def _generate_near(self, near: Int3) -> None:
-        for level in range(_ANTICIPATED_LEVELS):
+        for level in range(TOP_LEVEL + 1):
             lo, hi = (
                 int3((n - 12) >> level for n in near),
                 int3(((n + 13) >> level) + 1 for n in near),

@@ -18,6 +18,7 @@ _LEAST_PAUSE_S = 0.25
 # is likely: in this span after an edit.
 _NEXT_CLICK_S = (0.07, 0.45)
 _LONGEST_PAUSE_S = 1.0  # however the clicks go on
+_SWAP_S = 0.12  # and this much longer for an edit that is being meshed
 _LIT_LEVELS = 2  # a camera too fast for these levels would outrun its light as well
 
 
@@ -39,9 +40,10 @@ class Lighting:
             self.outdated |= change.everywhere or bool(keys_in(change.chunks, volume.LEVEL, *box))
             self._edited_at = now if change.atomic else self._edited_at
         resting = self._job.running or now < self._asked_at + _LEAST_PAUSE_S
-        clicking = showing_edit or _NEXT_CLICK_S[0] < now - self._edited_at < _NEXT_CLICK_S[1]
+        clicking = _NEXT_CLICK_S[0] < now - self._edited_at < _NEXT_CLICK_S[1]
         overdue = now > self._asked_at + _LONGEST_PAUSE_S
-        if resting or (clicking and not overdue) or camera.finest >= _LIT_LEVELS:
+        swapping = showing_edit and now <= self._asked_at + _LONGEST_PAUSE_S + _SWAP_S
+        if resting or swapping or (clicking and not overdue) or camera.finest >= _LIT_LEVELS:
             return
         if self.outdated or volume.strays(camera.position, self._corner) > DRIFT:
             corner = volume.corner_around(camera.position)

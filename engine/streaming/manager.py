@@ -19,6 +19,7 @@ from engine.streaming.uploads import Display, Uploads
 
 _DONE = object()
 _USUAL_FRAME_S, _MOST_FRAMES = 1 / 60, 8  # a longer frame gets the budget of so many usual ones
+_SLOW_FRAME_S = 1 / 50
 _SWAP_S = 0.001  # kept for swapping an edit's meshes in, which cannot be split over frames
 
 
@@ -40,7 +41,8 @@ class Streamer:
         self.clearance = Clearance(state, self.queue)
         self.pages = Pages(state, self.queue, self.clearance, budgets, clock)
         self._state, self._display, self._clock = state, display, clock
-        self._frame_ms, self._spent_ms = budgets.frame_ms, 0.0
+        self._frame_ms = budgets.frame_ms
+        self._last_spent_ms = self._last_frame_s = 0.0
         self._frames = itertools.count()
         self._skipped = False  # a late frame does no tasks, but never two frames in a row
 
@@ -69,11 +71,14 @@ class Streamer:
         With `player_idle`, the player neither moves nor builds, and detail may come sooner.
         `frame_s` is how long frames take: a slow machine spends the same share of its time loading.
         """
-        frames = min(max(int(frame_s / _USUAL_FRAME_S), 1), _MOST_FRAMES)
+        # The lesser of two frames' times is what is usual, and not a hitch.
+        usual_ms, usual_s = min(spent_ms, self._last_spent_ms), min(frame_s, self._last_frame_s)
+        self._last_spent_ms, self._last_frame_s = spent_ms, frame_s
+        frames = min(max(int(usual_s / _USUAL_FRAME_S), 1), _MOST_FRAMES)
         budget_ms = self._frame_ms * frames * (2 if player_idle else 1)
-        # Where the rest of every frame takes most of the budget, counting it would starve loading.
-        usual_ms, self._spent_ms = min(spent_ms, self._spent_ms), spent_ms
-        spent_ms -= usual_ms if usual_ms > 0.6 * budget_ms else 0
+        # Where the rest of every frame uses the budget up, counting that would starve loading.
+        if usual_ms > budget_ms * (0.6 if usual_s > _SLOW_FRAME_S else 1):
+            spent_ms -= usual_ms
         self._work_until(self._clock() + (budget_ms - spent_ms) / 1000)
         self.queue.start()
         self.queue.renew_budgets()

@@ -37,12 +37,13 @@ _PageBox = tuple[range, range, range]
 class Page(Resource):
     nbytes: int = 0  # of its chunks, encoded
     locked: bool = False  # a presence wants it, so it is neither compressed nor dropped in time
+    in_the_way: bool = False  # of a character, who cannot go on without it
     abandoned: bool = False  # it failed to load, or did not fit, so nobody waits for it
     changed_at: int = 0  # the revision; until that is saved, the page is dirty
 
     @property
     def tier(self) -> Tier:
-        return Tier.COLLISION
+        return Tier.COLLISION if self.in_the_way else Tier.NEEDED
 
 
 def core_boxes(presence: Presence) -> set[_PageBox]:
@@ -115,6 +116,10 @@ class Pages:
             self._let_go(self.pages[key])
         for key in wanted - self._wanted:
             self._want(key)
+        for page in (self.pages[key] for key in ahead if not self.pages[key].in_the_way):
+            page.in_the_way = True
+            if page in self._queue.owners:
+                self._queue.request(page, self)
         for page in (self.pages[key] for key in wanted if self.pages[key].abandoned):
             if not page.failures and self._distance_to(page) < _UNDERFOOT:  # dropped for the budget
                 page.abandoned = False

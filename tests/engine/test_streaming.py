@@ -259,6 +259,7 @@ def test_an_idle_players_frame_loads_for_twice_as_long_and_a_slow_one_for_its_sh
                 rig.now += 0.001
                 yield next(done)
 
+        rig.streamer.update(frame_s=frame_s)
         rig.tidy = endless
         rig.streamer.update(spent_ms=3.5, player_idle=player_idle, frame_s=frame_s)
         return next(done)
