@@ -127,7 +127,7 @@ class ChunkMap:
         """Its dirty chunks stay until they are committed."""
         with self._lock:
             self._held.discard(page)
-            for key in page_chunks(page):
+            for key in self._chunks.keys() & page_chunks(page):
                 self._drop_if_unused(key)
 
     def _take_in(self, change: Change) -> None:

@@ -54,12 +54,12 @@ class Clearance:
 
     def chunk(self, key: Key) -> Array | None:
         """Voxels that are solid exactly where a chunk's are, or None if that is not known yet."""
-        if (voxels := self._chunks.peek(key)) is not None:
-            return voxels
         if self._changes.behind:
             self.follow_changes()
         kind = spans.classify(self._spans, self._places, key[1], key[2], key[3])
-        return _AIR if kind == spans.ALL_AIR else self._ground if kind == spans.ALL_GROUND else None
+        if kind == spans.ALL_AIR:
+            return _AIR
+        return self._ground if kind == spans.ALL_GROUND else self._chunks.peek(key)
 
     def unknown_pages(self, character: Presence) -> list[Int3]:
         """The pages along a character's heading for which bounds will not do."""
