@@ -65,7 +65,7 @@ KERNEL_VERSION = _hash_kernel_sources()
 CACHE_FOLDER = _cache_folder()
 
 
-_KERNELS_AT_LAUNCH = 25
+_KERNELS_AT_LAUNCH = 31
 
 
 def share_compiled() -> float:

@@ -20,6 +20,7 @@ from engine.streaming.uploads import Display, Uploads
 _DONE = object()
 _USUAL_FRAME_S, _MOST_FRAMES = 1 / 60, 8  # a longer frame gets the budget of so many usual ones
 _SLOW_FRAME_S = 1 / 50
+_START_S = 0.0004  # kept for starting jobs, which comes last
 _SWAP_S = 0.001  # kept for swapping an edit's meshes in, which cannot be split over frames
 
 
@@ -79,7 +80,7 @@ class Streamer:
         # Where the rest of every frame uses the budget up, counting that would starve loading.
         if usual_ms > budget_ms * (0.6 if usual_s > _SLOW_FRAME_S else 1):
             spent_ms -= usual_ms
-        self._work_until(self._clock() + (budget_ms - spent_ms) / 1000)
+        self._work_until(self._clock() + (budget_ms - spent_ms) / 1000 - _START_S)
         self.queue.start()
         self.queue.renew_budgets()
 

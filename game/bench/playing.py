@@ -52,6 +52,7 @@ def flying(options: Options) -> list[Figure]:
             pilot.frame()
             pilot.draw()
             entities.append(pilot.entities_in_view())
+        pilot.run(0.05)  # those slow frames would give the next ones a larger loading budget
         memory, holes = [resident_bytes()], []
 
         def watch() -> None:
