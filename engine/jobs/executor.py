@@ -99,7 +99,7 @@ class JobExecutor:
         self._counters, self._problems = Counter(), []
         saved_revision = 0
         with self._database.reading():
-            with suppress(DamagedRecord):  # which costs a visitor only the colors that are new
+            with suppress(DamagedRecord):  # then a visitor may draw a new color too soon
                 saved_revision = self._database.revision()
             result = self._result_of(job)
         result.counters, result.problems = dict(self._counters), self._problems
@@ -148,7 +148,7 @@ class JobExecutor:
     def _chunks_to_mesh(
         self, tile: TileKey, octants: int, edits: SavedChunks, contents: _Contents
     ) -> Iterator[ChunkCells]:
-        """Yields those that may show something, and notes them in `contents`."""
+        """Yields the chunks that may show something, and notes them in `contents`."""
         for octant in (n for n in range(8) if (octants >> n) & 1):
             level, x, _, z = key = tile_chunk(tile, octant)
             natural, lo = self._generator.has_surface(key), shifted(chunk_origin(key), (-1, -1, -1))

@@ -1,4 +1,4 @@
-"""The tree of meshed tiles. Everything that moves a tile from one state to another is in this file.
+"""The tree of meshed tiles. Everything that decides what becomes of a tile is in this file.
 
 Every point in view is drawn by exactly one tile. A tile draws an octant until the child that covers
 it is loaded, and takes it back before that child goes, so there is never a gap.

@@ -1,9 +1,9 @@
 """The kernels that tell, with no voxels at hand, which chunks are all air or all ground.
 
 `spans` is int32 [512, 512, 6]. For each column of chunks it has the generator's four bounds, and
-then the y from which, and up to which, chunks have been edited. It wraps round, and so holds any 16
-× 16 regions. `regions` is int64 [16, 16, 3]: the x and z of the region in each place, and whether
-its bounds have been loaded.
+then the y from which, and up to which, chunks have been edited. It wraps round, and so holds any
+16 × 16 regions. `regions` is int64 [16, 16, 3]: the x and z of the region in each place, and
+whether its bounds have been loaded.
 """
 
 import math

@@ -26,7 +26,7 @@ from game.tools.toolbox import Toolbox
 DAY_S = 20 * 60
 _REMEMBER_EVERY_S = 1.0
 _RESTING_SPEED = 0.2 * VOXELS_PER_M
-_FINEST_TO_BUILD = 1  # a level: nobody builds at the speeds that give up more
+_FINEST_TO_BUILD = 1  # the tools are put away at speeds whose finest level is coarser
 
 
 class Session:

@@ -24,11 +24,11 @@ class Spawner:
         self, world_view: WorldView, editor: Editor, player: Player, say: Callable[[str], None]
     ) -> None:
         self.under_way = True
-        self.placed = False  # until a new player's spawn has been found
+        self.placed = False  # whether the player has a position: finding a spawn takes a while
         self._world_view, self._editor, self._player, self._say = world_view, editor, player, say
         self._lifted = False
         self._visitor = editor.state.read_only
-        self._may_hover = False  # put in mid-air by a flag, or in a world that may have no ground
+        self._may_hover = False  # whether to start flying if there is no ground underfoot
 
     def enter(self, last: Pose, eye: Float3 | None) -> None:
         """Start at `eye`, or else where the player last was, or else at the spawn."""

@@ -9,9 +9,11 @@ from hypothesis import strategies as st
 
 from engine import Box, World
 from engine.collision.character import HALF_WIDTH, Character, Intent
+from engine.core.coords import to_metres, to_voxels
 from engine.core.voxel import uniform
 from engine.state.pristine import Filling, Pristine
 from engine.terrain.registry import GENERATORS, new_terrain
+from game.bench import route
 from game.session.player import FLIGHT_SPEEDS_M_S, Player, Steering
 from game.settings.player_state import Pose
 from tests.support.rig import Rig
@@ -27,10 +29,11 @@ class Flight:
         self.rig.streamer.presences.append(self.player.presence)
         self.rig.settle()
 
-    def fly(self, seconds, fps, frames_a_job=2):
+    def fly(self, seconds, fps, frames_a_job=2, each_frame=int):
         """Returns the share of the stated speed, and the heading, that it made."""
         x, _, z = self.player.character.feet
         for _ in range(frames := round(seconds * fps)):
+            each_frame()
             self.rig.streamer.take_collision_results()
             self.player.move(Steering(forward=1, run=True), 1 / fps)
             self.rig.slow_frame(frames_a_job)
@@ -51,11 +54,19 @@ def test_flight_keeps_its_speed_and_heading_over_flat_ground(world, fps, height)
     assert flight.rig.streamer.queue.counters["chunks generated"] == generated, "it needed pages"
 
 
-def test_flight_keeps_its_speed_and_heading_over_hills(tmp_path):
-    with World.create(tmp_path, seed=1) as world:
-        flight = Flight(world, (80_500, 2500, -70_000), 290)
-        flight.fly(1.5, 30)
-        assert flight.fly(3, 30) == pytest.approx((1, -70), abs=0.01)
+def test_a_flight_that_hugs_the_hills_keeps_its_speed_and_heading(tmp_path):
+    def hug():
+        x, _, z = to_metres(feet := flight.player.character.feet)
+        ahead = route.Course(x, z, course.heading)
+        feet[1] = 50 * (1.6 + max(route.ground_m(*ahead.at(metres)) for metres in range(6)))
+
+    course = route.LONG_MEADOWS
+    with World.create(tmp_path, seed=route.SEED) as world:
+        start = course.x_m, route.ground_m(course.x_m, course.z_m) + 2.5, course.z_m
+        flight = Flight(world, to_voxels(start), course.heading)
+        flight.fly(1.2, 30, each_frame=hug)
+        speed, heading = flight.fly(3, 30, each_frame=hug)
+    assert speed > 0.98 and heading % 360 == pytest.approx(course.heading % 360, abs=0.01)
 
 
 def test_a_sharp_turn_in_open_air_waits_for_no_job(world):
