@@ -64,7 +64,7 @@ class Session:
             self.state.follow_commits()
         if backup := self.state.backup_of_old_format:
             self.streamer.queue.report(  # which is said once the loading screen has gone
-                f"This world has a new format now. The old one is in its folder, as “{backup.name}”"
+                f"World upgraded. A copy from before is in its “{backup.name}”"
             )
         self.spawner = Spawner(self.world_view, self.editor, self.player, say)
         self.spawner.enter(Pose.load(self.state.meta.get("player")), at)
