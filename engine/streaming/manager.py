@@ -21,6 +21,7 @@ _DONE = object()
 _USUAL_FRAME_S, _MOST_FRAMES = 1 / 60, 8  # a longer frame gets the budget of so many usual ones
 _SLOW_FRAME_S = 1 / 50
 _START_S = 0.0004  # kept for starting jobs, which comes last
+_LEAST_EDIT_S = 0.0015  # an edit's meshes get this long in even a late frame: the player is waiting
 _SWAP_S = 0.001  # kept for swapping an edit's meshes in, which cannot be split over frames
 
 
@@ -164,8 +165,9 @@ class Streamer:
 
     def _do_tasks(self, deadline: float) -> None:
         """Edits go first. Then the kinds take turns, a different one first in each frame."""
+        edit_deadline = max(deadline, self._clock() + _LEAST_EDIT_S)
         for _ in self.queue.deliver(Tier.EDIT):
-            if self._clock() > deadline:
+            if self._clock() > edit_deadline:
                 return
         deadline -= _SWAP_S * self.tiles.swapping
         loading = self._take_results(), self.tiles.settle(), self.pages.unpack_ahead()
