@@ -3,9 +3,10 @@
 import os
 import threading
 import weakref
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from engine.content.table import block_table
 from engine.core.boxes import check_box
 from engine.core.coords import TOP_LEVEL, Int3, shifted
 from engine.core.errors import WorldError
+from engine.core.interrupts import shielded
+from engine.core.progress import Progress
 from engine.core.voxel import VOXEL, Array
 from engine.editing.modes import Edit, Fill, Paste
 from engine.editing.profiles import Masked
@@ -24,6 +27,8 @@ from engine.state.world_state import WorldState
 from engine.storage.folder import create_folder
 from engine.terrain.registry import new_terrain
 
+T = TypeVar("T")
+
 
 def _save_and_close(state: WorldState) -> None:
     with state.lock, closing(state):
@@ -33,7 +38,7 @@ def _save_and_close(state: WorldState) -> None:
 def _finalize(state: WorldState) -> None:
     """The garbage collector may call this on one of the very threads that saving waits for."""
     if threading.current_thread() is threading.main_thread():
-        _save_and_close(state)
+        shielded(lambda _: _save_and_close(state))
     else:
         threading.Thread(target=_save_and_close, args=(state,), daemon=False).start()
 
@@ -48,11 +53,15 @@ def _packed(voxels: Array) -> Array:
 
 
 class World:
-    """A saved world. Coordinates are whole voxels of 2 cm, and y is up."""
+    """A saved world. Coordinates are whole voxels of 2 cm, and y is up.
+
+    Threads may share it. Each call is whole or not made, even if it is interrupted.
+    """
 
     def __init__(self, state: WorldState) -> None:
         """Use `World.create` or `World.open`."""
-        self._open_state = state
+        self._state = state
+        self._copied_at: int | None = None  # the revision that `save_copy` last wrote
         self._finalizer = weakref.finalize(self, _finalize, state)
 
     @classmethod
@@ -61,26 +70,25 @@ class World:
     ) -> Self:
         """Make a world in a folder, and open it. Without a seed it gets a random one."""
         seed = None if seed is None else whole_number(seed, "seed")
-        create_folder(Path(path), new_terrain(seed, terrain))
+        shielded(lambda _: create_folder(Path(path), new_terrain(seed, terrain)))
         return cls.open(path)
 
     @classmethod
     def open(cls, path: str | os.PathLike[str]) -> Self:
         """Open a world. Nothing else can until it is closed."""
-        return cls(WorldState(Path(path)))
+        return shielded(lambda _: cls(WorldState(Path(path))))
 
     def surface(self, x: int, z: int) -> int:
         """The y of the first air above the topmost solid voxel, or 0 if nothing there is solid."""
         x, z = whole_number(x, "x"), whole_number(z, "z")
         check_box((x, 0, z), (x + 1, 1, z + 1), 1, "this column")
-        return self._state.surface(x, z)
+        return self._locked(lambda _: self._state.surface(x, z))
 
     def fill(self, shape: Shape, material: str) -> None:
         """Set every voxel of a shape to a block, by name, or to a color like "#rrggbb"."""
         if not isinstance(shape, Shape):
             raise TypeError(f"the shape must be a Box or a Sphere, not {shape!r}")
-        with self._state.lock:
-            self._state.apply(Edit(shape, Fill(self._state.palette.look(material))))
+        self._apply(Edit(shape, Fill(self._state.palette.look(material))))
 
     def stamp(self, lo: Int3, mask: Array, material: str) -> None:
         """Fill where a boolean array, indexed [x, y, z] from `lo`, is true. The rest stays."""
@@ -100,7 +108,7 @@ class World:
         if not 0 <= (level := whole_number(level, "level")) <= TOP_LEVEL:
             raise ValueError(f"the level must be from 0 to {TOP_LEVEL}, not {level}")
         check_box(box.lo, box.hi, MOST_ARRAY_VOXELS, "this box", level)
-        return self._state.read(box.lo, box.hi, level).view(VOXEL)
+        return self._locked(lambda _: self._state.read(box.lo, box.hi, level)).view(VOXEL)
 
     def infuse(self, lo: Int3, voxels: Array) -> None:
         """Write every voxel of an array, air too, with its first voxel at `lo`."""
@@ -109,15 +117,16 @@ class World:
             raise ValueError(f"voxels must be indexed [x, y, z], but have {voxels.ndim} dimensions")
         box = Box(lo, shifted(lo, voxels.shape))
         check_box(box.lo, box.hi, MOST_ARRAY_VOXELS, "this array")
-        known = np.zeros(256, bool)
-        known[list(block_table().by_material)] = True
+        known = block_table().known.copy()
+        known[list(self._state.foreign_blocks)] = True
         for plane in voxels["material"]:
             if not (valid := known[plane]).all():
                 raise ValueError(f"no block has the material number {plane[~valid][0]}")
-        self._state.apply(Edit(box, Paste(packed, lo)))
+        self._apply(Edit(box, Paste(packed, lo)))
 
     def colors(self, voxels: Array) -> Array:
         """The RGB of each voxel, as uint8 on a new last axis. Air is black."""
+        self._state.check_open()
         return self._state.palette.rgb[_packed(voxels).astype(np.uint16)]
 
     def import_vox(self, path: str | os.PathLike[str], lo: Int3, scale: int = 1) -> Box:
@@ -126,34 +135,40 @@ class World:
         if scale < 1:
             raise ValueError(f"the scale must be 1 or more, not {scale}")
         scene = read_vox(Path(path), scale)
-        with self._state.lock:
-            self._state.apply(edit := scene.placed_at(lo, self._state.palette))
+        self._apply(edit := scene.placed_at(lo, self._state.palette))
         return Box(*edit.shape.bounds())
 
     def export(self, path: str | os.PathLike[str], lo: Int3, hi: Int3) -> None:
         """Write a box as MagicaVoxel or binary glTF, as the name ends in .vox or .glb."""
-        cells = Cells(self._state.pristine, self._state.snapshot().read)
-        export_box(cells, self._state.palette, Path(path), Box(lo, hi))
+        file, box, state = Path(path), Box(lo, hi), self._state
+        cells = Cells(state.pristine, self._locked(lambda _: state.snapshot()).read)
+        shielded(lambda progress: export_box(cells, state.palette, file, box, progress))
 
     def undo(self) -> bool:
         """Take back the last edit, even one from an earlier run. False if there is none."""
-        return self._state.undo() is not None
+        return self._locked(self._state.undo) is not None
 
     def redo(self) -> bool:
         """Make the last undone edit again. False if there is none."""
-        return self._state.redo() is not None
+        return self._locked(self._state.redo) is not None
 
     def flush(self) -> None:
         """Return once every edit is safely on disk, or raise WorldError and keep them."""
-        self._state.flush()
+        self._state.check_open()
+        shielded(lambda _: self._state.flush())
+
+    def save_copy(self, path: str | os.PathLike[str]) -> None:
+        """Write the world to a new folder, with its history and the edits that are not saved."""
+
+        def copy(_: Progress) -> None:
+            self._state.save_copy(Path(path))
+            self._copied_at = self._state.feed.revision
+
+        self._locked(copy)
 
     def close(self) -> None:
-        """Flush and let go. If flushing fails the world stays open, so you can try again."""
-        with self._open_state.lock:  # so that no other thread's edit comes after the flush
-            if self._finalizer.alive:
-                self.flush()
-                self._finalizer.detach()
-                self._open_state.close()
+        """Flush and let go. If that would lose edits the world stays open, so you can try again."""
+        shielded(lambda _: self._close())
 
     def __enter__(self) -> Self:
         return self
@@ -161,8 +176,28 @@ class World:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    @property
-    def _state(self) -> WorldState:
-        if not self._finalizer.alive:
-            raise WorldError(f"{self._open_state.folder} has been closed")
-        return self._open_state
+    def _apply(self, edit: Edit) -> None:
+        self._locked(lambda progress: self._state.apply(edit, progress=progress))
+
+    def _locked(self, work: Callable[[Progress], T]) -> T:
+        """Do some work as the writer of the open world, where no interrupt can reach it."""
+
+        def as_writer(progress: Progress) -> T:
+            with self._state.lock:
+                self._state.check_open()
+                return work(progress)
+
+        return shielded(as_writer)
+
+    def _close(self) -> None:
+        state = self._state
+        with state.lock:  # so that no other thread's edit comes after the flush
+            if state.closed:
+                return
+            try:
+                state.flush()
+            except WorldError:
+                if self._copied_at != state.feed.revision:
+                    raise
+            self._finalizer.detach()
+            state.close()

@@ -214,6 +214,7 @@ TEXTURES: dict[str, Callable[[Random], Array]] = {
     "metal": metal,
     "glass": see_through("bfe0ea", 0.22),
     "lamp": mottled("ffd98c", "fff1c4", 0.01, 3),
+    "unknown": lambda _: mix(rgb("d62bd0"), rgb("241c26"), (X // 2 + Y // 2) % 2),
 }
 
 

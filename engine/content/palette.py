@@ -5,6 +5,7 @@ import warnings
 
 import numpy as np
 
+from engine.content.blocks import NAMED_MATERIALS
 from engine.content.table import CUSTOM_MATERIALS, block_table
 from engine.core.errors import DamagedRecord
 from engine.core.voxel import Array, look_of
@@ -53,7 +54,7 @@ class Palette:
     def name(self, look: int) -> str:
         """The inverse of `look`."""
         block = block_table().by_material[look & 0xFF]
-        if block.name in block_table().named:
+        if block.id < NAMED_MATERIALS:
             return block.name
         finish = "" if block.finish == "matte" else f":{block.finish}"
         return f"#{self.rgb[look].tobytes().hex()}{finish}"

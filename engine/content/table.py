@@ -36,7 +36,12 @@ class BlockTable:
     def __init__(self, blocks: list[Block]) -> None:
         self.named = {block.name: block for block in blocks}
         self.by_material = {block.id: block for block in [*blocks, *_custom_blocks()]}
-        self.texture_names = list(dict.fromkeys(t for block in blocks for t in block.textures))
+        self.known = np.isin(range(256), list(self.by_material))  # by material
+        # A world from another Smidgen may hold any id. It is drawn as a solid, marked cube.
+        for material in np.flatnonzero(~self.known).tolist():
+            self.by_material[material] = Block("unknown block", material, ("unknown",) * 6)
+        textures = (name for block in self.by_material.values() for name in block.textures)
+        self.texture_names = list(dict.fromkeys(textures))
         self.traits = np.zeros((TEXTURE + 6, 256), np.uint16)
         self.collides = np.zeros(256, bool)
         for material, block in self.by_material.items():
@@ -75,8 +80,8 @@ class BlockTable:
         weight = texels[..., 3:]
         average = (texels[..., :3] * weight).sum(axis=1) / weight.sum(axis=1)
         colors = np.zeros((256, 3), np.uint8)
-        for block in self.named.values():
-            if block.drawn:
+        for block in self.by_material.values():
+            if block.textures:
                 colors[block.id] = average[self.texture_names.index(block.textures[0])].round()
         return colors
 

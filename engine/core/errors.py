@@ -9,6 +9,17 @@ class DamagedRecord(WorldError):
     """One record cannot be read. The rest of the world may be sound."""
 
 
+class DiskError(WorldError):
+    """The system would not let a file be read or written. The file itself may be sound."""
+
+    def __init__(self, attempt: str, cause: str) -> None:
+        super().__init__(attempt, cause)
+        self.cause = cause
+
+    def __str__(self) -> str:
+        return ": ".join(self.args)
+
+
 REPAIR_HINT = "`smidgen check WORLD --repair` salvages the rest"
 
 

@@ -57,6 +57,8 @@ def whole_number(value: Any, name: str) -> int:
 def real_number(value: Any, name: str) -> float:
     if isinstance(value, bool) or not isinstance(value, numbers.Real):
         raise TypeError(f"{name} must be a number, not {value!r}")
+    if isinstance(value, np.floating):
+        value = float(value)  # or the comparison is made in its own precision
     if not -(2**53) < cast(float, value) < 2**53:
         raise ValueError(f"{name} must be a finite number of voxels, not {value}")
     return float(value)

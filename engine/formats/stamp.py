@@ -59,6 +59,6 @@ def _decode(data: bytes) -> Clip:
             raise ValueError
     except (ValueError, TypeError, KeyError, msgpack.UnpackException):
         raise DamagedRecord("it is damaged, or not a stamp") from None
-    if any(look & 0xFF not in block_table().by_material for look in looks):
+    if not all(block_table().known[look & 0xFF] for look in looks):
         raise DamagedRecord("it holds a block that this Smidgen does not know")
     return Clip(voxels, used)

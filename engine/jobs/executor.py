@@ -78,7 +78,7 @@ class JobExecutor:
     def __init__(self, config: WorkerConfig) -> None:
         self._pristine = Pristine(config.terrain)
         self._generator = self._pristine.generator
-        self._database = open_database(config.folder)
+        self._database = open_database(config.folder, read_only=True)
         self._mesher = make_mesher(block_table(), config.mesher)
         self._cache = MeshCache(
             config.folder, config.mesh_cache_mb, (config.terrain, config.mesher)

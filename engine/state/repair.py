@@ -1,14 +1,15 @@
 """Rebuilds a damaged world, coarse levels and all, from what can still be read."""
 
 import itertools
+import secrets
 import shutil
-import tempfile
 import time
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 from engine.core.coords import Key
 from engine.core.errors import WorldError
+from engine.core.files import move, work_folder
 from engine.core.progress import Progress, no_progress
 from engine.state.world_state import WorldState
 from engine.storage.check import Findings, Report, survey
@@ -22,27 +23,40 @@ _BATCH = 2000  # chunks rebuilt in one transaction
 
 
 def repair(folder: Path, progress: Progress = no_progress) -> Report:
-    """Keep the files as they are in a subfolder, then replace the database with a rebuilt one."""
+    """Replace the database with a rebuilt one, and keep the files as they were in a subfolder."""
     with closing(Salvage(folder)) as salvage:  # what is not a world is refused before it is locked
         make_generator(terrain := salvage.terrain())
     lock = lock_folder(folder)
     try:
-        prefix = time.strftime("before-repair-%Y-%m-%d-")
-        kept_in = Path(tempfile.mkdtemp(prefix=prefix, dir=folder))
-        for file in folder.glob(f"{FILE_NAME}*"):
-            shutil.copy2(file, kept_in)
-        with tempfile.TemporaryDirectory(prefix=".repairing-", dir=folder) as scratch:
-            create_folder(Path(scratch), terrain)
-            with closing(Salvage(folder)) as salvage, closing(WorldState(Path(scratch))) as state:
+        with work_folder(folder) as work:
+            create_folder(rebuilt := work / "rebuilt", terrain)
+            with closing(Salvage(folder)) as salvage, closing(WorldState(rebuilt)) as state:
                 found = _rebuild(salvage, state, progress)
-            for suffix in ("-wal", "-shm"):
-                (folder / (FILE_NAME + suffix)).unlink(missing_ok=True)
-            Path(scratch, FILE_NAME).replace(folder / FILE_NAME)
+            kept_in = _keep_a_copy(folder, work)
+            _replace_database(folder, rebuilt / FILE_NAME, work)
     except OSError as error:
         raise WorldError(f"cannot repair {folder}: {error.strerror}") from None
     finally:
         lock.release()
     return Report(found.chunks, found.problems, found.foreign_blocks, kept_in)
+
+
+def _keep_a_copy(folder: Path, work: Path) -> Path:
+    (copy := work / "copy").mkdir()
+    for file in folder.glob(f"{FILE_NAME}*"):
+        shutil.copy2(file, copy)
+    name = time.strftime("before-repair-%Y-%m-%d-") + secrets.token_hex(4)
+    return move(copy, folder / name)
+
+
+def _replace_database(folder: Path, new: Path, work: Path) -> None:
+    """The old log must never meet the new database, nor the old database lose its log."""
+    with ExitStack() as put_back:
+        for name in (f"{FILE_NAME}-shm", f"{FILE_NAME}-wal"):
+            if (folder / name).exists():
+                put_back.callback(move, move(folder / name, work / name), folder / name)
+        move(new, folder / FILE_NAME)
+        put_back.pop_all()
 
 
 def _rebuild(salvage: Salvage, state: WorldState, progress: Progress) -> Findings:
@@ -62,6 +76,7 @@ def _rebuild(salvage: Salvage, state: WorldState, progress: Progress) -> Finding
     write_batch()
     state.store.put(_unbroken_history(found))
     state.flush()
+    state.database.fold_log()
     return found
 
 

@@ -13,9 +13,11 @@ from pathlib import Path
 from typing import Any
 
 from engine.content.palette import Palette
+from engine.content.table import block_table
 from engine.core.boxes import check_inside, check_size
 from engine.core.coords import CHUNK, WORLD_HI, WORLD_LO, Int3, Key, chunk_origin, in_world
 from engine.core.errors import WorldError
+from engine.core.files import clear_abandoned_work
 from engine.core.progress import Progress, no_progress
 from engine.core.voxel import AIR, CHUNK_SHAPE, Array, materials
 from engine.editing.modes import Edit, is_solid
@@ -30,6 +32,7 @@ from engine.state.pristine import Pristine
 from engine.state.snapshot import MovingSnapshot, Snapshot
 from engine.state.upkeep import Upkeep
 from engine.state.visiting import CommitWatcher
+from engine.storage.backup import copy_database
 from engine.storage.chunk import Chunk
 from engine.storage.database import Rows
 from engine.storage.folder import lock_folder, open_database
@@ -50,13 +53,15 @@ class WorldState:
     def __init__(self, folder: Path, read_only: bool = False) -> None:
         self.folder, self.read_only = folder.absolute(), read_only
         self.lock = threading.RLock()
-        self._closed = self._following = False
+        self.closed = self._following = False
         with ExitStack() as opened:
-            self.database = database = opened.enter_context(closing(open_database(self.folder)))
+            self.database = database = open_database(self.folder, read_only)
+            opened.callback(database.close)
             self.terrain = database.terrain()
             self.pristine = Pristine(self.terrain)
             if not read_only:  # only now: a world that is refused stays untouched
                 opened.callback(lock_folder(self.folder).release)
+                clear_abandoned_work(self.folder)
             with database.reading():
                 self.meta, revision = database.meta(), database.revision()
                 step_sizes = {} if read_only else database.history_sizes()
@@ -81,6 +86,11 @@ class WorldState:
     @property
     def generator(self) -> Generator:
         return self.pristine.generator
+
+    @property
+    def foreign_blocks(self) -> dict[int, str]:
+        """The names, by id, of blocks that we lack and another Smidgen has offered this world."""
+        return block_table().foreign(self.meta.get("blocks"))
 
     @property
     def known_revision(self) -> float:
@@ -195,7 +205,26 @@ class WorldState:
         self.catch_up()
         self.store.flush()
 
-    def unsaved_rows(self) -> Rows:
+    def save_copy(self, target: Path) -> None:
+        """Write the world, with the changes that are not saved yet, to a new folder."""
+        unsaved = self._unsaved_rows()
+        if not self.database.is_in_place:  # then only the open connection still reaches its files
+            copy_database(self.database, target, unsaved)
+            return
+        with closing(open_database(self.folder, read_only=True)) as own:  # it holds up no edit
+            copy_database(own, target, unsaved)
+
+    def check_open(self) -> None:
+        if self.closed:
+            raise WorldError(f"{self.folder} has been closed")
+
+    def close(self) -> None:
+        """Let go of the world without saving more. Call `flush` first."""
+        with self.lock:
+            self.closed = True
+            self._opened.close()  # the threads before the folder's lock, so no write outlives it
+
+    def _unsaved_rows(self) -> Rows:
         """All that a copy of the database lacks."""
         with suppress(WorldError):
             self.catch_up()
@@ -211,12 +240,6 @@ class WorldState:
         )
         return rows
 
-    def close(self) -> None:
-        """Let go of the world without saving more. Call `flush` first."""
-        with self.lock:
-            self._closed = True
-            self._opened.close()  # the threads before the folder's lock, so no write outlives it
-
     def _first_air(self, x: int, y: int, z: int) -> int:
         while y < WORLD_HI[1]:
             air = materials(self.cells.box((x, y, z), (x + 1, y + CHUNK, z + 1))).ravel() == AIR
@@ -228,8 +251,7 @@ class WorldState:
     def _check_writable(self) -> None:
         if self.read_only:
             raise WorldError(f"{self.folder} is open for reading only")
-        if self._closed:
-            raise WorldError(f"{self.folder} has been closed")
+        self.check_open()
         self._bound_backlog()
         if self.store.unsaved_bytes > MOST_UNSAVED_BYTES:
             self.flush()  # raises, and so pauses editing, for as long as saving fails

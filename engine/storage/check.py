@@ -63,6 +63,7 @@ def survey(salvage: Salvage, keep: Callable[[Key, Chunk], None], progress: Progr
             records.unpack_commit(*row)
         except DamagedRecord as error:
             found.problems.append(str(error))
+    salvage.check_undisturbed()
     found.problems += [f"some of the {name} table cannot be read" for name in sorted(salvage.gaps)]
     return found
 
@@ -85,7 +86,7 @@ def _survey_chunks(
     salvage: Salvage, found: Findings, keep: Callable[[Key, Chunk], None], progress: Progress
 ) -> None:
     seen, listed = set(), salvage.chunk_keys()
-    foreign, present = block_table().foreign(found.meta.get("blocks")), np.zeros(256, bool)
+    present = np.zeros(256, bool)
     for level, x, y, z, record in salvage.rows("chunks", "level, x, y, z, record"):
         seen.add(key := (level, x, y, z))
         progress(len(seen) / max(len(listed), len(seen)))
@@ -98,9 +99,10 @@ def _survey_chunks(
         if level == 0:
             found.chunks += 1
             keep(key, chunk)
-            if foreign:
-                present[materials(words)] = True
+            present[materials(words[0, 0, :1] if chunk.is_uniform else words)] = True
     found.problems += [str(damaged_chunk(key, "it is missing")) for key in sorted(listed - seen)]
+    unnamed = {n: f"number {n}" for n in np.flatnonzero(~block_table().known).tolist()}
+    foreign = unnamed | block_table().foreign(found.meta.get("blocks"))
     found.foreign_blocks = [name for material, name in foreign.items() if present[material]]
 
 

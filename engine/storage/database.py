@@ -1,6 +1,7 @@
 """One connection to a world's SQLite file. See docs/save-format.md."""
 
 import sqlite3
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -9,10 +10,17 @@ from pathlib import Path
 from typing import Any
 
 from engine.core.coords import Int3, Key
-from engine.core.errors import DamagedRecord, WorldError
+from engine.core.errors import DamagedRecord, DiskError, WorldError
 from engine.core.terrain_spec import TerrainSpec
 from engine.storage import records, schema
 from engine.storage.chunk import Chunk
+from engine.storage.connection import (
+    Connection,
+    connect_to_read,
+    is_disk_fault,
+    log_of,
+    why_unwritable,
+)
 
 FILE_NAME = "world.db"
 _KEPT_COMMITS = 100  # about a minute of building, for a visitor who has fallen behind
@@ -48,26 +56,36 @@ class Database:
     It reads any format, even as another process migrates the world, and writes only the newest.
     """
 
-    def __init__(self, path: Path, create: TerrainSpec | None = None) -> None:
+    def __init__(
+        self, path: Path, create: TerrainSpec | None = None, read_only: bool = False
+    ) -> None:
         self.path = path
-        self._lock = threading.RLock()
+        self._lock, self._closed = threading.RLock(), False
         try:
-            self._sql = sqlite3.connect(
-                f"{path.resolve().as_uri()}?mode={'rwc' if create else 'rw'}",
-                uri=True,
-                isolation_level=None,
-                check_same_thread=False,
-            )
+            mode = "mode=rwc" if create else "mode=rw"
+            self._sql = connect_to_read(path) if read_only else Connection(path, mode)
         except sqlite3.Error as error:
-            raise self._explained("open", error) from None
+            raise self._explained("open", error, path) from None
         try:
             self._prepare(create)
         except WorldError:
             self.close()
             raise
+        self._opened = self._identity()
+
+    @property
+    def is_in_place(self) -> bool:
+        """False once its files have been moved or deleted. Writing to them would still succeed."""
+        return self._identity() == self._opened
+
+    def _identity(self) -> list[int | None]:
+        if sys.platform == "win32":
+            return []  # where an open file stays put, and a network drive may renumber it
+        files = self.path, log_of(self.path)
+        return [file.stat().st_ino if file.exists() else None for file in files]
 
     def _prepare(self, create: TerrainSpec | None) -> None:
-        with self._using("create" if create else "open") as sql:
+        with self._using("create" if create else "open", self.path) as sql:
             sql.execute("PRAGMA trusted_schema = OFF")
             sql.execute("PRAGMA cell_size_check = ON")
             sql.execute("PRAGMA journal_size_limit = 16777216")
@@ -85,23 +103,31 @@ class Database:
             with self.reading():
                 schema.check_identity(sql, self.path)
 
-    def _explained(self, verb: str, error: Exception) -> WorldError:
+    def _explained(self, verb: str, error: Exception, written: Path | None) -> WorldError:
         if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
             return DamagedRecord(f"cannot {verb} {self.path}: it is damaged ({error})")
+        if is_disk_fault(error):
+            cause = why_unwritable(written.parent) if written else None
+            return DiskError(f"cannot {verb} {self.path}", cause or str(error))
         return WorldError(f"cannot {verb} {self.path}: {error}")
 
     @contextmanager
-    def _using(self, verb: str) -> Iterator[sqlite3.Connection]:
+    def _using(self, verb: str, written: Path | None = None) -> Iterator[sqlite3.Connection]:
+        """`verb`, and the file that is `written` if one is, are for the error."""
         with self._lock:
+            if self._closed:
+                raise WorldError(f"{self.path.parent} has been closed")
             try:
                 yield self._sql
             except (sqlite3.Error, UnicodeDecodeError) as error:
-                raise self._explained(verb, error) from None
+                raise self._explained(verb, error, written) from None
+            finally:
+                self._sql.check_undisturbed()
 
     @contextmanager
     def transaction(self, verb: str) -> Iterator[sqlite3.Connection]:
         """Commit all that is written inside, or none of it. `verb` is for the error."""
-        with self._using(verb) as sql, sql:
+        with self._using(verb, self.path) as sql, sql:
             sql.execute("BEGIN IMMEDIATE")
             yield sql
 
@@ -235,9 +261,15 @@ class Database:
 
     def copy_to(self, path: Path) -> None:
         """Copy the database as it is at one moment."""
-        with self._using("copy") as sql, closing(sqlite3.connect(path)) as copy:
+        with self._using("copy", path) as sql, closing(Connection(path, "mode=rwc")) as copy:
             sql.backup(copy)
+
+    def fold_log(self) -> None:
+        """Move every commit into the main file. Closing does too, but keeps quiet if it fails."""
+        with self._using("save to", self.path) as sql:
+            sql.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:
         with self._lock:
+            self._closed = True
             self._sql.close()

@@ -7,6 +7,7 @@ from typing import Any
 from filelock import BaseFileLock, FileLock, Timeout
 
 from engine.core.errors import WorldError
+from engine.core.files import move
 from engine.core.terrain_spec import TerrainSpec
 from engine.storage.database import FILE_NAME, Database
 
@@ -26,9 +27,9 @@ def require_world(folder: Path) -> None:
             raise WorldError(f"{file} is a link, and a world's files must be inside its folder")
 
 
-def open_database(folder: Path) -> Database:
+def open_database(folder: Path, read_only: bool = False) -> Database:
     require_world(folder)
-    return Database(folder / FILE_NAME)
+    return Database(folder / FILE_NAME, read_only=read_only)
 
 
 def lock_folder(folder: Path) -> BaseFileLock:
@@ -56,7 +57,7 @@ def create_folder(folder: Path, spec: TerrainSpec) -> None:
                 raise WorldError(f"there is already a world at {folder}")
             draft.unlink(missing_ok=True)
             Database(draft, create=spec).close()
-            draft.replace(folder / FILE_NAME)
+            move(draft, folder / FILE_NAME)
         finally:
             lock.release()
     except OSError as error:
@@ -70,7 +71,7 @@ def last_saved(folder: Path) -> float:
 
 def describe(folder: Path) -> dict[str, Any]:
     """Facts about a world, which may be open elsewhere."""
-    with closing(open_database(folder)) as database:
+    with closing(open_database(folder, read_only=True)) as database:
         spec, edited = database.terrain(), database.edited_chunks()
         version = database.format_version()
     return {

@@ -2,11 +2,11 @@
 
 import filecmp
 import os
-import shutil
 import sqlite3
 from pathlib import Path
 
 from engine.core.errors import WorldError
+from engine.core.files import move, work_folder
 from engine.storage import schema
 from engine.storage.database import FILE_NAME, Database
 
@@ -49,17 +49,14 @@ def migrate(database: Database) -> Path | None:
 
 def _back_up(database: Database, name: str) -> Path:
     """The copy gets its name only once it is whole, and never takes that of a different one."""
-    partial = database.path.with_name(f".{name}")
-    shutil.rmtree(partial, ignore_errors=True)
-    partial.mkdir()
-    try:
+    folder = database.path.parent
+    with work_folder(folder) as work:
+        (partial := work / name).mkdir()
         database.copy_to(partial / FILE_NAME)
-        backup, number = partial.with_name(name), 1
+        backup, number = folder / name, 1
         while os.path.lexists(backup):
             earlier = backup / FILE_NAME
             if earlier.is_file() and filecmp.cmp(earlier, partial / FILE_NAME, shallow=False):
                 return backup  # from an attempt that failed
-            backup = partial.with_name(f"{name}-{(number := number + 1)}")
-        return partial.rename(backup)
-    finally:
-        shutil.rmtree(partial, ignore_errors=True)
+            backup = folder / f"{name}-{(number := number + 1)}"
+        return move(partial, backup)

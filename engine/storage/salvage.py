@@ -3,13 +3,14 @@
 import itertools
 import sqlite3
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from engine.core.coords import Key
 from engine.core.errors import WorldError
 from engine.core.terrain_spec import TerrainSpec
+from engine.storage.connection import connect_to_read, is_disk_fault
 from engine.storage.database import FILE_NAME
 from engine.storage.folder import require_world
 from engine.storage.records import unpack_terrain
@@ -23,16 +24,11 @@ class Salvage:
         require_world(folder)
         self.gaps: set[str] = set()  # the tables that had rows which could not be reached
         self._path = path = folder / FILE_NAME
-        # Read-only leaves an empty log behind; read-write would fold an existing log into the file.
-        mode = "ro" if (folder / f"{FILE_NAME}-wal").exists() else "rw"
         try:
-            self._sql = sqlite3.connect(
-                f"{path.resolve().as_uri()}?mode={mode}", uri=True, isolation_level=None
-            )
+            self._sql = connect_to_read(path)
         except sqlite3.Error as error:
             raise WorldError(f"cannot open {path}: {error}") from None
         try:
-            self._sql.execute("PRAGMA query_only = ON")
             self._sql.execute("PRAGMA trusted_schema = OFF")
             self._sql.execute("PRAGMA cell_size_check = ON")
             self._sql.execute("PRAGMA writable_schema = ON")  # lets a truncated file be read
@@ -43,6 +39,7 @@ class Salvage:
             self.close()
             if isinstance(error, WorldError):
                 raise
+            self._refuse_disk_fault(error)
             raise WorldError(
                 f"{path} is damaged beyond repair ({error}); restore a backup"
             ) from None
@@ -62,6 +59,7 @@ class Salvage:
         try:
             (fault,) = self._sql.execute("PRAGMA integrity_check(1)").fetchone()
         except _UNREADABLE as error:
+            self._refuse_disk_fault(error)
             fault = str(error)
         faults = [f"the database's structure is damaged: {fault.splitlines()[-1]}"] * (
             fault != "ok"
@@ -72,7 +70,7 @@ class Salvage:
     def chunk_keys(self) -> set[Key]:
         """The chunks that the index knows of, as far as it can be read."""
         keys, query = set(), "SELECT level, x, y, z FROM chunks ORDER BY level, x, z, y"
-        with suppress(*_UNREADABLE):
+        with self._past_damage():
             for key in self._sql.execute(query):
                 if all(type(n) is int for n in key) and 0 <= key[0] < 64:
                     keys.add(key)
@@ -82,24 +80,37 @@ class Salvage:
         """Every row that can be reached. Past a bad page it leaps ahead, and then works back."""
         start = -(2**62)
         while True:
-            try:
+            with self._past_damage():
                 for rowid, *values in self._scan(table, columns, start):
                     start = rowid + 1
                     yield values
                 return
-            except _UNREADABLE:
-                self.gaps.add(table)
+            self.gaps.add(table)
             start = max(start, 0)
-            try:  # the cursor reads a row ahead, so this one may be sound
+            with self._past_damage():  # the cursor reads a row ahead, so this one may be sound
                 yield from (values for _, *values in self._scan(table, columns, start, only=True))
-            except _UNREADABLE:
-                self.gaps.add(table)
             if (resumed := self._first_readable(table, start + 1)) is None:
                 return
             start = resumed
 
+    def check_undisturbed(self) -> None:
+        """Call before trusting what was read."""
+        self._sql.check_undisturbed()
+
     def close(self) -> None:
         self._sql.close()
+
+    @contextmanager
+    def _past_damage(self) -> Iterator[None]:
+        try:
+            yield
+        except _UNREADABLE as error:
+            self._refuse_disk_fault(error)
+
+    def _refuse_disk_fault(self, error: BaseException) -> None:
+        """What the disk would not give may be sound, so it is neither reported nor dropped."""
+        if is_disk_fault(error):
+            raise WorldError(f"cannot read {self._path}: {error}") from None
 
     def _scan(self, table: str, columns: str, start: int, only: bool = False) -> Any:
         where = "rowid = ?" if only else "rowid >= ? ORDER BY rowid"
@@ -109,11 +120,10 @@ class Salvage:
 
     def _first_readable(self, table: str, start: int) -> int | None:
         def readable(rowid: int) -> bool:
-            try:
+            with self._past_damage():
                 self._sql.execute(f"SELECT 1 FROM {table} WHERE rowid = ?", (rowid,)).fetchall()
-            except _UNREADABLE:
-                return False
-            return True
+                return True
+            return False
 
         nearby = range(start, start + 4096)
         leaps = (start + int(4096 * 1.02**n) for n in range(1200))

@@ -9,6 +9,9 @@ import click
 
 from engine.core.boxes import size_of
 from engine.core.coords import VOXELS_PER_M, Float3, Int3, int3, to_metres
+from engine.core.interrupts import shielded
+from engine.core.progress import Progress
+from engine.editing.modes import Edit
 from engine.editing.shapes import Box
 from engine.formats.export import export_box
 from engine.formats.registry import export_suffixes
@@ -43,6 +46,11 @@ def _before_the_player(state: WorldState, size: Int3) -> Int3:
     return x - size[0] // 2, state.surface(x, z), z - size[2] // 2
 
 
+def _apply_and_save(state: WorldState, edit: Edit, progress: Progress) -> None:
+    state.apply(edit, progress=progress)
+    state.flush()
+
+
 @click.command("import")
 @click.argument("world")
 @click.argument(
@@ -58,8 +66,8 @@ def import_(world: str, file: Path, at: Float3 | None, scale: int) -> None:
         scene = read_vox(file, scale)
         size = int3(side * scale for side in size_of(*scene.model.bounds()))
         lo = _nearest(at) if at else _before_the_player(state, size)
-        state.apply(scene.placed_at(lo, state.palette), progress=partial(report, "Importing"))
-        state.flush()
+        edit = scene.placed_at(lo, state.palette)
+        shielded(partial(_apply_and_save, state, edit), partial(report, "Importing"))
     print(f"Placed {file.name}, {_metres(size, ' x ')} m, at {_metres(lo, ',')}")
 
 
@@ -93,7 +101,8 @@ def check(world: str, repair: bool) -> None:
     """Verify every record of a world."""
     folder = home.existing_world(world)
     with progress_bar() as report:
-        found = (repairs.repair if repair else checks.check)(folder, partial(report, "Checking"))
+        work = partial(repairs.repair if repair else checks.check, folder)
+        found = shielded(work, partial(report, "Checking"))
     for problem in found.problems[:_MOST_LISTED]:
         print(f"Lost: {problem}" if repair else f"Found: {problem}")
     if len(found.problems) > _MOST_LISTED:

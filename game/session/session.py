@@ -8,7 +8,6 @@ from typing import Any
 
 from engine.core.coords import VOXELS_PER_M, Float3
 from engine.state.editor import Editor
-from engine.storage.backup import copy_world
 from engine.streaming.budgets import Budgets
 from game.rendering.scene import Ambience
 from game.session.aimed_voxels import AimedVoxels
@@ -141,8 +140,7 @@ class Session:
             self.state.flush()
 
     def save_copy(self, target: Path) -> None:
-        """Write the world, with the edits that are not saved yet, to a new folder."""
-        copy_world(self.state.folder, target, self.state.unsaved_rows())
+        self.state.save_copy(target)
 
     def back_up(self) -> None:
         target = backup_folder(self.state.folder)

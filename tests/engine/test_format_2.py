@@ -216,3 +216,16 @@ def test_a_backup_that_is_already_there_is_never_replaced(old):
     World.open(old).close()
     assert (mine / "world.db").read_bytes() == (FIXTURES / "world-1" / "world.db").read_bytes()
     assert contents(old / "format-1-backup-2") == contents(ORIGINAL)
+
+
+def test_a_block_that_the_table_lacks_is_solid_marked_and_can_be_copied(world, home):
+    world._state.apply(Edit(Box((0, 0, 0), (4, 4, 4)), Fill(99)))
+    world.close()
+    assert check(home / "w").foreign_blocks == ["number 99"]
+    with World.open(home / "w") as again:
+        again._state.remember("blocks", {"ruby": 99})
+        again.infuse((10, 0, 0), voxels := again.extract((0, 0, 0), (4, 4, 4)))
+        red, green, blue = again.colors(voxels)[0, 0, 0].tolist()
+        assert again.surface(11, 1) == 4 and min(red, blue) > 2 * green
+        assert again.extract((0, 0, 0), (1, 1, 1), level=2)["material"].item() == 99
+        again.export(home / "ruby.glb", (0, 0, 0), (4, 4, 4))  # which refuses if nothing is drawn

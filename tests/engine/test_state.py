@@ -21,7 +21,6 @@ from engine.state.change import Cause, Change, ChangeKind, ChunkChange
 from engine.state.editor import Editor
 from engine.state.feed import Feed
 from engine.storage import store
-from engine.storage.backup import copy_world
 from engine.storage.chunk import PRISTINE, Chunk
 from engine.storage.database import Database
 from engine.storage.folder import describe
@@ -319,7 +318,7 @@ def test_when_the_coarse_levels_fail_editing_pauses_and_the_voxels_can_be_rescue
         world.fill(Box((0, 0, 0), (448, 448, 448)), "#123456")
         with pytest.raises(WorldError, match="cannot prepare"):
             world.fill(Box((0, 500, 0), (1, 501, 1)), "brick")
-        copy_world(home / "w", home / "rescued", world._state.unsaved_rows())
+        world.save_copy(home / "rescued")
     with World.open(home / "rescued") as rescued:
         assert rescued.colors(rescued.extract((9, 9, 9), (10, 10, 10))).tobytes().hex() == "123456"
 
@@ -337,7 +336,7 @@ def test_a_world_that_is_collected_on_its_own_thread_is_saved(home, monkeypatch)
         world.cycle, state = world, world._state
         del world
         state.upkeep.wake(hurry=True)
-        wait_for(lambda: state._closed)
+        wait_for(lambda: state.closed)
     finally:
         gc.enable()
     assert describe(home / "w")["edited_chunks"] == 1

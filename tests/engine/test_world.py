@@ -36,7 +36,7 @@ def test_the_public_names():
         if name[0] != "_"
     }
     assert {name: " ".join(p for p in given if p != "self") for name, given in methods.items()} == {
-        "create": "path seed terrain", "open": "path", "close": "", "flush": "", "undo": "", "redo": "",
+        "create": "path seed terrain", "open": "path", "close": "", "flush": "", "undo": "", "redo": "", "save_copy": "path",
         "surface": "x z", "fill": "shape material", "stamp": "lo mask material", "colors": "voxels",
         "extract": "lo hi level", "infuse": "lo voxels", "import_vox": "path lo scale", "export": "path lo hi",
     }  # fmt: skip
@@ -266,3 +266,20 @@ def test_the_examples_run(name, point, material, tmp_path, smidgen):
         assert world._state.palette.name(
             world.extract(point, np.add(point, 1)).view("<u4").item()
         ).startswith(material)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("real", [np.float16, np.float32, np.longdouble, np.uint8, np.int8])
+@pytest.mark.parametrize("whole", [np.int8, np.uint8, np.uint64])
+def test_a_numpy_number_acts_as_the_equal_python_one(tmp_path, real, whole):
+    far = (40_000_001, 0, 0)
+    with World.create(tmp_path, whole(127), "empty") as world:
+        world.fill(Sphere(far, real(5)), "brick")
+        assert world.extract((far[0] - 6, -6, -6), (far[0] + 6, 6, 6))["material"].sum() == 22 * 515
+        world.fill(Sphere(np.array([125, 125, 125], real), real(5)), "brick")
+        assert world.surface(whole(125), whole(125)) == 131
+        corner = np.array([127, 127, 127], whole)
+        world.stamp(corner, np.ones((200, 1, 1), bool), "stone")
+        world.infuse(corner, world.extract(corner, (400, 128, 128)))
+        assert (world.surface(326, whole(127)), world.surface(327, 127)) == (128, 0)
+        assert world.extract(corner // 2, corner, whole(1))["material"][100 - 63, 0, 0] == 3

@@ -23,7 +23,7 @@ def camera_on(app):
     def camera_on(world, **video):
         world.close()
         settings = Settings().changed("video", **{"quality": "low", "view_distance_m": 64, **video})
-        opened = open_world(world._open_state.folder, settings)
+        opened = open_world(world._state.folder, settings)
         camera = OffscreenRenderer(app, opened, settings)
         camera.see = lambda viewpoint, **style: np.asarray(
             camera.shoot(viewpoint, **{"hour": 11, **style})

@@ -1,6 +1,8 @@
+import shutil
 import sqlite3
+import subprocess
 import sys
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 
 import psutil
 import pytest
@@ -34,3 +36,34 @@ def zero_a_leaf(folder, tree):
     child = int.from_bytes(page[cell : cell + 4])
     data[4096 * (child - 1) : 4096 * child] = bytes(4096)
     (folder / "world.db").write_bytes(data)
+
+
+class SmallDisk:
+    """A real file system of its own, which can be filled up or made read-only."""
+
+    def __init__(self, path):
+        self.path = path
+
+    def fill(self):
+        with suppress(OSError), (self.path / "filler").open("wb", buffering=0) as file:
+            while True:
+                file.write(bytes(4096))
+        assert shutil.disk_usage(self.path).free == 0
+
+    def make_room(self):
+        (self.path / "filler").unlink()
+
+    def protect(self):
+        subprocess.run(["mount", "-o", "remount,ro", self.path], check=True)
+
+
+@contextmanager
+def small_disk(path):
+    path.mkdir()
+    mount = ["mount", "-t", "tmpfs", "-o", "size=4m", "smidgen", path]
+    if sys.platform != "linux" or subprocess.run(mount, capture_output=True).returncode:
+        pytest.skip("this test needs the right to mount a file system on Linux")
+    try:
+        yield SmallDisk(path)
+    finally:
+        subprocess.run(["umount", "--lazy", path], check=True)
