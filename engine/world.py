@@ -10,10 +10,11 @@ from typing import Self, TypeVar
 
 import numpy as np
 
+from engine.content.palette import own_look
 from engine.content.table import block_table
 from engine.core.boxes import check_box
 from engine.core.coords import TOP_LEVEL, Int3, shifted
-from engine.core.errors import WorldError
+from engine.core.errors import Refusal, WorldError
 from engine.core.interrupts import shielded
 from engine.core.progress import Progress
 from engine.core.voxel import VOXEL, Array
@@ -88,14 +89,15 @@ class World:
         """Set every voxel of a shape to a block, by name, or to a color like "#rrggbb"."""
         if not isinstance(shape, Shape):
             raise TypeError(f"the shape must be a Box or a Sphere, not {shape!r}")
-        self._apply(Edit(shape, Fill(self._state.palette.look(material))))
+        look, colors = own_look(material)
+        self._apply(Edit(shape, Fill(look), colors=colors))
 
     def stamp(self, lo: Int3, mask: Array, material: str) -> None:
         """Fill where a boolean array, indexed [x, y, z] from `lo`, is true. The rest stays."""
         if not isinstance(mask, np.ndarray) or mask.dtype != bool:
             raise TypeError("the mask must be a numpy array of booleans")
         if mask.ndim != 3:
-            raise ValueError(f"the mask must be indexed [x, y, z], but has {mask.ndim} dimensions")
+            raise Refusal(f"the mask must be indexed [x, y, z], but has {mask.ndim} dimensions")
         self.fill(Masked(whole_point(lo, "lo"), mask), material)
 
     def extract(self, lo: Int3, hi: Int3, level: int = 0) -> Array:
@@ -106,7 +108,7 @@ class World:
         """
         box = Box(lo, hi)
         if not 0 <= (level := whole_number(level, "level")) <= TOP_LEVEL:
-            raise ValueError(f"the level must be from 0 to {TOP_LEVEL}, not {level}")
+            raise Refusal(f"the level must be from 0 to {TOP_LEVEL}, not {level}")
         check_box(box.lo, box.hi, MOST_ARRAY_VOXELS, "this box", level)
         return self._locked(lambda _: self._state.read(box.lo, box.hi, level)).view(VOXEL)
 
@@ -114,14 +116,14 @@ class World:
         """Write every voxel of an array, air too, with its first voxel at `lo`."""
         lo, packed = whole_point(lo, "lo"), _packed(voxels)
         if voxels.ndim != 3:
-            raise ValueError(f"voxels must be indexed [x, y, z], but have {voxels.ndim} dimensions")
+            raise Refusal(f"voxels must be indexed [x, y, z], but have {voxels.ndim} dimensions")
         box = Box(lo, shifted(lo, voxels.shape))
         check_box(box.lo, box.hi, MOST_ARRAY_VOXELS, "this array")
         known = block_table().known.copy()
         known[list(self._state.foreign_blocks)] = True
         for plane in voxels["material"]:
             if not (valid := known[plane]).all():
-                raise ValueError(f"no block has the material number {plane[~valid][0]}")
+                raise Refusal(f"no block has the material number {plane[~valid][0]}")
         self._apply(Edit(box, Paste(packed, lo)))
 
     def colors(self, voxels: Array) -> Array:
@@ -133,9 +135,9 @@ class World:
         """Place a MagicaVoxel scene with the low corner of its voxels at `lo`. Returns its box."""
         lo, scale = whole_point(lo, "lo"), whole_number(scale, "scale")
         if scale < 1:
-            raise ValueError(f"the scale must be 1 or more, not {scale}")
+            raise Refusal(f"the scale must be 1 or more, not {scale}")
         scene = read_vox(Path(path), scale)
-        self._apply(edit := scene.placed_at(lo, self._state.palette))
+        self._apply(edit := scene.placed_at(lo))
         return Box(*edit.shape.bounds())
 
     def export(self, path: str | os.PathLike[str], lo: Int3, hi: Int3) -> None:

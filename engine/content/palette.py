@@ -1,20 +1,50 @@
 """A world's exact custom colors. The 16 bits of a custom look are an index into this table."""
 
+import copy
 import re
 import warnings
+from collections.abc import Iterable
 
 import numpy as np
 
 from engine.content.blocks import NAMED_MATERIALS
 from engine.content.table import CUSTOM_MATERIALS, block_table
-from engine.core.errors import DamagedRecord
+from engine.core.errors import DamagedRecord, Refusal
 from engine.core.voxel import Array, look_of
 
 COLOR_NAME = re.compile(r"#([0-9a-fA-F]{6})(?::(matte|glass|glowing))?")
 
 
+Colors = dict[int, str]  # the name of each custom look, such as "#ff8800:glass"
+
+
+def parse_color(material: str) -> tuple[bytes, str]:
+    """The RGB and the finish of "#rrggbb", "#rrggbb:glass" or "#rrggbb:glowing"."""
+    if (color := COLOR_NAME.fullmatch(material)) is None:
+        raise Refusal(
+            f"'{material}' is not a color like '#rrggbb', '#rrggbb:glass' or '#rrggbb:glowing'"
+        )
+    return bytes.fromhex(color[1]), color[2] or "matte"
+
+
+def own_look(material: str, number: int = 0) -> tuple[int, Colors]:
+    """A look for a block's name or a color, in no world's palette; and what a custom one means.
+
+    Colors that are used together each need a `number` of their own, below 256.
+    """
+    if not isinstance(material, str):
+        raise TypeError(f"a material is a block's name or '#rrggbb', not {material!r}")
+    if not material.startswith("#"):
+        return block_table()[material].id, {}
+    look = look_of(CUSTOM_MATERIALS[parse_color(material)[1]][0], number)
+    return look, {look: material}
+
+
 class Palette:
-    """Colors are only ever added, so a look keeps its meaning in old edits."""
+    """Colors are only ever added, so a look keeps its meaning in old edits.
+
+    Only a world's writer adds to its palette. All else brings its own `Colors`.
+    """
 
     def __init__(self, saved: dict[str, bytes]) -> None:
         self._looks: dict[str, dict[bytes, int]] = {finish: {} for finish in CUSTOM_MATERIALS}
@@ -39,17 +69,19 @@ class Palette:
         return {finish: b"".join(colors) for finish, colors in self._looks.items()}
 
     def look(self, material: str) -> int:
-        """The look of a block's name, "#rrggbb", "#rrggbb:glass" or "#rrggbb:glowing"."""
-        if not isinstance(material, str):
-            raise TypeError(f"a material is a block's name or '#rrggbb', not {material!r}")
-        if not material.startswith("#"):
-            return block_table()[material].id
-        color = COLOR_NAME.fullmatch(material)
-        if color is None:
-            raise ValueError(
-                f"'{material}' is not a color like '#rrggbb', '#rrggbb:glass' or '#rrggbb:glowing'"
-            )
-        return self.add(bytes.fromhex(color[1]), color[2] or "matte")
+        """The look of a block's name, or of a color, which is added if it is new."""
+        if material.startswith("#"):
+            return self.add(*parse_color(material))
+        return block_table()[material].id
+
+    def to_add(self, colors: Iterable[str]) -> "Palette":
+        """One that these colors can be added to on trial: a copy, if this one lacks any."""
+        if all(rgb in self._looks[finish] for rgb, finish in map(parse_color, colors)):
+            return self
+        trial = copy.copy(self)
+        trial._looks = {finish: dict(looks) for finish, looks in self._looks.items()}
+        trial.rgb = self.rgb.copy()
+        return trial
 
     def name(self, look: int) -> str:
         """The inverse of `look`."""
@@ -67,7 +99,7 @@ class Palette:
         if len(looks) == 256 * len(materials):
             warnings.warn(
                 f"this world has its {len(looks):,} {finish} colors; using the nearest of them",
-                stacklevel=4,
+                stacklevel=1,
             )
             known = np.fromiter(looks.values(), int)
             difference = self.rgb[known].astype(int) - tuple(rgb)

@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.content.atlas import ASSETS, load_textures
 from engine.content.blocks import FINISHES, NAMED_MATERIALS, PASSES, SHAPES, Block, read_blocks
+from engine.core.errors import Refusal
 from engine.core.rotations import FACES
 from engine.core.voxel import Array
 
@@ -52,7 +53,7 @@ class BlockTable:
         if name not in self.named:
             close = difflib.get_close_matches(name.lower(), self.named, 1)
             hint = f"did you mean '{close[0]}'?" if close else f"there are {', '.join(self.named)}"
-            raise ValueError(f"unknown block '{name}': {hint}")
+            raise Refusal(f"unknown block '{name}': {hint}")
         return self.named[name]
 
     def names_to_save(self, saved: object) -> dict[str, int]:

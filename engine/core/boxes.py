@@ -7,6 +7,7 @@ from collections.abc import Collection
 import numpy as np
 
 from engine.core.coords import WORLD_LIMITS, Int3, Key, Slices, in_world
+from engine.core.errors import Refusal
 from engine.core.voxel import Array
 
 
@@ -51,14 +52,14 @@ def keys_in(keys: Collection[Key], level: int, lo: Int3, hi: Int3) -> list[Key]:
 def check_size(voxels: int, most_voxels: int, what: str) -> None:
     if voxels > most_voxels:
         limit = f"2^{most_voxels.bit_length() - 1} ({most_voxels:,})"
-        raise ValueError(f"{what} spans {voxels:,} voxels; the limit is {limit}")
+        raise Refusal(f"{what} spans {voxels:,} voxels; the limit is {limit}")
 
 
 def check_inside(lo: Int3, hi: Int3, what: str, level: int = 0) -> None:
     """Refuse a box that has cells wholly outside the world."""
     inner = [(((a + 1) << level) - 1, ((b - 1) << level) + 1) for a, b in zip(lo, hi, strict=True)]
     if not all(map(in_world, zip(*inner, strict=True))):
-        raise ValueError(f"{what} reaches outside the world, whose limit is {WORLD_LIMITS}")
+        raise Refusal(f"{what} reaches outside the world, whose limit is {WORLD_LIMITS}")
 
 
 def check_box(lo: Int3, hi: Int3, most_voxels: int, what: str, level: int = 0) -> None:

@@ -1,4 +1,11 @@
-"""The errors that are the fault of a file, not of the caller."""
+"""The errors that are no bug: the fault is in a request, a file or the disk."""
+
+
+class Refusal(ValueError):
+    """A request that cannot be met, with a message for whoever made it. Nothing has changed.
+
+    Any other ValueError is a bug, and must never be shown as if it were advice.
+    """
 
 
 class WorldError(Exception):

@@ -4,6 +4,8 @@ from collections.abc import Callable, Collection
 from dataclasses import MISSING, Field, dataclass, field, fields
 from typing import Any
 
+from engine.core.errors import Refusal
+
 _TYPE_NAMES = {
     bool: "true or false",
     int: "a whole number",
@@ -30,13 +32,13 @@ class Rule:
 
     def check(self, name: str, value: Any) -> None:
         if self.choices and value not in self.choices:
-            raise ValueError(f"{name} must be one of {', '.join(self.choices)}, not '{value}'")
+            raise Refusal(f"{name} must be one of {', '.join(self.choices)}, not '{value}'")
         if self.within and not self.within[0] <= value <= self.within[1]:
             least, most = self.within
             reason = f": {self.why_least}" if self.why_least and value < least else ""
-            raise ValueError(f"{name} must be from {least} to {most}, not {value}{reason}")
+            raise Refusal(f"{name} must be from {least} to {most}, not {value}{reason}")
         if self.test and not self.test(value):
-            raise ValueError(f"{name} cannot be {value!r}")
+            raise Refusal(f"{name} cannot be {value!r}")
 
 
 def checked(
@@ -64,7 +66,7 @@ def check_type(name: str, value: Any, default: Any) -> None:
     """Raises a ValueError unless a value has its default's type. An int will do for a float."""
     wanted = type(default)
     if type(value) is not wanted and (type(value), wanted) != (int, float):
-        raise ValueError(f"{name} must be {_TYPE_NAMES[wanted]}, not {value!r}")
+        raise Refusal(f"{name} must be {_TYPE_NAMES[wanted]}, not {value!r}")
 
 
 def _check(declared: Field[Any], value: Any) -> None:

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.content.blocks import NAMED_MATERIALS
-from engine.content.palette import Palette
+from engine.content.palette import Colors, Palette
 from engine.content.table import FLAGS, ORIENTED, block_table
 from engine.core.coords import Int3, int3
+from engine.core.errors import Refusal
 from engine.core.rotations import MIRRORED, ROTATION_COUNT, TURNED
 from engine.core.voxel import AIR, Array, materials
 from engine.editing.modes import Edit, Paste
@@ -42,14 +43,14 @@ def _with_looks(voxels: Array, new_looks: Array) -> Array:
 @dataclass(frozen=True, eq=False)
 class Clip:
     voxels: Array
-    colors: dict[int, str]  # the name of each custom look in it, such as "#ff8800:glass"
+    colors: Colors
 
     @classmethod
     def of(cls, voxels: Array, palette: Palette) -> "Clip":
         """A world's voxels, less the air around them."""
         filled = materials(voxels) != AIR
         if not filled.any():
-            raise ValueError("there is nothing but air in the selection")
+            raise Refusal("there is nothing but air in the selection")
         spans = [np.flatnonzero(filled.any(axis=other)) for other in ((1, 2), (0, 2), (0, 1))]
         voxels = voxels[tuple(slice(span[0], span[-1] + 1) for span in spans)].copy()
         custom = (look for look in looks_in(voxels).tolist() if look & 0xFF >= NAMED_MATERIALS)
@@ -73,18 +74,8 @@ class Clip:
         voxels = np.flip(self.voxels, axis)
         return replace(self, voxels=_with_looks(voxels, reoriented(MIRRORED[axis])))
 
-    def in_palette(self, palette: Palette) -> "Clip":
-        """The same clip, in the looks of a world. Colors that the world lacks are added to it."""
-        looks = {old: palette.look(name) for old, name in self.colors.items()}
-        if all(old == new for old, new in looks.items()):
-            return self
-        table = _LOOKS.copy()
-        table[list(looks)] = list(looks.values())
-        colors = {new: self.colors[old] for old, new in looks.items()}
-        return Clip(_with_looks(self.voxels, table), colors)
-
     def pasted_at(self, lo: Int3, keep_clear: Shape | None = None, flip: int | None = None) -> Edit:
         """Its air leaves the world as it is. `flip` is an axis to mirror it along."""
         voxels = self.voxels if flip is None else np.flip(self.voxels, flip)
         looks = None if flip is None else reoriented(MIRRORED[flip])
-        return Edit(NotAir(lo, voxels), Paste(voxels, lo, looks), keep_clear=keep_clear)
+        return Edit(NotAir(lo, voxels), Paste(voxels, lo, looks), None, keep_clear, self.colors)

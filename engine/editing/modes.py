@@ -1,13 +1,15 @@
 """The one edit operation: a shape, and a mode that says what becomes of the voxels in it."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Protocol
+from dataclasses import dataclass, field, replace
+from typing import Any, Protocol, Self
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from engine.content.blocks import NAMED_MATERIALS
+from engine.content.palette import Colors, Palette
 from engine.content.table import CUBE, FLAGS, block_table
 from engine.core.boxes import overlap, window
 from engine.core.coords import Int3, shifted
@@ -27,21 +29,31 @@ class Pointwise:
     """Marks a mode whose result for a voxel depends on that voxel's value alone."""
 
 
-@dataclass(frozen=True)
-class Fill(Pointwise):
-    """Replace whatever is there. With air, this digs."""
+class Colored(ABC):
+    """A mode that brings looks of its own."""
 
+    @abstractmethod
+    def recolored(self, looks: dict[int, int]) -> Any:
+        """The same mode, with each of these looks replaced."""
+
+
+@dataclass(frozen=True)
+class _OneLook(Pointwise, Colored):
     look: int
+
+    def recolored(self, looks: dict[int, int]) -> Self:
+        return replace(self, look=looks[self.look])
+
+
+class Fill(_OneLook):
+    """Replace whatever is there. With air, this digs."""
 
     def __call__(self, voxels: Array, *_: object) -> Array:
         return np.array(self.look, np.uint32)
 
 
-@dataclass(frozen=True)
-class Place(Pointwise):
+class Place(_OneLook):
     """Fill only where there is room: air, water and plants."""
-
-    look: int
 
     def __call__(self, voxels: Array, *_: object) -> Array:
         return np.where(is_solid(voxels), voxels, np.uint32(self.look))
@@ -65,11 +77,8 @@ class DigTurf(Pointwise):
         return np.where(turf, np.uint32(AIR), voxels)
 
 
-@dataclass(frozen=True)
-class Paint(Pointwise):
+class Paint(_OneLook):
     """Give solid cubes another look, and leave all else about them."""
-
-    look: int
 
     def __call__(self, voxels: Array, *_: object) -> Array:
         table = block_table()
@@ -102,7 +111,7 @@ class Smooth:
 
 
 @dataclass(frozen=True, eq=False)
-class Paste:
+class Paste(Colored):
     """Copy from an array whose first voxel goes to `origin`."""
 
     voxels: Array
@@ -115,6 +124,13 @@ class Paste:
             part if self.looks is None else part & 0xFFFF0000 | self.looks[part.astype(np.uint16)]
         )
 
+    def recolored(self, looks: dict[int, int]) -> Self:
+        if all(old == new for old, new in looks.items()):
+            return self
+        table = np.arange(1 << 16, dtype=np.uint16)
+        table[list(looks)] = list(looks.values())
+        return replace(self, looks=table if self.looks is None else table[self.looks])
+
 
 def is_solid(voxels: Array) -> Array:
     return block_table().collides.take(materials(voxels))
@@ -126,6 +142,14 @@ class Edit:
     mode: Mode
     only: int | None = None  # change nothing but this look, however it is turned
     keep_clear: Shape | None = None  # a character that must not be built into
+    colors: Colors = field(default_factory=dict)  # of the mode's looks, if they are not the world's
+
+    def in_palette(self, palette: Palette) -> "Edit":
+        """The same edit in the looks of a palette, which gains the colors that it lacks."""
+        if not (self.colors and isinstance(self.mode, Colored)):
+            return self
+        looks = {old: palette.look(name) for old, name in self.colors.items()}
+        return replace(self, mode=self.mode.recolored(looks), colors={})
 
     def is_pointwise(self, lo: Int3, hi: Int3) -> bool:
         """Whether equal voxels of a box that is wholly in the shape come out equal."""

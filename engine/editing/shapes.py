@@ -13,6 +13,7 @@ import numpy as np
 
 from engine.core.boxes import overlap, size_of, window
 from engine.core.coords import Float3, Int3, Key, chunks_in, float3, int3, shifted
+from engine.core.errors import Refusal
 from engine.core.voxel import Array
 
 ROUNDING = 1e-6  # a box this close to a curved surface is left to the mask
@@ -60,7 +61,7 @@ def real_number(value: Any, name: str) -> float:
     if isinstance(value, np.floating):
         value = float(value)  # or the comparison is made in its own precision
     if not -(2**53) < cast(float, value) < 2**53:
-        raise ValueError(f"{name} must be a finite number of voxels, not {value}")
+        raise Refusal(f"{name} must be a finite number of voxels, not {value}")
     return float(value)
 
 
@@ -68,7 +69,7 @@ def _three(values: Any, name: str) -> list[Any]:
     if isinstance(values, str | bytes) or not isinstance(values, Iterable):
         raise TypeError(f"{name} must be three numbers (x, y, z), not {values!r}")
     if len(listed := list(values)) != 3:
-        raise ValueError(f"{name} must be three numbers (x, y, z), not {len(listed)}")
+        raise Refusal(f"{name} must be three numbers (x, y, z), not {len(listed)}")
     return listed
 
 
@@ -101,7 +102,7 @@ class Box(Shape):
         object.__setattr__(self, "lo", whole_point(self.lo, "lo"))
         object.__setattr__(self, "hi", whole_point(self.hi, "hi"))
         if min(size_of(self.lo, self.hi)) < 0:
-            raise ValueError(f"a box's hi {self.hi} cannot be below its lo {self.lo}")
+            raise Refusal(f"a box's hi {self.hi} cannot be below its lo {self.lo}")
 
     def bounds(self) -> tuple[Int3, Int3]:
         return self.lo, self.hi
@@ -124,7 +125,7 @@ class Sphere(Shape):
         object.__setattr__(self, "center", real_point(self.center, "center"))
         object.__setattr__(self, "radius", real_number(self.radius, "radius"))
         if self.radius < 0:
-            raise ValueError(f"a sphere's radius cannot be negative: {self.radius}")
+            raise Refusal(f"a sphere's radius cannot be negative: {self.radius}")
 
     def bounds(self) -> tuple[Int3, Int3]:
         lo = int3(math.ceil(middle - self.radius) for middle in self.center)

@@ -8,8 +8,9 @@ import numpy as np
 
 from engine.core.boxes import grid, size_of
 from engine.core.coords import CHUNK, Int3, Key, chunks_in, int3, shifted, split_box
+from engine.core.errors import Refusal
 from engine.core.voxel import CHUNK_SHAPE, Array
-from engine.editing.modes import Edit, Reader
+from engine.editing.modes import Colored, Reader
 from engine.editing.shapes import Shape
 
 MOST_CHUNKS = 2**17
@@ -54,7 +55,7 @@ class SparseModel:
             batch = places[start:end].tobytes(), colors[start:end].tobytes()
             self._chunks.setdefault(key, []).append(batch)
         if len(self._chunks) > MOST_CHUNKS:
-            raise ValueError(
+            raise Refusal(
                 f"its voxels are spread over more than the limit of {MOST_CHUNKS:,} chunks"
             )
 
@@ -72,15 +73,16 @@ class SparseModel:
         return dense.reshape(CHUNK_SHAPE)
 
 
-class PlacedModel(Shape):
+class PlacedModel(Shape, Colored):
     """A model, enlarged, with the low corner of its voxels at `lo`. It is its own edit's mode."""
 
     def __init__(self, model: SparseModel, lo: Int3, scale: int, looks: Array) -> None:
         self._model, self._lo, self._scale, self._looks = model, lo, scale, looks
         self._origin = shifted(lo, model.bounds()[0], -scale)  # where the model's zero goes
 
-    def edit(self) -> Edit:
-        return Edit(self, self)
+    def recolored(self, looks: dict[int, int]) -> "PlacedModel":
+        table = np.array([looks.get(look, look) for look in self._looks.tolist()], np.uint32)
+        return PlacedModel(self._model, self._lo, self._scale, table)
 
     def bounds(self) -> tuple[Int3, Int3]:
         return self._lo, shifted(self._origin, self._model.bounds()[1], self._scale)

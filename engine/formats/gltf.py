@@ -12,6 +12,7 @@ from engine.content.atlas import TEXTURE_SIZE
 from engine.content.blocks import FINISHES, NAMED_MATERIALS
 from engine.content.table import FINISH, block_table
 from engine.core.coords import TILE, VOXEL_M
+from engine.core.errors import Refusal
 from engine.core.rotations import NORMALS, texture_coordinates
 from engine.core.voxel import Array
 from engine.formats.region import Region
@@ -44,9 +45,9 @@ def _quads(region: Region) -> tuple[Array, Array]:
         )
         packed.append(vertices)
         if sum(map(len, packed)) > MOST_QUADS:
-            raise ValueError(f"this region has more than the limit of {MOST_QUADS:,} quads")
+            raise Refusal(f"this region has more than the limit of {MOST_QUADS:,} quads")
     if not packed:
-        raise ValueError("there is nothing but air to export")
+        raise Refusal("there is nothing but air to export")
     return np.concatenate(corners), np.concatenate(packed)
 
 

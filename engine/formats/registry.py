@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from engine.content.palette import Palette
 from engine.editing.clipboard import Clip
 from engine.formats import stamp
 from engine.formats.region import Region
@@ -12,7 +11,7 @@ from engine.formats.vox import reader as vox_reader
 from engine.formats.vox.writer import encode_vox
 
 Encoder = Callable[[Region], bytes]
-Reader = Callable[[Path, Palette], Clip]
+Reader = Callable[[Path], Clip]
 
 
 @dataclass(frozen=True)
@@ -23,12 +22,8 @@ class Format:
     read: Reader | None = None  # with one, its files are offered as stamps
 
 
-def _read_stamp(path: Path, palette: Palette) -> Clip:
-    return stamp.read_stamp(path).in_palette(palette)
-
-
-def _read_vox(path: Path, palette: Palette) -> Clip:
-    return vox_reader.read_vox(path).as_clip(palette)
+def _read_vox(path: Path) -> Clip:
+    return vox_reader.read_vox(path).as_clip()
 
 
 def _encode_glb(region: Region) -> bytes:
@@ -38,7 +33,7 @@ def _encode_glb(region: Region) -> bytes:
 
 
 FORMATS = [
-    Format(stamp.SUFFIX, "a stamp", read=_read_stamp),
+    Format(stamp.SUFFIX, "a stamp", read=stamp.read_stamp),
     Format(".vox", "MagicaVoxel", encode_vox, _read_vox),
     Format(".glb", "Blender and the like", _encode_glb),
 ]

@@ -11,7 +11,7 @@ from engine.content.blocks import NAMED_MATERIALS
 from engine.content.palette import COLOR_NAME
 from engine.content.table import block_table
 from engine.core.envelope import header_of, seal, unseal
-from engine.core.errors import DamagedRecord
+from engine.core.errors import DamagedRecord, Refusal
 from engine.core.files import write_whole
 from engine.editing.clipboard import MOST_CLIP_VOXELS, Clip, looks_in
 from engine.storage.codec import inflate
@@ -34,7 +34,7 @@ def read_stamp(path: Path) -> Clip:
             raise DamagedRecord("it is larger than any stamp")
         return _decode(path.read_bytes())
     except DamagedRecord as error:
-        raise ValueError(f"cannot use the stamp {path.name}: {error}") from None
+        raise Refusal(f"cannot use the stamp {path.name}: {error}") from None
 
 
 def _decode(data: bytes) -> Clip:

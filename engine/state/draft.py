@@ -14,6 +14,7 @@ import numpy as np
 from engine.content.table import block_table
 from engine.core.boxes import overlap, size_of, union, window
 from engine.core.coords import Int3, Key, chunk_origin, in_groups, shifted
+from engine.core.errors import Refusal
 from engine.core.parallel import parallel_map
 from engine.core.progress import Progress
 from engine.core.voxel import CHUNK_SHAPE, Array, dense, frozen, uniform
@@ -126,7 +127,7 @@ class Draft:
     def _count_bytes(self, changes: Changes) -> None:
         self._bytes += sum(changed.after.encoded_bytes for changed in changes.values())
         if self._bytes > MOST_DRAFT_BYTES:
-            raise ValueError(
+            raise Refusal(
                 f"this edit needs more than the {MOST_DRAFT_BYTES >> 20} MB that one edit may use;"
                 " make it in smaller parts"
             )

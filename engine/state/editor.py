@@ -7,7 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any, TypeVar
 
 from engine.core.coords import TOP_LEVEL, Float3, Int3, chunks_in, int3
-from engine.core.errors import WorldError, describe_error
+from engine.core.errors import Refusal, WorldError, describe_error
 from engine.editing.modes import Edit
 from engine.state.cells import Cells
 from engine.state.change import Change, Stroke
@@ -87,11 +87,11 @@ class Editor:
             self._guessed_at, self._guess = near, self._writer.submit(self._generate_near, near)
 
     def poll(self) -> None:
-        """On the caller's thread, act on all the work that has finished."""
+        """On the caller's thread, act on all the work that has finished. A bug is raised."""
         for pending in (self._writing, self._working_aside):
             while pending and pending[0][0].done():
                 future, then = pending.popleft()
-                if isinstance(error := future.exception(), ValueError | WorldError | OSError):
+                if isinstance(error := future.exception(), Refusal | WorldError | OSError):
                     self._on_refusal(describe_error(error))
                 else:
                     then(future.result())

@@ -110,8 +110,13 @@ class WorldState:
             check_size(edit.shape.extent(), MOST_EDIT_VOXELS, "this edit")
             check_inside(*edit.shape.bounds(), "this edit")
         with self.lock:
-            chunks = self._draft(progress).of_edits(edits)
-            return self._publish(Cause.EDIT, chunks, stroke) if chunks else None
+            palette = self.palette.to_add(name for edit in edits for name in edit.colors.values())
+            chunks = self._draft(progress).of_edits([edit.in_palette(palette) for edit in edits])
+            if not chunks:
+                return None
+            if palette is not self.palette:
+                self.palette.extend(palette.saved())
+            return self._publish(Cause.EDIT, chunks, stroke)
 
     def write(self, voxels: Mapping[Key, Array]) -> Change | None:
         """Replace level-0 chunks, as physics does: undoing the newest step takes this back too.

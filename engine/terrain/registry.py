@@ -2,7 +2,7 @@
 
 import secrets
 
-from engine.core.errors import WorldError
+from engine.core.errors import Refusal, WorldError
 from engine.core.terrain_spec import TerrainSpec
 from engine.terrain.empty import Empty
 from engine.terrain.flat import Flat
@@ -24,9 +24,9 @@ def new_terrain(seed: int | None, terrain: str) -> TerrainSpec:
     """Without a seed it gets a random one."""
     seed = secrets.randbelow(10**9) if seed is None else seed
     if seed not in SEEDS:
-        raise ValueError(f"the seed must fit in 64 signed bits, and {seed} does not")
+        raise Refusal(f"the seed must fit in 64 signed bits, and {seed} does not")
     if terrain not in GENERATORS:
-        raise ValueError(f"unknown terrain {terrain!r}: choose from {', '.join(GENERATORS)}")
+        raise Refusal(f"unknown terrain {terrain!r}: choose from {', '.join(GENERATORS)}")
     return TerrainSpec(seed, terrain, GENERATORS[terrain].version)
 
 

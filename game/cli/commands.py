@@ -13,7 +13,7 @@ from click.core import ParameterSource
 
 from engine.content.table import block_table
 from engine.core.coords import Float3
-from engine.core.errors import AssetError, WorldError, describe_error
+from engine.core.errors import AssetError, Refusal, WorldError, describe_error
 from engine.storage.folder import create_folder, describe, is_world, last_saved
 from engine.terrain.registry import new_terrain
 from game.app import launch
@@ -40,7 +40,7 @@ def main() -> None:
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     try:
         smidgen(prog_name="smidgen")
-    except (GameError, WorldError, AssetError, OSError, ValueError) as error:
+    except (GameError, WorldError, AssetError, OSError, Refusal) as error:
         sys.exit(f"Error: {describe_error(error)}")
 
 

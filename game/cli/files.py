@@ -66,7 +66,7 @@ def import_(world: str, file: Path, at: Float3 | None, scale: int) -> None:
         scene = read_vox(file, scale)
         size = int3(side * scale for side in size_of(*scene.model.bounds()))
         lo = _nearest(at) if at else _before_the_player(state, size)
-        edit = scene.placed_at(lo, state.palette)
+        edit = scene.placed_at(lo)
         shielded(partial(_apply_and_save, state, edit), partial(report, "Importing"))
     print(f"Placed {file.name}, {_metres(size, ' x ')} m, at {_metres(lo, ',')}")
 

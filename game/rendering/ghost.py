@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from panda3d.core import ColorWriteAttrib, DepthTestAttrib, GeomNode, LineSegs
 
+from engine.content.palette import Colors, parse_color
 from engine.core.coords import OCTANTS, TILE, Int3, int3
 from engine.core.voxel import Array
 from engine.editing.profiles import Primitive
@@ -14,6 +15,7 @@ from engine.jobs.queue import JobQueue
 from game.rendering.geometry import MeshData
 from game.rendering.scene import Scene
 from game.rendering.shaders import load_shader
+from game.rendering.textures import fill_texture
 
 _MOST_CLIP_CELLS = 3 * TILE  # along an axis; a larger paste is previewed more coarsely
 _NO_TINT = (0.0, 0.0, 0.0, 0.0)
@@ -76,7 +78,19 @@ class Ghost:
         self._kept: Array | None = None  # so that its id, in `_asked`, is not reused
         self._asked_cells: Int3 = (1, 1, 1)
         self._cells: Int3 | None = None  # the size of the model that has arrived
+        self._colors: Colors | None = None
+        self._palette = scene.ghost_palette
+        self._root.set_shader_input("palette", self._palette)
+        self.set_colors({})
         self._root.hide()
+
+    def set_colors(self, colors: Colors) -> None:
+        """Say what its custom looks mean. The world's palette gains them only with an edit."""
+        if colors != self._colors:
+            self._colors, rgb = colors, np.zeros((1 << 16, 3), np.uint8)
+            for look, name in colors.items():
+                rgb[look] = tuple(parse_color(name)[0])
+            fill_texture(self._palette, rgb.reshape(256, 256, 3))
 
     def show(
         self, primitive: Primitive | None, look: int, voxels: Array | None, opacity: float

@@ -56,11 +56,13 @@ class Scene:
         self._daylight = daylight(self.ambience.hour)
         self._shadows: Shadows | None = None
         self._colors, self._highlight = new_texture(False), new_texture(False)
+        self.ghost_palette = new_texture(False)
         self._textures = {
             "atlas": atlas_texture(),
             "noise": noise_texture(),
             "clouds": cloud_texture(),
             "palette": self._colors,
+            "ghost_palette": self.ghost_palette,  # here so that it is released with the rest
             "highlighted": self._highlight,
         }
         self.root.set_shader_inputs(**self._textures)

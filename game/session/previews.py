@@ -33,9 +33,10 @@ class Previews:
     def show(self, toolbox: Toolbox, visible: bool) -> None:
         tool, context = toolbox.tool, toolbox.context
         preview = tool.preview() if visible else Preview()
-        look = context.look if preview.adds else 0  # asking for it adds its color to the world
+        self._ghost.set_colors(preview.clip.colors if preview.clip else context.colors)
         voxels = preview.clip.voxels if preview.clip else None
-        self._ghost.show(preview.adds, look, voxels, 0.65 if preview.clip or tool.action else 0.4)
+        opacity = 0.65 if preview.clip or tool.action else 0.4
+        self._ghost.show(preview.adds, context.look, voxels, opacity)
         digs = (tool.action or ("dig" if context.mode == "place" else context.mode)) == "dig"
         selecting = visible and isinstance(tool, SelectTool)
         self._ghost.tint(preview.alters, _SELECT if selecting else _DIG if digs else _ALTER)

@@ -49,9 +49,7 @@ def take_stamp(toolbox: Toolbox, path: Path) -> None:
         context.clipboard = clip
         toolbox.take(PasteTool)
 
-    context.editor.run_aside(
-        lambda: read_stamp_file(path, context.palette).turned(quarters), loaded
-    )
+    context.editor.run_aside(lambda: read_stamp_file(path).turned(quarters), loaded)
 
 
 def save_stamp(toolbox: Toolbox, path: Path) -> None:

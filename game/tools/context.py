@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, Protocol
 
 from engine.content.blocks import Block
+from engine.content.palette import Colors, own_look
 from engine.content.table import block_table
 from engine.core.coords import Float3, Key
 from engine.core.rotations import MIRRORED
@@ -78,12 +79,17 @@ class ToolContext:
 
     @property
     def block(self) -> Block:
-        return block_table().by_material[self.palette.look(self.material) & 0xFF]
+        return block_table().by_material[own_look(self.material)[0] & 0xFF]
 
     @property
     def look(self) -> int:
-        look = self.palette.look(self.material)
+        """A custom one is not the world's: `colors` says what it means."""
+        look, _ = own_look(self.material)
         return look_of(look, self.rotation) if self.block.oriented else look
+
+    @property
+    def colors(self) -> Colors:
+        return own_look(self.material)[1]
 
     @property
     def caught_up(self) -> bool:
@@ -110,11 +116,11 @@ class ToolContext:
 
     def _edits(self, shape: Shape, action: ToolAction) -> Iterator[Edit]:
         look, clearance = self.look, self.clearance()
-        yield Edit(shape, self._mode(action, look), self.mask, clearance)
+        yield Edit(shape, self._mode(action, look), self.mask, clearance, self.colors)
         if mirror := self.symmetry:
             look = int(reoriented(MIRRORED[mirror.axis])[look]) if self.block.oriented else look
             image = Mirrored(shape, mirror.axis, mirror.plane_halves)
-            yield Edit(image, self._mode(action, look), self.mask, clearance)
+            yield Edit(image, self._mode(action, look), self.mask, clearance, self.colors)
 
     def _mode(self, action: ToolAction, look: int) -> Mode:
         modes: dict[ToolAction, Mode] = {

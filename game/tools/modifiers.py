@@ -1,5 +1,6 @@
 """The eyedropper, the mask, the plane lock and the mirror: each is set by what a tool points at."""
 
+from engine.content.table import block_table
 from engine.core.rotations import ROTATION_COUNT
 from game.tools.aim import aim_at_world, facing_axes
 from game.tools.context import Symmetry
@@ -9,7 +10,11 @@ from game.tools.toolbox import Toolbox
 
 def pick(toolbox: Toolbox) -> None:
     context = toolbox.context
-    if (look := _look_pointed_at(toolbox.tool)) is not None:
+    look = _look_pointed_at(toolbox.tool)
+    if look is not None and not block_table().known[look & 0xFF]:
+        name = context.editor.state.foreign_blocks.get(look & 0xFF, "That")
+        context.say(f"“{name}” is a block from another Smidgen. It is kept, but cannot be placed")
+    elif look is not None:
         toolbox.take_builder()
         name = context.palette.name(look)
         if name in context.hotbar:

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from engine.content.atlas import ASSETS
-from engine.content.palette import Palette
 from engine.editing.clipboard import Clip
 from engine.formats import stamp
 from engine.formats.registry import reader_for
@@ -17,10 +16,10 @@ def stamp_files() -> list[Path]:
     return [path for paths in listed for path in paths if reader_for(path)]
 
 
-def read_stamp_file(path: Path, palette: Palette) -> Clip:
+def read_stamp_file(path: Path) -> Clip:
     if (read := reader_for(path)) is None:
         raise ValueError(f"{path.name} is not in a format that can be used as a stamp")
-    return read(path, palette)
+    return read(path)
 
 
 def new_stamp_file(name: str) -> Path:

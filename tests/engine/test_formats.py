@@ -17,6 +17,7 @@ from engine import Box, World
 from engine.content.atlas import ASSETS
 from engine.content.palette import Palette
 from engine.content.table import block_table
+from engine.core.errors import Refusal
 from engine.editing.clipboard import Clip
 from engine.formats import stamp
 from engine.formats.vox import reader as vox_reader
@@ -191,7 +192,7 @@ def doubling(times, rows=HOOK):
 def test_a_bad_file_is_refused_by_name_in_little_memory(world, tmp_path, data, words):
     (path := tmp_path / "bad.vox").write_bytes(data)
     tracemalloc.start()
-    with pytest.raises(ValueError, match=f"bad.vox: .*{words}"):
+    with pytest.raises(Refusal, match=f"bad.vox: .*{words}"):
         world.import_vox(path, (0, 0, 0))
     assert tracemalloc.get_traced_memory()[1] < 8 << 20 and not world.undo()
     tracemalloc.stop()
@@ -201,13 +202,13 @@ def test_either_side_of_the_limits(tmp_path):
     assert len(voxels_of(chain(256))) == len(HOOK)
     dot = vox(model([(0, 0, 0, 1)]))
     assert parse_vox(dot, 512).scale == 512
-    with pytest.raises(ValueError, match=r"2\^27"):
+    with pytest.raises(Refusal, match=r"2\^27"):
         parse_vox(dot, 513)
     (path := tmp_path / "big.vox").write_bytes(dot)
     os.truncate(path, 256 << 20)
     assert vox_reader.read_vox(path).model
     os.truncate(path, (256 << 20) + 1)
-    with pytest.raises(ValueError, match="256 MB"):
+    with pytest.raises(Refusal, match="256 MB"):
         vox_reader.read_vox(path)
 
 
@@ -227,7 +228,7 @@ SEED_FILE = vox(
 def test_a_fuzzed_file_is_read_or_refused(data):
     try:
         assert parse_vox(data).materials
-    except ValueError as error:
+    except Refusal as error:
         assert str(error).startswith(("it", "a ", "the "))  # ours, and not a library's
 
 
@@ -243,19 +244,21 @@ def test_a_fuzzed_stamp_is_read_or_refused(tmp_path_factory, data):
         msgpack.packb([magic, version, zlib.crc32(contents), contents]),
     ):
         path.write_bytes(damaged)
-        with contextlib.suppress(ValueError):
-            assert stamp.read_stamp(path).in_palette(Palette({})).voxels.ndim == 3
+        with contextlib.suppress(Refusal):
+            edit = stamp.read_stamp(path).pasted_at((0, 0, 0)).in_palette(Palette({}))
+            assert edit.mode.voxels.ndim == 3
 
 
-def test_a_stamp_keeps_its_colors_in_another_world(tmp_path):
-    here, there = Palette({}), Palette({})
-    there.look("#000001")
+def test_a_stamp_keeps_its_colors_in_another_world(tmp_path, world):
+    here, there = Palette({}), world._state
+    world.fill(Box((9, 0, 0), (10, 1, 1)), "#000001")
     stamp.write_stamp(
         path := tmp_path / "s.stamp",
         Clip.of(np.full((1, 1, 1), here.look("#ff8800") | 7 << 24, np.uint32), here),
     )
-    voxel = stamp.read_stamp(path).in_palette(there).voxels.item()
-    assert (there.name(voxel & 0xFFFF), voxel >> 24) == ("#ff8800", 7)
+    there.apply(stamp.read_stamp(path).pasted_at((0, 0, 0)))
+    voxel = there.read((0, 0, 0), (1, 1, 1)).item()
+    assert (there.palette.name(voxel & 0xFFFF), voxel >> 24) == ("#ff8800", 7)
 
 
 @settings(max_examples=12)
@@ -323,7 +326,7 @@ def test_glb_is_closed_in_metres_right_handed_and_linear(world, tmp_path):
 def test_a_failed_export_leaves_what_was_there(world, tmp_path, name):
     (folder := tmp_path / "out").mkdir()
     (folder / name).write_text("old")
-    with pytest.raises(ValueError, match="nothing but air"):
+    with pytest.raises(Refusal, match="nothing but air"):
         world.export(folder / name, (0, 0, 0), (9, 9, 9))
     with (
         pytest.raises(OSError, match=name),

@@ -4,6 +4,7 @@ import gc
 import threading
 import weakref
 from collections import Counter
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -347,3 +348,14 @@ def test_an_edit_that_loses_the_race_with_close_is_refused(world):
     world.close()
     with pytest.raises(WorldError, match="closed"):
         state.write({KEY: np.ones((32, 32, 32), np.uint32)})
+
+
+def test_a_refusal_on_the_editors_thread_is_a_notice_and_a_bug_is_raised(world):
+    notices = []
+    with closing(Editor(world._state, notices.append)) as editor:
+        editor.edit([Edit(Box((0, 0, 0), (2048, 2048, 2048)), Fill(3))])
+        editor.run(lambda: np.ones(2) + np.ones(3))
+        editor.finish()
+        with pytest.raises(ValueError, match="broadcast"):
+            editor.poll()
+    assert len(notices) == 1 and "the limit is" in notices[0]

@@ -283,3 +283,22 @@ def test_a_numpy_number_acts_as_the_equal_python_one(tmp_path, real, whole):
         world.infuse(corner, world.extract(corner, (400, 128, 128)))
         assert (world.surface(326, whole(127)), world.surface(327, 127)) == (128, 0)
         assert world.extract(corner // 2, corner, whole(1))["material"][100 - 63, 0, 0] == 3
+
+
+def test_an_edit_that_is_refused_or_changes_nothing_uses_up_no_color(world, tmp_path, monkeypatch):
+    spot, outside = Box((0, 0, 0), (1, 1, 1)), Box((0, 10**9, 0), (1, 10**9 + 1, 1))
+    with World.create(tmp_path / "other", terrain="empty") as other:
+        other.fill(spot, "#abcdef:glass")
+        other.export(tmp_path / "pane.vox", spot.lo, spot.hi)
+    for n in range(4096):
+        with pytest.raises(ValueError, match="outside the world"):
+            world.fill(outside, f"#{n:06x}:glass")
+    with pytest.raises(ValueError, match="outside the world"):
+        world.import_vox(tmp_path / "pane.vox", outside.lo)
+    world.stamp((0, 0, 0), np.zeros((2, 2, 2), bool), "#010101:glass")
+    with monkeypatch.context() as patch, pytest.raises(ValueError, match="smaller parts"):
+        patch.setattr("engine.state.draft.MOST_DRAFT_BYTES", -1)
+        world.fill(spot, "#020202:glass")
+    world.fill(spot, "#ff8800:glass")
+    assert world.colors(world.extract(spot.lo, spot.hi)).ravel().tolist() == [255, 136, 0]
+    assert world._state.palette.count == 1

@@ -11,8 +11,8 @@ from game.tools.stamps import stamp_files
 
 
 def test_a_registered_format_is_exported_shelved_and_named(builder, home, monkeypatch):
-    def read(path, palette):
-        return Clip.of(np.ones(tuple(path.read_bytes()), np.uint32), palette)
+    def read(path):
+        return Clip(np.ones(tuple(path.read_bytes()), np.uint32), {})
 
     sizes = registry.Format(".size", "sizes alone", lambda region: bytes(region.size), read)
     monkeypatch.setattr(registry, "FORMATS", [*registry.FORMATS, sizes])

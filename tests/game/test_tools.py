@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from engine import Box
+from engine.content.atlas import ASSETS
 from engine.editing.modes import is_solid
 from engine.editing.shapes import mask_anywhere
 from game.tools import clips
@@ -283,6 +284,25 @@ def test_refusals_are_said_and_change_nothing(builder, tmp_path):
     ):
         assert not builder.changed(lambda: (action(), builder.settle())).any()  # noqa: B023
         assert words in builder.game.hud.notices[-1][0]
+
+
+def test_a_ghost_shows_its_colors_and_the_world_gains_them_only_with_a_click(builder):
+    context = builder.context
+    context.hotbar[context.slot], context.brush_size = "#ff00ff", 40
+    builder.point(0, 0, 0)
+    before = context.palette.count
+    wait_for(lambda: (builder.settle(), builder.session.previews._ghost._cells)[1])
+    builder.settle()
+    builder.game.app.win.active = True
+    picture = builder.session.scene.capture()
+    builder.game.app.win.active = False
+    red, green, blue = picture.getpixel((picture.width // 2, picture.height // 2 - 6))
+    assert min(red, blue) > green + 15
+    clips.take_stamp(builder.toolbox, ASSETS / "stamps" / "Teacup.stamp")
+    builder.settle()
+    assert context.palette.count == before
+    builder.press("mouse1")
+    assert "#3f6fb5" in map(context.palette.name, np.unique(builder.voxels() & 0xFFFF).tolist())
 
 
 def test_colors_tried_in_the_picker_do_not_use_up_the_worlds(builder):

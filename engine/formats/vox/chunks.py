@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from engine.core.coords import Int3
+from engine.core.errors import Refusal
 from engine.core.voxel import Array
 
 MOST_FILE_BYTES = 256 << 20
@@ -56,7 +57,7 @@ class _Cursor:
 
     def take(self, size: int) -> memoryview:
         if not 0 <= size <= len(self._data):
-            raise ValueError(
+            raise Refusal(
                 f"it is cut short or has a false length: {self._what} needs {size:,} bytes"
                 f" where {len(self._data):,} are left"
             )
@@ -74,10 +75,10 @@ class _Cursor:
     def count(self) -> range:
         count = self.integer()
         if not 0 <= 4 * count <= len(self._data):
-            raise ValueError(f"{self._what} has a false length: it cannot hold {count:,} entries")
+            raise Refusal(f"{self._what} has a false length: it cannot hold {count:,} entries")
         self._entries_left[0] -= count
         if self._entries_left[0] < 0:
-            raise ValueError(f"its scene has more than the limit of {_MOST_ENTRIES:,} entries")
+            raise Refusal(f"its scene has more than the limit of {_MOST_ENTRIES:,} entries")
         return range(count)
 
     def attributes(self) -> Attributes:
@@ -119,11 +120,11 @@ def _read_node(name: bytes, chunk: _Cursor) -> Node:
 
 def read_chunks(data: bytes) -> VoxFile:
     if data[:4] != b"VOX ":
-        raise ValueError("it is not a MagicaVoxel file" if data else "it is empty")
+        raise Refusal("it is not a MagicaVoxel file" if data else "it is empty")
     file = _Cursor(memoryview(data)[4:], "the header", [_MOST_ENTRIES])
     vox = VoxFile(file.integer())
     if bytes(file.take(4)) != b"MAIN":
-        raise ValueError("it has no MAIN chunk")
+        raise Refusal("it has no MAIN chunk")
     own, children = file.integer(), file.integer()
     file.part(own, "the MAIN chunk")
     main, size = file.part(children, "the MAIN chunk"), None
@@ -137,14 +138,14 @@ def read_chunks(data: bytes) -> VoxFile:
             size = chunk.integer(), chunk.integer(), chunk.integer()
         elif name == b"XYZI":
             if size is None:
-                raise ValueError("a model has no SIZE chunk")
+                raise Refusal("a model has no SIZE chunk")
             rows = np.frombuffer(chunk.take(4 * chunk.integer()), np.uint8).reshape(-1, 4)
             if len(rows) and not all(1 <= side <= 256 for side in size):
-                raise ValueError(f"a model's size is {size}, and a side must be from 1 to 256")
+                raise Refusal(f"a model's size is {size}, and a side must be from 1 to 256")
             vox.models.append((size, rows))
         else:
             _read_other(name, chunk, vox)
-    raise ValueError(f"it has more than the limit of {_MOST_CHUNKS:,} chunks")
+    raise Refusal(f"it has more than the limit of {_MOST_CHUNKS:,} chunks")
 
 
 def _read_other(name: bytes, chunk: _Cursor, vox: VoxFile) -> None:
@@ -163,4 +164,4 @@ def _read_other(name: bytes, chunk: _Cursor, vox: VoxFile) -> None:
     elif name == b"PACK":
         vox.animated = True
     elif name == b"TDCZ":
-        raise ValueError("it is in Teardown's compressed form (TDCZ); save it again in MagicaVoxel")
+        raise Refusal("it is in Teardown's compressed form (TDCZ); save it again in MagicaVoxel")

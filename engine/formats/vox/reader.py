@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.content.palette import Palette
+from engine.content.palette import Colors, own_look
 from engine.core.boxes import size_of
 from engine.core.coords import Int3
+from engine.core.errors import Refusal
 from engine.core.voxel import Array
 from engine.editing.clipboard import MOST_CLIP_VOXELS, Clip
 from engine.editing.modes import Edit
@@ -28,33 +29,39 @@ class VoxScene:
     materials: dict[int, str]  # by color number, such as "#ff8800:glass"
     scale: int
 
-    def placed_at(self, lo: Int3, palette: Palette) -> Edit:
-        return PlacedModel(self.model, lo, self.scale, self._looks(palette)).edit()
+    def placed_at(self, lo: Int3) -> Edit:
+        looks, colors = self._looks()
+        placed = PlacedModel(self.model, lo, self.scale, looks)
+        return Edit(placed, placed, colors=colors)
 
-    def as_clip(self, palette: Palette) -> Clip:
+    def as_clip(self) -> Clip:
         bounds = self.model.bounds()
         if np.prod(size_of(*bounds), dtype=float) > MOST_CLIP_VOXELS:
-            raise ValueError(
+            raise Refusal(
                 f"this scene spans more than a stamp's {MOST_CLIP_VOXELS:,} voxels; use `import`"
             )
-        return Clip.of(self._looks(palette)[self.model.box(*bounds)], palette)
+        looks, colors = self._looks()
+        return Clip(looks[self.model.box(*bounds)], colors)
 
-    def _looks(self, palette: Palette) -> Array:
-        looks = np.zeros(256, np.uint32)
-        looks[list(self.materials)] = [palette.look(name) for name in self.materials.values()]
-        return looks
+    def _looks(self) -> tuple[Array, Colors]:
+        """The look of each color number, and what those looks mean."""
+        looks, colors = np.zeros(256, np.uint32), {}
+        for number, material in self.materials.items():
+            looks[number], meaning = own_look(material, number)
+            colors.update(meaning)
+        return looks, colors
 
 
 def read_vox(path: Path, scale: int = 1) -> VoxScene:
     """Raises a ValueError that says what is wrong with the file."""
     try:
         if path.stat().st_size > MOST_FILE_BYTES:
-            raise ValueError(f"it is larger than the limit of {MOST_FILE_BYTES >> 20} MB")
+            raise Refusal(f"it is larger than the limit of {MOST_FILE_BYTES >> 20} MB")
         if not path.is_file():
-            raise ValueError("it is not a file")
+            raise Refusal("it is not a file")
         return parse_vox(path.read_bytes(), scale)
-    except ValueError as error:
-        raise ValueError(f"cannot import {path.name}: {error}") from None
+    except Refusal as error:
+        raise Refusal(f"cannot import {path.name}: {error}") from None
 
 
 def parse_vox(data: bytes, scale: int = 1) -> VoxScene:
@@ -66,13 +73,11 @@ def parse_vox(data: bytes, scale: int = 1) -> VoxScene:
     root, tallies = min(vox.nodes), _Tallies(vox)
     total = tallies.of(root, ())
     if total.voxels * scale**3 > MOST_VOXELS:
-        raise ValueError(
+        raise Refusal(
             f"it would be {total.voxels * scale**3:,} voxels; the limit is 2^27 ({MOST_VOXELS:,})"
         )
     if total.nodes > MOST_NODES:
-        raise ValueError(
-            f"it has {total.nodes:,} nodes after instancing; the limit is {MOST_NODES:,}"
-        )
+        raise Refusal(f"it has {total.nodes:,} nodes after instancing; the limit is {MOST_NODES:,}")
     unmoved = np.eye(3, dtype=np.int64), np.zeros(3, np.int64)
     instances = list(_instances(vox, tallies, root, *unmoved))
     model = SparseModel()
@@ -80,7 +85,7 @@ def parse_vox(data: bytes, scale: int = 1) -> VoxScene:
     for instance in reversed(instances) if vox.version >= 200 else instances:
         _place(model, *instance)
     if not model:
-        raise ValueError("it has no visible voxels")
+        raise Refusal("it has no visible voxels")
     materials = {
         n: f"#{vox.rgb[n].tobytes().hex()}:{vox.finishes.get(n, 'matte')}"
         for n in np.flatnonzero(model.colors_used).tolist()
@@ -103,19 +108,19 @@ class _Tallies:
 
     def of(self, number: int, ancestors: tuple[int, ...]) -> _Tally:
         if number in ancestors:
-            raise ValueError("its scene graph has a cycle")
+            raise Refusal("its scene graph has a cycle")
         if number not in self.known and len(ancestors) < MOST_NESTING:
             self.known[number] = self._count(number, (*ancestors, number))
         if number not in self.known or len(ancestors) + self.known[number].depth > MOST_NESTING:
-            raise ValueError(f"its scene is nested deeper than the limit of {MOST_NESTING} levels")
+            raise Refusal(f"its scene is nested deeper than the limit of {MOST_NESTING} levels")
         return self.known[number]
 
     def _count(self, number: int, path: tuple[int, ...]) -> _Tally:
         vox, node = self._vox, self._vox.nodes.get(number)
         if node is None:
-            raise ValueError(f"its scene names a node, {number}, that is missing")
+            raise Refusal(f"its scene names a node, {number}, that is missing")
         if node.model is not None and not 0 <= node.model < len(vox.models):
-            raise ValueError(f"its scene names a model, {node.model}, that is missing")
+            raise Refusal(f"its scene names a model, {node.model}, that is missing")
         voxels, nodes, depth = 0 if node.model is None else len(vox.models[node.model][1]), 1, 0
         for child in node.children:
             below = self.of(child, path)
@@ -134,7 +139,7 @@ def _transform(node: Node) -> tuple[Array, Array]:
         if sorted(columns) != [0, 1, 2] or max(map(abs, shift)) >= 2**31:
             raise ValueError
     except ValueError:
-        raise ValueError("a node's rotation or translation makes no sense") from None
+        raise Refusal("a node's rotation or translation makes no sense") from None
     signs = [1 - 2 * ((code >> bit) & 1) for bit in (4, 5, 6)]
     return np.eye(3, dtype=np.int64)[columns] * np.array(signs)[:, None], np.array((x, y, z))
 

@@ -10,6 +10,7 @@ from engine.content.atlas import TEXTURE_SIZE
 from engine.content.blocks import FINISHES, NAMED_MATERIALS
 from engine.content.table import CUBE, FINISH, FLAGS, OCCLUDER, ORIENTED, TEXTURE, block_table
 from engine.core.coords import Int3, shifted
+from engine.core.errors import Refusal
 from engine.core.rotations import (
     NORMALS,
     OWN_FACE,
@@ -111,7 +112,7 @@ def encode_vox(region: Region) -> bytes:
         size = shifted(padded.shape, (-2, -2, -2))
         models.append((place, size, rows, own, numbers.astype(np.uint16)))
     if not models:
-        raise ValueError("there is nothing but air to export")
+        raise Refusal("there is nothing but air to export")
     colors = np.unique(np.concatenate([model[3] for model in models]))
     palette, slots = np.unique(_reduced(colors), return_inverse=True)
 
