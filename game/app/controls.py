@@ -26,6 +26,7 @@ class Controls:
         self._keyboard, self._pointer, self._menus = keyboard, pointer, menus
         self._preferences = preferences
         self._focused = False
+        self._asked_for_click = self._click_awaited = False
         # While the middle button turns the orbit: the pointer's place, and pixels moved so far.
         self._orbit_drag: tuple[tuple[float, float], float] | None = None
 
@@ -58,6 +59,7 @@ class Controls:
         player, settings = self._session.player, self._preferences.settings.controls
         self._pointer.capture(self._playing and not player.orbit)
         x, y = self._pointer.movement(seconds)
+        self._ask_for_click()
         if self._orbit_drag:
             (before, moved), now = self._orbit_drag, self._pointer.position
             x, y = 3 * (now[0] - before[0]), 3 * (now[1] - before[1])
@@ -66,6 +68,14 @@ class Controls:
         player.turn(x * degrees, y * degrees * (1 if settings.invert_look else -1))
         for key in LOOK_KEYS.keys() & self._keyboard.held if self._playing else ():
             player.turn(*(way * _KEY_TURN_DEGREES_S * seconds for way in LOOK_KEYS[key]))
+
+    def _ask_for_click(self) -> None:
+        """Some Wayland desktops hold the pointer only after a click. That click must not dig."""
+        if not self._pointer.captured:
+            self._asked_for_click = self._click_awaited = False
+        elif self._pointer.escaped and not self._asked_for_click:
+            self._asked_for_click = self._click_awaited = True
+            self._commands.hud.say("Click in the window to keep the pointer inside it")
 
     def _steering(self) -> Steering:
         held = set() if self._menus.stack else self._keyboard.held_actions()
@@ -108,6 +118,8 @@ class Controls:
             self._escape()
         elif key.startswith("wheel"):
             self._scroll(1 if key == "wheel_up" else -1)
+        elif key.startswith("mouse") and self._click_awaited:
+            self._click_awaited = False
         elif key.startswith("mouse"):
             self._click(event)
         elif key in HOTBAR_KEYS:
