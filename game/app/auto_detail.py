@@ -7,6 +7,9 @@ _LEAST_DETAIL = 1.5
 _JUDGED_S = 2.0
 _HEADROOM = 1.15  # a step up costs about 1.4 times the quads, but only part of a frame is quads
 _FIRST_RETRY_S = 6.0
+_TOLERANCE = 0.97  # a "60 Hz" display may show 59.94 frames a second, and meets a target of 60
+# Vsync hides any headroom, so a step up is tried without it too, after this many times the wait.
+_BLIND_WAIT = 3
 
 
 class AutoDetail:
@@ -29,9 +32,12 @@ class AutoDetail:
         if self._elapsed < _JUDGED_S:
             return
         fps = 1 / statistics.median(self._frames_s)  # so that one hitch changes nothing
-        self._fast_for = self._fast_for + self._elapsed if fps > target_fps * _HEADROOM else 0.0
+        slow, credit = fps < target_fps * _TOLERANCE, self._elapsed
+        if fps <= target_fps * _HEADROOM:
+            credit /= _BLIND_WAIT
+        self._fast_for = 0.0 if slow else self._fast_for + credit
         self._frames_s, self._elapsed = [], 0.0
-        if fps < target_fps and self._step < len(_SHARES) - 1:
+        if slow and self._step < len(_SHARES) - 1:
             self._retry_s *= 3 if self._on_trial else 1
             self._step, self._on_trial = self._step + 1, False
         elif self._step and self._fast_for >= self._retry_s:

@@ -108,6 +108,17 @@ def test_automatic_detail_holds_its_target_without_hunting(fps_at_full, settles_
     )
 
 
+@pytest.mark.parametrize(("refresh_hz", "target"), [(60, 60), (59.94, 60), (60, 55), (144, 144)])
+def test_automatic_detail_recovers_when_vsync_holds_frames_at_the_target(refresh_hz, target):
+    auto = AutoDetail(4)
+    for _ in range(20 * 30):
+        auto.observe(1 / 30, target)
+    assert auto.detail == 2
+    for _ in range(round(120 * refresh_hz)):
+        auto.observe(1 / refresh_hz, target)
+    assert auto.detail == 4
+
+
 def test_settings_are_read_without_the_window_or_trimesh(smidgen):
     code = (
         "import sys, game.settings.file as f; f.load_settings(f.settings_path());"
