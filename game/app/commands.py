@@ -6,6 +6,7 @@ from functools import partial
 
 from engine.formats.registry import export_suffixes
 from game.input.actions import ACTIONS
+from game.input.keyboard import Keyboard
 from game.rendering.capture import save_png
 from game.session.player import FLIGHT_BOOST, FLIGHT_SPEEDS_M_S
 from game.session.session import Session
@@ -32,7 +33,7 @@ class Commands:
         preferences: Preferences,
         hud: Hud,
         menus: Menus,
-        cap: Callable[[str], str],
+        keyboard: Keyboard,
     ) -> None:
         self.session: Session = session
         self.toolbox: Toolbox = session.toolbox
@@ -40,13 +41,18 @@ class Commands:
         self.preferences: Preferences = preferences
         self.hud: Hud = hud
         self.menus: Menus = menus
-        self._say, self._cap = hud.say, cap
+        self._say, self._keyboard, self._cap = hud.say, keyboard, keyboard.cap
 
-    def run(self, action_id: str | None) -> None:
-        """Do what a key does when it is pressed, if anything."""
-        action = ACTIONS.get(action_id or "")
-        if action and action.run and (action.visitor or self.may_build()):
+    def run(self, action_id: str) -> None:
+        """Do what an action does when its key goes down, if anything."""
+        action = ACTIONS[action_id]
+        if action.run and (action.visitor or self.may_build()):
             action.run(self)
+
+    def release(self, action_id: str) -> None:
+        action = ACTIONS[action_id]
+        if action.release and (action.visitor or not self.session.visitor):
+            action.release(self)
 
     def may_build(self) -> bool:
         """False for a visitor, who is told so."""
@@ -61,6 +67,20 @@ class Commands:
     def unstick(self) -> None:
         self.session.spawner.unstick()
 
+    def take_slot(self, slot: int) -> None:
+        self.session.context.slot = slot
+        self.toolbox.take_builder()
+
+    def pick(self) -> None:
+        modifiers.pick(self.toolbox)
+
+    def resize(self, by: int) -> None:
+        """A visitor has no tool to resize, and changes speed."""
+        if self.session.visitor:
+            self.shift_gear(by)
+        else:
+            self.toolbox.tool.scroll(by)
+
     def toggle_plane(self) -> None:
         modifiers.toggle_plane(self.toolbox.tool)
 
@@ -74,11 +94,11 @@ class Commands:
         self.menus.open(BookmarksScreen(self.menus, self.session))
 
     def open_tools(self) -> None:
-        self.menus.open(ToolsScreen(self.menus, self.toolbox, self._cap))
+        self.menus.open(ToolsScreen(self.menus, self.toolbox, self._keyboard))
 
     def open_palette(self) -> None:
         self.toolbox.take_builder()
-        self.menus.open(PaletteScreen(self.menus, self.session.context))
+        self.menus.open(PaletteScreen(self.menus, self.session.context, self._keyboard))
 
     def toggle_full_screen(self) -> None:
         video = self.preferences.settings.video

@@ -2,21 +2,30 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
 
 from game.app.commands import Commands
-from game.input.bindings import HOTBAR_KEYS, LOOK_KEYS
 from game.input.keyboard import Event, Keyboard
+from game.input.keys import BUTTONS
 from game.input.pointer import Pointer
+from game.input.wheel import IN_MENUS, IN_PLAY
 from game.session.player import Steering
 from game.session.session import Session
 from game.settings.preferences import Preferences
-from game.tools import modifiers
 from game.tools.paste import PasteTool
 from game.ui.screen import Menus
 
 DEGREES_PER_PIXEL = 0.12
 _KEY_TURN_DEGREES_S = 100
-_CLICK_PX = 4  # a middle button that moves less than this picks, and does not orbit
+_CLICK_PX = 4  # a drag that is shorter than this is a click
+
+
+@dataclass
+class _OrbitDrag:
+    key: str
+    if_clicked: list[str]  # the other actions of its key, which wait to see whether it drags
+    at: tuple[float, float]
+    moved_px: float = 0.0
 
 
 class Controls:
@@ -25,10 +34,10 @@ class Controls:
     ) -> None:
         self._keyboard, self._pointer, self._menus = keyboard, pointer, menus
         self._preferences = preferences
-        self._focused = False
+        self._focused = True
         self._asked_for_click = self._click_awaited = False
-        # While the middle button turns the orbit: the pointer's place, and pixels moved so far.
-        self._orbit_drag: tuple[tuple[float, float], float] | None = None
+        self._orbit_drag: _OrbitDrag | None = None
+        self._pressed: dict[str, list[str]] = {}  # a key that is down: the actions that it ran
 
     def attach(self, session: Session, commands: Commands, pause: Callable[[], None]) -> None:
         """Control this session from now on."""
@@ -36,8 +45,9 @@ class Controls:
 
     def update(self, seconds: float) -> None:
         self._watch_focus()
-        self._look(seconds)
-        self._session.steer(seconds, self._steering(), self._glance())
+        held = set() if self._menus.stack else self._keyboard.held_actions()
+        self._look(seconds, held)
+        self._session.steer(seconds, _steering(held), self._glance())
         self._handle_events()  # after aiming, so that a click acts on where it was made
 
     @property
@@ -45,43 +55,41 @@ class Controls:
         return not self._menus.stack and not self._session.arriving
 
     def _watch_focus(self) -> None:
-        """Pause on losing the focus, so that the click which brings it back does not dig."""
+        """Never play without the focus, so that the click which brings it back does not dig."""
         focused = self._pointer.window_has_focus
         if self._focused and not focused:
             self._keyboard.release_all()
-            if self._playing:
-                self._pause()
+            self._menus.end_drag()
         elif focused and not self._focused:
             self._keyboard.read_layout()
         self._focused = focused
+        if self._playing and not focused:
+            self._pause()
 
-    def _look(self, seconds: float) -> None:
+    def _look(self, seconds: float, held: set[str]) -> None:
         player, settings = self._session.player, self._preferences.settings.controls
         self._pointer.capture(self._playing and not player.orbit)
         x, y = self._pointer.movement(seconds)
         self._ask_for_click()
-        if self._orbit_drag:
-            (before, moved), now = self._orbit_drag, self._pointer.position
-            x, y = 3 * (now[0] - before[0]), 3 * (now[1] - before[1])
-            self._orbit_drag = now, moved + math.dist(now, before)
+        if not player.orbit:
+            self._orbit_drag = None
+        elif drag := self._orbit_drag:
+            now = self._pointer.position
+            x, y = 3 * (now[0] - drag.at[0]), 3 * (now[1] - drag.at[1])
+            drag.at, drag.moved_px = now, drag.moved_px + math.dist(now, drag.at)
         degrees = DEGREES_PER_PIXEL * settings.sensitivity
         player.turn(x * degrees, y * degrees * (1 if settings.invert_look else -1))
-        for key in LOOK_KEYS.keys() & self._keyboard.held if self._playing else ():
-            player.turn(*(way * _KEY_TURN_DEGREES_S * seconds for way in LOOK_KEYS[key]))
+        if self._playing:
+            right, up = _way(held, "look_right", "look_left"), _way(held, "look_up", "look_down")
+            player.turn(right * _KEY_TURN_DEGREES_S * seconds, up * _KEY_TURN_DEGREES_S * seconds)
 
     def _ask_for_click(self) -> None:
         """Some Wayland desktops hold the pointer only after a click. That click must not dig."""
         if not self._pointer.captured:
-            self._asked_for_click = self._click_awaited = False
+            self._asked_for_click = False
         elif self._pointer.escaped and not self._asked_for_click:
             self._asked_for_click = self._click_awaited = True
             self._commands.hud.say("Click in the window to keep the pointer inside it")
-
-    def _steering(self) -> Steering:
-        held = set() if self._menus.stack else self._keyboard.held_actions()
-        forward = ("forward" in held) - ("back" in held)
-        right = ("right" in held) - ("left" in held)
-        return Steering(forward, right, "jump" in held, "crouch" in held, "run" in held)
 
     def _glance(self) -> tuple[float, float] | None:
         """Where the tools point: the middle of the picture, the free cursor, or nowhere."""
@@ -96,38 +104,46 @@ class Controls:
 
     def _handle_events(self) -> None:
         just_opened = False
+        self._keyboard.wheel.pace = IN_MENUS if self._menus.stack else IN_PLAY
         for event in self._keyboard.take_events():
+            awaited = self._click_awaited and event.key in BUTTONS
+            self._click_awaited &= not awaited
             if self._menus.stack:
                 if not (just_opened and event.kind == "text"):  # the key that opened the menu
                     self._menus.handle(event)
                 just_opened = False
-            else:
+            elif not awaited:
                 self._handle_in_play(event)
                 just_opened = bool(self._menus.stack)
         if self._menus.stack:
             self._session.toolbox.cancel()
             self._orbit_drag = None
+            self._pressed.clear()
 
     def _handle_in_play(self, event: Event) -> None:
-        session, key = self._session, event.key
-        if event.kind == "text" or (session.arriving and key != "escape"):
-            return
         if event.kind == "up":
-            self._release(key)
-        elif key == "escape":
+            self._release(event.key)
+        elif event.key == "escape":
             self._escape()
-        elif key.startswith("wheel"):
-            self._scroll(1 if key == "wheel_up" else -1)
-        elif key.startswith("mouse") and self._click_awaited:
-            self._click_awaited = False
-        elif key.startswith("mouse"):
-            self._click(event)
-        elif key in HOTBAR_KEYS:
-            session.context.slot = HOTBAR_KEYS.index(key)
-            session.toolbox.take_builder()
+        elif event.kind != "text" and not self._session.arriving:
+            self._press(event)
+
+    def _press(self, event: Event) -> None:
+        actions = self._keyboard.actions_of(event)
+        if "orbit_drag" in actions and self._session.player.orbit:
+            self._orbit_drag = _OrbitDrag(event.key, actions, event.at)
         else:
-            key = self._keyboard.shortcut(key) if event.kind == "shortcut" else key
-            self._commands.run(self._keyboard.action_of(key))
+            self._pressed[event.key] = actions
+            for action in actions:
+                self._commands.run(action)
+
+    def _release(self, key: str) -> None:
+        for action in self._pressed.pop(key, ()):
+            self._commands.release(action)
+        if (drag := self._orbit_drag) and drag.key == key:
+            self._orbit_drag = None
+            for action in drag.if_clicked if drag.moved_px < _CLICK_PX else ():
+                self._commands.run(action)
 
     def _escape(self) -> None:
         toolbox = self._session.toolbox
@@ -138,28 +154,11 @@ class Controls:
         else:
             self._pause()
 
-    def _scroll(self, by: int) -> None:
-        if "ctrl" in self._keyboard.held or self._session.visitor:
-            self._commands.run("faster" if by > 0 else "slower")
-        else:
-            self._session.toolbox.tool.scroll(by)
 
-    def _click(self, event: Event) -> None:
-        session = self._session
-        if not self._commands.may_build():
-            return
-        if event.key != "mouse2":
-            session.toolbox.press("dig" if event.key == "mouse1" else session.context.mode)
-        elif session.player.orbit:
-            self._orbit_drag = event.at, 0.0
-        else:
-            modifiers.pick(session.toolbox)
+def _way(held: set[str], positive: str, negative: str) -> int:
+    return (positive in held) - (negative in held)
 
-    def _release(self, key: str) -> None:
-        toolbox = self._session.toolbox
-        if key in ("mouse1", "mouse3"):
-            toolbox.release()
-        elif key == "mouse2" and self._orbit_drag:
-            if self._orbit_drag[1] < _CLICK_PX:
-                modifiers.pick(toolbox)
-            self._orbit_drag = None
+
+def _steering(held: set[str]) -> Steering:
+    forward, right = _way(held, "forward", "back"), _way(held, "right", "left")
+    return Steering(forward, right, "jump" in held, "crouch" in held, "run" in held)

@@ -62,7 +62,7 @@ class Game:
             self._adjust_detail(seconds)
         self.hud.update(self.session, seconds, in_menu=bool(self.menus.stack))
         self.menus.update(self.pointer.position)
-        if "mouse1" not in self.keyboard.held and (save := self.preferences.unsaved()):
+        if not self.menus.dragging and (save := self.preferences.unsaved()):
             self.session.editor.run_aside(save)
         self.app.step()
         if arriving and not self.session.arriving:
@@ -108,7 +108,7 @@ class Game:
     def _begin(self, world: OpenWorld, at: Float3 | None = None) -> None:
         budgets = self.preferences.settings.streaming
         self.session = Session(self.app, world, budgets, self.sounds, self.hud.say, at)
-        commands = Commands(self.session, self.preferences, self.hud, self.menus, self.keyboard.cap)
+        commands = Commands(self.session, self.preferences, self.hud, self.menus, self.keyboard)
         self.controls.attach(self.session, commands, lambda: self.menus.open(self._pause_screen()))
         self._apply_settings()
 
@@ -116,7 +116,7 @@ class Game:
         menus = self.menus
         settings = partial(SettingsScreen, menus, self.preferences, self.keyboard)
         worlds = partial(WorldsScreen, menus, self)
-        return PauseScreen(menus, self.session, self.keyboard.cap, settings, worlds, self.quit)
+        return PauseScreen(menus, self.session, self.keyboard, settings, worlds, self.quit)
 
     def _apply_settings(self) -> None:
         settings = self.preferences.settings

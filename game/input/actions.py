@@ -1,4 +1,4 @@
-"""Every action that a key can be bound to.
+"""Every action that a key, a mouse button or the wheel can be bound to.
 
 A new one is an entry in ACTIONS. It then appears in settings.toml, on the Keys screen and in the
 pause menu. Settings are read before there is a window, so this module imports none of the game:
@@ -31,21 +31,53 @@ class Action:
     """In each list of controls, the actions of a topic that have the same words share a line."""
 
     id: str  # its name in settings.toml
-    key: str  # the default; bindings.py says how keys are named
+    key: str  # the default; keys.py says how keys are named
     help: str  # in settings.toml and on the Keys screen
     topic: Topic
-    run: Callable[["Commands"], object] | None = None  # None if it is held: see Controls._steering
+    run: Callable[["Commands"], object] | None = None  # None if Controls reads it while it is held
     _: KW_ONLY
+    second_key: str = ""  # another default, which it needs if a laptop lacks the first
+    release: Callable[["Commands"], object] | None = None  # run when its key comes up
+    shares_with: str = ""  # an action that may have the same key
     visitor: bool = False  # whether a visitor has it too
     line: str = ""  # its words in the pause menu, if not `help`
     corner_line: str = ""  # its words in the help in the corner of the screen, if it is there
     visitor_line: str = ""  # a visitor's words in place of those two
 
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return tuple(filter(None, (self.key, self.second_key)))
+
+    @property
+    def held(self) -> bool:
+        return self.run is None
+
 
 def _held(id_: str, key: str, help_: str, line: str, visitor_line: str = "") -> Action:
     """An action that moves the player for as long as its key is down."""
-    words = {"line": line, "corner_line": line, "visitor_line": visitor_line}
-    return Action(id_, key, help_, MOVING, None, visitor=True, **words)
+    return Action(
+        id_,
+        key,
+        help_,
+        MOVING,
+        visitor=True,
+        line=line,
+        corner_line=line,
+        visitor_line=visitor_line,
+    )
+
+
+def _look(way: str) -> Action:
+    words = "Look, like the mouse"
+    return Action(f"look_{way}", f"arrow_{way}", f"Look {way}", LOOKING, visitor=True, line=words)
+
+
+def _slot(number: int) -> Action:
+    def take(commands: "Commands") -> None:
+        commands.take_slot(number - 1)
+
+    id_, help_ = f"slot_{number}", f"Hotbar slot {number}"
+    return Action(id_, str(number), help_, BUILDING, take, line="Hotbar", corner_line="Hotbar")
 
 
 # fmt: off
@@ -60,12 +92,27 @@ _ALL = (
     Action("fly", "f", "Fly or walk", MOVING, lambda c: c.toggle_flight(),
            line="Fly", corner_line="Fly"),
     Action("slower", "-", "Fly slower, or zoom out", MOVING, lambda c: c.shift_gear(-1),
+           second_key="ctrl+wheel_down",
            visitor=True, line="Flying speed, zoom", visitor_line="Slower, faster"),
     Action("faster", "=", "Fly faster, or zoom in", MOVING, lambda c: c.shift_gear(+1),
+           second_key="ctrl+wheel_up",
            visitor=True, line="Flying speed, zoom", visitor_line="Slower, faster"),
+    *map(_look, ("left", "right", "up", "down")),
     Action("orbit", "o", "Orbit camera", LOOKING, lambda c: c.toggle_orbit()),
+    Action("orbit_drag", "mouse2", "Hold to turn the orbit", LOOKING,
+           second_key="alt", shares_with="pick"),
     Action("unstick", "u", "Get unstuck", MOVING, lambda c: c.unstick(),
            line="Get unstuck, places"),
+    Action("dig", "mouse1", "Dig", BUILDING, lambda c: c.toolbox.press("dig"),
+           release=lambda c: c.toolbox.release(), corner_line="Dig"),
+    Action("place", "mouse3", "Place", BUILDING, lambda c: c.toolbox.press(c.toolbox.context.mode),
+           release=lambda c: c.toolbox.release(), corner_line="Place"),
+    Action("pick", "mouse2", "Pick a material", BUILDING, lambda c: c.pick(), second_key="i"),
+    Action("smaller", "wheel_down", "Smaller", BUILDING, lambda c: c.resize(-1), second_key=",",
+           visitor=True, line="Size", corner_line="Size", visitor_line="Flying speed"),
+    Action("bigger", "wheel_up", "Bigger", BUILDING, lambda c: c.resize(+1), second_key=".",
+           visitor=True, line="Size", corner_line="Size", visitor_line="Flying speed"),
+    *map(_slot, range(1, 10)),
     Action("palette", "e", "Materials", BUILDING, lambda c: c.open_palette(),
            line="Materials, tools", corner_line="Materials, tools"),
     Action("tools", "tab", "Tools and stamps", BUILDING, lambda c: c.open_tools(),
@@ -109,19 +156,15 @@ _ALL = (
            visitor=True, line="Get unstuck, places", visitor_line="Places"),
     Action("help", "f1", "Show or hide the help", GENERAL,
            lambda c: c.toggle(c.world_preferences, "help"),
-           visitor=True, line="Help, screenshot", corner_line="Hide this"),
+           second_key="/", visitor=True, corner_line="Hide this"),
     Action("screenshot", "f2", "Screenshot", GENERAL, lambda c: c.screenshot(),
-           visitor=True, line="Help, screenshot"),
+           second_key="ctrl+p", visitor=True),
     Action("statistics", "f3", "Statistics", GENERAL, lambda c: c.toggle(c.hud, "show_statistics"),
-           visitor=True, line="Statistics, views"),
+           second_key="`", visitor=True),
     Action("view", "f4", "Levels and holes views", GENERAL, lambda c: c.next_view(),
-           visitor=True, line="Statistics, views"),
+           second_key="\\", visitor=True),
     Action("fullscreen", "f11", "Full screen", GENERAL, lambda c: c.toggle_full_screen(),
-           visitor=True),
+           second_key="ctrl+f", visitor=True),
 )
 # fmt: on
 ACTIONS = {action.id: action for action in _ALL}
-
-
-def default_keys() -> dict[str, str]:
-    return {action.id: action.key for action in ACTIONS.values()}

@@ -1,35 +1,101 @@
-"""How keys are named, and which of them an action can be bound to.
+"""Which keys each action has, and the rules for choosing others."""
 
-A plain key is named for its position on a US keyboard, so WASD is the same four keys everywhere.
-A "ctrl+" shortcut is named for the letter on the key cap.
-"""
+from collections.abc import Mapping, Sequence
 
-import string
+from game.input.actions import ACTIONS
+from game.input.keys import ARROWS, BUTTONS, DIGITS, WHEEL, is_key, without_ctrl
 
-HOTBAR_KEYS = tuple("123456789")
-LOOK_KEYS = {
-    "arrow_left": (-1, 0),
-    "arrow_right": (1, 0),
-    "arrow_up": (0, 1),
-    "arrow_down": (0, -1),
-}
-_PLAIN_KEYS = {
-    *string.ascii_lowercase,
-    *"0-=[];',./\\`",
-    *(f"f{n}" for n in range(1, 13)),
-    *("space", "shift", "alt", "ctrl", "tab", "enter", "backspace", "caps_lock"),
-    *("insert", "delete", "home", "end", "page_up", "page_down"),
+Bindings = dict[str, tuple[str, ...]]  # an action's id: its keys, the main one first
+MOST_KEYS = 2  # for one action
+
+# The defaults of release 1, which no later default may be. Every player has always had them, so
+# to bind one without moving its action is a mistake. Any other default gives way to the player.
+_FIRST_DEFAULTS = {
+    *(*WHEEL, *BUTTONS[:3], *ARROWS, *DIGITS),
+    *"abcdefghklmopqrstuvwx-=[]",
+    *("space", "shift", "tab", "enter", "f1", "f2", "f3", "f4", "f11"),
+    *(f"ctrl+{letter}" for letter in "zycxvse"),
 }
 
 
-def check_keys(keys: dict[str, str]) -> None:
-    """Raises a ValueError that names an action whose key is unknown or taken."""
-    owners: dict[str, str] = {}
-    for action, key in keys.items():
-        if key in (*HOTBAR_KEYS, *LOOK_KEYS, "escape"):
-            raise ValueError(f"{action}: '{key}' is kept for the hotbar, looking or the menu")
-        if key.removeprefix("ctrl+") not in _PLAIN_KEYS:
-            raise ValueError(f"{action}: '{key}' is not a key like 'w', 'f5', 'space' or 'ctrl+z'")
-        if key in owners:
-            raise ValueError(f"'{key}' is bound twice: to {owners[key]} and to {action}")
-        owners[key] = action
+def default_bindings() -> Bindings:
+    return {action.id: action.keys for action in ACTIONS.values()}
+
+
+def check_bindings(bindings: Bindings) -> None:
+    """Raises a ValueError that names an action whose key is unknown, unsuitable or taken."""
+    owners: dict[str, list[str]] = {}
+    for action, keys in bindings.items():
+        if len(keys) > MOST_KEYS:
+            raise ValueError(f"{action}: an action can have {MOST_KEYS} keys, not {len(keys)}")
+        for key in keys:
+            _check_key(action, key)
+            for other in owners.setdefault(key, []):
+                if not _may_share(action, other):
+                    raise ValueError(f"'{key}' is bound twice: to {other} and to {action}")
+            owners[key].append(action)
+
+
+def with_choices(bindings: Bindings, choices: Mapping[str, str | Sequence[str]]) -> Bindings:
+    """Bindings with what a player chose: for each action its main key, or a list of all its keys.
+
+    A key that was chosen is taken from whatever has it only as a newer default.
+    """
+    chosen = {a: (keys,) if isinstance(keys, str) else tuple(keys) for a, keys in choices.items()}
+
+    def is_free(key: str, action: str) -> bool:
+        owners = [other for other, keys in chosen.items() if key in keys]
+        return all(_may_share(action, other) for other in owners)
+
+    result = {}
+    for action, keys in bindings.items():
+        if action not in choices:
+            result[action] = tuple(k for k in keys if k in _FIRST_DEFAULTS or is_free(k, action))
+        elif isinstance(choices[action], str):
+            result[action] = (*chosen[action], *(k for k in keys[1:] if is_free(k, action)))
+        else:
+            result[action] = chosen[action]
+    return result
+
+
+def rebound(bindings: Bindings, action: str, slot: int, key: str | None) -> Bindings:
+    """Bindings in which one of an action's keys is another, or is gone if `key` is None.
+
+    An action that had the new key gets the old one in exchange, if it can use it.
+    """
+    keys = bindings[action]
+    old = keys[slot] if slot < len(keys) else None
+    if key is not None:
+        _check_key(action, key)
+    own = [old if each == key else each for each in keys]
+    own[slot : slot + 1] = [key]
+    result = bindings | {action: tuple(filter(None, own))}
+    for other, its_keys in bindings.items():
+        if other != action and key in its_keys and not _may_share(action, other):
+            exchanged = old if old and _can_take(result, other, old) else None
+            result[other] = tuple(filter(None, (exchanged if k == key else k for k in its_keys)))
+    return result
+
+
+def _check_key(action: str, key: str) -> None:
+    if key == "escape":
+        raise ValueError(f"{action}: 'escape' is kept for the menu")
+    if not is_key(key):
+        raise ValueError(
+            f"{action}: '{key}' is not a key like 'w', 'f5', 'space', 'mouse1' or 'ctrl+z'"
+        )
+    if not _suits(action, key):
+        raise ValueError(f"{action}: this needs a key that can be held, and the wheel cannot be")
+
+
+def _suits(action: str, key: str) -> bool:
+    return not (ACTIONS[action].held and without_ctrl(key) in WHEEL)
+
+
+def _may_share(action: str, other: str) -> bool:
+    return ACTIONS[action].shares_with == other or ACTIONS[other].shares_with == action
+
+
+def _can_take(bindings: Bindings, action: str, key: str) -> bool:
+    owners = [other for other, keys in bindings.items() if key in keys]
+    return _suits(action, key) and all(_may_share(action, other) for other in owners)

@@ -1,33 +1,37 @@
 """Turns the window's key and button events into one ordered list a frame."""
 
+import time
 from typing import Any, NamedTuple
 
 from panda3d.core import ModifierButtons
 
-from game.input.actions import default_keys
+from game.input.actions import ACTIONS
+from game.input.bindings import MOST_KEYS, default_bindings
+from game.input.keys import BUTTONS, WHEEL, WORK_WITH_CTRL
+from game.input.layout import NO_KEY, Layout
+from game.input.wheel import Wheel
 
 _SAME_KEY = {
     **dict.fromkeys(("lshift", "rshift"), "shift"),
     **dict.fromkeys(("lcontrol", "rcontrol", "lmeta", "rmeta"), "ctrl"),  # Command, on a Mac
     **dict.fromkeys(("lalt", "ralt"), "alt"),
 }
-_BUTTONS = ("mouse1", "mouse2", "mouse3", "wheel_up", "wheel_down")
-_LABELS = {"escape": "Esc", "page_up": "PgUp", "page_down": "PgDn", "caps_lock": "Caps Lock"}
 
 
 class Event(NamedTuple):
     kind: str  # "down", "up", "shortcut" for down with Ctrl held, or "text" for a character
-    key: str  # as in game/input/bindings.py, or one of _BUTTONS
+    key: str  # as in game/input/keys.py, without "ctrl+"
     at: tuple[float, float] = (0, 0)  # the pointer, in pixels
 
 
 class Keyboard:
     def __init__(self, app: Any) -> None:
         self.held: set[str] = set()
-        self.bindings = default_keys()  # action: key
+        self.bindings, self.layout = default_bindings(), Layout()
+        self.wheel: Wheel[Event] = Wheel()
         self._app = app
         self._events: list[Event] = []
-        self.caps: dict[str, str] = {}  # a key's position: what this layout prints on it
+        self._scrolls: list[tuple[str, Event]] = []  # not yet through `wheel`
         if not app.buttonThrowers:
             return  # offscreen
         thrower = app.buttonThrowers[0].node()
@@ -37,40 +41,45 @@ class Keyboard:
         thrower.specific_flag = False
         app.accept("key-down", self._key_down)
         app.accept("key-up", self.release)
-        app.accept("buttonDown", lambda name: self.press(name) if name in _BUTTONS else None)
-        app.accept("buttonUp", lambda name: self.release(name) if name in _BUTTONS else None)
+        app.accept("buttonDown", self._button_down)
+        app.accept("buttonUp", lambda name: self.release(name) if name in BUTTONS else None)
         app.accept("buttonHold", lambda name: self.press(name) if name == "backspace" else None)
         app.accept("keystroke", self._typed)
         self.read_layout()
 
     def read_layout(self) -> None:
-        layout = self._app.win.get_keyboard_map()
-        self.caps = {
-            layout.get_raw_button(n).name: layout.get_mapped_button(n).name.replace("none", "")
-            or layout.get_mapped_button_label(n)
-            for n in range(layout.get_num_buttons())
-        }
+        self.layout = Layout.read(self._app.win.get_keyboard_map())
 
-    def action_of(self, key: str) -> str | None:
-        return next((action for action, bound in self.bindings.items() if bound == key), None)
+    def key_of(self, event: Event) -> str:
+        """The name that a binding would have for a press."""
+        return self.layout.shortcut(event.key) if event.kind == "shortcut" else event.key
+
+    def actions_of(self, event: Event) -> list[str]:
+        """The actions that a press is bound to. Only those that may share a key are ever two."""
+        actions = self._bound_to(self.key_of(event))
+        return actions or (self._bound_to(event.key) if event.key in WORK_WITH_CTRL else [])
 
     def held_actions(self) -> set[str]:
-        """The actions whose keys are down. None is during a shortcut, or Ctrl+S would walk."""
-        if "ctrl" in self.held and not self.action_of("ctrl"):
-            return set()
-        return {action for action, key in self.bindings.items() if key in self.held}
+        """The held actions whose keys are down. Ctrl+S does not walk, unless Ctrl is bound."""
+        kind, actions = "shortcut" if "ctrl" in self.held else "down", set()
+        for key in self.held:
+            actions.update(self.actions_of(Event(kind, key)))
+            if kind == "shortcut" and self._bound_to("ctrl"):
+                actions.update(self._bound_to(key))
+        return {action for action in actions if ACTIONS[action].held}
 
-    def cap(self, action: str) -> str:
-        """What is printed on an action's key."""
-        key = self.bindings[action]
-        if key.startswith("ctrl+"):
-            return f"Ctrl+{key[5:].title()}"
-        cap = self.caps.get(key, "") if len(key) == 1 else ""
-        return _LABELS.get(key) or (cap if len(cap) == 1 else key).title()
+    def cap(self, *actions: str) -> str:
+        """How the main key of an action is written, or those of a group of actions."""
+        return self._caps(actions, 0) or NO_KEY
+
+    def all_caps(self, *actions: str) -> str:
+        """The same with the other keys too, like "F1 or /"."""
+        return (
+            " or ".join(filter(None, (self._caps(actions, n) for n in range(MOST_KEYS)))) or NO_KEY
+        )
 
     def press(self, key: str) -> None:
-        pointer = self._app.win.get_pointer(0) if self._app.buttonThrowers else None
-        self._events.append(Event("down", key, (pointer.x, pointer.y) if pointer else (0, 0)))
+        self._events.append(self._press_of(key))
         self.held.add(key)
 
     def release(self, name: str) -> None:
@@ -85,22 +94,33 @@ class Keyboard:
         self.held.clear()
 
     def take_events(self) -> list[Event]:
-        events, self._events = self._events, []
+        events, scrolls, self._events, self._scrolls = self._events, self._scrolls, [], []
+        for step in self.wheel.steps(scrolls, time.perf_counter()):
+            events += [step, Event("up", step.key)]
         return events
 
-    def shortcut(self, key: str) -> str:
-        """The binding for Ctrl with a key. It uses the letter on the cap, if that is Latin."""
-        cap = self.caps.get(key, key).lower()
-        return f"ctrl+{cap if cap.isascii() and cap.isalpha() and len(cap) == 1 else key}"
+    def _bound_to(self, key: str) -> list[str]:
+        return [action for action, keys in self.bindings.items() if key in keys]
+
+    def _caps(self, actions: tuple[str, ...], slot: int) -> str:
+        keys = [key for action in actions for key in self.bindings[action][slot : slot + 1]]
+        return self.layout.group_label(keys)
+
+    def _press_of(self, key: str) -> Event:
+        pointer = self._app.win.get_pointer(0) if self._app.buttonThrowers else None
+        kind = "shortcut" if "ctrl" in self.held and key not in _SAME_KEY.values() else "down"
+        return Event(kind, key, (pointer.x, pointer.y) if pointer else (0, 0))
 
     def _key_down(self, name: str) -> None:
         key = _SAME_KEY.get(name, name)
-        if key not in self.held and key not in _BUTTONS:
-            if "ctrl" in self.held and key not in _SAME_KEY.values():
-                self._events.append(Event("shortcut", key))
-                self.held.add(key)
-            else:
-                self.press(key)
+        if key not in self.held and key not in (*BUTTONS, *WHEEL):
+            self.press(key)
+
+    def _button_down(self, name: str) -> None:
+        if name in WHEEL:
+            self._scrolls.append((name, self._press_of(name)))
+        elif name in BUTTONS:
+            self.press(name)
 
     def _typed(self, character: str) -> None:
         if character.isprintable():

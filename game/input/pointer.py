@@ -11,6 +11,7 @@ Point = tuple[float, float]
 _CAPTURED = WindowProperties.M_relative if sys.platform == "darwin" else WindowProperties.M_confined
 _PROOF = 3  # this many warps that did nothing show that the platform ignores them
 _EDGE_PX, _EDGE_TURN_PX_S = 4, 700
+_WINDOW_MOVES_S = 0.4
 _ESCAPE_FRAMES = 3  # any desktop may take a frame or two to bring the pointer in
 
 
@@ -31,6 +32,7 @@ class Pointer:
         self._size: tuple[int, ...] = (0, 0)
         self._heading = 0  # of the last movement: -1 left, 1 right, 0 mostly up or down
         self._frames_outside = 0
+        self._ignore_for_s = 0.0
 
     @property
     def escaped(self) -> bool:
@@ -44,7 +46,8 @@ class Pointer:
 
     @property
     def window_has_focus(self) -> bool:
-        return bool(self._window and self._window.get_properties().foreground)
+        """Always true offscreen."""
+        return not self._window or self._window.get_properties().foreground
 
     def capture(self, captured: bool) -> None:
         if self._window and captured != self.captured:
@@ -54,8 +57,16 @@ class Pointer:
             wanted = WindowProperties(cursor_hidden=captured, mouse_mode=mode)
             self._window.request_properties(wanted)
 
+    def expect_window_to_move(self) -> None:
+        """A window that moves under a still pointer would look like a movement of the pointer."""
+        self._ignore_for_s = _WINDOW_MOVES_S
+
     def movement(self, seconds: float) -> Point:
         """Pixels right and down since the last call."""
+        if self._ignore_for_s > 0:
+            self._ignore_for_s -= min(seconds, _WINDOW_MOVES_S / 5)  # so at least five frames
+            self._last = None
+            return 0, 0
         if not self._window or not self.captured:
             return 0, 0
         if not self._window.get_pointer(0).in_window:

@@ -127,7 +127,7 @@ class Session:
         self.previews.show(self.toolbox, self._aiming)
         while self.streamer.queue.problems:
             self._say(self.streamer.queue.problems.popleft())
-        if time.monotonic() > self._remembered_at + _REMEMBER_EVERY_S:
+        if time.perf_counter() > self._remembered_at + _REMEMBER_EVERY_S:
             self._remember()
         player_idle = self.world_view.camera.speed < _RESTING_SPEED and not self.toolbox.tool.action
         self.streamer.update(1000 * (time.perf_counter() - frame_began), player_idle, seconds)
@@ -169,7 +169,7 @@ class Session:
                 self.spawner.unstick()
 
     def _remember(self) -> None:
-        self._remembered_at, context = time.monotonic(), self.context
+        self._remembered_at, context = time.perf_counter(), self.context
         if not self.spawner.placed:
             return
         tool = self.toolbox.tool.name

@@ -22,7 +22,7 @@ class Sounds:
         self._played = dict.fromkeys(self._sounds, 0.0)
 
     def play(self, name: str) -> None:
-        now = time.monotonic()
+        now = time.perf_counter()
         if self.volume and now > self._played[name] + _LEAST_GAP_S:
             self._played[name], sound = now, self._sounds[name]
             sound.set_volume(self.volume)

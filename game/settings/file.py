@@ -1,7 +1,7 @@
 """Reads settings.toml in any usual encoding, and rewrites it without losing a player's comments."""
 
-import codecs
 import difflib
+import json
 import re
 import tomllib
 from collections.abc import Iterable
@@ -16,13 +16,15 @@ from game.settings.home import home
 from game.settings.schema import Settings
 
 _MOST_BYTES = 1 << 20
+_KEEP_BYTES = "surrogateescape"  # bytes that are not UTF-8 are written back as they were read
 
 
 def settings_path() -> Path:
     return home() / "settings.toml"
 
 
-def _read_text(path: Path) -> str:
+def _read_text(path: Path, errors: str) -> str:
+    """`errors` handles the letters of a Windows code page, which only comments can hold."""
     try:
         with path.open("rb") as file:
             data = file.read(_MOST_BYTES + 1)
@@ -32,16 +34,16 @@ def _read_text(path: Path) -> str:
         raise GameError(f"cannot read {path}: {error.strerror}") from None
     if len(data) > _MOST_BYTES:
         raise GameError(f"{path} is over 1 MB, too large to be settings")
-    if data[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
-        encoding = "utf-16"
-    elif b"\0" in data[:2]:
-        encoding = "utf-16-le" if data[0] else "utf-16-be"
-    else:
-        encoding = "utf-8-sig"  # also fine for Windows code pages: only comments are not ASCII
-    text = data.decode(encoding, errors="replace").rstrip("\x1a")
-    text = text.translate(str.maketrans("“”\xa0", '"" '))  # undo a word processor's typography
-    text = re.sub(r"\r\n?", "\n", text)
-    return re.sub(r"(?im)(=\s*)(true|false)\b", lambda match: match[0].lower(), text)
+    text = data.decode(json.detect_encoding(data), errors)  # UTF-8, 16 or 32, marked or not
+    text = re.sub(r"\r\n?", "\n", text.rstrip("\x1a"))
+    # No name or value holds a "#", so the first on a line begins its comment.
+    return re.sub(r"(?m)^[^#\n]+", lambda code: _as_toml(code[0]), text)
+
+
+def _as_toml(code: str) -> str:
+    """Undo a word processor's quotes and spaces, and the capitals of TRUE and FALSE."""
+    code = code.translate(str.maketrans("“”\xa0", '"" '))
+    return re.sub(r"(?i)=\s*(true|false)\b", lambda match: match[0].lower(), code)
 
 
 def _normalized(name: str) -> str:
@@ -60,8 +62,12 @@ def _known(name: str, names: Iterable[str], what: str) -> str:
 def _coerced(value: Any, default: Any, name: str) -> Any:
     """A value as its setting's type, allowing for 2 as a float, 2.0 as an int, and letter case."""
     kind = type(default)
-    if kind is str and type(value) is str:
+    if kind in (str, tuple) and type(value) is str:
         return value.lower().replace(" ", "")
+    if kind is tuple:  # an action's keys
+        if type(value) is not list or any(type(key) is not str for key in value):
+            raise ValueError(f"{name} must be text in quotes, or a list of such, not {value!r}")
+        return tuple(_coerced(key, "", name) for key in value)
     if kind is float and type(value) is int and abs(value) < 2**53:
         return float(value)
     if kind is int and type(value) is float and value.is_integer():
@@ -79,25 +85,27 @@ def _parse(text: str) -> Settings:
             text.rstrip().split("\n")[-1] if line is None else text.split("\n")[int(line[1]) - 1]
         )
         raise ValueError(f"{error}: {quoted.strip()[:80]}") from None
-    settings, seen = Settings(), set()
+    settings = Settings()
     defaults = settings.values()
+    given: dict[str, dict[str, Any]] = {}
     for title, table in tables.items():
         if not isinstance(table, dict):
             raise ValueError(f"'{title}' must come after the heading of its section, like [video]")
-        section, values = _known(title, defaults, "section"), {}
+        section = _known(title, defaults, "section")
+        values = given.setdefault(section, {})
         for written, value in table.items():
             name = _known(written, defaults[section], f"[{section}] setting")
-            if (section, name) in seen:
+            if name in values:
                 raise ValueError(f"{name} is given twice")
-            seen.add((section, name))
             values[name] = _coerced(value, defaults[section][name], name)
+    for section, values in given.items():
         settings = settings.changed(section, **values)
     return settings
 
 
 def load_settings(path: Path) -> Settings:
     try:
-        return _parse(_read_text(path))
+        return _parse(_read_text(path, "replace"))
     except ValueError as error:
         raise GameError(f"{path}: {error}") from None
 
@@ -108,25 +116,37 @@ def _about(settings: Settings, section: str, name: str) -> str:
     return rule_of(getattr(settings, section), name).describe()
 
 
+def _as_written(name: str, value: Any) -> Any:
+    """A key is written alone, unless that would bring its action's second default back."""
+    if not isinstance(value, tuple):
+        return value
+    return value[0] if len(value) == 1 and not ACTIONS[name].second_key else list(value)
+
+
 def save_settings(path: Path, settings: Settings, changed_from: Settings | None = None) -> None:
     """Write what differs from `changed_from` and what the file lacks. The rest stays as it is."""
     import tomlkit  # slow to import, and seldom needed
 
-    load_settings(path)  # raises if the file has a mistake, so that it is never overwritten
+    in_file = load_settings(path).values()  # raises at a mistake, so that it is never overwritten
     document = tomlkit.parse(
-        _read_text(path) or "# Smidgen's settings. Delete a line to reset it.\n"
+        _read_text(path, _KEEP_BYTES) or "# Smidgen's settings. Delete a line to reset it.\n"
     )
-    defaults, before = Settings().values(), (changed_from or Settings()).values()
+    before = (changed_from or Settings()).values()
     for section, values in settings.values().items():
         title = next((title for title in document if _normalized(title) == section), section)
         table = document.setdefault(title, tomlkit.table())
         written = {_normalized(name): name for name in table}
         for name, value in values.items():
             changed = value != before[section][name]
+            item = tomlkit.item(_as_written(name, value if changed else in_file[section][name]))
             if name not in written:
-                item = tomlkit.item(value if changed else defaults[section][name])
                 table[name] = item.comment(_about(settings, section, name))
             elif changed:
-                table[written[name]] = value
+                table[written[name]] = item
+    text = tomlkit.dumps(document)
+    try:
+        _parse(text)  # a key may meanwhile have been given to something else in the file
+    except ValueError as error:
+        raise GameError(f"{path}: {error}") from None
     path.parent.mkdir(parents=True, exist_ok=True)
-    write_whole(path, tomlkit.dumps(document).encode())
+    write_whole(path, text.encode("utf-8", _KEEP_BYTES))

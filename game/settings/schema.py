@@ -6,8 +6,7 @@ from typing import Any
 from engine.core.fields import Validated, checked
 from engine.meshing.registry import MESHERS
 from engine.streaming.budgets import Budgets
-from game.input.actions import default_keys
-from game.input.bindings import check_keys
+from game.input.bindings import Bindings, check_bindings, default_bindings, with_choices
 from game.settings.quality import QUALITIES, Quality
 
 
@@ -60,10 +59,10 @@ class Settings:
     sound: Sound = field(default_factory=Sound)
     streaming: Budgets = field(default_factory=Budgets)
     workers: Workers = field(default_factory=Workers)
-    keys: dict[str, str] = field(default_factory=default_keys)
+    keys: Bindings = field(default_factory=default_bindings)
 
     def __post_init__(self) -> None:
-        check_keys(self.keys)
+        check_bindings(self.keys)
 
     def values(self) -> dict[str, dict[str, Any]]:
         sections = {section.name: getattr(self, section.name) for section in fields(self)}
@@ -72,5 +71,5 @@ class Settings:
     def changed(self, section: str, **values: Any) -> "Settings":
         """A copy with other values in one section, or a ValueError that names a wrong one."""
         old = getattr(self, section)
-        new: Any = old | values if isinstance(old, dict) else replace(old, **values)
+        new: Any = with_choices(old, values) if section == "keys" else replace(old, **values)
         return replace(self, **{section: new})

@@ -14,7 +14,7 @@ from game.tools.tool import Preview, Tool
 
 class BeamTool(Tool):
     name = "Beam"
-    hint = "Drag from one point to another. The wheel sets the thickness, and {type_size} a length."
+    hint = "Drag from one point to another. {type_size} sets a length. Thickness: {smaller bigger}"
     size_prompt = "Length, or length × thickness, in cm; nothing for any length"
 
     def __init__(self, context: ToolContext) -> None:

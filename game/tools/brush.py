@@ -26,7 +26,7 @@ class Brush(Tool):
     takes a fresh look, which is how a tunnel is dug.
     """
 
-    hint = "Hold a button to draw. {brush} changes the brush, and {shape} drags out shapes."
+    hint = "Hold {dig} or {place} to draw. {brush} changes the brush, {shape} drags out shapes."
     size_prompt = "Brush size in cm"
     sinks_halfway = False
 

@@ -20,11 +20,7 @@ from game.tools.aim import Plane
 
 ToolAction = Literal["dig", "dig turf", "place", "paint", "smooth"]
 
-MODES: tuple[ToolAction, ...] = (
-    "place",
-    "paint",
-    "smooth",
-)  # of the right button; the left one digs
+MODES: tuple[ToolAction, ...] = ("place", "paint", "smooth")  # what the place action can do
 SNAPS = (1, 5, 25)  # voxels
 
 

@@ -13,11 +13,11 @@ from game.tools.sizes import describe, stepped
 from game.tools.tool import Preview, Tool
 
 UNEVENNESS = 50  # voxels by which open ground may rise or fall across a shape
-_TYPED_HINT = "Click to set it down by its {}. The wheel goes back to dragging."
+_TYPED_HINT = "{{place}} or {{dig}} sets it down by its {}. Back to dragging: {{smaller bigger}}"
 
 
 class DragTool(Tool):
-    hint = "Drag over a surface; the wheel sets the depth. Or press {type_size} and type a size."
+    hint = "Drag over a surface, or press {type_size} and type a size. Depth: {smaller bigger}"
     size_prompt = "Width × height × depth in cm, or nothing to drag again"
     usual_depth = 10  # voxels
     depth_word = "deep"

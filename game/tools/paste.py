@@ -12,7 +12,9 @@ from game.tools.tool import Preview, Tool
 
 class PasteTool(Tool):
     name = "Paste"
-    hint = "Click to set it down. {turn} turns, {flip} flips, the wheel lifts, Esc puts it away."
+    hint = (
+        "{place} sets it down, {turn} turns, {flip} flips, Esc puts it away. Lift: {smaller bigger}"
+    )
     uses_material = False
 
     def __init__(self, context: ToolContext) -> None:

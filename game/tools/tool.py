@@ -23,7 +23,7 @@ class Preview:
 
 class Tool:
     name = ""
-    hint = ""  # how to use it; an {action} stands for its key
+    hint = ""  # how to use it; {action} stands for its key, and {one other} for the keys of both
     uses_material = True
     size_prompt = ""  # asks for a typed size; empty if the tool takes none
 
@@ -60,7 +60,7 @@ class Tool:
         self.action = None
 
     def scroll(self, by: int) -> None:
-        """The wheel turned."""
+        """Make it a step bigger or smaller, as the wheel does."""
 
     def turn(self) -> None:
         self._reorient(int(TURNED[self.context.rotation]))

@@ -60,7 +60,7 @@ class Toolbox:
         self.context.voxels.load_along(ray.eye, float3(tool.sight * way for way in ray.direction))
         if tool.aim:
             self.context.editor.anticipate(tool.aim.voxel)
-        if (click := self._waiting) and time.monotonic() > click.made_at + _LONGEST_WAIT_S:
+        if (click := self._waiting) and time.perf_counter() > click.made_at + _LONGEST_WAIT_S:
             self._waiting = None
             self.context.say("That part of the world is still loading")
         elif click and tool.sure:
@@ -79,7 +79,7 @@ class Toolbox:
         if self.tool.action:
             self.cancel()  # pressing the other button cancels a drag
         elif not self.tool.sure:
-            self._waiting = _Click(action, time.monotonic())
+            self._waiting = _Click(action, time.perf_counter())
         elif self.tool.aim is None:
             self.context.say("Nothing in reach")
         else:

@@ -1,78 +1,77 @@
 """The lists of controls in the pause menu and in the corner of the screen, made from ACTIONS."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from game.input.actions import ACTIONS, Topic
+from game.input.actions import ACTIONS, Action, Topic
+from game.input.keyboard import Keyboard
+from game.input.layout import NO_KEY
 from game.ui import theme
 from game.ui.canvas import Canvas, Rect
 
 LINE = 21  # the height of one
 OVERHANG = 6  # how far a line may reach beyond each side of its area
-_KEYS_WIDTH, _WORDS_AT = 92, 102
+_MOST_KEYS_WIDTH, _GAP = 140, 10
 
 
 class Line(NamedTuple):
-    words: str
-    actions: tuple[str, ...] = ()  # whose keys are shown beside the words
-    fixed_keys: str = ""  # shown if there are no actions
-
-
-class _Fixed(NamedTuple):
-    """A control that cannot be rebound. It has the words that each list shows, or none."""
-
-    topic: Topic
     keys: str
-    line: str = ""
-    corner_line: str = ""
-    builder: bool = True
-    visitor: bool = False
+    words: str
 
 
-_FIXED = (
-    _Fixed(Topic.LOOKING, "Wheel", "Flying speed", "Flying speed", builder=False, visitor=True),
-    _Fixed(Topic.LOOKING, "Arrows", "Look, like the mouse", visitor=True),
-    _Fixed(Topic.BUILDING, "Left click", "Dig", "Dig"),
-    _Fixed(Topic.BUILDING, "Right click", "Place", "Place"),
-    _Fixed(Topic.BUILDING, "Middle click", "Pick a material"),
-    _Fixed(Topic.BUILDING, "Wheel", "Size", "Size"),
-    _Fixed(Topic.BUILDING, "1–9", "Hotbar", "Hotbar"),
-    _Fixed(Topic.GENERAL, "Esc", corner_line="Menu and all controls", visitor=True),
-)
-
-
-def control_lines(visitor: bool, corner: bool = False) -> tuple[Line, ...]:
-    """Topic by topic: the fixed controls, and then the actions."""
-    lines = []
+def control_lines(
+    canvas: Canvas, keyboard: Keyboard, visitor: bool, corner: bool = False
+) -> list[Line]:
+    """Topic by topic, with the keys as they are bound."""
+    lines: list[Line] = []
     for topic in Topic:
-        for fixed in _FIXED:
-            words = fixed.corner_line if corner else fixed.line
-            if fixed.topic is topic and words and (fixed.visitor if visitor else fixed.builder):
-                lines.append(Line(words, fixed_keys=fixed.keys))
-        sharing: dict[str, list[str]] = {}  # words: the actions that have them
+        sharing: dict[str, list[Action]] = {}  # words: the actions that have them
         for action in ACTIONS.values():
             words = action.corner_line if corner else action.line or action.help
             if action.topic is topic and words and (action.visitor or not visitor):
-                words = (visitor and action.visitor_line) or words
-                sharing.setdefault(words, []).append(action.id)
-        lines += [Line(words, tuple(actions)) for words, actions in sharing.items()]
-    return tuple(lines)
+                sharing.setdefault((visitor and action.visitor_line) or words, []).append(action)
+        for words, actions in sharing.items():
+            # A visitor builds nothing, so a building action's own help would mislead.
+            own_words = not (visitor and topic is Topic.BUILDING)
+            lines += _lines_of(canvas, keyboard, words, actions, corner, own_words)
+    return [*lines, Line("Esc", "Menu and all controls")] if corner else lines
 
 
-ESSENTIALS = control_lines(visitor=False, corner=True)
-VISITING = control_lines(visitor=True, corner=True)
+def _lines_of(
+    canvas: Canvas,
+    keyboard: Keyboard,
+    words: str,
+    actions: Sequence[Action],
+    brief: bool,
+    own_words: bool,
+) -> Iterator[Line]:
+    """The fewest lines in which the keys fit, and it is plain which key is whose."""
+
+    def fits(keys: str) -> bool:
+        return canvas.width_of(keys, theme.SMALL) <= _MOST_KEYS_WIDTH
+
+    bound = [keyboard.bindings[action.id] for action in actions]
+    if len(set(map(len, bound))) == 1:
+        together = keyboard.all_caps(*(action.id for action in actions))
+        apart = [keyboard.layout.group_label(keys) for keys in zip(*bound, strict=True)]
+        for labels in ([together], apart[:1] if brief else apart):
+            if all(map(fits, labels)):
+                yield from (Line(label, words) for label in labels)
+                return
+    for action, keys in zip(actions, bound, strict=True):
+        for label in [*map(keyboard.layout.label, keys)] or [NO_KEY]:
+            yield Line(label, action.help if own_words else words)
 
 
-def draw_controls(
-    canvas: Canvas, area: Rect, lines: Sequence[Line], cap: Callable[[str], str]
-) -> None:
-    """`cap` gives the label of an action's key."""
-    labels = ("  ".join(map(cap, line.actions)) or line.fixed_keys for line in lines)
-    keys = "\n".join(
-        canvas.shortened(label, _KEYS_WIDTH + OVERHANG, theme.SMALL) for label in labels
-    )
-    room = area.width - _WORDS_AT + OVERHANG
+def keys_width(canvas: Canvas, lines: Sequence[Line]) -> float:
+    """The width of the column that holds the keys of these lines."""
+    return max(canvas.width_of(line.keys, theme.SMALL) for line in lines)
+
+
+def draw_controls(canvas: Canvas, area: Rect, lines: Sequence[Line], keys_width: float) -> None:
+    room = area.width - keys_width - _GAP + OVERHANG
+    keys = "\n".join(line.keys for line in lines)
     words = "\n".join(canvas.shortened(line.words, room, theme.SMALL) for line in lines)
-    y = area.y + LINE / 2
-    canvas.text(area.x + _KEYS_WIDTH, y, keys, theme.SMALL, theme.ACCENT, "right", pitch=LINE)
-    canvas.text(area.x + _WORDS_AT, y, words, theme.SMALL, pitch=LINE)
+    x, y = area.x + keys_width, area.y + LINE / 2
+    canvas.text(x, y, keys, theme.SMALL, theme.ACCENT, "right", pitch=LINE)
+    canvas.text(x + _GAP, y, words, theme.SMALL, pitch=LINE)

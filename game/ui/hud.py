@@ -40,12 +40,12 @@ class Hud:
         self.show_statistics = False
         self._frames_s: deque[float] = deque(maxlen=60)
         self.notices: deque[tuple[str, float]] = deque(maxlen=3)  # and when each goes
-        self._keyboard, self._cap = keyboard, keyboard.cap
+        self._keyboard = keyboard
         self._idle_at = self._measured_at = 0.0
         self._measurer = ThreadPoolExecutor(1, "statistics")  # listing processes reads many files
         self._resident = self._measurer.submit(int)
         self._crosshair = Part(surface, _draw_crosshair)
-        self._hotbar = Part(surface, _draw_hotbar)
+        self._hotbar = Part(surface, self._draw_hotbar)
         self._status = Part(surface, _draw_status)
         self._help = Part(surface, self._draw_help)
         self._statistics = Part(surface, _draw_statistics)
@@ -60,20 +60,19 @@ class Hud:
         words = words[:1].upper() + words[1:]
         if self.notices and self.notices[-1][0].split(":")[0] == words.split(":")[0]:
             self.notices.pop()
-        self.notices.append((words, time.monotonic() + 2 + len(words) / 14))
+        self.notices.append((words, time.perf_counter() + 2 + len(words) / 14))
 
     def update(self, session: Session, frame_s: float, in_menu: bool) -> None:
         self._frames_s.append(frame_s)
-        now, context, state = time.monotonic(), session.context, session.state
+        now, context, state = time.perf_counter(), session.context, session.state
         playing = not session.arriving and not in_menu
         building = playing and not session.visitor
         self._loading.show(session.arriving and session.world_view.loading_progress())
         self._crosshair.show(building and not session.player.orbit)
-        self._hotbar.show(building and (tuple(context.hotbar), context.slot))
+        keys = self._keyboard.bindings, self._keyboard.layout  # what names a key changes with them
+        self._hotbar.show(building and (tuple(context.hotbar), context.slot, keys))
         self._status.show(playing and self._status_lines(session))
-        lines = controls_list.VISITING if session.visitor else controls_list.ESSENTIALS
-        keys = self._keyboard.bindings, self._keyboard.caps  # the help changes with them
-        self._help.show(playing and session.world_preferences.help and (lines, keys))
+        self._help.show(playing and session.world_preferences.help and (session.visitor, keys))
         self._saving.show(session.edits_unsaved and not state.failure)
         if context.caught_up or session.visitor or session.toolbox.tool.action:
             self._idle_at = now
@@ -90,11 +89,11 @@ class Hud:
 
     def _status_lines(self, session: Session) -> tuple[str, str, str]:
         """A hint, the modifiers that are on, and the tool in hand."""
-        context, tool = session.context, session.toolbox.tool
+        context, tool, keyboard = session.context, session.toolbox.tool, self._keyboard
         if session.visitor:
             return "", "", "Visiting: you can fly through everything, and change nothing"
         modifiers = [
-            session.player.orbit and f"Orbit: middle-drag turns, {self._cap('orbit')} leaves",
+            session.player.orbit and self._orbit_hint(),
             context.snap > 1 and f"Snap {describe(context.snap)}",
             context.plane and "Plane locked",
             context.symmetry and "Mirrored",
@@ -105,17 +104,27 @@ class Hud:
         doing += material_label(context.material) if context.mode != "smooth" else ""
         hand = [tool.name, tool.size_text(), *([doing] if tool.uses_material else [])]
         hint = tool.hint if session.world_preferences.help else ""
-        hint = re.sub(r"{(\w+)}", lambda action: self._cap(action[1]), hint)
+        hint = re.sub(r"{([\w ]+)}", lambda actions: keyboard.cap(*actions[1].split()), hint)
         return hint, "   ·   ".join(aid for aid in modifiers if aid), "   ·   ".join(hand)
 
+    def _orbit_hint(self) -> str:
+        turns, leaves = self._keyboard.all_caps("orbit_drag"), self._keyboard.cap("orbit")
+        return f"Orbit: hold {turns} to turn, {leaves} leaves"
+
     def _draw_help(self, canvas: Canvas, content: Any) -> None:
-        area = Rect(12, 12, 250, len(content[0]) * controls_list.LINE + 16)
+        lines = controls_list.control_lines(canvas, self._keyboard, content[0], corner=True)
+        keys_width = controls_list.keys_width(canvas, lines)
+        area = Rect(12, 12, keys_width + 160, len(lines) * controls_list.LINE + 16)
         canvas.panel(area, theme.GLASS, 8)
-        controls_list.draw_controls(canvas, area.inset(8), content[0], self._cap)
+        controls_list.draw_controls(canvas, area.inset(8), lines, keys_width)
+
+    def _draw_hotbar(self, canvas: Canvas, content: Any) -> None:
+        (hotbar, slot, _), (x, _) = content, canvas.whole.middle
+        draw_slots(canvas, x, canvas.whole.bottom - _SLOT - 12, hotbar, slot, self._keyboard)
 
 
 def draw_slots(
-    canvas: Canvas, x: float, y: float, hotbar: tuple[str, ...], slot: int
+    canvas: Canvas, x: float, y: float, hotbar: tuple[str, ...], slot: int, keyboard: Keyboard
 ) -> list[tuple[Rect, Any]]:
     """The hotbar, centred on x. Returns each slot's place and panel."""
     width, slots = len(hotbar) * (_SLOT + 4) - 4, []
@@ -124,12 +133,11 @@ def draw_slots(
             canvas.panel(rect.inset(-2), theme.ACCENT, 9)
         slots.append((rect, canvas.panel(rect, theme.BUTTON if n == slot else theme.GLASS, 7)))
         canvas.panel(rect.inset(5), (1, 1, 1, 1), 0, material_icon(hotbar[n]))
-        canvas.text(rect.x + 4, rect.y + 9, str(n + 1), 10, theme.FAINT)
+        if keyboard.bindings[action := f"slot_{n + 1}"]:
+            canvas.text(
+                rect.x + 4, rect.y + 9, keyboard.cap(action), 10, theme.FAINT, fit=_SLOT - 6
+            )
     return slots
-
-
-def _draw_hotbar(canvas: Canvas, content: Any) -> None:
-    draw_slots(canvas, canvas.whole.middle[0], canvas.whole.bottom - _SLOT - 12, *content)
 
 
 def _draw_crosshair(canvas: Canvas, _: Any) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.content.palette import COLOR_NAME
 from engine.content.table import CUSTOM_MATERIALS, block_table
+from game.input.keyboard import Keyboard
 from game.rendering.textures import fill_texture, new_texture
 from game.tools.context import ToolContext
 from game.ui import theme
@@ -25,6 +26,10 @@ def _picture(hsv: list[list[tuple[float, float, float]]]) -> Any:
     return fill_texture(new_texture(smooth=True), (255 * rgb).round().astype(np.uint8))
 
 
+def _hsv_of(digits: str) -> tuple[float, float, float]:
+    return colorsys.rgb_to_hsv(*(channel / 255 for channel in bytes.fromhex(digits)))
+
+
 @cache
 def _hues() -> Any:
     return _picture([[(n / 63, 1, 1) for n in range(64)]])
@@ -34,17 +39,26 @@ class PaletteScreen(Screen):
     title = "Materials"
     size = (860, 500)
 
-    def __init__(self, menus: Menus, context: ToolContext) -> None:
+    def __init__(self, menus: Menus, context: ToolContext, keyboard: Keyboard) -> None:
         super().__init__(menus)
-        self._context = context
+        self._context, self._keyboard = context, keyboard
         self.fields = [Field("Search, or type a color like #e07a30", longest=30)]
         color = COLOR_NAME.fullmatch(context.material)
-        rgb = bytes.fromhex(color[1] if color else "e07a30")
-        self._hsv = colorsys.rgb_to_hsv(*(channel / 255 for channel in rgb))
+        self._hsv = _hsv_of(color[1] if color else "e07a30")
         self._finish = (color and color[2]) or "matte"
 
+    @property
+    def _typed(self) -> str:
+        return self.fields[0].text.strip().lower()
+
+    def edited(self) -> None:
+        """A typed color is taken as soon as it is whole, as one from the picker is."""
+        if color := COLOR_NAME.fullmatch(self._typed):
+            self._hsv, self._finish = _hsv_of(color[1]), color[2] or self._finish
+            self._choose(self._in_finish(self._code()))
+
     def matches(self) -> list[str]:
-        wanted = self.fields[0].text.strip().lower()
+        wanted = self._typed
         if COLOR_NAME.fullmatch(wanted):
             return [self._in_finish(wanted[:7])]
         names = [name for name, block in block_table().named.items() if block.drawn]
@@ -52,7 +66,7 @@ class PaletteScreen(Screen):
         return sorted(found, key=lambda name: material_label(name) != wanted)
 
     def submit(self) -> None:
-        if self.fields[0].text.strip():
+        if self._typed:
             if not self.matches():
                 raise ValueError("no material has that name, and it is not a color like #e07a30")
             self._choose(self.matches()[0])
@@ -76,7 +90,8 @@ class PaletteScreen(Screen):
         x, y = left.middle[0], area.bottom - 48
         hint = "Choose a slot, then what goes in it"
         canvas.text(x, y - 16, hint, theme.SMALL, theme.FAINT, "center")
-        slots = draw_slots(canvas, x, y, tuple(self._context.hotbar), self._context.slot)
+        hotbar = tuple(self._context.hotbar)
+        slots = draw_slots(canvas, x, y, hotbar, self._context.slot, self._keyboard)
         for n, (rect, node) in enumerate(slots):
             choose = partial(setattr, self._context, "slot", n)
             canvas.targets.append(Target(f"slot {n + 1}", rect, node, choose))
@@ -115,6 +130,8 @@ class PaletteScreen(Screen):
 
     def _pick(self, hue: float, saturation: float, value: float) -> None:
         self._hsv = hue, saturation, value
+        if COLOR_NAME.fullmatch(self._typed):  # or Enter would go back to what was typed
+            self.fields[0].text = self._code()
         self._choose(self._in_finish(self._code()))
 
     def _set_finish(self, finish: str) -> None:

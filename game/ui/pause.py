@@ -3,11 +3,12 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from game.input.keyboard import Keyboard
 from game.session.session import Session
 from game.ui import theme
 from game.ui.bookmarks import BookmarksScreen
 from game.ui.canvas import Canvas, Rect
-from game.ui.controls_list import LINE, OVERHANG, Line, control_lines, draw_controls
+from game.ui.controls_list import LINE, OVERHANG, Line, control_lines, draw_controls, keys_width
 from game.ui.layout import Row, Scroller, height_of, in_columns
 from game.ui.screen import Menus, Screen
 
@@ -15,19 +16,19 @@ _CLOCK_HEIGHT, _CLOCK_GAP, _WELL_MARGIN = 90, 16, 18
 
 
 class PauseScreen(Screen):
-    size = (800, 470)
+    size = (920, 470)
 
     def __init__(
         self,
         menus: Menus,
         session: Session,
-        cap: Callable[[str], str],
+        keyboard: Keyboard,
         settings: Callable[[], Screen],
         worlds: Callable[[], Screen],
         quit_: Callable[[], None],
     ) -> None:
         super().__init__(menus)
-        self.title, self._cap = session.state.folder.name, cap
+        self.title = session.state.folder.name
         self._world_preferences = session.world_preferences
         self._buttons: dict[str, Callable[[], None]] = {
             "Resume": menus.close,
@@ -38,14 +39,14 @@ class PauseScreen(Screen):
             "Quit" if session.visitor else "Save and quit": quit_,
         }
         self._buttons_scroller = Scroller()
-        self._lines = in_columns(control_lines(session.visitor), 2)
+        self._lines = partial(control_lines, keyboard=keyboard, visitor=session.visitor)
 
     def submit(self) -> None:
         self.menus.close()
 
     def content_height(self, canvas: Canvas, width: float) -> float:
         buttons = height_of(self._button_rows(canvas)) + _CLOCK_HEIGHT + _CLOCK_GAP
-        return max(buttons, len(self._lines) * LINE + 2 * _WELL_MARGIN)
+        return max(buttons, len(in_columns(self._lines(canvas), 2)) * LINE + 2 * _WELL_MARGIN)
 
     def draw(self, canvas: Canvas, area: Rect) -> None:
         column = area._replace(width=200, height=area.height - _CLOCK_HEIGHT - _CLOCK_GAP)
@@ -56,7 +57,9 @@ class PauseScreen(Screen):
         well = area.right_end(area.width - 220)
         canvas.panel(well, theme.WELL, 8)
         inside = well.inset(_WELL_MARGIN)
-        rows = [Row(LINE, partial(self._draw_lines, canvas, pair), gap=0) for pair in self._lines]
+        lines = self._lines(canvas)
+        draw_pair = partial(_draw_lines, canvas, keys_width(canvas, lines))
+        rows = [Row(LINE, partial(draw_pair, pair), gap=0) for pair in in_columns(lines, 2)]
         spare = max(inside.height - height_of(rows), 0)
         self.scroller.draw(
             canvas, inside._replace(y=inside.y + spare / 2, height=inside.height - spare), rows
@@ -67,10 +70,6 @@ class PauseScreen(Screen):
             Row(38, partial(canvas.button, label=label, on_click=action, chosen=n == 0))
             for n, (label, action) in enumerate(self._buttons.items())
         ]
-
-    def _draw_lines(self, canvas: Canvas, pair: Sequence[Line], area: Rect) -> None:
-        for rect, line in zip(area.columns(2, 2 * OVERHANG), pair, strict=False):
-            draw_controls(canvas, rect, [line], self._cap)
 
     def _draw_clock(self, canvas: Canvas, area: Rect) -> None:
         hour, runs = self._world_preferences.hour, self._world_preferences.time_runs
@@ -86,3 +85,8 @@ class PauseScreen(Screen):
 
     def _toggle_time(self) -> None:
         self._world_preferences.time_runs = not self._world_preferences.time_runs
+
+
+def _draw_lines(canvas: Canvas, keys_width: float, pair: Sequence[Line], area: Rect) -> None:
+    for rect, line in zip(area.columns(2, 2 * OVERHANG), pair, strict=False):
+        draw_controls(canvas, rect, [line], keys_width)

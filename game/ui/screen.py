@@ -46,8 +46,11 @@ class Screen:
     def submit(self) -> None:
         """Enter was pressed."""
 
-    def key(self, key: str) -> bool:
-        """Offered each key before the menus handle it. Returns whether it was used."""
+    def edited(self) -> None:
+        """The text of a field was changed."""
+
+    def key(self, event: Event) -> bool:
+        """Offered each press before the menus handle it. Returns whether it was used."""
         return False
 
     def field(self, canvas: Canvas, rect: Rect, field: Field) -> None:
@@ -90,8 +93,16 @@ class Menus:
         self._dragged: Target | None = None
         self._dragged_to: tuple[float, float] | None = None
 
+    @property
+    def dragging(self) -> bool:
+        return bool(self._dragged and self.stack)
+
+    def end_drag(self) -> None:
+        self._dragged = None
+
     def open(self, screen: Screen) -> None:
         self.stack.append(screen)
+        self.end_drag()
         self.redraw()
 
     def back(self) -> None:
@@ -112,7 +123,8 @@ class Menus:
         elif event.kind == "text":
             if screen.fields and len((field := screen.fields[screen.focus]).text) < field.longest:
                 field.text += event.key
-                screen.message, self._dirty = "", True
+                screen.message = ""
+                self._attempt(screen.edited)
         else:
             screen.message = ""
             self._attempt(lambda: self._press(screen, event))
@@ -132,7 +144,7 @@ class Menus:
 
     def _press(self, screen: Screen, event: Event) -> None:
         key = event.key
-        if screen.key(key):
+        if screen.key(event):
             return
         if key == "mouse1":
             self._draw_if_changed()
@@ -152,6 +164,7 @@ class Menus:
         elif key == "backspace" and screen.fields:
             field = screen.fields[screen.focus]
             field.text = "" if event.kind == "shortcut" else field.text[:-1]
+            screen.edited()
 
     def _scroll(self, pointer: tuple[float, float], rows: int) -> None:
         """Scroll the list under the pointer, or else the first that can scroll."""

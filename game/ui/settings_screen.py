@@ -1,17 +1,17 @@
-"""Settings and key bindings. Every change applies at once."""
+"""The settings. Every change applies at once."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from game.input.actions import ACTIONS, Action, default_keys
 from game.input.keyboard import Keyboard
 from game.settings.preferences import Preferences
 from game.settings.quality import QUALITIES
 from game.settings.schema import preset
 from game.ui import theme
 from game.ui.canvas import Canvas, Rect
-from game.ui.layout import Choice, Row, button_rows, in_columns
+from game.ui.keys_screen import KeysScreen
+from game.ui.layout import Choice, Row, button_rows
 from game.ui.screen import ListScreen, Menus
 
 
@@ -25,7 +25,6 @@ class _Setting(NamedTuple):
 
 
 _LABEL_WIDTH, _ROW_GAP = 170, 8
-_KEY_COLUMNS = 3
 _SENSITIVITIES = (0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.65, 0.8, 1.0, 1.25, 1.5, 2.0, 2.5, 3.0, 4.0, 5.0)
 _DISTANCES_M = (64, 128, 256, 500, 1000, 2000, 4000, 8000)
 _SETTINGS = {
@@ -105,48 +104,3 @@ def _draw_slider(
     canvas.slider(track, label, nearest / last, lambda s: change(setting.steps[round(s * last)]))
     shown = setting.shown.format(value)
     canvas.text(rect.right, rect.middle[1], shown, color=theme.FAINT, align="right")
-
-
-class KeysScreen(ListScreen):
-    title = "Keys"
-    size = (900, 520)
-
-    def __init__(self, menus: Menus, preferences: Preferences, keyboard: Keyboard) -> None:
-        super().__init__(menus)
-        self._rebind, self._keyboard = partial(preferences.change, "keys"), keyboard
-        self._waiting: str | None = None  # the action that the next key goes to
-
-    def key(self, key: str) -> bool:
-        action, keyboard = self._waiting, self._keyboard
-        if action is None or key == "ctrl":
-            return action is not None
-        self._waiting = None
-        if key != "escape" and not key.startswith(("mouse", "wheel")):
-            self._bind(action, keyboard.shortcut(key) if "ctrl" in keyboard.held else key)
-        return True
-
-    def rows(self, canvas: Canvas, width: float) -> list[Row]:
-        cells: list[Action | None] = [*ACTIONS.values(), None]
-        lines = in_columns(cells, _KEY_COLUMNS)
-        return [Row(27, partial(self._draw_line, canvas, line), gap=4) for line in lines]
-
-    def _draw_line(self, canvas: Canvas, line: Sequence[Action | None], area: Rect) -> None:
-        """None stands for the button that resets every key."""
-        for rect, action in zip(area.columns(_KEY_COLUMNS, 20), line, strict=False):
-            if action is None:
-                canvas.button(rect, "Reset all", partial(self._rebind, **default_keys()))
-                continue
-            waiting = action.id == self._waiting
-            canvas.text(rect.x, rect.middle[1], action.help, theme.SMALL, fit=rect.width - 96)
-            label = "Press a key" if waiting else self._keyboard.cap(action.id)
-            canvas.button(rect.right_end(92), label, partial(self._wait_for, action.id), waiting)
-
-    def _bind(self, action: str, key: str) -> None:
-        """If another action has the key, the two swap keys."""
-        other = self._keyboard.action_of(key) or action
-        self._rebind(**{other: self._keyboard.bindings[action]} | {action: key})
-        if other != action:
-            self.message = f"“{ACTIONS[other].help}” is now {self._keyboard.cap(other)}"
-
-    def _wait_for(self, action: str) -> None:
-        self._waiting = action

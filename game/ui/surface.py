@@ -15,6 +15,8 @@ class Surface:
         self.root.set_shader(load_shader("flat"))  # a core profile has no fixed pipeline
         self.root.set_transparency(True)
         self.root.set_two_sided(True)
+        self.root.set_depth_test(False)  # Ursina 8 turns both on, and all here is at one depth
+        self.root.set_depth_write(False)
         self.root.set_bin("unsorted", 0)
         self.pixels, self.scale = (0, 0), 1.0
         # By size in pixels. They are kept for reuse, as Panda3D never frees a dropped font's pages.

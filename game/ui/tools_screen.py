@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
+from game.input.keyboard import Event, Keyboard
+from game.input.keys import WHEEL
 from game.tools import clips, modifiers
 from game.tools.context import MODES, SNAPS
 from game.tools.registry import Group, tools_in
@@ -24,15 +26,17 @@ class ToolsScreen(Screen):
     title = "Tools"
     size = (820, 430)
 
-    def __init__(self, menus: Menus, toolbox: Toolbox, cap: Callable[[str], str]) -> None:
+    def __init__(self, menus: Menus, toolbox: Toolbox, keyboard: Keyboard) -> None:
         super().__init__(menus)
-        self._toolbox, self._cap, self._stamps = toolbox, cap, stamp_files()
+        self._toolbox, self._keyboard, self._stamps = toolbox, keyboard, stamp_files()
         self._stamps_scroller = Scroller()
 
-    def key(self, key: str) -> bool:
-        if key == "tab":
+    def key(self, event: Event) -> bool:
+        """The key that opens it closes it, unless the menus need that."""
+        closes = "tools" in self._keyboard.actions_of(event) and event.key not in ("mouse1", *WHEEL)
+        if closes:
             self.menus.close()
-        return key == "tab"
+        return closes
 
     def content_height(self, canvas: Canvas, width: float) -> float:
         return height_of(self._rows(canvas))
@@ -49,7 +53,7 @@ class ToolsScreen(Screen):
 
     def _sections(self) -> dict[str, list[Choice]]:
         """The buttons under each heading."""
-        tool, context, cap = self._toolbox.tool, self._toolbox.context, self._cap
+        tool, context, cap = self._toolbox.tool, self._toolbox.context, self._keyboard.cap
         brushes = self._tools((*tools_in(Group.BRUSH), SelectTool))
         shapes = self._tools(tools_in(Group.SHAPE))
         others = self._tools(kind for kind in tools_in(Group.OTHER) if kind is not SelectTool)
@@ -73,7 +77,7 @@ class ToolsScreen(Screen):
             f"Brushes ({cap('brush')}), and selecting ({cap('select')})": brushes,
             f"Shapes to drag out ({cap('shape')})": shapes,
             "Other tools": others,
-            f"The right button ({cap('mode')}); the left one digs": modes,
+            f"What {cap('place')} does ({cap('mode')}); {cap('dig')} digs": modes,
             f"Snapping ({cap('snap')})": snaps,
             "Aids, set by what you are pointing at": toggles,
         }

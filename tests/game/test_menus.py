@@ -1,6 +1,7 @@
 """Whatever is registered gets a place of its own in the menus, and can be clicked there."""
 
 import itertools
+import re
 from types import SimpleNamespace
 
 import pytest
@@ -59,12 +60,14 @@ def menu(game, request, monkeypatch):
     def press(button, rect):
         menus.handle(Event("down", button, [p * game.surface.scale for p in rect.middle]))
 
-    def scroll_through():
+    def scroll_through(notches=1):
         """Yields the words in view as the wheel takes each list from its top to its end."""
         yield (seen := look())
         for area, _ in canvas.scrolling:
             while True:
-                press("wheel_down", area)
+                for _ in range(notches):
+                    menus._dirty = False  # or each notch would draw the list again
+                    press("wheel_down", area)
                 before, seen = seen, look()
                 if seen == before:
                     break
@@ -92,6 +95,8 @@ def menu(game, request, monkeypatch):
         click_each=click_each,
         all_words=lambda screen: menus.open(screen) or set().union(*scroll_through()),
         press=press,
+        click=click,
+        scroll_through=scroll_through,
         look=look,
     )
     menus.close()
@@ -117,15 +122,20 @@ def test_every_terrain_can_be_chosen(menu, monkeypatch, count):
 
 @COUNTS
 def test_every_action_can_be_rebound(game, menu, monkeypatch, count):
-    from game.ui.settings_screen import KeysScreen
+    from game.ui.keys_screen import KeysScreen
 
     _, preferences = add_actions(game, monkeypatch, count)
-    by_cap = {game.keyboard.cap(action): action for action in ACTIONS}
-    screen = KeysScreen(menu.menus, preferences, game.keyboard)
-    for cap in menu.click_each(screen, by_cap):
-        assert screen._waiting == by_cap[cap]
-        screen.key("escape")
-    words = menu.all_words(KeysScreen(menu.menus, preferences, game.keyboard))
+    screen, asked = KeysScreen(menu.menus, preferences, game.keyboard), set()
+    monkeypatch.setattr(screen, "_ask", lambda action, slot: asked.add((action.id, slot)))
+    menu.menus.open(screen)
+    words = set()
+    for seen in menu.scroll_through(notches=10):
+        words |= seen
+        for target in list(menu.menus.canvas.targets):
+            if target.name not in ("Esc", "Reset all", "scroll"):
+                menu.menus._dirty = False  # nothing has changed, and drawing takes time
+                menu.press("mouse1", target.rect)
+    assert asked == set(itertools.product(ACTIONS, (0, 1)))
     assert words >= {"Reset all", *(action.help for action in ACTIONS.values())}
 
 
@@ -134,8 +144,50 @@ def test_the_pause_menu_lists_every_action(game, menu, monkeypatch, count):
     actions, _ = add_actions(game, monkeypatch, count)
     words = menu.all_words(game._pause_screen())
     assert words >= {"Save and quit", "Left click", *(action.help for action in actions)}
-    caps = {cap for line in words for cap in line.split("  ")}
-    assert caps >= set(map(game.keyboard.cap, ACTIONS))
+    caps = {cap for line in words for cap in re.split("  | or ", line)}
+    keys = {key for keys in game.keyboard.bindings.values() for key in keys}
+    grouped = {key for key in keys if re.fullmatch(r"[1-9]|arrow_.*|(ctrl\+)?wheel_.*", key)}
+    assert caps >= {"1–9", "Arrows", "Wheel", "Ctrl+Wheel"}
+    assert caps >= set(map(game.keyboard.layout.label, keys - grouped))
+
+
+def test_mouse_buttons_are_bound_and_keys_removed_on_the_keys_screen(game, menu, monkeypatch):
+    from game.input.keyboard import Event
+    from game.ui.keys_screen import KeysScreen
+
+    def apply():
+        monkeypatch.setattr(game.keyboard, "bindings", preferences.settings.keys)
+
+    def ask(cap):
+        menu.look()
+        menu.click(cap)
+        menu.look()
+
+    preferences = Preferences(Settings(), True, apply)
+    menu.menus.open(screen := KeysScreen(menu.menus, preferences, game.keyboard))
+    ask("F")
+    menu.click("Left click")
+    assert screen.message == "“Dig” is now F"
+    screen.message = ""
+    ask("W")
+    menu.menus.handle(Event("down", "wheel_up"))
+    assert "can be held" in menu.menus.stack[-1].message
+    menu.menus.handle(Event("down", "mouse4"))
+    ask("U")
+    menu.click("No key")
+    ask("P")
+    menu.menus.handle(Event("down", "escape"))
+    changed = dict(preferences.settings.keys.items() - Settings().keys.items())
+    assert changed == {"fly": ("mouse1",), "dig": ("f",), "forward": ("mouse4",), "unstick": ()}
+    assert menu.menus.stack == [screen]
+
+
+def test_the_pause_menu_shows_long_bindings_whole(game, menu, monkeypatch):
+    chosen = {"slot_3": "ctrl+mouse5", "look_up": [], "undo": ["ctrl+page_down", "ctrl+wheel_down"]}
+    monkeypatch.setattr(game.keyboard, "bindings", Settings().changed("keys", **chosen).keys)
+    words = menu.all_words(game._pause_screen())
+    assert words >= {"Ctrl+Mouse 5", "Hotbar slot 3", "(no key)", "Ctrl+PgDn", "Ctrl+Wheel down"}
+    assert not {"1–9", "Arrows"} & words and not [each for each in words if "…" in each]
 
 
 @COUNTS
@@ -144,7 +196,7 @@ def test_every_tool_can_be_taken(game, menu, monkeypatch, count):
 
     extras.add_tools(monkeypatch.setitem, count)
     toolbox = Toolbox(game.session.context, "")
-    screen = ToolsScreen(menu.menus, toolbox, game.keyboard.cap)
+    screen = ToolsScreen(menu.menus, toolbox, game.keyboard)
     listed = [kind.name for kind, group in TOOLS.items() if group is not Group.HIDDEN]
     for name in menu.click_each(screen, listed):
         assert toolbox.tool.name == name
@@ -157,7 +209,7 @@ def test_the_wheel_scrolls_the_list_under_the_pointer(game, menu, monkeypatch, h
     (home / "stamps").mkdir(parents=True)
     for n in range(20):
         (home / "stamps" / f"stamp {n:02}.vox").touch()
-    menu.menus.open(ToolsScreen(menu.menus, game.session.toolbox, game.keyboard.cap))
+    menu.menus.open(ToolsScreen(menu.menus, game.session.toolbox, game.keyboard))
     before = menu.look()
     (tools, _), (stamps, _) = menu.menus.canvas.scrolling
     menu.press("wheel_down", stamps)
@@ -205,4 +257,5 @@ def test_one_entry_gives_an_action_a_setting_and_a_key(builder, monkeypatch, tmp
     monkeypatch.setattr(builder.session, "visitor", True)
     builder.press("j", "n")
     assert ran == ["wave", "knock", "wave"]
-    assert {line.words for line in control_lines(visitor=True)} & {"Wave", "Knock"} == {"Wave"}
+    lines = control_lines(builder.game.menus.canvas, builder.game.keyboard, visitor=True)
+    assert {line.words for line in lines} & {"Wave", "Knock"} == {"Wave"}

@@ -1,5 +1,4 @@
 import sys
-import tomllib
 
 import pytest
 
@@ -7,7 +6,7 @@ from engine.meshing.registry import MESHERS
 from game.app.auto_detail import AutoDetail
 from game.errors import GameError
 from game.settings.file import load_settings, save_settings
-from game.settings.player_state import Pose, WorldPreferences
+from game.settings.player_state import Pose, SavedTools, WorldPreferences
 from game.settings.schema import Settings
 from tests.support.window import ROOT
 
@@ -21,6 +20,10 @@ MEANT = Settings().changed("video", quality="medium", fullscreen=True).changed("
         CLEAN.encode("utf-8-sig"),
         CLEAN.replace("\n", "\r\n").encode("utf-16"),
         CLEAN.replace("\n", "\r").encode("utf-16-be"),
+        CLEAN.encode("utf-16-le"),
+        b"\xfe\xff" + CLEAN.encode("utf-16-be"),
+        CLEAN.replace("café", "кофе").encode("cp1251") + b"\x1a",
+        CLEAN.replace(" = ", "\xa0=\xa0").encode(),
         CLEAN.upper().encode("cp1252"),
         CLEAN.replace('"medium"', "“Medium”").encode(),
     ],
@@ -29,7 +32,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, data):
     (path := tmp_path / "settings.toml").write_bytes(data)
     assert load_settings(path) == MEANT
     save_settings(path, louder := MEANT.changed("sound", volume=1.0), MEANT)
-    assert load_settings(path) == louder and "# mine" in path.read_text().lower()
+    assert load_settings(path) == louder and b"# mine" in path.read_bytes().lower()
 
 
 @pytest.mark.parametrize(
@@ -47,6 +50,13 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, data):
         ("[streaming]\nloaded_chunks = 3", "loaded_chunks must be from 64"),
         ("[keys]\nfly = 'w'", "'w' is bound twice: to forward and to fly"),
         ("[keys]\nfly = 'banana'", "fly: 'banana' is not a key"),
+        ("[keys]\nfly = 'escape'", "fly: 'escape' is kept for the menu"),
+        ("[keys]\nfly = 'mouse1'", "'mouse1' is bound twice: to fly and to dig"),
+        ("[keys]\nfly = 'i'\npick = ['i']", "'i' is bound twice: to fly and to pick"),
+        ("[keys]\nfly = ['z', 'z']", "'z' is bound twice"),
+        ("[keys]\nfly = ['z', 'j', 'n']", "fly: an action can have 2 keys, not 3"),
+        ("[keys]\nfly = [1]", "fly must be text in quotes, or a list"),
+        ("[keys]\njump = 'ctrl+wheel_up'", "jump: this needs a key that can be held"),
     ],
 )
 def test_a_mistake_is_named_and_the_file_is_never_reset(tmp_path, text, words):
@@ -55,6 +65,18 @@ def test_a_mistake_is_named_and_the_file_is_never_reset(tmp_path, text, words):
         with pytest.raises(GameError, match=words):
             attempt()
     assert path.read_text() == text
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-8-sig", "utf-16"])
+def test_comments_are_kept_to_the_letter(tmp_path, encoding):
+    comment = "# café, x = TRUE “here”"
+    text = f"{comment}\r\n[sound]\r\nvolume = 0.5 {comment}\r\n"
+    (path := tmp_path / "settings.toml").write_bytes(text.encode(encoding))
+    before = load_settings(path)
+    save_settings(path, after := before.changed("sound", volume=1.0), before)
+    saved = path.read_text("cp1252" if encoding == "cp1252" else "utf-8")
+    assert saved.startswith(f"{comment}\n[sound]\nvolume = 1.0 {comment}\n")
+    assert load_settings(path) == after
 
 
 def test_a_flag_for_one_run_is_not_saved(tmp_path):
@@ -68,7 +90,7 @@ def test_the_first_settings_file_still_means_the_same():
     assert (settings.video.quality, settings.streaming.loaded_chunks, settings.keys["fly"]) == (
         "medium",
         256,
-        "z",
+        ("z",),
     )
     assert path.read_text().count(" = ") == 63
 
@@ -86,11 +108,11 @@ def test_the_manual_names_every_setting():
 
 def test_nonsense_in_a_saved_player_becomes_the_default():
     assert Pose.load({"feet": [0, float("nan"), 0], "yaw": "x", "pitch": 9.0}) == Pose(pitch=9.0)
-    assert (
-        WorldPreferences.load({"hotbar": [[]] * 9, "slot": 1.5, "gear": 99})
-        == WorldPreferences.load(None)
-        == WorldPreferences()
-    )
+    saved = {"hotbar": [[]] * 9, "slot": 1.5, "gear": 99, "brush_size": 7}
+    saved |= {"hour": 25.0, "headlamp": "yes", "help": False}
+    assert SavedTools.load(saved) == SavedTools(brush_size=7)
+    assert WorldPreferences.load(saved) == WorldPreferences(help=False)
+    assert WorldPreferences.load(None) == WorldPreferences()
 
 
 @pytest.mark.parametrize(("fps_at_full", "settles_at"), [(70, 4), (45, 3.4), (5, 2)])
@@ -125,11 +147,6 @@ def test_settings_are_read_without_the_window_or_trimesh(smidgen):
         "print(sorted({'panda3d', 'ursina', 'trimesh'} & sys.modules.keys()))"
     )
     assert smidgen(program=(sys.executable, "-c", code), cwd=ROOT).stdout == "[]\n"
-
-
-def test_the_actions_keep_their_first_names_and_keys():
-    first = tomllib.loads((ROOT / "tests" / "fixtures" / "settings-1.toml").read_text())["keys"]
-    assert Settings().keys.items() >= (first | {"fly": "f"}).items()
 
 
 def test_a_registered_mesher_can_be_chosen(monkeypatch, tmp_path):

@@ -15,6 +15,7 @@ from engine.storage.folder import describe
 from game.settings.file import load_settings
 from tests import drill
 from tests.support.disk import full_disk, zero_a_leaf
+from tests.support.killing import last_number
 from tests.support.release_1 import BUILDS, builds_state, copy_of
 from tests.support.window import Window, all_gone, virtual_display, wait_for
 
@@ -120,7 +121,9 @@ def test_one_window_and_no_process_left_after_a_kill(play):
 
 def test_killing_workers_and_then_the_game(display, world, home):
     world.close()
-    assert drill.kill_game(display, home / "w", worker_kills=2) >= 0
+    drill.kill_game(display, home / "w", worker_kills=2)  # which fails if an old edit is lost
+    with World.open(home / "w") as killed:
+        assert last_number(killed) > 0 and killed.undo()
 
 
 def test_switching_windows_leaves_no_stuck_key_jump_or_stray_dig(play):
@@ -212,8 +215,8 @@ def test_the_palette_settings_keys_places_and_orbit(play, home):
         window.enter("<red>home")
         saved = load_settings(home / "settings.toml")
         assert (saved.keys["fly"], saved.keys["forward"], saved.video.field_of_view) == (
-            "j",
-            "f",
+            ("j",),
+            ("f",),
             80,
         )
         assert window.ask(

@@ -7,9 +7,21 @@ from game.tools.registry import TOOLS, Group
 
 WORDS = ("Ox", "Spiral staircase", "Dome", "Archipelago")
 FREE_KEYS = [
-    *(f"ctrl+{key}" for key in "abdfghijklmnopqrtuw0-=[];',./"),
-    *(f"ctrl+f{n}" for n in range(1, 13)),
-    *("i", "j", "n", "y", "z", "f5", "f6", "f7", "f8", "f9"),
+    f"ctrl+{key}"
+    for key in (
+        *"abcdefghijklmnopqrstuvwxyz0123456789-=[];',./",
+        *(f"f{n}" for n in range(1, 13)),
+        "space",
+        "enter",
+        "tab",
+        "home",
+        "end",
+        "insert",
+        "delete",
+        "page_up",
+        "page_down",
+    )
+    if not any(f"ctrl+{key}" in action.keys for action in ACTIONS.values())
 ]
 
 
