@@ -10,8 +10,11 @@ import sys
 
 from environment import PROGRAMS, ROOT, prepare
 
-# What the window tests need on Linux. They always use a display of their own.
-PACKAGES = ("xvfb", "xdotool", "openbox", "x11-xkb-utils", "libgl1", "libegl1", "libgl1-mesa-dri")
+# What the window and shader tests need on Linux. They always use a display of their own.
+PACKAGES = (
+    *("xvfb", "xdotool", "openbox", "x11-xkb-utils", "libgl1", "libegl1", "libgl1-mesa-dri"),
+    "glslang-tools",
+)
 
 
 def _is_installed(package: str) -> bool:

@@ -4,7 +4,7 @@
 uniform mat4 p3d_ViewProjectionMatrix;
 
 in vec4 p3d_Vertex;
-out vec3 place;  // xy: across the square, −1 to 1; z: height above the horizon
+out vec3 place;  // xy: across the square, -1 to 1; z: height above the horizon
 
 void main() {
     vec3 across = normalize(cross(sun.xyz, vec3(0.0, 1.0, 0.0))), up = cross(across, sun.xyz);

@@ -10,7 +10,7 @@ struct Point {
     bool natural;
 };
 
-// A pixel is its texel × tint + added. What is translucent gains this much opacity.
+// A pixel is its texel * tint + added. What is translucent gains this much opacity.
 struct Shade {
     vec3 tint, added;
     float opacity;

@@ -14,8 +14,8 @@ from game.app.commands import Commands
 from game.app.controls import Controls
 from game.input.keyboard import Keyboard
 from game.input.pointer import Pointer
-from game.rendering.shaders import check_shaders
-from game.rendering.window import FullScreen, is_software_renderer
+from game.rendering.placement import FullScreen
+from game.rendering.window import is_software_renderer
 from game.session.opening import OpenWorld, open_world
 from game.session.session import Session
 from game.session.sounds import Sounds
@@ -65,8 +65,10 @@ class Game:
         if not self.menus.dragging and (save := self.preferences.unsaved()):
             self.session.editor.run_aside(save)
         self.app.step()
+        world_view = self.session.world_view
+        if problem := world_view.avoid_rejected_shaders(self.preferences.keep_to_low_quality):
+            self.hud.say(problem)
         if arriving and not self.session.arriving:
-            check_shaders()
             garbage.start_afresh()
 
     def is_playing(self, folder: Path) -> bool:
@@ -120,7 +122,8 @@ class Game:
 
     def _apply_settings(self) -> None:
         settings = self.preferences.settings
-        self._full_screen.set(settings.video.fullscreen)
+        if self._full_screen.set(settings.video.fullscreen):
+            self.pointer.expect_window_to_move()
         if tuple(self.app.win.size) != self.surface.pixels:
             self.surface.resize(*self.app.win.size)
             self.menus.redraw()

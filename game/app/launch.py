@@ -42,15 +42,21 @@ def play(
     visitor: bool,
     fit_screen: bool,
 ) -> None:
-    """A `new` world is made only once there is a window to play it in."""
+    """A `new` world is made only once there is a window to play it in.
+
+    With `fit_screen` the window is sized for the screen, and otherwise it has exactly `size`.
+    """
     sys.setswitchinterval(0.001)  # so that the editor's thread cannot hold a frame up for long
     world = None if new else open_world(folder, settings, visitor)
     try:
-        from game.rendering.window import keep_on_screen, open_window
+        from game.rendering.window import open_window
 
         app = open_window(size)
         from game.app.game import Game
+        from game.rendering.placement import fit_to_screen
 
+        if fit_screen:
+            fit_to_screen(app)
         if new:
             create_folder(folder, new)
         world = world or open_world(folder, settings, visitor)
@@ -58,8 +64,6 @@ def play(
             with contextlib.suppress(OSError):
                 save_settings(settings_path(), Settings())
         game = Game(app, world, settings, at)
-        if fit_screen and not settings.video.fullscreen:
-            keep_on_screen(app)
     except BaseException:
         if world:
             world.close()

@@ -15,6 +15,13 @@ from panda3d.core import (
 
 from engine.core.coords import TileKey
 from engine.meshing.blocky.vertices import CUTOUT, OPAQUE, TRANSLUCENT
+from game.rendering.shader_variants import (
+    VERTEX_LIT,
+    VERTEX_LIT_FAR,
+    VERTEX_LIT_NEAR,
+    Switches,
+    terrain_variant,
+)
 from game.rendering.shaders import load_shader
 
 FAR_LEVEL = 4  # from here up, tiles are beyond the light box and the tools, and too far for texels
@@ -29,27 +36,27 @@ for _sort, _name in enumerate(("near", FLUSH_BIN, "cutouts", "far", SKY_BIN), st
     CullBinManager.get_global_ptr().add_bin(_name, _order, _sort)
 
 
-def vertex_lit_switches(tile: TileKey) -> tuple[str, ...]:
-    """The #defines of the cheapest terrain shader that is good enough for a tile."""
+def vertex_lighting(tile: TileKey) -> Switches:
+    """The cheapest lighting that is good enough for a tile."""
     level, _, y, _ = tile
     if level >= FAR_LEVEL:
-        return "VERTEX_LIT", "FAR"
-    return ("VERTEX_LIT", "CLEAR_AIR") if level < _HAZY_LEVEL and y >= 0 else ("VERTEX_LIT",)
+        return VERTEX_LIT_FAR
+    return VERTEX_LIT_NEAR if level < _HAZY_LEVEL and y >= 0 else VERTEX_LIT
 
 
 @cache
-def pass_state(draw_pass: int, view: str, *switches: str) -> Any:
+def pass_state(
+    draw_pass: int, view: str, lighting: Switches, fading: bool, highlighted: bool
+) -> Any:
     attributes = []
     if draw_pass != OPAQUE:
         attributes.append(CullFaceAttrib.make(CullFaceAttrib.M_cull_none))
     if draw_pass == TRANSLUCENT:
-        switches = (*(switch for switch in switches if switch != "CLEAR_AIR"), "TRANSLUCENT")
         attributes.append(TransparencyAttrib.make(TransparencyAttrib.M_alpha))
         attributes.append(DepthWriteAttrib.make(DepthWriteAttrib.M_off))
     elif draw_pass == CUTOUT:
-        switches = (*switches, "CUTOUT")
         attributes.append(CullBinAttrib.make("cutouts", 0))
     else:
-        attributes.append(CullBinAttrib.make("far" if "FAR" in switches else "near", 0))
-    shader = load_shader("terrain", *switches, view=view)
+        attributes.append(CullBinAttrib.make("far" if lighting == VERTEX_LIT_FAR else "near", 0))
+    shader = load_shader(*terrain_variant(draw_pass, view, lighting, fading, highlighted))
     return RenderState.make(ShaderAttrib.make(shader), *attributes)

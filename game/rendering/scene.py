@@ -93,8 +93,12 @@ class Scene:
 
     def set_view(self, view: str) -> None:
         self.view, self._lit_hour = view, -1.0
-        self.terrain.set_style(self._shadows is None, view)
+        self.terrain.set_style(self.low_quality, view)
         self._sun.set_shader(load_shader("sun", view=view))
+
+    @property
+    def low_quality(self) -> bool:
+        return self._shadows is None
 
     def capture(self) -> Image.Image:
         return capture(self._app)
@@ -153,8 +157,8 @@ class Scene:
         if abs(hour - self._lit_hour) > 0.004:  # in steps, or shadows would shimmer
             self._lit_hour, self._daylight = hour, daylight(hour)
             toward_light, day, colors = self._daylight
-            switches = ["NIGHT"] if day < 0.5 else []
-            self._sky.set_shader(load_shader("sky", *switches, view=self.view))
+            switches = ("NIGHT",) if day < 0.5 else ()
+            self._sky.set_shader(load_shader("sky", switches, self.view))
             self._uniforms.set("sun", *toward_light, day)
             for name, color in colors.items():
                 self._uniforms.set(name, *color)

@@ -1,46 +1,34 @@
 """Loads the GLSL in assets/shaders, and feeds it values that change every frame."""
 
-import re
-from functools import cache
 from typing import Any
 
 from panda3d.core import LVecBase4f, PTA_LVecBase4f, Shader
 
-from engine.content.atlas import ASSETS
-from engine.streaming.lod_tree import FADE_S
 from game.errors import GameError
+from game.rendering.shader_variants import STAGES, Variant, all_variants, glsl_of
 from game.rendering.window import panda_log
-from game.settings.quality import VIEWS
 
-_loaded: dict[str, Any] = {}
-
-
-def _source(name: str) -> str:
-    text = (ASSETS / "shaders" / name).read_text(encoding="utf-8")
-    return re.sub(r'#include "(.+)"', lambda match: _source(match[1]), text)
+_loaded: dict[Variant, Any] = {}
 
 
-@cache
-def load_shader(name: str, *switches: str, view: str = "normal") -> Any:
-    defines = [
-        *switches,
-        *(f"{each.upper()} {number}" for number, each in enumerate(VIEWS)),
-        f"VIEW {view.upper()}",
-        f"FADE_S {FADE_S}",
-    ]
-    head = "#version 150\n" + "".join(f"#define {define}\n" for define in defines)
-    stages = (head + _source(f"{name}.{stage}") for stage in ("vert", "frag"))
-    shader = Shader.make(Shader.SL_GLSL, *stages)
-    _loaded[" ".join((name, view, *switches))] = shader
-    return shader
+def load_shader(name: str, switches: tuple[str, ...] = (), view: str = "normal") -> Any:
+    variant = Variant(name, switches, view)
+    if variant not in _loaded:
+        if variant not in all_variants():
+            raise LookupError(f"the shader '{variant}' is not listed in shader_variants.py")
+        stages = (glsl_of(variant, stage) for stage in STAGES)
+        _loaded[variant] = Shader.make(Shader.SL_GLSL, *stages)
+    return _loaded[variant]
 
 
-def check_shaders() -> None:
-    """Call after a frame: Panda3D only logs a shader that fails to compile."""
-    for name, shader in _loaded.items():
-        if shader.get_error_flag():
-            log = panda_log.data.decode(errors="replace").strip()[-1500:]
-            raise GameError(f"the graphics driver rejects the shader '{name}':\n{log}")
+def rejected_shaders() -> list[Variant]:
+    """Ask after each frame. Panda3D compiles a shader at its first use, and only logs a failure."""
+    return [variant for variant, shader in _loaded.items() if shader.get_error_flag()]
+
+
+def rejection_error(variant: Variant) -> GameError:
+    log = panda_log.data.decode(errors="replace").strip()[-1500:]
+    return GameError(f"the graphics driver rejects the shader '{variant}':\n{log}")
 
 
 class Uniforms:

@@ -14,7 +14,8 @@ from game.rendering.entities import EntityPool, TileEntity
 from game.rendering.fade import Fade
 from game.rendering.geometry import MeshData
 from game.rendering.low_quality import EYE_STEP, eye_box, low_quality_geoms
-from game.rendering.passes import FAR_LEVEL, pass_state, vertex_lit_switches
+from game.rendering.passes import FAR_LEVEL, pass_state, vertex_lighting
+from game.rendering.shader_variants import PIXEL_LIT
 
 
 @dataclass(eq=False, slots=True)
@@ -166,11 +167,10 @@ class Terrain:
         if not piece.drawn_by:
             return
         node, fading = piece.drawn_by.node, bool(piece.fade.fading)
-        switches = vertex_lit_switches(piece.key) if self._low_quality else ()
-        switches += ("FADING",) * fading
-        switches += ("HIGHLIGHTED",) * (not self._low_quality or piece.key in self._highlighted)
+        lighting = vertex_lighting(piece.key) if self._low_quality else PIXEL_LIT
+        highlighted = piece.key in self._highlighted
         for n, draw_pass in enumerate(piece.passes):
-            node.set_geom_state(n, pass_state(draw_pass, self._view, *switches))
+            node.set_geom_state(n, pass_state(draw_pass, self._view, lighting, fading, highlighted))
         if fading:
             times = LMatrix4f(*piece.fade.times)
             node.set_attrib(ShaderAttrib.make().set_shader_input("fade_times", times))

@@ -4,14 +4,17 @@ Import this module before any other that imports Ursina or Panda3D.
 """
 
 import contextlib
+import importlib
 import io
 import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
-from panda3d.core import Notify, StringStream, WindowProperties, load_prc_file_data
+import panda3d.core
+from panda3d.core import Notify, StringStream, load_prc_file_data
 
 from engine.content.atlas import ASSETS
 from game.errors import GameError
@@ -52,7 +55,22 @@ def _without_native_errors() -> Iterator[None]:
         os.close(kept)
 
 
-with _quietly():
+@contextlib.contextmanager
+def _without_audio() -> Iterator[None]:
+    """Ursina 8 opens the sound device as it is imported, for a player that the game does not use.
+
+    Naming the null audio library meanwhile would not do: Panda3D loads a library only once.
+    """
+    importlib.import_module("direct.showbase.ShowBase")  # which must get the real class
+    real, silent = panda3d.core.AudioManager, SimpleNamespace(update=lambda: None)
+    panda3d.core.AudioManager = SimpleNamespace(create_AudioManager=lambda: silent)
+    try:
+        yield
+    finally:
+        panda3d.core.AudioManager = real
+
+
+with _quietly(), _without_audio():
     import ursina
 
 panda_log = StringStream()  # what Panda3D would have printed
@@ -83,24 +101,34 @@ def open_window(size: tuple[int, int], offscreen: bool = False) -> Any:
                 development_mode=False,
                 window_type="offscreen" if offscreen else "onscreen",
             )
-    except Exception as error:  # Panda3D raises a bare Exception
+    except Exception as error:
         raise GameError(_why_not(error)) from None
     gsg = app.win.get_gsg()
     version = (gsg.get_driver_version_major(), gsg.get_driver_version_minor())
     if version < (3, 2) or not gsg.supports_glsl:
-        raise GameError(_TOO_OLD)
+        raise GameError(_why_too_old(gsg))
     _disable_ursina_extras(app)
     return app
 
 
-_TOO_OLD = "Smidgen needs OpenGL 3.2 or newer, which this graphics driver does not offer"
+def _why_too_old(gsg: Any) -> str:
+    """Without a usable OpenGL, Ursina falls back to other renderers, so the log may say more."""
+    offered = " ".join((gsg.get_driver_renderer(), gsg.get_driver_version())).strip()
+    why = f"Smidgen needs OpenGL 3.2 or newer, and the graphics driver offers {offered or 'none'}"
+    return why + _last_logged()
 
 
 def _why_not(error: Exception) -> str:
-    log = panda_log.data.decode(errors="replace")
-    if "Could not open display" in log and "DISPLAY" in os.environ:
+    if b"Could not open display" in panda_log.data and "DISPLAY" in os.environ:
         return f"cannot open the display {os.environ['DISPLAY']}"
-    return f"{_TOO_OLD} ({error})"
+    if type(error) is Exception and "Could not open window" in str(error):  # Panda3D's own
+        return f"the graphics driver opened no window with OpenGL 3.2{_last_logged()}"
+    return f"cannot open a window: {type(error).__name__}: {error}{_last_logged()}"
+
+
+def _last_logged() -> str:
+    lines = panda_log.data.decode(errors="replace").strip().splitlines()
+    return f" (Panda3D's last message was “{lines[-1].strip()}”)" if lines else ""
 
 
 def _disable_ursina_extras(app: Any) -> None:
@@ -116,30 +144,6 @@ def _disable_ursina_extras(app: Any) -> None:
         app.ignore(event)
     for task in ("collisionLoop", "ivalLoop", "resetPrevTransform"):
         app.taskMgr.remove(task)
-
-
-def keep_on_screen(app: Any) -> None:
-    """Shorten the window if its title bar has pushed the hotbar off a small screen."""
-    app.graphicsEngine.render_frame()  # which reads where the desktop has put the window
-    (width, height), top = app.win.size, app.win.get_properties().origin[1]
-    if height / 2 < (room := app.pipe.get_display_height() - top) < height:
-        app.win.request_properties(WindowProperties(size=(width, room)))
-
-
-class FullScreen:
-    """Switches a window to the whole screen, and back to the size that it had."""
-
-    def __init__(self, app: Any) -> None:
-        self._app = app
-        self._windowed_size: tuple[int, ...] | None = None
-
-    def set(self, wanted: bool) -> None:
-        app, size = self._app, self._windowed_size
-        if wanted == (size is not None) or not app.buttonThrowers:  # it has none when offscreen
-            return
-        self._windowed_size = tuple(app.win.size) if wanted else None
-        screen = app.pipe.get_display_width(), app.pipe.get_display_height()
-        app.win.request_properties(WindowProperties(fullscreen=wanted, size=size or screen))
 
 
 def is_software_renderer(app: Any) -> bool:

@@ -8,8 +8,8 @@ from engine.collision.character import EYE_BELOW_TOP, STANDING
 from engine.collision.ray import is_water
 from engine.core.coords import Float3
 from engine.core.viewpoint import Viewpoint
+from game.errors import GameError
 from game.rendering.scene import Ambience
-from game.rendering.shaders import check_shaders
 from game.rendering.window import is_software_renderer
 from game.session.opening import OpenWorld
 from game.session.world_view import WorldView
@@ -54,5 +54,12 @@ class OffscreenRenderer:
         world_view.scene.ambience = Ambience(hour, headlamp, under_water)
         world_view.scene.update(viewpoint, -1.0, redraw_shadows=True)
         picture = world_view.scene.capture()
-        check_shaders()
+        if problem := world_view.avoid_rejected_shaders(self._use_low_quality):
+            if world_view.scene.view != view:  # a picture of another view would mislead
+                raise GameError(problem)
+            world_view.streamer.queue.report(problem)
+            return self.shoot(viewpoint, view, hour, headlamp, progress)
         return picture
+
+    def _use_low_quality(self) -> None:
+        self._settings = self._settings.changed("video", quality="low")

@@ -15,6 +15,7 @@ from engine.streaming.manager import Streamer
 from engine.streaming.presence import Presence
 from game.errors import GameError
 from game.rendering.scene import Scene
+from game.rendering.shaders import rejected_shaders, rejection_error
 from game.session.opening import OpenWorld
 from game.settings.quality import Quality
 
@@ -36,6 +37,24 @@ class WorldView:
     def configure(self, quality: Quality, field_of_view: float) -> None:
         self.camera.far_m, self.camera.detail = quality.view_m, quality.detail
         self.scene.configure(quality, field_of_view)
+
+    def avoid_rejected_shaders(self, use_low_quality: Callable[[], None]) -> str | None:
+        """Call after drawing. Changes to a view or a quality that the graphics driver accepts.
+
+        Returns what to tell the player if it did, and raises a GameError if there is none.
+        """
+        scene = self.scene
+        for variant in rejected_shaders():
+            if variant.view != "normal":
+                if variant.view == scene.view:
+                    scene.set_view("normal")
+                    return f"The graphics driver rejects a shader of the {variant.view} view"
+            elif variant.used_at_low_quality:
+                raise rejection_error(variant)
+            elif not scene.low_quality:
+                use_low_quality()
+                return f"The graphics driver rejects the shader '{variant}', so quality is now low"
+        return None
 
     def follow(self, viewpoint: Viewpoint) -> None:
         """Move the camera, both in the scene and for streaming."""

@@ -1,6 +1,7 @@
 """The settings in force. A change applies at once, and is saved soon after."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -17,10 +18,13 @@ class Preferences:
     def __init__(self, settings: Settings, software: bool, apply: Callable[[], None]) -> None:
         self.settings = self._saved = settings
         self._software, self._apply = software, apply
+        self._only_low = False
 
     @property
     def quality(self) -> Quality:
-        return self.settings.video.chosen_quality(self._software)
+        video = self.settings.video
+        video = replace(video, quality="low") if self._only_low else video
+        return video.chosen_quality(self._software)
 
     @property
     def target_fps(self) -> int:
@@ -28,7 +32,14 @@ class Preferences:
         return self.settings.video.target_fps or usual
 
     def change(self, section: str, **values: Any) -> None:
+        if self._only_low and values.get("quality", "low") != "low":
+            raise GameError("the graphics driver rejects the shaders of that quality")
         self.settings = self.settings.changed(section, **values)
+        self._apply()
+
+    def keep_to_low_quality(self) -> None:
+        """For the rest of this run. It is not saved, as the next driver may do better."""
+        self._only_low = True
         self._apply()
 
     def unsaved(self) -> Callable[[], None] | None:

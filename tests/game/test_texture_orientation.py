@@ -31,7 +31,7 @@ def test_the_shader_turns_textures_as_exports_do(app):
 
     from game.rendering.capture import capture
     from game.rendering.geometry import MeshData
-    from game.rendering.shaders import _source
+    from game.rendering.shader_variants import read_glsl
 
     vertices = np.zeros((len(CASES), 4, 8), np.uint8)
     for quad, (sloped, face, turn) in zip(vertices, CASES, strict=True):
@@ -43,7 +43,7 @@ def test_the_shader_turns_textures_as_exports_do(app):
     node.set_bounds(OmniBoundingVolume())
     node.set_final(True)
     stripes = ursina.scene.attach_new_node(node)
-    stages = (_source("finishes.glsl") + _source("vertex_format.glsl") + VERTEX, FRAGMENT)
+    stages = (read_glsl("finishes.glsl") + read_glsl("vertex_format.glsl") + VERTEX, FRAGMENT)
     stripes.set_shader(Shader.make(Shader.SL_GLSL, *("#version 150\n" + each for each in stages)))
     stripes.set_two_sided(True)
     try:
