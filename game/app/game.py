@@ -14,8 +14,8 @@ from game.app.commands import Commands
 from game.app.controls import Controls
 from game.input.keyboard import Keyboard
 from game.input.pointer import Pointer
-from game.rendering.shaders import check_shaders
-from game.rendering.window import FullScreen, is_software_renderer
+from game.rendering.placement import FullScreen
+from game.rendering.window import is_software_renderer
 from game.session.opening import OpenWorld, open_world
 from game.session.session import Session
 from game.session.sounds import Sounds
@@ -62,11 +62,13 @@ class Game:
             self._adjust_detail(seconds)
         self.hud.update(self.session, seconds, in_menu=bool(self.menus.stack))
         self.menus.update(self.pointer.position)
-        if "mouse1" not in self.keyboard.held and (save := self.preferences.unsaved()):
+        if not self.menus.dragging and (save := self.preferences.unsaved()):
             self.session.editor.run_aside(save)
         self.app.step()
+        world_view = self.session.world_view
+        if problem := world_view.avoid_rejected_shaders(self.preferences.keep_to_low_quality):
+            self.hud.say(problem)
         if arriving and not self.session.arriving:
-            check_shaders()
             garbage.start_afresh()
 
     def is_playing(self, folder: Path) -> bool:
@@ -108,7 +110,7 @@ class Game:
     def _begin(self, world: OpenWorld, at: Float3 | None = None) -> None:
         budgets = self.preferences.settings.streaming
         self.session = Session(self.app, world, budgets, self.sounds, self.hud.say, at)
-        commands = Commands(self.session, self.preferences, self.hud, self.menus, self.keyboard.cap)
+        commands = Commands(self.session, self.preferences, self.hud, self.menus, self.keyboard)
         self.controls.attach(self.session, commands, lambda: self.menus.open(self._pause_screen()))
         self._apply_settings()
 
@@ -116,11 +118,12 @@ class Game:
         menus = self.menus
         settings = partial(SettingsScreen, menus, self.preferences, self.keyboard)
         worlds = partial(WorldsScreen, menus, self)
-        return PauseScreen(menus, self.session, self.keyboard.cap, settings, worlds, self.quit)
+        return PauseScreen(menus, self.session, self.keyboard, settings, worlds, self.quit)
 
     def _apply_settings(self) -> None:
         settings = self.preferences.settings
-        self._full_screen.set(settings.video.fullscreen)
+        if self._full_screen.set(settings.video.fullscreen):
+            self.pointer.expect_window_to_move()
         if tuple(self.app.win.size) != self.surface.pixels:
             self.surface.resize(*self.app.win.size)
             self.menus.redraw()
