@@ -1,16 +1,16 @@
-"""Sets the checkout up if need be, then runs main.py with the same arguments."""
+"""Sets the checkout up if need be, then runs main.py with the same arguments.
 
-import os
-import signal
-import subprocess
+Like supported.py, this file must parse on Python 2.7, so that an old Python is told what to do.
+"""
+
 import sys
 
-from environment import PYTHON, ROOT, prepare
+from supported import exit_if_unsupported
 
 if __name__ == "__main__":
+    exit_if_unsupported()
+
+    from environment import hand_over_to_game, prepare
+
     prepare("requirements.txt")
-    command = [str(PYTHON), str(ROOT / "main.py"), *sys.argv[1:]]
-    if sys.platform == "win32":  # which cannot replace a process
-        signal.signal(signal.SIGINT, signal.SIG_IGN)
-        sys.exit(subprocess.call(command))
-    os.execv(PYTHON, command)
+    hand_over_to_game(sys.argv[1:])
