@@ -1,22 +1,19 @@
-"""The `kernel` decorator, its disk cache, and the CPU instructions that kernels share."""
+"""The `kernel` decorator, and the CPU instructions that kernels share."""
 
 import hashlib
-import os
 import re
-import tempfile
-import zlib
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numba
 import numpy as np
-import platformdirs
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.core.types.misc import unliteral
 from numba.extending import intrinsic
+
+from engine.core.kernel_cache import CacheFolders, KernelCache
 
 # numba tests every signed index for a negative value. `array[at(i)]` spares a hot loop that test.
 at: Any = np.uint64
@@ -48,29 +45,14 @@ def _hash_kernel_sources() -> str:
     return hashlib.sha256(b"".join(path.read_bytes() for path in kernel_sources())).hexdigest()[:16]
 
 
-def _cache_folder() -> Path:
-    """numba misses a change to a callee in another file, so each version gets its own folder."""
-    parent = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("smidgen", False)
-    installation = zlib.crc32(os.fsencode(Path(__file__).resolve()))
-    folder = Path(parent, f"kernels-{KERNEL_VERSION}-{installation:08x}")
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError:
-        return Path(tempfile.mkdtemp(prefix="smidgen-kernels-"))
-    return folder
-
-
-KERNEL_VERSION = _hash_kernel_sources()
-CACHE_FOLDER = _cache_folder()
-
-
+# A kernel holds the code of its callees, so a change to any source starts a new cache folder.
+_CACHE_FOLDERS = CacheFolders(_hash_kernel_sources())
 _KERNELS_AT_LAUNCH = 31
 
 
 def share_compiled() -> float:
     """How much of what a launch needs is in the cache, whichever process put it there."""
-    return min(len(list(CACHE_FOLDER.glob("*/*.nbi"))) / _KERNELS_AT_LAUNCH, 1.0)
+    return min(_CACHE_FOLDERS.count_kernels() / _KERNELS_AT_LAUNCH, 1.0)
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -79,19 +61,8 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     Without numba's allocator there is no reference counting, which would dominate small helpers.
     `fastmath` stays off because generated terrain must be the same on every machine.
     """
-    callers_folder = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(CACHE_FOLDER)
-    try:
-        compiled = numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function)
-    finally:
-        numba.config.CACHE_DIR = callers_folder
-    save = compiled._cache.save_overload
-
-    def save_if_possible(*overload: Any) -> None:
-        with suppress(OSError):  # a full disk must not stop the game: the kernel works regardless
-            save(*overload)
-
-    compiled._cache.save_overload = save_if_possible
+    compiled = numba.njit(nogil=True, error_model="numpy", _nrt=False)(function)
+    compiled._cache = KernelCache(function, _CACHE_FOLDERS)
     return compiled
 
 

@@ -1,0 +1,97 @@
+"""Compiled kernels on disk. Whatever cannot be read is compiled again, and saved if possible.
+
+It stands in for numba's own cache, which stops the program at a truncated file, runs damaged
+machine code, and numbers its files through an index that two processes can overwrite at once.
+Here each signature of a kernel has one file, with a checksum, and there is no index.
+"""
+
+import hashlib
+import os
+import pickle
+import stat
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import llvmlite
+import numba
+import platformdirs
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
+from numba.core.serialize import dumps
+
+from engine.core.envelope import seal, unseal
+from engine.core.errors import DamagedRecord
+from engine.core.files import write_whole
+
+
+class CacheFolders:
+    """The user's cache folder, and a temporary one for when that is read-only or full."""
+
+    def __init__(self, sources_hash: str) -> None:
+        compiler = f"{sys.implementation.cache_tag}-{numba.__version__}-{llvmlite.__version__}"
+        self._name = f"kernels-{sources_hash}-{compiler}"
+        self._usual = Path(
+            os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("smidgen", False)
+        )
+
+    def each(self, create: bool = False) -> Iterator[Path]:
+        """The folders to try, in order. They may not exist."""
+        yield self._usual / self._name
+        if temporary := _private_temporary_folder(create):
+            yield temporary / self._name
+
+    def count_kernels(self) -> int:
+        files = (file for folder in self.each() for file in folder.glob("*.kernel"))
+        with suppress(OSError):
+            return len({file.name.partition("-")[0] for file in files})
+        return 0
+
+
+def _private_temporary_folder(create: bool) -> Path | None:
+    """None if another user could have written to it, since what it holds will be run."""
+    user = None if sys.platform == "win32" else os.getuid()  # Windows's TEMP is the user's own
+    try:
+        folder = Path(tempfile.gettempdir(), f"smidgen-kernels-{user or 0}")
+        if create:
+            folder.mkdir(mode=0o700, exist_ok=True)
+        found = folder.lstat()
+    except OSError:
+        return None
+    private = user is None or (found.st_uid == user and not found.st_mode & 0o022)
+    return folder if private and stat.S_ISDIR(found.st_mode) else None
+
+
+class KernelCache(NullCache):
+    """The cache of one kernel. numba's dispatcher calls it before and after compiling."""
+
+    def __init__(self, function: Callable[..., Any], folders: CacheFolders) -> None:
+        self._kernel, self._folders = f"{function.__module__}.{function.__qualname__}", folders
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh()
+        name = self._file_name(signature, context.codegen())
+        for folder in self._folders.each():
+            with suppress(OSError, DamagedRecord):
+                saved_signature, parts = pickle.loads(unseal([name], (folder / name).read_bytes()))
+                if saved_signature == signature:
+                    return CompileResult._rebuild(context, *parts)
+        return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        if compiled.library.has_dynamic_globals:  # addresses that only this process can use
+            return
+        name = self._file_name(signature, compiled.codegen)
+        record = seal([name], dumps((signature, compiled._reduce())))
+        for folder in self._folders.each(create=True):
+            with suppress(OSError):
+                folder.mkdir(parents=True, exist_ok=True)
+                write_whole(folder / name, record)
+                return
+
+    def _file_name(self, signature: Any, codegen: Any) -> str:
+        types_and_cpu = repr((signature, codegen.magic_tuple())).encode()
+        return f"{self._kernel}-{hashlib.sha256(types_and_cpu).hexdigest()[:16]}.kernel"
