@@ -15,6 +15,7 @@ import threading
 import time
 import traceback
 from collections import deque
+from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from typing import Any
@@ -26,6 +27,7 @@ from engine.jobs.messages import BoundsJob, Failure, Job, TileJob
 KEEPS_DYING = "a worker process keeps dying"
 _BATCH, _BATCH_WHILE_EDITING = 7, 3  # an edit may have to wait for a batch of tiles
 _EDITING_LASTS_S = 3.0
+# Timed with perf_counter: on Windows before Python 3.13, monotonic ticks only every 15.6 ms.
 _QUIET_S, _QUIET_EVERY_S = 0.022, 0.1
 _CONTEXT = multiprocessing.get_context("spawn")
 
@@ -47,6 +49,8 @@ def _work(pipe: Connection, config: WorkerConfig) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the game, which then stops us
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     gc.set_threshold(100_000)  # searching a compiler's objects for garbage slows a first launch
+    with suppress(OSError):  # the game has gone, and the thread above ends this process
+        pipe.send_bytes(b"started")
     executor = JobExecutor(config)
     executor.warm_up()
     try:
@@ -85,7 +89,7 @@ class WorkerPool:
 
     def expect_edit(self) -> None:
         """Start nothing else for a moment, so that a worker is free when the edit's jobs come."""
-        now = time.monotonic()
+        now = time.perf_counter()
         if now > self._quiet_until + _QUIET_EVERY_S:
             self._quiet_until = now + _QUIET_S
 
@@ -115,15 +119,16 @@ class WorkerPool:
     def _next_batch(self) -> list[Job]:
         with self._changed:
             self._changed.wait_for(lambda: self._waiting or self._closing)
-            if (quiet_s := self._quiet_until - time.monotonic()) > 0:
+            if (quiet_s := self._quiet_until - time.perf_counter()) > 0:
                 self._changed.wait_for(self._urgent_is_waiting, quiet_s)
                 self._changed.wait_for(lambda: self._waiting or self._closing)
-            editing = time.monotonic() < self._quiet_until + _EDITING_LASTS_S
+            editing = time.perf_counter() < self._quiet_until + _EDITING_LASTS_S
             fair = math.ceil(len(self._waiting) / len(self.processes))
             share = min(_BATCH_WHILE_EDITING if editing else _BATCH, fair)
             batch: list[Job] = []
             while len(batch) < share and not self._closing:
-                if batch and time.monotonic() < self._quiet_until and not self._urgent_is_waiting():
+                quiet = time.perf_counter() < self._quiet_until
+                if batch and quiet and not self._urgent_is_waiting():
                     break  # an edit's jobs are about to come
                 batch.append(heapq.heappop(self._waiting)[2])
                 if not isinstance(batch[-1], TileJob | BoundsJob):
@@ -131,16 +136,32 @@ class WorkerPool:
             return batch
 
     def _feed(self, n: int, pipe: Any) -> None:
+        started = False
         while batch := self._next_batch():
             try:
+                if not started:
+                    self._wait_for_start(n, pipe)
+                    started = True
                 pipe.send(batch)
                 while batch:
                     result = pipe.recv()
                     self._finished.append((batch.pop(0), result))
                     self.deaths = 0
             except (EOFError, OSError):
-                pipe = self._replace(n, pipe, batch)
+                pipe, started = self._replace(n, pipe, batch), False
         self._bury(n, pipe)
+
+    def _wait_for_start(self, n: int, pipe: Any) -> None:
+        """Raises EOFError if the worker dies first. From then on its death breaks the pipe.
+
+        On Windows this process holds the worker's end until the worker takes it. If it never
+        does, the pipe stays open, and a `send` or a `recv` would wait for ever.
+        """
+        process = self.processes[n]
+        assert process is not None
+        if pipe not in wait([pipe, process.sentinel]):
+            raise EOFError
+        pipe.recv_bytes()
 
     def _bury(self, n: int, pipe: Any) -> None:
         pipe.close()

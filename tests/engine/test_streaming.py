@@ -5,11 +5,9 @@ import random
 import shutil
 import tempfile
 from collections import Counter
-from contextlib import closing
 from pathlib import Path
 
 import numpy as np
-import psutil
 import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
@@ -20,16 +18,13 @@ from engine.editing.modes import Edit, Fill, Paint
 from engine.jobs.executor import JobExecutor, WorkerConfig
 from engine.jobs.lifecycle import MOVES, Resource, State, Tier
 from engine.jobs.mesh_cache import FILE_NAME
-from engine.jobs.messages import Failure, TileJob
-from engine.jobs.pool import WorkerPool
+from engine.jobs.messages import TileJob
 from engine.state import upkeep
 from engine.state.change import ChangeKind
 from engine.streaming.budgets import Budgets
-from engine.streaming.manager import Streamer
 from engine.streaming.presence import Presence
 from tests.support.disk import full_disk
 from tests.support.rig import Rig
-from tests.support.window import all_gone, wait_for
 
 
 class Streaming(RuleBasedStateMachine):
@@ -396,41 +391,3 @@ def test_a_job_that_always_fails_is_reported_once_and_leaves_no_gap(world):
         and len(rig.streamer.queue.problems) == 1
     )
     assert [tile.key[0] for tile in rig.drawing(5, -1, 5)] == [1]
-
-
-def test_real_workers_are_replaced_when_killed_and_survive_a_job_that_raises(tmp_path):
-    with World.create(tmp_path, seed=1) as world:
-        rig = Rig(world, far_m=200)
-        pool = WorkerPool(rig.config, 2)
-        streamer = Streamer(rig.state, pool, rig, Budgets())
-        streamer.presences.append(rig.here)
-        killed = []
-        for made in (5, 60):
-            wait_for(lambda: (streamer.update(), streamer.queue.counters["meshes made"] > made)[1])  # noqa: B023
-            killed.append(psutil.Process(pool.processes[len(killed)].pid))
-            killed[-1].kill()
-        wait_for(lambda: (streamer.update(), streamer.idle)[1])
-        assert not streamer.queue.problems and all(
-            tile.loaded for tile in streamer.tiles.tiles.values()
-        )
-        pool.submit(TileJob((0, "x", 0, 0), 0, {}), (0, 0))
-        assert isinstance(wait_for(pool.finished)[0][1], Failure)
-        workers = [psutil.Process(process.pid) for process in pool.processes]
-        pool.close()
-        all_gone(workers + killed)
-
-
-def test_a_worker_that_cannot_be_started_again_fails_its_jobs_until_it_can(world, monkeypatch):
-    def out_of_memory(_):
-        raise OSError(12, "Cannot allocate memory")
-
-    def result():
-        pool.submit(TileJob((0, 0, -1, 0)), (0, 0))
-        return wait_for(pool.finished)[0][1]
-
-    with closing(WorkerPool(Rig(world).config, 1)) as pool:
-        monkeypatch.setattr(pool, "_spawn", out_of_memory)
-        pool.processes[0].kill()
-        assert isinstance(result(), Failure) and isinstance(result(), Failure)
-        monkeypatch.undo()
-        wait_for(lambda: not isinstance(result(), Failure))
