@@ -13,6 +13,7 @@ from game.rendering.window import open_window
 from engine.core.coords import CHUNK, TOP_LEVEL, Float3, Key, int3, octant_of, tile_of, to_metres
 from game.app.game import Game
 from game.bench import route
+from game.bench.clock import work_clock
 from game.bench.options import Options
 from game.session.opening import open_world
 from game.session.player import FLIGHT_BOOST, FLIGHT_SPEEDS_M_S
@@ -39,6 +40,7 @@ class Pilot:
         if not window:
             app.taskMgr.remove("igLoop")  # drawing is left out; `draw` does it on request
         self.cpu_ms: list[float] = []
+        self._work_clock = work_clock()
         self._next_frame = self.frame_began = self.frame_ended = time.perf_counter()
         self.until(lambda: not self.session.arriving)
         self.player = self.session.player
@@ -49,9 +51,9 @@ class Pilot:
             time.sleep(max(0.0, self._next_frame - time.perf_counter()))
             self._next_frame = max(self._next_frame, time.perf_counter() - FRAME_S / 2) + FRAME_S
         before()
-        self.frame_began, began = time.perf_counter(), time.thread_time()
+        self.frame_began, began = time.perf_counter(), self._work_clock()
         self.game.frame()
-        self.cpu_ms.append(1000 * (time.thread_time() - began))
+        self.cpu_ms.append(1000 * (self._work_clock() - began))
         self.frame_ended = time.perf_counter()
 
     def draw(self) -> None:
