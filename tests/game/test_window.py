@@ -13,7 +13,7 @@ from PIL import Image
 from engine import Box, World
 from engine.storage.folder import describe
 from game.settings.file import load_settings
-from tests import drill
+from tests.drill.kills import kill_game
 from tests.support.disk import full_disk, zero_a_leaf
 from tests.support.release_1 import BUILDS, builds_state, copy_of
 from tests.support.window import Window, all_gone, virtual_display, wait_for
@@ -120,7 +120,7 @@ def test_one_window_and_no_process_left_after_a_kill(play):
 
 def test_killing_workers_and_then_the_game(display, world, home):
     world.close()
-    assert drill.kill_game(display, home / "w", worker_kills=2) >= 0
+    assert kill_game(display, home / "w", worker_kills=2) >= 0
 
 
 def test_switching_windows_leaves_no_stuck_key_jump_or_stray_dig(play):

@@ -11,6 +11,7 @@ from pathlib import Path
 import psutil
 
 ROOT = Path(__file__).parents[2]
+PROBE = Path(__file__).with_name("probe.py")
 PATIENCE_S = 90
 
 
@@ -32,9 +33,9 @@ def all_gone(processes):
 
 
 @contextmanager
-def virtual_display():
+def virtual_display(width=1024, height=768):
     quiet = {"stderr": subprocess.DEVNULL, "text": True}
-    command = ["Xvfb", "-displayfd", "1", "-noreset", "-screen", "0", "1024x768x24"]
+    command = ["Xvfb", "-displayfd", "1", "-noreset", "-screen", "0", f"{width}x{height}x24"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, **quiet) as server:
         display = f":{server.stdout.readline().strip()}"
         starting = ["openbox", "--sm-disable", "--startup", "echo up"]
@@ -51,12 +52,12 @@ def virtual_display():
 
 
 class Window:
-    def __init__(self, display, home, *arguments):
+    def __init__(self, display, home, *arguments, program=(sys.executable, PROBE), **variables):
+        """The `variables` are for the game's environment alone, not for xdotool's."""
         self.environment = {**os.environ, "DISPLAY": display, "SMIDGEN_HOME": str(home)}
-        probe = str(Path(__file__).with_name("probe.py"))
         self.process = subprocess.Popen(
-            [sys.executable, probe, "play", *map(str, arguments), "--size", "480x300"],
-            env=self.environment,
+            list(map(str, [*program, "play", *arguments, "--size", "480x300"])),
+            env=self.environment | variables,
             text=True,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,

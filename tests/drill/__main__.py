@@ -1,0 +1,73 @@
+"""The checks that are too long for the quick suite: python -m tests.drill [PART ...]
+
+The parts are limits, kills, soak and platforms. With none named, all are run. `platforms` stands
+for windows, wayland, opengl and arm64, and `windows` for windows-tests and windows-play.
+"""
+
+import sys
+import tempfile
+import time
+import traceback
+from pathlib import Path
+
+from tests.drill.kills import kills
+from tests.drill.limits import limits
+from tests.drill.platforms import arm64, opengl, wayland, windows
+from tests.drill.platforms.tools import Missing, need_display
+from tests.drill.soak import soak
+from tests.support.window import virtual_display
+
+
+def on_a_display(part, *arguments):
+    def run(scratch):
+        need_display()
+        with virtual_display() as display:
+            part(display, scratch / "w", *arguments)
+
+    return run
+
+
+# Each is called with an empty folder, and raises if it fails.
+PARTS = {
+    "limits": limits,
+    "kills": on_a_display(kills, 200),
+    "soak": on_a_display(soak, 20),
+    "windows-tests": windows.engine_tests,
+    "windows-play": windows.play,
+    "wayland": wayland.mouse_look,
+    "opengl": opengl.same_pictures,
+    "arm64": arm64.golden_hashes,
+}
+WINDOWS = ["windows-tests", "windows-play"]
+GROUPS = {"windows": WINDOWS, "platforms": [*WINDOWS, "wayland", "opengl", "arm64"]}
+
+
+def outcome(part):
+    with tempfile.TemporaryDirectory() as scratch:
+        try:
+            part(Path(scratch))
+        except Missing as missing:
+            return f"COULD NOT RUN: {missing}"
+        except Exception:
+            traceback.print_exc()
+            return "FAILED"
+    return "passed"
+
+
+def main(words):
+    if unknown := [word for word in words if word not in PARTS | GROUPS]:
+        return f"There is no part named {unknown[0]}. There are: {', '.join(PARTS | GROUPS)}"
+    names = dict.fromkeys(name for word in words or PARTS for name in GROUPS.get(word, [word]))
+    results = []
+    for name in names:
+        print(f"\n== {name}", flush=True)
+        began = time.monotonic()
+        results.append((name, outcome(PARTS[name]), time.monotonic() - began))
+    print()
+    for name, result, seconds in results:
+        print(f"{name:14}{seconds:5.0f} s  {result}")
+    return int(any(result != "passed" for _, result, _ in results))
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,62 @@
+"""Kills scripts, games and workers at random moments, and checks what was saved."""
+
+import random
+import time
+
+import psutil
+
+from engine import World
+from engine.storage.check import check
+from tests.support import killing
+from tests.support.window import Window, all_gone
+
+rng = random.Random(7)
+
+
+def kill_game(display, folder, worker_kills):
+    """Edit in a real window, kill its workers now and then, and at last kill the game."""
+    with World.open(folder) as world:
+        number = killing.last_number(world)
+    with Window(display, folder.parent, folder, "--at", "0,1.7,0") as window:
+        window.ask("from tests.support.killing import numbered_edit; 0")
+        made, family = {}, window.family
+        for round_ in range(worker_kills + 1):
+            for _ in range(rng.randrange(2, 14)):
+                number += 1
+                window.ask(f"session.editor.edit(numbered_edit({number}))")
+                window.wait("not session.editor.busy")
+                made[number] = time.monotonic()
+            if round_ < worker_kills:
+                window.settle()
+                number += 1
+                victim = window.ask(
+                    f"session.editor.edit(numbered_edit({number})); session.world_view.pool.processes[0].pid"
+                )
+                time.sleep(rng.uniform(0, 0.06))
+                psutil.Process(victim).kill()
+                window.settle()
+                assert window.ask("[words for words, _ in game.hud.notices]") == []
+        family += psutil.Process(window.process.pid).children()
+        window.send(f"session.editor.edit(numbered_edit({number + 1}))")
+        time.sleep(rng.uniform(0, 0.7))
+        killed_at = time.monotonic()
+        window.process.kill()
+        all_gone(family)
+    return killing.check_after_kill(folder, made, 0, killed_at)
+
+
+def kills(display, folder, count):
+    World.create(folder, seed=1, terrain="flat").close()
+    games = count // 8
+    scripts = count - 3 * games
+    lost = [
+        killing.kill_a_script(folder, rng.uniform(0, rng.choice((0.3, 0.8, 2.5))))
+        for _ in range(scripts)
+    ]
+    lost += [kill_game(display, folder, worker_kills=2) for _ in range(games)]
+    assert not check(folder).problems
+    print(
+        f"{count} kills ({scripts} scripts, {games} games, {2 * games} workers): none torn, none flushed"
+        f" or older than {killing.PROMISE_S} s lost, no process left; {sum(map(bool, lost))} lost a newer edit",
+        flush=True,
+    )
