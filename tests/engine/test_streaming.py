@@ -6,6 +6,7 @@ import shutil
 import tempfile
 from collections import Counter
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
 from engine import Box, World
+from engine.core.errors import WorldError
 from engine.editing.modes import Edit, Fill, Paint
 from engine.jobs.executor import JobExecutor, WorkerConfig
 from engine.jobs.lifecycle import MOVES, Resource, State, Tier
@@ -21,9 +23,9 @@ from engine.jobs.mesh_cache import FILE_NAME
 from engine.jobs.messages import TileJob
 from engine.state import upkeep
 from engine.state.change import ChangeKind
+from engine.storage.database import Database
 from engine.streaming.budgets import Budgets
 from engine.streaming.presence import Presence
-from tests.support.disk import full_disk
 from tests.support.rig import Rig
 
 
@@ -128,6 +130,7 @@ class Streaming(RuleBasedStateMachine):
         if hasattr(self, "rig"):
             self.rig.settle()
             self.rig.assert_fresh()
+            self.rig.close()
             self.world.close()
             shutil.rmtree(self.folder)
             self.patch.undo()
@@ -301,13 +304,18 @@ def test_a_small_mesh_budget_drops_detail_without_thrashing(tmp_path):
         assert len(rig.started) == started
 
 
+def commits_failing():
+    """Edits stay unsaved meanwhile, on any system."""
+    return mock.patch.object(Database, "write", side_effect=WorldError("the disk is full"))
+
+
 def test_an_idle_page_is_compressed_then_saved_then_dropped(world):
     rig = Rig(world, Budgets(compress_after_s=10, drop_after_s=20))
     rig.here.position = (5, 5, 5)
     rig.settle()
     pages, page = rig.streamer.pages, rig.streamer.pages.pages[0, -1, 0]
     key, chunks, changes = (0, 0, -1, 0), rig.state.chunks, rig.state.feed.subscribe()
-    with full_disk(None):
+    with commits_failing():
         rig.edit((0, -1, 0), (5, 1, 5), Paint(22))
         rig.edit((9, -1, 0), (5, 1, 5), Fill(0))
         kinds = [change.chunks[key].kind for change in changes.take()]
@@ -333,7 +341,7 @@ def test_a_chunk_that_is_still_being_saved_is_there_on_return(world):
     rig = Rig(world, Budgets(compress_after_s=0, drop_after_s=0))
     rig.here.position = (9000, 5, 5)
     rig.settle()
-    with full_disk(None):
+    with commits_failing():
         rig.edit((0, -1, 0), (5, 1, 5), Fill(22))
         rig.here.position = (5, 5, 5)
         rig.settle()

@@ -1,5 +1,7 @@
 """A streaming manager with a fake clock and display, whose real jobs end when a test says."""
 
+from contextlib import closing
+
 import numpy as np
 
 from engine import Box
@@ -25,6 +27,10 @@ class Rig:
         self.streamer = Streamer(self.state, self, self, budgets or Budgets(), lambda: self.now)
         self.here = Presence((5, 80, 5), **{"far_m": 20, "core_m": 0.5, "detail": 1.5, **presence})
         self.streamer.presences.append(self.here)
+
+    def close(self):
+        """Let go of the world's database, which Windows will not delete while it is open."""
+        self.executor.close()
 
     def submit(self, job, priority):
         assert job.key not in [
@@ -114,13 +120,16 @@ class Rig:
     def assert_fresh(self):
         """What is shown is what a new worker would make of the world now."""
         self.state.flush()
-        fresh, picture = JobExecutor(self.config), self.picture()
-        for tile in self.streamer.tiles.tiles.values():
-            assert tile.live or tile.state is not State.ACTIVE, "loaded, but never handed its space"
-            if tile.shown:
-                mesh = fresh.run(TileJob(tile.key, 0, {})).mesh
-                assert all(
-                    picture.get((tile.key, n), b"") == mesh._octant(n)
-                    for n in range(8)
-                    if tile.shown >> n & 1
+        picture = self.picture()
+        with closing(JobExecutor(self.config)) as fresh:
+            for tile in self.streamer.tiles.tiles.values():
+                assert tile.live or tile.state is not State.ACTIVE, (
+                    "loaded, but never handed its space"
                 )
+                if tile.shown:
+                    mesh = fresh.run(TileJob(tile.key, 0, {})).mesh
+                    assert all(
+                        picture.get((tile.key, n), b"") == mesh._octant(n)
+                        for n in range(8)
+                        if tile.shown >> n & 1
+                    )

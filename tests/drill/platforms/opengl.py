@@ -52,7 +52,8 @@ def draw(world, view, driver, display):
         timeout=600,
     )
     assert done.returncode == 0 and "Warning" not in done.stderr, done.stderr
-    assert name in (used := done.stdout.splitlines()[-1]), f"{used} is not {driver}"
+    used = done.stdout.splitlines()[-1]
+    assert name in used, f"{used} is not {driver}"
     with Image.open(picture) as image:
         return np.asarray(image, int), used
 

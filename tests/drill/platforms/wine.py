@@ -27,8 +27,14 @@ VENV_PYTHON = CHECKOUT / ".venv" / "Scripts" / "python.exe"
 VARIABLES = {
     "LC_ALL": "C.UTF-8",
     "WINEDEBUG": "-all",
-    # No offers to download Mono or Gecko, no crash dialog, no menu entries, and Microsoft's C library.
-    "WINEDLLOVERRIDES": "mscoree,mshtml=;winedbg.exe,winemenubuilder.exe=d;ucrtbase=n,b",
+    "WINEDLLOVERRIDES": ";".join(
+        [
+            "mscoree,mshtml=",  # no offers to download Mono and Gecko
+            "winedbg.exe,winemenubuilder.exe=d",  # no crash dialog, and no menu entries
+            "winealsa.drv,winepulse.drv=d",  # a PC with no sound card, whatever this one has
+            "ucrtbase=n,b",  # Microsoft's own C library, which comes with Python
+        ]
+    ),
 }
 
 
