@@ -4,6 +4,7 @@ The parts are limits, kills, soak and platforms. With none named, all are run. `
 for windows, wayland, opengl and arm64, and `windows` for windows-tests and windows-play.
 """
 
+import signal
 import sys
 import tempfile
 import time
@@ -70,4 +71,5 @@ def main(words):
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # so that what it started is stopped too
     sys.exit(main(sys.argv[1:]))

@@ -11,7 +11,7 @@ HOME = CHECKOUT.parent / "Moje światy"
 SERVER, SHARE = "nas", "share"
 # What the player types for a world, and the folder of drive C: in which it ends up.
 WORLDS = {
-    "łąka": HOME / "saves" / "łąka",
+    "łąka": HOME / "łąka",
     rf"\\{SERVER}\{SHARE}\wyspa": HOME / "wyspa",
     rf"\\?\{HOME}\góry": HOME / "góry",
 }
