@@ -1,6 +1,7 @@
 import contextlib
 import os
 import sqlite3
+import sys
 import threading
 import tracemalloc
 import zlib
@@ -240,8 +241,11 @@ def test_a_world_we_do_not_know_is_refused_untouched(world, home, change, words)
 def test_a_link_in_a_strangers_world_is_not_followed(world, home, tmp_path):
     world.close()
     (victim := tmp_path / "victim").write_text("mine")
-    (home / "w" / "world.lock").unlink(missing_ok=True)
-    (home / "w" / "world.lock").symlink_to(victim)
+    (lock := home / "w" / "world.lock").unlink(missing_ok=True)
+    with contextlib.suppress(OSError):
+        lock.symlink_to(victim)
+    if sys.platform == "win32" and not lock.is_symlink():
+        pytest.skip("Windows makes links only in Developer Mode, and Wine makes none")
     with pytest.raises(WorldError, match="link"):
         World.open(home / "w")
     assert victim.read_text() == "mine"
