@@ -12,6 +12,7 @@ class Options:
     scratch: Path  # a folder that is deleted after the run
     against: Checkout | None = None
     scale: float = 1.0  # of sizes and durations; below 1 the figures only show that the code runs
+    full_size: tuple[int, int] = (1280, 720)
 
     def count(self, usual: int) -> int:
         """A number of turns or of things, scaled, and at least one."""
@@ -19,7 +20,7 @@ class Options:
 
     @property
     def window(self) -> tuple[int, int]:
-        return (1280, 720) if self.scale >= 1 else (320, 180)
+        return self.full_size if self.scale >= 1 else (320, 180)
 
     @property
     def video(self) -> dict[str, Any]:

@@ -86,6 +86,10 @@ class Pilot:
         self.player.gear = FLIGHT_SPEEDS_M_S.index(speed_m_s / FLIGHT_BOOST)
         self.game.keyboard.held |= {"w", "shift"}
 
+    def hover_at_start(self) -> None:
+        self.player.character.flying = True
+        self.player.character.put_eye_at(route.along(self.start_m, 0, route.FLIGHT_HEIGHT_M))
+
     def fly(
         self, seconds: float, speed_m_s: float, watch: Callable[[], object] = lambda: None
     ) -> list[float]:

@@ -25,9 +25,10 @@ PARTS = {
     "frame-rate": "frame_rate.measure",
     "frame-time": "frame_time.measure",
     "importing": "importing.measure",
+    "presets": "presets.measure",
     "long-flight": "playing.long_flight",
 }
-USUAL_PARTS = [name for name in PARTS if name != "long-flight"]
+USUAL_PARTS = [name for name in PARTS if name not in ("presets", "long-flight")]
 
 
 def run(

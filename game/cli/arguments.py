@@ -58,6 +58,10 @@ quality = click.option(
     "--quality", type=choice(QUALITIES), help="In place of the settings' choice."
 )
 size = click.option(
-    "--size", type=Size(), default="1280x720", metavar="WxH", show_default=True, help="In pixels."
+    "--size",
+    type=Size(),
+    default="1280x720",
+    metavar="WxH",
+    help="In pixels; else 1280x720, or a window that suits the screen.",
 )
 eye = click.option("--at", type=Position(), help="The eye's position in metres.")

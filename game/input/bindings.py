@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from engine.core.errors import Refusal
 from game.input.actions import ACTIONS
 from game.input.keys import ARROWS, BUTTONS, DIGITS, WHEEL, is_key, without_ctrl
 
@@ -23,16 +24,16 @@ def default_bindings() -> Bindings:
 
 
 def check_bindings(bindings: Bindings) -> None:
-    """Raises a ValueError that names an action whose key is unknown, unsuitable or taken."""
+    """Raises a Refusal that names an action whose key is unknown, unsuitable or taken."""
     owners: dict[str, list[str]] = {}
     for action, keys in bindings.items():
         if len(keys) > MOST_KEYS:
-            raise ValueError(f"{action}: an action can have {MOST_KEYS} keys, not {len(keys)}")
+            raise Refusal(f"{action}: an action can have {MOST_KEYS} keys, not {len(keys)}")
         for key in keys:
             _check_key(action, key)
             for other in owners.setdefault(key, []):
                 if not _may_share(action, other):
-                    raise ValueError(f"'{key}' is bound twice: to {other} and to {action}")
+                    raise Refusal(f"'{key}' is bound twice: to {other} and to {action}")
             owners[key].append(action)
 
 
@@ -79,13 +80,13 @@ def rebound(bindings: Bindings, action: str, slot: int, key: str | None) -> Bind
 
 def _check_key(action: str, key: str) -> None:
     if key == "escape":
-        raise ValueError(f"{action}: 'escape' is kept for the menu")
+        raise Refusal(f"{action}: 'escape' is kept for the menu")
     if not is_key(key):
-        raise ValueError(
+        raise Refusal(
             f"{action}: '{key}' is not a key like 'w', 'f5', 'space', 'mouse1' or 'ctrl+z'"
         )
     if not _suits(action, key):
-        raise ValueError(f"{action}: this needs a key that can be held, and the wheel cannot be")
+        raise Refusal(f"{action}: this needs a key that can be held, and the wheel cannot be")
 
 
 def _suits(action: str, key: str) -> bool:

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from engine.core.errors import Refusal
 from engine.core.fields import check_type, rule_of
 from engine.core.files import write_whole
 from game.errors import GameError
@@ -51,12 +52,12 @@ def _normalized(name: str) -> str:
 
 
 def _known(name: str, names: Iterable[str], what: str) -> str:
-    """The one of `names` that a name stands for, or a ValueError that suggests one."""
+    """The one of `names` that a name stands for, or a Refusal that suggests one."""
     if _normalized(name) in names:
         return _normalized(name)
     close = difflib.get_close_matches(_normalized(name), list(names), 1)
     hint = f"did you mean '{close[0]}'?" if close else f"there are {', '.join(names)}"
-    raise ValueError(f"unknown {what} '{name}': {hint}")
+    raise Refusal(f"unknown {what} '{name}': {hint}")
 
 
 def _coerced(value: Any, default: Any, name: str) -> Any:
@@ -66,7 +67,7 @@ def _coerced(value: Any, default: Any, name: str) -> Any:
         return value.lower().replace(" ", "")
     if kind is tuple:  # an action's keys
         if type(value) is not list or any(type(key) is not str for key in value):
-            raise ValueError(f"{name} must be text in quotes, or a list of such, not {value!r}")
+            raise Refusal(f"{name} must be text in quotes, or a list of such, not {value!r}")
         return tuple(_coerced(key, "", name) for key in value)
     if kind is float and type(value) is int and abs(value) < 2**53:
         return float(value)
@@ -84,19 +85,19 @@ def _parse(text: str) -> Settings:
         quoted = (
             text.rstrip().split("\n")[-1] if line is None else text.split("\n")[int(line[1]) - 1]
         )
-        raise ValueError(f"{error}: {quoted.strip()[:80]}") from None
+        raise Refusal(f"{error}: {quoted.strip()[:80]}") from None
     settings = Settings()
     defaults = settings.values()
     given: dict[str, dict[str, Any]] = {}
     for title, table in tables.items():
         if not isinstance(table, dict):
-            raise ValueError(f"'{title}' must come after the heading of its section, like [video]")
+            raise Refusal(f"'{title}' must come after the heading of its section, like [video]")
         section = _known(title, defaults, "section")
         values = given.setdefault(section, {})
         for written, value in table.items():
             name = _known(written, defaults[section], f"[{section}] setting")
             if name in values:
-                raise ValueError(f"{name} is given twice")
+                raise Refusal(f"{name} is given twice")
             values[name] = _coerced(value, defaults[section][name], name)
     for section, values in given.items():
         settings = settings.changed(section, **values)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from engine.core.errors import describe_error
+from engine.core.errors import Refusal, describe_error
 from game.errors import GameError
 from game.settings.file import save_settings, settings_path
 from game.settings.quality import Quality
@@ -52,4 +52,4 @@ def _save(settings: Settings, before: Settings) -> None:
     try:
         save_settings(settings_path(), settings, before)
     except (GameError, OSError) as error:
-        raise ValueError(f"the settings were not saved: {describe_error(error)}") from None
+        raise Refusal(f"the settings were not saved: {describe_error(error)}") from None

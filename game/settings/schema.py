@@ -69,7 +69,7 @@ class Settings:
         return {name: dict(s if isinstance(s, dict) else vars(s)) for name, s in sections.items()}
 
     def changed(self, section: str, **values: Any) -> "Settings":
-        """A copy with other values in one section, or a ValueError that names a wrong one."""
+        """A copy with other values in one section, or a Refusal that names a wrong one."""
         old = getattr(self, section)
         new: Any = with_choices(old, values) if section == "keys" else replace(old, **values)
         return replace(self, **{section: new})

@@ -3,6 +3,7 @@
 import math
 
 from engine.core.coords import Float3, float3, int3
+from engine.core.errors import Refusal
 from engine.core.viewpoint import Viewpoint
 from engine.editing.profiles import Primitive, Rod
 from game.tools.aim import Aim, aim_at_plane, centred_span, span_from
@@ -46,7 +47,7 @@ class BeamTool(Tool):
 
     def type_size(self, voxels: list[int]) -> None:
         if len(voxels) > 2 or max(voxels[1:], default=0) > LARGEST:
-            raise ValueError(
+            raise Refusal(
                 f"Type a length, and if you like a thickness of up to {describe(LARGEST)}"
             )
         self.length = voxels[0] if voxels else None

@@ -5,6 +5,7 @@ import math
 from engine.collision.ray import ChunkSource
 from engine.core.boxes import size_of
 from engine.core.coords import WORLD_HI, WORLD_LO, Key, chunks_in, int3
+from engine.core.errors import Refusal
 from engine.core.viewpoint import Viewpoint
 from engine.core.voxel import Array
 from engine.editing.profiles import Clipped, Cuboid, Primitive, Profile, Round
@@ -79,7 +80,7 @@ class Brush(Tool):
 
     def type_size(self, voxels: list[int]) -> None:
         if len(voxels) > 1 or max(voxels, default=0) > LARGEST:
-            raise ValueError(f"A brush has one size, of at most {describe(LARGEST)}")
+            raise Refusal(f"A brush has one size, of at most {describe(LARGEST)}")
         self.context.brush_size = voxels[0] if voxels else self.context.brush_size
 
     def preview(self) -> Preview:

@@ -4,6 +4,7 @@ import warnings
 from pathlib import Path
 
 from engine.core.boxes import check_box
+from engine.core.errors import Refusal
 from engine.editing.clipboard import MOST_CLIP_VOXELS, Clip
 from engine.editing.modes import Dig, Edit
 from engine.editing.shapes import Box
@@ -66,7 +67,7 @@ def export(context: ToolContext, name: str) -> None:
     """Write the selection to the exports folder, never over another file."""
     file, box, editor = Path(home.checked_name(name)), _selection(context), context.editor
     if encoder_for(file) is None:
-        raise ValueError(f"end the name in {export_choices()}")
+        raise Refusal(f"end the name in {export_choices()}")
 
     def write(cells: Cells) -> str:
         (folder := home.home() / "exports").mkdir(parents=True, exist_ok=True)

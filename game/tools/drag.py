@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from engine.content.table import block_table
 from engine.core.coords import Int3, int3, shifted
+from engine.core.errors import Refusal
 from engine.core.viewpoint import Viewpoint
 from engine.editing.modes import SOILS
 from engine.editing.profiles import Cuboid, Primitive, Profile, Round
@@ -80,7 +81,7 @@ class DragTool(Tool):
 
     def type_size(self, voxels: list[int]) -> None:
         if len(voxels) not in (0, 2, 3):
-            raise ValueError("Type a width and a height, like 80 x 200, and a depth if you like")
+            raise Refusal("Type a width and a height, like 80 x 200, and a depth if you like")
         self.typed = int3([*voxels, self.depth][:3]) if voxels else None
         handle = "middle" if self.centred else "lower left corner"
         self.hint = _TYPED_HINT.format(handle) if voxels else type(self).hint

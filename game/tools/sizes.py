@@ -3,6 +3,7 @@
 import re
 
 from engine.core.coords import VOXELS_PER_M
+from engine.core.errors import Refusal
 
 CM_PER_VOXEL = 100 // VOXELS_PER_M
 LONGEST_CM = 10_000
@@ -34,13 +35,13 @@ def parse_sizes(text: str) -> list[int]:
     matches = [_LENGTH.fullmatch(part) for part in re.split(r"\s*[x×*]\s*|,?\s+", joined)]
     lengths = [match for match in matches if match]
     if len(lengths) < len(matches):
-        raise ValueError(f"“{text[:30]}” is not a size. Type centimetres, like 80 x 200 x 20")
+        raise Refusal(f"“{text[:30]}” is not a size. Type centimetres, like 80 x 200 x 20")
     sizes = []
     for length in lengths:
         cm = float(length[1].replace(",", ".")) * _CM_PER_UNIT[length[2] or lengths[-1][2] or "cm"]
         if not CM_PER_VOXEL <= cm <= LONGEST_CM:
-            raise ValueError(f"A length must be from {CM_PER_VOXEL} cm to 100 m, not {cm:g} cm")
+            raise Refusal(f"A length must be from {CM_PER_VOXEL} cm to 100 m, not {cm:g} cm")
         if abs(cm / CM_PER_VOXEL - round(cm / CM_PER_VOXEL)) > 1e-6:
-            raise ValueError(f"{cm:g} cm is not a whole number of {CM_PER_VOXEL} cm voxels")
+            raise Refusal(f"{cm:g} cm is not a whole number of {CM_PER_VOXEL} cm voxels")
         sizes.append(round(cm / CM_PER_VOXEL))
     return sizes

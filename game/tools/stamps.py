@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from engine.content.atlas import ASSETS
+from engine.core.errors import Refusal
 from engine.editing.clipboard import Clip
 from engine.formats import stamp
 from engine.formats.registry import reader_for
@@ -18,7 +19,7 @@ def stamp_files() -> list[Path]:
 
 def read_stamp_file(path: Path) -> Clip:
     if (read := reader_for(path)) is None:
-        raise ValueError(f"{path.name} is not in a format that can be used as a stamp")
+        raise Refusal(f"{path.name} is not in a format that can be used as a stamp")
     return read(path)
 
 

@@ -69,7 +69,7 @@ class Tool:
         self._reorient((self.context.rotation + 4) % ROTATION_COUNT)  # the next way to tilt
 
     def type_size(self, voxels: list[int]) -> None:
-        """Take a typed size, or none to go back to the usual. Raises a ValueError to refuse it."""
+        """Take a typed size, or none to go back to the usual. Raises a Refusal to refuse it."""
 
     def preview(self) -> Preview:
         return Preview()

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from engine.core.coords import to_metres
+from engine.core.errors import Refusal
 from game.session.session import Session
 from game.settings.player_state import MOST_BOOKMARKS, Pose
 from game.ui import theme
@@ -22,7 +23,7 @@ class BookmarksScreen(Screen):
     def submit(self) -> None:
         bookmarks, field = self._session.bookmarks, self.fields[0]
         if len(bookmarks) >= MOST_BOOKMARKS:
-            raise ValueError(f"a world keeps at most {MOST_BOOKMARKS} places")
+            raise Refusal(f"a world keeps at most {MOST_BOOKMARKS} places")
         name = field.text.strip() or f"Place {len(bookmarks) + 1}"
         bookmarks.insert(0, replace(self._session.player.pose, name=name))
         field.text = ""

@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.content.palette import COLOR_NAME
 from engine.content.table import CUSTOM_MATERIALS, block_table
+from engine.core.errors import Refusal
 from game.input.keyboard import Keyboard
 from game.rendering.textures import fill_texture, new_texture
 from game.tools.context import ToolContext
@@ -68,7 +69,7 @@ class PaletteScreen(Screen):
     def submit(self) -> None:
         if self._typed:
             if not self.matches():
-                raise ValueError("no material has that name, and it is not a color like #e07a30")
+                raise Refusal("no material has that name, and it is not a color like #e07a30")
             self._choose(self.matches()[0])
         self.menus.close()
 

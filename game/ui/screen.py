@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from engine.core.errors import WorldError, describe_error
+from engine.core.errors import Refusal, WorldError, describe_error
 from game.errors import GameError
 from game.input.keyboard import Event
 from game.ui import theme
@@ -184,7 +184,7 @@ class Menus:
         """Run what the player asked for. If it is refused, show why under the top screen."""
         try:
             action()
-        except (GameError, WorldError, ValueError, OSError) as error:
+        except (GameError, WorldError, Refusal, OSError) as error:
             if not self.stack:
                 raise
             text = describe_error(error)

@@ -1,6 +1,5 @@
 """The list of worlds: open, create, rename and delete."""
 
-import shutil
 import time
 import zlib
 from collections.abc import Callable
@@ -8,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Protocol
 
+from engine.core.files import delete_folder, move
 from engine.storage.folder import create_folder, last_saved, lock_folder
 from engine.terrain.registry import GENERATORS, new_terrain
 from game.errors import GameError
@@ -72,10 +72,10 @@ class WorldsScreen(Screen):
     def _rename(self, folder: Path, name: str) -> None:
         target = _free_folder(name, folder)
         if self._host.is_playing(folder):
-            self._host.reopen_after(lambda: folder.rename(target))
+            self._host.reopen_after(lambda: move(folder, target))
         else:
             lock_folder(folder).release()  # refuses a world that is open elsewhere
-            folder.rename(target)
+            move(folder, target)
 
     def _ask_to_delete(self, folder: Path) -> None:
         if self._host.is_playing(folder):
@@ -89,10 +89,7 @@ class WorldsScreen(Screen):
 
     def _delete(self, folder: Path) -> None:
         lock_folder(folder).release()
-        if folder.is_symlink():
-            folder.unlink()
-        else:
-            shutil.rmtree(folder)
+        delete_folder(folder)
         self.menus.back()
 
 

@@ -11,10 +11,14 @@ def largest(folder, what):
     import resource
 
     resource.setrlimit(resource.RLIMIT_AS, (6 << 30, 6 << 30))
-    with World.create(folder, terrain="flat") as world:
+    with World.create(folder, 1, "hills" if what == "slab" else "flat") as world:
         if what == "fill":
             world.fill(Box((7, -3, 7), (1031, 1021, 1031)), "brick")
             assert world.surface(1030, 1030) == 1021 and world.undo() and world.surface(7, 7) == 0
+        elif what == "slab":  # the most chunks that one edit can touch, and through a landscape
+            y = world.surface(80_500, -70_000)
+            world.fill(Box((70_007, y, -80_007), (102_775, y + 1, -47_239)), "brick")
+            assert world.extract((99_000, y, -50_000), (99_001, y + 1, -49_999))["material"] == 22
         elif what == "extract and infuse":
             world.infuse((0, 9, 0), world.extract((0, -128, 0), (1024, 128, 1024)))
             assert world.surface(1023, 1023) == 137
@@ -29,7 +33,7 @@ def largest(folder, what):
 
 def limits(folder):
     """The largest request of each kind. The quick suite has the smallest that is refused."""
-    for what in ("fill", "extract and infuse", "import", "export .vox", "export .glb"):
+    for what in ("fill", "slab", "extract and infuse", "import", "export .vox", "export .glb"):
         began = time.monotonic()
         with multiprocessing.get_context("spawn").Pool(1) as process:
             gigabytes = process.apply_async(largest, (folder / what, what)).get(timeout=300)

@@ -154,6 +154,10 @@ def test_flying_offscreen(opengl):
     assert targets_of("flying")["Frames of that flight with ground missing"] == "<= 0"
 
 
+def test_every_preset(opengl):
+    assert len(targets_of("presets")) == 8
+
+
 def test_a_live_world(opengl):
     assert list(targets_of("live").values()) == [None, None]
 
