@@ -33,7 +33,7 @@ T = TypeVar("T")
 
 def _save_and_close(state: WorldState) -> None:
     with state.lock, closing(state):
-        state.flush()
+        state.save_pending()
 
 
 def _finalize(state: WorldState) -> None:
@@ -197,7 +197,7 @@ class World:
             if state.closed:
                 return
             try:
-                state.flush()
+                state.save_pending()
             except WorldError:
                 if self._copied_at != state.feed.revision:
                     raise

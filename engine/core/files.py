@@ -22,11 +22,15 @@ _RETRY_DELAYS_S = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4)
 def work_folder(parent: Path) -> Iterator[Path]:
     """A hidden folder for unfinished files. If the process is killed, the next one removes it."""
     clear_abandoned_work(parent)
-    (folder := parent / f".smidgen-{os.getpid()}-{secrets.token_hex(4)}").mkdir()
+    (folder := _work_name(parent)).mkdir()
     try:
         yield folder
     finally:
         shutil.rmtree(folder, ignore_errors=True)
+
+
+def _work_name(parent: Path) -> Path:
+    return parent / f".smidgen-{os.getpid()}-{secrets.token_hex(4)}"
 
 
 def clear_abandoned_work(parent: Path) -> None:
@@ -54,9 +58,11 @@ def move(source: Path, target: Path) -> Path:
 
 
 def delete_folder(folder: Path) -> None:
-    """It goes whole or not at all. A link goes, and what it leads to stays."""
-    with work_folder(folder.parent) as work:
-        move(folder, work / "deleted")
+    """It goes whole or not at all, and needs no free space. Of a link, only the link goes."""
+    if folder.is_symlink():
+        folder.unlink()
+    else:
+        shutil.rmtree(move(folder, _work_name(folder.parent)), ignore_errors=True)
 
 
 def write_whole(path: Path, data: bytes) -> None:

@@ -4,7 +4,7 @@ import itertools
 import secrets
 import shutil
 import time
-from contextlib import ExitStack, closing
+from contextlib import closing
 from pathlib import Path
 
 from engine.core.coords import Key
@@ -15,7 +15,7 @@ from engine.state.world_state import WorldState
 from engine.storage.check import Findings, Report, survey
 from engine.storage.chunk import Chunk
 from engine.storage.database import FILE_NAME, Rows
-from engine.storage.folder import create_folder, lock_folder
+from engine.storage.folder import create_folder, lock_folder, replace_database
 from engine.storage.salvage import Salvage
 from engine.terrain.registry import make_generator
 
@@ -33,7 +33,7 @@ def repair(folder: Path, progress: Progress = no_progress) -> Report:
             with closing(Salvage(folder)) as salvage, closing(WorldState(rebuilt)) as state:
                 found = _rebuild(salvage, state, progress)
             kept_in = _keep_a_copy(folder, work)
-            _replace_database(folder, rebuilt / FILE_NAME, work)
+            replace_database(folder, rebuilt / FILE_NAME)
     except OSError as error:
         raise WorldError(f"cannot repair {folder}: {error.strerror}") from None
     finally:
@@ -47,16 +47,6 @@ def _keep_a_copy(folder: Path, work: Path) -> Path:
         shutil.copy2(file, copy)
     name = time.strftime("before-repair-%Y-%m-%d-") + secrets.token_hex(4)
     return move(copy, folder / name)
-
-
-def _replace_database(folder: Path, new: Path, work: Path) -> None:
-    """The old log must never meet the new database, nor the old database lose its log."""
-    with ExitStack() as put_back:
-        for name in (f"{FILE_NAME}-shm", f"{FILE_NAME}-wal"):
-            if (folder / name).exists():
-                put_back.callback(move, move(folder / name, work / name), folder / name)
-        move(new, folder / FILE_NAME)
-        put_back.pop_all()
 
 
 def _rebuild(salvage: Salvage, state: WorldState, progress: Progress) -> Findings:

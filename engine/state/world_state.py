@@ -207,6 +207,11 @@ class WorldState:
 
     def flush(self) -> None:
         """Return once every change is durable, or raise WorldError and keep them."""
+        self.save_pending()
+        self.database.check_in_place()
+
+    def save_pending(self) -> None:
+        """The same, but if all was saved before its folder was deleted, that is no error."""
         self.catch_up()
         self.store.flush()
 

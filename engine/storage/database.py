@@ -78,11 +78,15 @@ class Database:
         """False once its files have been moved or deleted. Writing to them would still succeed."""
         return self._identity() == self._opened
 
-    def _identity(self) -> list[int | None]:
+    def check_in_place(self) -> None:
+        if not self.is_in_place:
+            raise WorldError(f"{self.path.parent} has been moved or deleted")
+
+    def _identity(self) -> tuple[int, bool] | None:
+        """Not the log's inode: on a FAT drive, an empty file's may change once it is written."""
         if sys.platform == "win32":
-            return []  # where an open file stays put, and a network drive may renumber it
-        files = self.path, log_of(self.path)
-        return [file.stat().st_ino if file.exists() else None for file in files]
+            return None  # where an open file stays put, and a network drive may renumber it
+        return self.path.stat().st_ino if self.path.exists() else -1, log_of(self.path).exists()
 
     def _prepare(self, create: TerrainSpec | None) -> None:
         with self._using("create" if create else "open", self.path) as sql:

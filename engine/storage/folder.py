@@ -7,9 +7,11 @@ from typing import Any
 from filelock import BaseFileLock, FileLock, Timeout
 
 from engine.core.errors import WorldError
-from engine.core.files import move
+from engine.core.files import move, work_folder
 from engine.core.terrain_spec import TerrainSpec
 from engine.storage.database import FILE_NAME, Database
+
+_REPLACEMENT = "world.repaired"
 
 
 def is_world(folder: Path) -> bool:
@@ -25,6 +27,32 @@ def require_world(folder: Path) -> None:
     for file in folder.glob("world.*"):
         if file.is_symlink():  # in a stranger's world it could lead our writes anywhere
             raise WorldError(f"{file} is a link, and a world's files must be inside its folder")
+    if (folder / _REPLACEMENT).exists():  # a repair was killed as it put that in place
+        lock = lock_folder(folder)
+        try:
+            _finish_replacing(folder)
+        except OSError as error:
+            raise WorldError(f"cannot finish repairing {folder}: {error.strerror}") from None
+        finally:
+            lock.release()
+
+
+def replace_database(folder: Path, new: Path) -> None:
+    """Call with the folder locked. The old log must go first, since it must never meet `new`.
+
+    From then on the old database may lack its latest edits, so `new` waits under a name that tells
+    whoever next opens the world to finish the job.
+    """
+    move(new, folder / _REPLACEMENT)
+    _finish_replacing(folder)
+
+
+def _finish_replacing(folder: Path) -> None:
+    with work_folder(folder) as work:
+        for name in (f"{FILE_NAME}-shm", f"{FILE_NAME}-wal"):
+            if (folder / name).exists():
+                move(folder / name, work / name)
+    move(folder / _REPLACEMENT, folder / FILE_NAME)
 
 
 def open_database(folder: Path, read_only: bool = False) -> Database:

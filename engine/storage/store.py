@@ -82,10 +82,10 @@ class Store:
         while (puts := self._next_batch()) is not None:
             failure = None
             try:
-                self._check_in_place()
+                self._database.check_in_place()
                 database = database or open_database(self._database.path.parent)
                 database.write(self._writing)
-                self._check_in_place()
+                self._database.check_in_place()
                 self._on_commit(self._writing)
             except WorldError as error:
                 failure = WorldError(describe_error(error))
@@ -104,10 +104,6 @@ class Store:
                 self._changed.notify_all()
         if database:
             database.close()
-
-    def _check_in_place(self) -> None:
-        if not self._database.is_in_place:
-            raise WorldError(f"{self._database.path.parent} has been moved or deleted")
 
     def _next_batch(self) -> int | None:
         with self._changed:

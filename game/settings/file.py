@@ -150,4 +150,4 @@ def save_settings(path: Path, settings: Settings, changed_from: Settings | None 
     except ValueError as error:
         raise GameError(f"{path}: {error}") from None
     path.parent.mkdir(parents=True, exist_ok=True)
-    write_whole(path, text.encode("utf-8", _KEEP_BYTES))
+    write_whole(path.resolve(), text.encode("utf-8", _KEEP_BYTES))

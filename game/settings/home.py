@@ -16,9 +16,17 @@ _OWN_FILES = ("stamps", "screenshots", "exports", "logs", "settings.toml")
 _WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|com[0-9¹²³]|lpt[0-9¹²³]) *(\..*)?", re.IGNORECASE)
 
 
+def expanded(path: str) -> Path:
+    """With a leading ~ replaced by the user's folder."""
+    try:
+        return Path(path).expanduser()
+    except RuntimeError:
+        raise GameError(f"{path!r} begins with ~, but names no user's folder") from None
+
+
 def home() -> Path:
     if chosen := os.environ.get("SMIDGEN_HOME"):
-        return Path(chosen).expanduser()
+        return expanded(chosen)
     checkout = Path(__file__).resolve().parents[2]
     if (checkout / "main.py").is_file() and (checkout / "saves").is_dir():
         return checkout / "saves"
@@ -65,7 +73,7 @@ def is_path(world: str) -> bool:
 def locate(world: str) -> Path:
     """The folder that a name or a path stands for, whether or not a world is there yet."""
     if is_path(world):
-        return Path(world).expanduser()
+        return expanded(world)
     name = checked_name(world)
     if _folded(name) in _OWN_FILES:
         raise GameError(f"{name!r} cannot be a world's name: Smidgen keeps its own files there")

@@ -6,7 +6,7 @@ from pathlib import Path
 from engine.core.errors import WorldError
 from game.errors import GameError
 from game.session.session import Session
-from game.settings.home import rescue_folder
+from game.settings.home import expanded, rescue_folder
 from game.ui.dialogs import Prompt, Question
 from game.ui.screen import Field, Menus
 
@@ -23,15 +23,19 @@ def offer_rescue(
     def save_to(text: str) -> None:
         if not text:
             raise GameError("type the folder to save to")
-        session.save_copy(folder := Path(text).expanduser())
+        session.save_copy(folder := expanded(text))
         print(f"The world is saved in {folder.resolve()}")
         leave()
 
     def ask_where() -> None:
-        field = Field("Folder", str(rescue_folder(session.state.folder, Path.home())), 400)
+        folder = session.state.folder
+        free = rescue_folder(folder, Path.home()) if folder.exists() else folder
+        field = Field("Folder", str(free), 400)
         menus.open(Prompt(menus, "Save a copy in this folder", field, save_to))
 
-    words = f"Your latest edits are not on disk: {error}"
-    answers = {"Try again": retry, "Save elsewhere": ask_where, "Quit and lose them": leave}
+    words, lost = f"Your latest edits are not on disk: {error}", "them"
+    if not session.state.database.is_in_place:
+        words, lost = f"This world is no longer on disk: {error}", "all of it"
+    answers = {"Try again": retry, "Save elsewhere": ask_where, f"Quit and lose {lost}": leave}
     menus.close()
     menus.open(Question(menus, "Saving failed", words, answers))

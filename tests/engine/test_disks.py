@@ -152,6 +152,18 @@ def test_the_edits_of_a_world_whose_folder_is_gone_can_be_saved_elsewhere(world,
 
 
 @posix_only
+def test_flushing_tells_of_a_deleted_folder_even_with_nothing_left_to_save(world, home):
+    world.fill(WALL, "brick")
+    world.flush()
+    shutil.rmtree(home / "w")
+    with pytest.raises(WorldError, match="has been moved or deleted"):
+        world.flush()
+    world.save_copy(home / "w")
+    world.close()
+    assert check(home / "w").chunks == 2
+
+
+@posix_only
 def test_saving_resumes_when_a_moved_folder_is_put_back(world, home):
     (home / "w").rename(home / "trash")
     world.save_copy(home / "earlier")
@@ -186,6 +198,25 @@ def test_the_next_run_clears_what_a_killed_one_left(home, command):
         assert sorted(path.name for path in home.rglob(".*")) == [".my-own", in_use.name]
 
 
+KILLED_AT_THE_SWAP = """
+import os, sys
+from pathlib import Path
+from engine.state.repair import repair
+from engine.storage import folder
+move = folder.move
+folder.move = lambda old, new: os._exit(9) if old.suffix == ".repaired" else move(old, new)
+repair(Path(sys.argv[1]))
+"""
+
+
+def test_a_repair_killed_once_the_old_log_has_gone_is_finished_by_the_next_reader(home, tmp_path):
+    folder = build_as_if_killed(home / "w", tmp_path / "live")
+    assert subprocess.call([sys.executable, "-c", KILLED_AT_THE_SWAP, folder], cwd=ROOT) == 9
+    assert not (folder / "world.db-wal").exists() and check(folder).chunks == 2
+    with World.open(folder) as world:
+        assert holds(world, WALL) and world.undo()
+
+
 @pytest.mark.parametrize("name", ["a b#c%41&mode=memory", "Łukasz 世界"])
 def test_a_world_opens_whatever_its_path_holds(tmp_path, name):
     assert check(build(tmp_path / name / "w")).chunks == 2
@@ -208,7 +239,7 @@ def test_a_brief_reader_is_waited_for_and_a_lasting_one_is_named(tmp_path):
 
 
 @windows_only
-def test_a_repair_beside_a_reader_is_refused_and_keeps_the_log(home, tmp_path):
+def test_a_repair_beside_a_reader_is_held_up_and_loses_nothing(home, tmp_path):
     folder = build_as_if_killed(home / "w", tmp_path / "live")
     with (folder / "world.db").open("rb"), pytest.raises(WorldError, match="another program"):
         repair(folder)

@@ -119,3 +119,10 @@ def test_the_wheel_renders_outside_the_checkout(smidgen, tmp_path, opengl):
         Image.open(tmp_path / "out.png").getpixel((48, y)) for y in (12, 60)
     )
     assert sky_blue > sky_red and grass_green > grass_blue + 30
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows makes up a folder for any user")
+def test_a_tilde_that_names_nobody_is_a_plain_error(smidgen):
+    assert smidgen("info", "~nobody-here/w").stderr.startswith(
+        "Error: '~nobody-here/w' begins with ~"
+    )
