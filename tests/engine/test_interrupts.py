@@ -76,12 +76,19 @@ def test_an_interrupt_at_any_line_leaves_the_world_and_its_history_whole(tmp_pat
     assert line > 10 and outcomes == {(0, 22, 20), tuple(made)} and not check(tmp_path).problems
 
 
+def interrupt_after(lock, seconds):
+    with lock:
+        time.sleep(seconds)
+        signal.raise_signal(signal.SIGINT)
+
+
 def test_real_interrupts_in_a_loop_of_edits_cut_off_no_undo(world):
     rng, voxels, made = random.Random(1), world.extract(ROW.lo, ROW.hi), [0]
     for _ in range(150):
-        timer = threading.Timer(rng.uniform(0.001, 0.004), signal.raise_signal, [signal.SIGINT])
+        (held := threading.Lock()).acquire()  # `Thread.start` does not survive an interrupt
+        threading.Thread(target=interrupt_after, args=(held, rng.uniform(0.001, 0.004))).start()
         with suppress(KeyboardInterrupt):
-            timer.start()
+            held.release()
             while True:
                 voxels["material"] = 1 + made[-1] % 9
                 world.infuse(ROW.lo, voxels)
