@@ -108,6 +108,7 @@ class LodTree:
         self._ordered_for: object = None
         self._ordered_at = 0.0
         self._unsettled: dict[Tile, None] = {}
+        self._unselected: dict[Tile, None] = {}  # loaded, but what of them is in view is not known
         self._leaving: dict[Tile, None] = {}  # fading out, the oldest first
         self._starved: dict[Tile, int] = {}  # and the bytes of each one's mesh
         self._swap: _Swap | None = None
@@ -152,6 +153,8 @@ class LodTree:
                 self._touch(tile := self._by_slot[slot])
                 if self._swapped_octants(tile.key):  # reach the edit's finest level in one go
                     self._want_children(tile)
+        while self._unselected:
+            self._touch(self._unselected.popitem()[0])
 
     def settle(self) -> Iterator[None]:
         """Act on the selection and on new meshes, pausing after each tile."""
@@ -336,6 +339,7 @@ class LodTree:
         else:  # it was fading out
             del self._leaving[tile]
             tile.move(State.ACTIVE)
+            self._unselected[tile] = None
         tile.parent, tile.slot = parent, self._selection.add(key)
         tile.distance_sq = distance_sq_to(key, self._viewers)
         self._by_slot[tile.slot], self._selected_for = tile, None
@@ -392,7 +396,7 @@ class LodTree:
             self._request(tile)
 
     def _can_take_over(self, child: Tile) -> bool:
-        if not child.loaded or not self._selection.masks.item(child.slot, IN_VIEW):
+        if not child.loaded or child in self._unselected:
             return False
         if self._can_show(child, 0xFF):
             return True
@@ -426,6 +430,7 @@ class LodTree:
             self._swap.tiles.discard(tile)
             self.uploads.release(self._swap.staged.pop(tile, Upload()))
         self._unsettled.pop(tile, None)
+        self._unselected.pop(tile, None)
         self._starved.pop(tile, None)
         self._selection.remove(tile.slot)
         del self._by_slot[tile.slot]

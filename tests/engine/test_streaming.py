@@ -128,12 +128,12 @@ class Streaming(RuleBasedStateMachine):
 
     def teardown(self):
         if hasattr(self, "rig"):
+            self.patch.undo()  # first, or a failure here would stall every later test
             self.rig.settle()
             self.rig.assert_fresh()
             self.rig.close()
             self.world.close()
             shutil.rmtree(self.folder)
-            self.patch.undo()
 
 
 TestStreaming = Streaming.TestCase
@@ -399,3 +399,12 @@ def test_a_job_that_always_fails_is_reported_once_and_leaves_no_gap(world):
         and len(rig.streamer.queue.problems) == 1
     )
     assert [tile.key[0] for tile in rig.drawing(5, -1, 5)] == [1]
+
+
+def test_a_tile_that_is_wholly_beyond_the_view_still_takes_over_from_its_parent():
+    machine = Streaming()
+    machine.begin(jobs=2, starts=3)
+    machine.move(to=(-151, 0, 0), speed=0)
+    machine.run(seed=0, frames=1, failing=False)
+    machine.keep_changing(x=0, whole=False)
+    machine.teardown()
