@@ -13,14 +13,19 @@ from engine.core.rotations import FACES
 SHAPES = ("cube", "cross", "wedge")
 PASSES = ("opaque", "cutout", "translucent")
 FINISHES = ("matte", "glowing", "glass", "water", "foliage", "metal")
+SOUNDS = ("stone", "soil", "wood", "glass", "metal", "leaves")
 NAMED_MATERIALS = 160  # higher materials are the custom colors
 COLOR_PATTERN = re.compile(r"#[0-9a-fA-F]{6}")
 
 _FULL_FACES = {"cube": FACES, "cross": (), "wedge": ("bottom", "north")}
 _SIDES = ("east", "west", "north", "south")
-_CHOICES = {"shape": SHAPES, "pass": PASSES, "finish": FINISHES}
-_FLAGS = ("drawn", "collides", "oriented", "natural", "hides_only_own_kind")
-_KEYS = ("id", "texture", "hides", "light", "from_afar", *_CHOICES, *_FLAGS)
+_CHOICES = {"shape": SHAPES, "pass": PASSES, "finish": FINISHES, "sound": SOUNDS}
+_FLAGS = (
+    *("drawn", "collides", "oriented", "natural", "hides_only_own_kind"),
+    *("liquid", "load_bearing", "holds_leaves"),
+)
+_RANGES = {"light": (0, 1), "density": (1, 25_000), "strength": (1, 255), "loose": (15, 50)}
+_KEYS = ("id", "texture", "hides", "from_afar", *_CHOICES, *_FLAGS, *_RANGES)
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,13 @@ class Block:
     natural: bool = False
     light: float = 0.0
     from_afar: str = ""
+    liquid: bool = False
+    load_bearing: bool = True
+    holds_leaves: bool = False
+    loose: float = 0.0  # the angle of its heaps, in degrees; 0 if it holds together
+    density: float = 1800.0  # kg/m³
+    strength: float = 200.0  # the stress past which it breaks
+    sound: str = "stone"
 
 
 def read_blocks(path: Path) -> list[Block]:
@@ -74,11 +86,13 @@ def _parse(name: str, entry: Any) -> Block:
             raise ValueError(f"{key} must be true or false, not {value!r}")
         if key in _CHOICES and value not in _CHOICES[key]:
             raise ValueError(f"{key} must be one of {', '.join(_CHOICES[key])}, not {value!r}")
-    number, light = entry.get("id"), entry.get("light", 0.0)
+        if key in _RANGES:
+            least, most = _RANGES[key]
+            if type(value) not in (int, float) or not least <= value <= most:
+                raise ValueError(f"{key} must be a number from {least} to {most}, not {value!r}")
+    number = entry.get("id")
     if type(number) is not int or not 0 <= number < NAMED_MATERIALS:
         raise ValueError(f"id must be a whole number from 0 to {NAMED_MATERIALS - 1}")
-    if type(light) not in (int, float) or not 0 <= light <= 1:
-        raise ValueError(f"light must be a number from 0 to 1, not {light!r}")
     shape, drawn = entry.get("shape", "cube"), entry.get("drawn", True)
     full_faces = _FULL_FACES[shape] if drawn else ()
     hides = entry.get("hides", list(full_faces))
@@ -92,9 +106,8 @@ def _parse(name: str, entry: Any) -> Block:
         entry.get("pass", "opaque"),
         entry.get("finish", "matte"),
         tuple(hides),
-        light=light,
         from_afar=str(entry.get("from_afar", name)),
-        **{flag: entry[flag] for flag in _FLAGS if flag in entry},
+        **{key: entry[key] for key in (*_FLAGS, *_RANGES, "sound") if key in entry},
     )
 
 

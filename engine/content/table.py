@@ -32,6 +32,15 @@ ORIENTED = 64  # the look's high byte is a rotation
 NATURAL = 128  # shaded as a smooth surface
 FILLED = 256  # a cube that cannot be seen through from afar
 
+# Bits of `BlockTable.roles`: what a material is to physics. Air has none.
+RIGID = 1  # holds together, and holds up whatever touches it
+LOOSE = 2  # pours, and holds up only what lies on it
+LEAVES = 4  # solid, but bears no load
+PLANT = 8  # not solid; it stands on the voxel below
+LIQUID = 16
+WOOD = 32  # rigid, and has first claim to the leaves around it
+SOLID = RIGID | LOOSE | LEAVES
+
 
 class BlockTable:
     def __init__(self, blocks: list[Block]) -> None:
@@ -48,6 +57,10 @@ class BlockTable:
         for material, block in self.by_material.items():
             self.traits[:, material] = self._traits(block)
             self.collides[material] = block.collides
+        in_order = [self.by_material[material] for material in range(256)]
+        self.roles = np.array([_role(block) for block in in_order], np.uint8)
+        self.densities = np.array([block.density for block in in_order], float)
+        self.strengths = np.array([block.strength for block in in_order], np.int64)
 
     def __getitem__(self, name: str) -> Block:
         if name not in self.named:
@@ -113,6 +126,14 @@ class BlockTable:
         ]
 
 
+def _role(block: Block) -> int:
+    if not block.collides:
+        return LIQUID if block.liquid else PLANT * block.drawn
+    if block.loose:
+        return LOOSE
+    return RIGID | WOOD * block.holds_leaves if block.load_bearing else LEAVES
+
+
 def _custom_blocks() -> list[Block]:
     return [
         Block(
@@ -122,6 +143,9 @@ def _custom_blocks() -> list[Block]:
             draw_pass="translucent" if finish == "glass" else "opaque",
             hides_only_own_kind=finish == "glass",
             light=0.6 if finish == "glowing" else 0.0,
+            density=2500 if finish == "glass" else 900,
+            strength=30 if finish == "glass" else 230,
+            sound="glass" if finish == "glass" else "wood",
         )
         for finish, materials in CUSTOM_MATERIALS.items()
         for material in materials

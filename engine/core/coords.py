@@ -31,7 +31,7 @@ WORLD_LO: Int3 = (-WORLD_HI[0], -WORLD_HI[1], -WORLD_HI[2])
 WORLD_LIMITS = "±1,000 km across and ±10 km up and down"
 
 OCTANTS: tuple[Int3, ...] = tuple((n >> 2, (n >> 1) & 1, n & 1) for n in range(8))
-_COLUMN_THEN_HEIGHT = operator.itemgetter(1, 3, 2)
+column_order = operator.itemgetter(1, 3, 2)  # sorts chunks by column, and upward within each
 
 
 def int3(values: Iterable[float]) -> Int3:
@@ -132,6 +132,6 @@ def split_box(lo: Int3, hi: Int3, level: int = 0) -> Iterator[tuple[Key, Slices,
 def in_groups(keys: Iterable[Key]) -> list[list[Key]]:
     """Chunks of one level in groups of 4 × 16 × 4, each with its stacked chunks together."""
     groups: dict[Int3, list[Key]] = {}
-    for key in sorted(keys, key=_COLUMN_THEN_HEIGHT):
+    for key in sorted(keys, key=column_order):
         groups.setdefault((key[1] >> 2, key[2] >> 4, key[3] >> 2), []).append(key)
     return list(groups.values())

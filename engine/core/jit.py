@@ -52,7 +52,13 @@ _KERNELS_AT_LAUNCH = 31
 
 def share_compiled() -> float:
     """How much of what a launch needs is in the cache, whichever process put it there."""
-    return min(_CACHE_FOLDERS.count_kernels() / _KERNELS_AT_LAUNCH, 1.0)
+    kernels = [name for name in _CACHE_FOLDERS.kernels() if not name.startswith("engine.physics.")]
+    return min(len(kernels) / _KERNELS_AT_LAUNCH, 1.0)
+
+
+def is_compiled(*kernels: Any) -> bool:
+    """Whether some process has put these in the cache."""
+    return {f"{each.__module__}.{each.__qualname__}" for each in kernels} <= _CACHE_FOLDERS.kernels()
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:

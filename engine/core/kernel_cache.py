@@ -44,11 +44,12 @@ class CacheFolders:
         if temporary := _private_temporary_folder(create):
             yield temporary / self._name
 
-    def count_kernels(self) -> int:
+    def kernels(self) -> set[str]:
+        """The full name of each kernel that has been compiled."""
         files = (file for folder in self.each() for file in folder.glob("*.kernel"))
         with suppress(OSError):
-            return len({file.name.partition("-")[0] for file in files})
-        return 0
+            return {file.name.partition("-")[0] for file in files}
+        return set()
 
 
 def _private_temporary_folder(create: bool) -> Path | None:

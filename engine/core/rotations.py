@@ -59,12 +59,12 @@ OWN_FACE = np.array([[face_towards(r.T @ n) for n in NORMALS] for r in ROTATIONS
 TEXTURE_TURN = np.array([[_texture_turn(r, f) for f in range(6)] for r in ROTATIONS], np.uint8)
 
 
-def _numbers(rotations: np.ndarray) -> np.ndarray:
+def rotation_numbers(rotations: np.ndarray) -> np.ndarray:
     return (rotations[:, None] == ROTATIONS).all(axis=(2, 3)).argmax(axis=1)
 
 
 # [rotation]: what it becomes when the world turns a quarter from north to east; and, by axis, when
 # the world is mirrored. Every shape is its own mirror image along its own x.
-TURNED = _numbers(ROTATIONS[1] @ ROTATIONS)
+TURNED = rotation_numbers(ROTATIONS[1] @ ROTATIONS)
 _MIRRORS = [np.diag(1 - 2 * axis) for axis in np.eye(3, dtype=int)]
-MIRRORED = np.array([_numbers(mirror @ ROTATIONS @ _MIRRORS[0]) for mirror in _MIRRORS])
+MIRRORED = np.array([rotation_numbers(mirror @ ROTATIONS @ _MIRRORS[0]) for mirror in _MIRRORS])

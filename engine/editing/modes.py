@@ -67,6 +67,10 @@ class Dig(Pointwise):
         return np.where(materials(voxels) == block_table()["water"].id, voxels, np.uint32(AIR))
 
 
+class Blast(Dig):
+    """Dig. With physics on, it also damages and throws what is around the shape."""
+
+
 @dataclass(frozen=True)
 class DigTurf(Pointwise):
     """Remove soil and plants, and nothing that was built."""

@@ -12,6 +12,7 @@ from engine.core.voxel import Array
 from engine.state import compare
 from engine.state.halves import Half
 from engine.storage.chunk import Chunk
+from engine.storage.records import Motion
 
 WHOLE_CHUNK: tuple[Int3, Int3] = (0, 0, 0), (CHUNK, CHUNK, CHUNK)
 
@@ -27,6 +28,7 @@ class Cause(Enum):
     UNDO = auto()
     REDO = auto()
     SIMULATION = auto()  # it joins the newest undo step, and is drawn tile by tile
+    HANDOVER = auto()  # the same, but drawn whole: voxels become a moving piece, or the reverse
     REPAIR = auto()  # it is in no undo step
     OTHER_PROCESS = auto()  # a visitor has found it in the database, and has none of its chunks
 
@@ -56,11 +58,23 @@ class Change:
     # In a change of the coarse levels: the level-0 chunks that it describes, as they are to be
     # saved.
     voxel_chunks: dict[Key, Chunk] = field(default_factory=dict)
+    motion: Motion = field(default_factory=dict)  # the rows that it changes, as they become
+    motion_before: Motion = field(default_factory=dict)
 
     @property
     def atomic(self) -> bool:
         """Whether all of it must appear in the same frame."""
         return self.cause is not Cause.SIMULATION
+
+    def set_motion(self, rows: Motion, current: dict[str, bytes]) -> None:
+        """Take those of these rows that differ from the current ones, and update the latter."""
+        for name, row in rows.items():
+            if row != current.get(name):
+                self.motion[name], self.motion_before[name] = row, current.get(name)
+                if row is None:
+                    del current[name]
+                else:
+                    current[name] = row
 
     @cached_property
     def before(self) -> dict[Key, Chunk]:
@@ -82,6 +96,8 @@ class Change:
     @cached_property
     def tiles(self) -> dict[TileKey, int]:
         """The octants to redraw in each tile. A cell at a border shows in its neighbour too."""
+        if not self.chunks:
+            return {}
         table = np.array([(*c.lo, *c.hi, c.kind) for c in self.chunks.values()], np.int64).reshape(
             -1, 7
         )

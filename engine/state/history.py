@@ -1,4 +1,4 @@
-"""Undo and redo. A step holds the chunks as they were on the other side of it.
+"""Undo and redo. A step holds the chunks, and what was in motion, on the other side of it.
 
 Undoing a step swaps those chunks with the current ones, and so does redoing it. Steps are rows of
 the database, written in the same transaction as the chunks they describe.
@@ -6,20 +6,17 @@ the database, written in the same transaction as the chunks they describe.
 
 import threading
 
-from engine.core.coords import Key
 from engine.core.errors import DamagedRecord
 from engine.state.change import Cause, Change, Stroke
 from engine.state.feed import Feed
-from engine.storage.chunk import PRISTINE, Chunk
+from engine.storage.chunk import PRISTINE
 from engine.storage.database import Rows
-from engine.storage.records import pack_step, unpack_step
+from engine.storage.records import Step, pack_step, unpack_step
 from engine.storage.store import Store
 
 MOST_STEPS = 10_000
 MOST_BYTES = 256 << 20  # the newest step is kept whatever its size
 _ENTRY_BYTES = 12  # of a chunk's position in a step's record
-
-Step = dict[Key, Chunk]
 
 
 class History:
@@ -53,12 +50,17 @@ class History:
             self.catch_up()
             return self._step(self._cursor)
 
+    def can_redo(self) -> bool:
+        with self._lock:
+            self.catch_up()
+            return self._cursor in self._sizes
+
     def stage(self) -> int:
         """Set the changed steps aside for `hand_over`. Returns the revision that they are as of."""
         with self._lock:
             self.catch_up()
             self._staged |= {
-                n: dict(self._steps[n]) if n in self._steps else None for n in self._dirty
+                n: self._steps[n].copy() if n in self._steps else None for n in self._dirty
             }
             self._staged_cursor = self._cursor
             self._dirty.clear()
@@ -80,7 +82,7 @@ class History:
         cause, newest = change.cause, self._cursor - 1
         if cause is Cause.UNDO or cause is Cause.REDO:
             n = newest if cause is Cause.UNDO else self._cursor
-            self._add(n, {}, change)
+            self._add(n, Step(), change)
             self._cursor, self._stroke = n if cause is Cause.UNDO else n + 1, None
             return
         if cause is Cause.REPAIR:
@@ -88,7 +90,7 @@ class History:
         while self._sizes and (last := next(reversed(self._sizes))) > newest:
             self._drop(last)  # it could have been redone until now
         if cause is Cause.EDIT and not (change.stroke and change.stroke is self._stroke):
-            self._add(newest + 1, {}, change)
+            self._add(newest + 1, Step(), change)
             self._cursor, self._stroke = newest + 2, change.stroke
         else:
             self._extend(newest, change)
@@ -103,18 +105,24 @@ class History:
             pass  # it can never be undone, so it needs no more chunks
 
     def _add(self, n: int, step: Step, change: Change) -> None:
-        """Make `step` number n, with the chunks from before a change that it does not have yet."""
-        added = {
+        """Make `step` number n, with what it does not have yet from before a change."""
+        chunks = {
             key: PRISTINE if changed.before.pristine else changed.before.compress()
             for key, changed in change.chunks.items()
-            if key not in step
+            if key not in step.chunks
         }
-        if step and not added:
+        motion = {
+            name: row for name, row in change.motion_before.items() if name not in step.motion
+        }
+        extended = bool(step.chunks or step.motion)
+        if extended and not (chunks or motion):
             self._steps[n] = step
             return
-        size = sum(chunk.encoded_bytes + _ENTRY_BYTES for chunk in added.values())
-        size += self._sizes[n] if step else 0
-        step.update(added)
+        size = sum(chunk.encoded_bytes + _ENTRY_BYTES for chunk in chunks.values())
+        size += sum(len(row or b"") + _ENTRY_BYTES for row in motion.values())
+        size += self._sizes[n] if extended else 0
+        step.chunks.update(chunks)
+        step.motion.update(motion)
         self._bytes += size - self._sizes.get(n, 0)
         self._steps[n], self._sizes[n] = step, size
         self._dirty.add(n)

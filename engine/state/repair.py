@@ -72,7 +72,7 @@ def _rebuild(salvage: Salvage, state: WorldState, progress: Progress) -> Finding
 
 def _unbroken_history(found: Findings) -> Rows:
     """The steps that can be reached from the present without crossing a lost one."""
-    cursor, rows = found.meta.get("history_cursor", 0), Rows(meta=found.meta)
+    cursor, rows = found.meta.get("history_cursor", 0), Rows(meta=found.meta, motion=found.motion)
     for steps in (itertools.count(cursor), itertools.count(cursor - 1, -1)):
         for step in itertools.takewhile(found.history.__contains__, steps):
             rows.history[step] = found.history[step]

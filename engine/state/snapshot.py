@@ -64,12 +64,18 @@ class MovingSnapshot(Snapshot):
         """Use `WorldState.moving_snapshot`."""
         super().__init__(voxels, coarse, store, database)
         self._voxels, self._coarse, self._store = voxels.subscribe(), coarse.subscribe(), store
+        self._visiting = False
         self._to_forget = deque([(self.revision, list(self._chunks))])
 
     @property
     def revision(self) -> int:
         """Of its voxels. Its coarse levels may be older, but never by an atomic change."""
         return self._voxels.revision
+
+    @property
+    def latest_revision(self) -> int:
+        """The same; but a visitor's changes all come through the feed of the coarse levels."""
+        return self._coarse.revision if self._visiting else self.revision
 
     @property
     def version(self) -> int:
@@ -105,7 +111,8 @@ class MovingSnapshot(Snapshot):
                 changes.skip_to(change.revision)
         self._keep_what_is_replaced()
         for change in passed:
-            if change.cause is not Cause.OTHER_PROCESS:
+            self._visiting = change.cause is Cause.OTHER_PROCESS
+            if not self._visiting:
                 self._chunks.update(change.after)
                 self._to_forget.append((change.revision, list(change.chunks)))
         self._forget_what_is_saved()

@@ -16,7 +16,7 @@ _RETRY_S = 0.5
 
 
 class Upkeep:
-    """A batch is one revision of everything: voxels, coarse levels, undo steps and colors."""
+    """A batch is one revision of everything: voxels, coarse levels, undo, motion and colors."""
 
     def __init__(
         self,
@@ -67,6 +67,7 @@ class Upkeep:
             for batch in batches:
                 rows.chunks.update(batch.voxel_chunks)
                 rows.chunks.update(batch.after)
+                rows.motion.update(batch.motion)
             if colors != self._saved_colors:
                 rows.meta["palette"] = self._palette.saved()
             blocks = block_table().names_to_save(self._saved_blocks)

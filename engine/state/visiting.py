@@ -17,7 +17,10 @@ _CHANGED = ChunkChange(PRISTINE, PRISTINE, ChangeKind.SHAPE, *WHOLE_CHUNK)
 class CommitWatcher:
     """It publishes each commit as a change of every level, once the palette has its colors."""
 
-    def __init__(self, database: Database, feed: Feed, palette: Palette) -> None:
+    def __init__(
+        self, database: Database, feed: Feed, palette: Palette, motion: dict[str, bytes]
+    ) -> None:
+        self._motion = motion
         self._database, self._feed, self._palette = database, feed, palette
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._run, name="commits", daemon=True)
@@ -34,9 +37,12 @@ class CommitWatcher:
                     self._publish(revision)
 
     def _publish(self, revision: int) -> None:
-        keys = None
+        keys, motion = None, self._motion
         with suppress(DamagedRecord):
             self._palette.extend(self._database.meta().get("palette", {}))
+            motion = self._database.motion()
             keys = self._database.changed_since(self._feed.revision)
         chunks = dict.fromkeys(keys or (), _CHANGED)
-        self._feed.publish(Change(revision, Cause.OTHER_PROCESS, chunks, everywhere=keys is None))
+        change = Change(revision, Cause.OTHER_PROCESS, chunks, everywhere=keys is None)
+        change.set_motion({**dict.fromkeys(self._motion), **motion}, self._motion)
+        self._feed.publish(change)

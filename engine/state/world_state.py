@@ -7,7 +7,7 @@ follow the feed at their own pace.
 
 import math
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Any
@@ -27,7 +27,7 @@ from engine.state.chunks import ChunkMap
 from engine.state.coarse import CoarseLevels
 from engine.state.draft import Changes, Draft, compared
 from engine.state.feed import Feed
-from engine.state.history import History, Step
+from engine.state.history import History
 from engine.state.pristine import Pristine
 from engine.state.snapshot import MovingSnapshot, Snapshot
 from engine.state.upkeep import Upkeep
@@ -37,6 +37,7 @@ from engine.storage.chunk import Chunk
 from engine.storage.database import Rows
 from engine.storage.folder import lock_folder, open_database
 from engine.storage.migrations import migrate
+from engine.storage.records import Motion, Step
 from engine.storage.store import Store
 from engine.terrain.generator import Generator
 
@@ -64,6 +65,7 @@ class WorldState:
                 clear_abandoned_work(self.folder)
             with database.reading():
                 self.meta, revision = database.meta(), database.revision()
+                self.motion = database.motion()  # see engine/physics
                 step_sizes = {} if read_only else database.history_sizes()
             self.palette = Palette(self.meta.get("palette", {}))
             self.feed, self.coarse_feed = Feed(revision), Feed(revision)
@@ -79,7 +81,9 @@ class WorldState:
                 followers = self.coarse, self.coarse_feed, self._history, self.store
                 self.upkeep = Upkeep(*followers, self.palette, self.meta.get("blocks"))
                 opened.callback(self.upkeep.close)
-            self.edited_at = 0  # the revision of the last change that was atomic
+            # Given an edit's draft, it may add to that, and returns what the edit sets in motion.
+            self.consequences: Callable[[Sequence[Edit], Changes], Motion] = lambda *_: {}
+            self.edited_at = 0  # the revision of the last edit, undo or redo
             self._written = 0  # chunks, counted as `CoarseLevels.chunks_seen` is
             self._opened = opened.pop_all()
 
@@ -114,19 +118,17 @@ class WorldState:
             chunks = self._draft(progress).of_edits([edit.in_palette(palette) for edit in edits])
             if not chunks:
                 return None
+            motion = self.consequences(edits, chunks)
             if palette is not self.palette:
                 self.palette.extend(palette.saved())
-            return self._publish(Cause.EDIT, chunks, stroke)
+            return self._publish(Cause.EDIT, chunks, motion, stroke)
 
     def write(self, voxels: Mapping[Key, Array]) -> Change | None:
-        """Replace level-0 chunks, as physics does: undoing the newest step takes this back too.
-
-        What could have been redone no longer can, so physics must pause after an undo.
+        """Replace level-0 chunks, with no undo step: see `simulated`.
 
         Each array is contiguous uint32 [32, 32, 32]. It becomes the world's own, and read-only.
         """
         with self.lock:
-            self._check_writable()
             chunks = {}
             for key, new in voxels.items():
                 if key[0] or new.shape != CHUNK_SHAPE or new.dtype != "<u4":
@@ -137,7 +139,24 @@ class WorldState:
                 old = self.cells.voxels(key, before)
                 if changed := compared(before, old, Chunk(new), new, *WHOLE_CHUNK):
                     chunks[key] = changed
-            return self._publish(Cause.SIMULATION, chunks) if chunks else None
+            return self.simulated(chunks, {}) if chunks else None
+
+    def simulated(self, chunks: Changes, motion: Motion, cause: Cause = Cause.SIMULATION) -> Change:
+        """Publish what physics has worked out. Undoing the newest step takes this back too.
+
+        What could have been redone no longer can, so physics must pause after an undo.
+        """
+        with self.lock:
+            self.check_writable()
+            change = self._publish(cause, chunks, motion)
+            if change.atomic and self.upkeep:  # somebody is waiting to see it
+                self.upkeep.wake(hurry=True)
+                change.prepare()
+            return change
+
+    @property
+    def can_redo(self) -> bool:
+        return self._history.can_redo()
 
     def undo(self, progress: Progress = no_progress) -> Change | None:
         """Returns None if there is no step to undo."""
@@ -148,10 +167,10 @@ class WorldState:
         with self.lock:
             return self._restore(Cause.REDO, self._history.step_to_redo(), progress)
 
-    def restore(self, chunks: Step) -> None:
+    def restore(self, chunks: dict[Key, Chunk]) -> None:
         """Put salvaged chunks back, with no undo step."""
         with self.lock:
-            self._restore(Cause.REPAIR, chunks, no_progress)
+            self._restore(Cause.REPAIR, Step(chunks), no_progress)
 
     def remember(self, name: str, value: Any) -> None:
         """Save a small value, such as the player's place, with the next transaction."""
@@ -196,7 +215,7 @@ class WorldState:
 
     def follow_commits(self) -> None:
         """Have a read-only world publish on `coarse_feed` what another process saves."""
-        watcher = CommitWatcher(self.database, self.coarse_feed, self.palette)
+        watcher = CommitWatcher(self.database, self.coarse_feed, self.palette, self.motion)
         self._opened.callback(watcher.close)
         self._following = True
 
@@ -246,6 +265,7 @@ class WorldState:
                 {},
                 {"palette": self.palette.saved()},
                 self.feed.revision,
+                {**dict.fromkeys([*self.database.motion(), *rows.motion]), **self.motion},
             )
         )
         return rows
@@ -258,7 +278,7 @@ class WorldState:
             y += CHUNK
         return WORLD_HI[1]
 
-    def _check_writable(self) -> None:
+    def check_writable(self) -> None:
         if self.read_only:
             raise WorldError(f"{self.folder} is open for reading only")
         self.check_open()
@@ -271,20 +291,25 @@ class WorldState:
             self.catch_up()
 
     def _draft(self, progress: Progress) -> Draft:
-        self._check_writable()
+        self.check_writable()
         return Draft(self.chunks, self.pristine, progress)
 
     def _restore(self, cause: Cause, step: Step | None, progress: Progress) -> Change | None:
         draft = self._draft(progress)
-        return None if step is None else self._publish(cause, draft.of_chunks(step))
+        if step is None:
+            return None
+        return self._publish(cause, draft.of_chunks(step.chunks), step.motion)
 
-    def _publish(self, cause: Cause, chunks: Changes, stroke: Stroke | None = None) -> Change:
+    def _publish(
+        self, cause: Cause, chunks: Changes, motion: Motion, stroke: Stroke | None = None
+    ) -> Change:
         assert self.upkeep
         change = Change(self.feed.revision + 1, cause, chunks, stroke)
+        change.set_motion(motion, self.motion)
         self.feed.publish(change)
         self.chunks.catch_up()
         self.upkeep.wake()
-        if change.atomic:
+        if cause not in (Cause.SIMULATION, Cause.HANDOVER):
             self.edited_at = change.revision
             self._history.catch_up()  # which compresses the replaced chunks, and frees their arrays
         self._written += len(chunks)

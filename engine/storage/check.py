@@ -1,7 +1,7 @@
 """Verifies every record of a world, in any format."""
 
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -35,6 +35,7 @@ class Findings(Report):
 
     history: dict[int, bytes] = field(default_factory=dict)
     meta: dict[str, Any] = field(default_factory=dict)
+    motion: records.Motion = field(default_factory=dict)
 
 
 def check(folder: Path, progress: Progress = no_progress) -> Report:
@@ -52,20 +53,30 @@ def survey(salvage: Salvage, keep: Callable[[Key, Chunk], None], progress: Progr
     for step, record in salvage.rows("history", "step, record"):
         try:
             record = schema.current_step(salvage.format_version, step, record)
-            for key, chunk in records.unpack_step(step, record).items():
+            for key, chunk in records.unpack_step(step, record).chunks.items():
                 if not chunk.pristine:
                     chunk.words(key)
             found.history[step] = record
         except DamagedRecord:
             found.problems.append(f"step {step} of the undo history is damaged")
-    for row in salvage.rows("commits", "revision, record") if salvage.format_version > 1 else ():
-        try:
-            records.unpack_commit(*row)
-        except DamagedRecord as error:
-            found.problems.append(str(error))
+    if salvage.format_version > 1:
+        for row in salvage.rows("commits", "revision, record"):
+            with _noting_damage(found):
+                records.unpack_commit(*row)
+        for name, record in salvage.rows("motion", "name, record"):
+            with _noting_damage(found):
+                found.motion[name] = records.unpack_motion(name, record)
     salvage.check_undisturbed()
     found.problems += [f"some of the {name} table cannot be read" for name in sorted(salvage.gaps)]
     return found
+
+
+@contextmanager
+def _noting_damage(found: Findings) -> Iterator[None]:
+    try:
+        yield
+    except DamagedRecord as error:
+        found.problems.append(str(error))
 
 
 def _survey_meta(salvage: Salvage, found: Findings) -> None:

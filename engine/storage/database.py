@@ -28,15 +28,16 @@ _KEPT_COMMITS = 100  # about a minute of building, for a visitor who has fallen 
 
 @dataclass
 class Rows:
-    """What one transaction writes. A pristine chunk, or None for a step, deletes its row."""
+    """What one transaction writes. A pristine chunk, or None, deletes its row."""
 
     chunks: dict[Key, Chunk] = field(default_factory=dict)
     history: dict[int, bytes | None] = field(default_factory=dict)  # records
     meta: dict[str, Any] = field(default_factory=dict)
     revision: int = 0  # of the world, once these are written; 0 if no chunk has changed
+    motion: records.Motion = field(default_factory=dict)
 
     def __bool__(self) -> bool:
-        return bool(self.chunks or self.history or self.meta or self.revision)
+        return bool(self.chunks or self.history or self.meta or self.revision or self.motion)
 
     def nbytes(self) -> int:
         """Of the steps, and of the chunks that have been encoded."""
@@ -47,6 +48,7 @@ class Rows:
         self.chunks.update(newer.chunks)
         self.history.update(newer.history)
         self.meta.update(newer.meta)
+        self.motion.update(newer.motion)
         self.revision = max(self.revision, newer.revision)
 
 
@@ -173,6 +175,11 @@ class Database:
             for name, value in rows
         }
 
+    def motion(self) -> dict[str, bytes]:
+        with self.reading():
+            rows = self._query("SELECT * FROM motion") if self.format_version() > 1 else []
+        return {name: records.unpack_motion(name, record) for name, record in rows}
+
     def revision(self) -> int:
         """Of the last commit that changed a chunk."""
         if self.format_version() == 1:
@@ -254,6 +261,12 @@ class Database:
                 "REPLACE INTO meta VALUES (?, ?)",
                 ((name, records.pack_value(name, value)) for name, value in rows.meta.items()),
             )
+            for name, payload in rows.motion.items():
+                if payload is None:
+                    sql.execute("DELETE FROM motion WHERE name = ?", (name,))
+                else:
+                    record = records.pack_motion(name, payload)
+                    sql.execute("REPLACE INTO motion VALUES (?, ?)", (name, record))
             if rows.revision:
                 record = records.pack_commit(rows.revision, self.revision(), rows.chunks)
                 sql.execute("REPLACE INTO commits VALUES (?, ?)", (rows.revision, record))

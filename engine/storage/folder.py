@@ -9,7 +9,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 from engine.core.errors import WorldError
 from engine.core.files import move, work_folder
 from engine.core.terrain_spec import TerrainSpec
-from engine.storage.database import FILE_NAME, Database
+from engine.storage.database import FILE_NAME, Database, Rows
 
 _REPLACEMENT = "world.repaired"
 
@@ -72,7 +72,7 @@ def lock_folder(folder: Path) -> BaseFileLock:
     return lock
 
 
-def create_folder(folder: Path, spec: TerrainSpec) -> None:
+def create_folder(folder: Path, spec: TerrainSpec, meta: dict[str, Any] | None = None) -> None:
     """The database gets its name only once it is complete."""
     draft = folder / f"{FILE_NAME}.new"
     if is_world(folder):
@@ -84,7 +84,10 @@ def create_folder(folder: Path, spec: TerrainSpec) -> None:
             if is_world(folder):
                 raise WorldError(f"there is already a world at {folder}")
             draft.unlink(missing_ok=True)
-            Database(draft, create=spec).close()
+            with closing(Database(draft, create=spec)) as database:
+                if meta:
+                    database.write(Rows(meta=meta))
+                    database.fold_log()
             move(draft, folder / FILE_NAME)
         finally:
             lock.release()

@@ -23,6 +23,7 @@ def _from_1_to_2(sql: sqlite3.Connection) -> None:
         sealed = schema.current_step(1, step, record)
         sql.execute("UPDATE history SET record = ? WHERE step = ?", (sealed, step))
     sql.execute(schema.COMMITS_TABLE)
+    sql.execute(schema.MOTION_TABLE)
 
 
 _MIGRATIONS = {1: _from_1_to_2}  # by the format that each starts from

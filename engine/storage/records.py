@@ -1,8 +1,8 @@
 """What each kind of row holds, inside its checksum envelope. See docs/save-format.md."""
 
 import zlib
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import astuple
+from collections.abc import Collection, Iterable
+from dataclasses import astuple, dataclass, field
 from typing import Any
 
 import msgpack
@@ -22,6 +22,9 @@ _MOST_LISTED_CHUNKS = 1 << 16
 _UNREADABLE = (DamagedRecord, ValueError, TypeError, msgpack.UnpackException)
 _MOST_XZ, _MOST_Y = WORLD_HI[0] // CHUNK, WORLD_HI[1] // CHUNK
 
+# Rows that say what physics has in motion, by name. None stands for no row.
+Motion = dict[str, bytes | None]
+
 
 def pack_chunk(key: Key, chunk: Chunk) -> bytes:
     return seal((_CHUNK_VERSION, *key), chunk.encoded)
@@ -34,25 +37,64 @@ def unpack_chunk(key: Key, record: object) -> Chunk:
         raise damaged_chunk(key, str(error)) from None
 
 
-def pack_step(step: int, chunks: Mapping[Key, Chunk]) -> bytes:
+@dataclass
+class Step:
+    """The chunks, and the rows of motion, as they are on the other side of an undo step."""
+
+    chunks: dict[Key, Chunk] = field(default_factory=dict)
+    motion: Motion = field(default_factory=dict)
+
+    def copy(self) -> "Step":
+        return Step(dict(self.chunks), dict(self.motion))
+
+
+def pack_step(number: int, step: Step) -> bytes:
     listed = [
-        (*key[1:], None if chunk.pristine else chunk.encoded) for key, chunk in chunks.items()
+        (*key[1:], None if chunk.pristine else chunk.encoded) for key, chunk in step.chunks.items()
     ]
-    return seal((step,), msgpack.packb(listed))
+    return seal((number,), msgpack.packb([*listed, *step.motion.items()]))
 
 
-def unpack_step(step: int, record: object) -> dict[Key, Chunk]:
-    chunks: dict[Key, Chunk] = {}
-    alike = {None: PRISTINE}  # equal chunks become one object
+def unpack_step(number: int, record: object) -> Step:
+    step = Step()
+    alike: dict[Any, Chunk] = {None: PRISTINE}  # equal chunks become one object
     try:
-        for x, y, z, encoded in msgpack.unpackb(unseal((step,), record)):
-            typed = type(x) is type(y) is type(z) is int and isinstance(encoded, bytes | None)
-            if not typed or max(abs(x), abs(z)) > _MOST_XZ or abs(y) > _MOST_Y:
+        for *place, encoded in msgpack.unpackb(unseal((number,), record)):
+            if not isinstance(encoded, bytes | None):
                 raise ValueError
-            chunks[0, x, y, z] = alike.get(encoded) or alike.setdefault(encoded, Chunk(encoded))
+            if len(place) == 1 and type(place[0]) is str:
+                step.motion[place[0]] = encoded
+            else:
+                key = checked_key(*place)
+                if encoded not in alike:
+                    alike[encoded] = Chunk.saved(key, encoded)
+                step.chunks[key] = alike[encoded]
     except _UNREADABLE:
-        raise DamagedRecord(f"step {step} of the undo history is damaged") from None
-    return chunks
+        raise DamagedRecord(f"step {number} of the undo history is damaged") from None
+    return step
+
+
+def checked_key(x: Any, y: Any, z: Any) -> Key:
+    """The key of a level-0 chunk, from saved numbers. Raises ValueError if there is none."""
+    typed = type(x) is type(y) is type(z) is int
+    if not typed or max(abs(x), abs(z)) > _MOST_XZ or abs(y) > _MOST_Y:
+        raise ValueError
+    return 0, x, y, z
+
+
+def pack_motion(name: str, payload: bytes) -> bytes:
+    return seal((name,), payload)
+
+
+def unpack_motion(name: object, record: object) -> bytes:
+    try:
+        return unseal((str(name),), record)
+    except DamagedRecord:
+        raise damaged_motion(name) from None
+
+
+def damaged_motion(name: object) -> DamagedRecord:
+    return DamagedRecord(f"what was saved in motion ({str(name)[:30]}) is damaged")
 
 
 def pack_value(name: str, value: Any) -> bytes:

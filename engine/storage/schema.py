@@ -22,6 +22,7 @@ _COMMON = (
     "CREATE TABLE history (step INTEGER PRIMARY KEY, record BLOB NOT NULL)",
 )
 COMMITS_TABLE = "CREATE TABLE commits (revision INTEGER PRIMARY KEY, record BLOB NOT NULL)"
+MOTION_TABLE = "CREATE TABLE motion (name TEXT PRIMARY KEY, record BLOB NOT NULL)"
 # `origin` comes first, so it lies on the second page, where a truncated file still has it.
 SCHEMAS = {
     1: ("CREATE TABLE origin (seed INTEGER, generator TEXT, generator_version INTEGER)", *_COMMON),
@@ -30,6 +31,7 @@ SCHEMAS = {
         " record BLOB)",
         *_COMMON,
         COMMITS_TABLE,
+        MOTION_TABLE,
     ),
 }
 
