@@ -1,5 +1,7 @@
 """The public Python API. docs/files.md is its manual."""
 
+import math
+import numbers
 import os
 import threading
 import weakref
@@ -23,12 +25,18 @@ from engine.editing.profiles import Masked
 from engine.editing.shapes import Box, Shape, whole_number, whole_point
 from engine.formats.export import MOST_ARRAY_VOXELS, export_box
 from engine.formats.vox.reader import read_vox
+from engine.physics.budgets import PhysicsBudgets
+from engine.physics.simulation import SWITCH, Physics
 from engine.state.cells import Cells
 from engine.state.world_state import WorldState
 from engine.storage.folder import create_folder
 from engine.terrain.registry import new_terrain
 
 T = TypeVar("T")
+
+
+class _NoTime(Refusal, TypeError):
+    """Like any time that is no time it is a ValueError; like any wrong type, a TypeError."""
 
 
 def _save_and_close(state: WorldState) -> None:
@@ -63,6 +71,7 @@ class World:
         """Use `World.create` or `World.open`."""
         self._state = state
         self._copied_at: int | None = None  # the revision that `save_copy` last wrote
+        self._physics: Physics | None = None
         self._finalizer = weakref.finalize(self, _finalize, state)
 
     @classmethod
@@ -154,6 +163,27 @@ class World:
         """Make the last undone edit again. False if there is none."""
         return self._locked(self._state.redo) is not None
 
+    @property
+    def physics(self) -> bool:
+        """The world's switch. A script's edits wake nothing until it sets this to True."""
+        self._state.check_open()
+        return self._state.meta.get(SWITCH) is True
+
+    @physics.setter
+    def physics(self, on: bool) -> None:
+        if not isinstance(on, bool | np.bool_):
+            raise TypeError(f"physics must be True or False, not {on!r}")
+        self._locked(lambda _: self._simulation().switch(bool(on)))
+
+    def simulate(self, seconds: float) -> bool:
+        """Let time pass for what edits have disturbed, stopping early at rest. True if all is."""
+        if isinstance(seconds, bool) or not isinstance(seconds, numbers.Real):
+            raise _NoTime(f"the time must be a number of seconds, not {seconds!r}")
+        if not 0 <= seconds < math.inf:
+            raise Refusal(f"the time must be a finite number of seconds, 0 or more, not {seconds}")
+        time = float(min(int(seconds), 10**9) + seconds % 1)
+        return self._locked(lambda progress: self._simulation().simulate(time, progress))
+
     def flush(self) -> None:
         """Return once every edit is safely on disk, or raise WorldError and keep them."""
         self._state.check_open()
@@ -177,6 +207,10 @@ class World:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _simulation(self) -> Physics:
+        self._physics = self._physics or Physics(self._state, PhysicsBudgets())
+        return self._physics
 
     def _apply(self, edit: Edit) -> None:
         self._locked(lambda progress: self._state.apply(edit, progress=progress))

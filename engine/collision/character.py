@@ -18,6 +18,15 @@ GRAVITY, JUMP_SPEED, FASTEST_FALL = 20 * M, 5.8 * M, 55 * M
 WALK_SPEED, RUN_SPEED, CROUCH_SPEED, SWIM_SPEED = 2.4 * M, 5.2 * M, 1.0 * M, 2.0 * M
 # A longer hitch slows the character down instead of throwing it.
 LONGEST_FRAME_S, LONGEST_FLYING_FRAME_S = 0.25, 1.0
+_WAYS_OUT = sorted(
+    [(0.0, up, 0.0) for up in (1, 2, 4, 7, 12, 18, 28, 45)]
+    + [
+        (far * math.sin(n * math.tau / 8), up, far * math.cos(n * math.tau / 8))
+        for far, up in ((2, 0), (5, 0), (10, 2), (18, 4), (28, 8), (42, 14), (60, 20))
+        for n in range(8)
+    ],
+    key=lambda way: math.hypot(*way),
+)
 
 
 @dataclass(frozen=True)
@@ -64,6 +73,21 @@ class Character:
             return uniform(AIR) if (chunk := world(key)) is None else chunk
 
         return bool(blocked_layers(known, *self.voxels(), 1))
+
+    def make_room(self, world: ChunkSource) -> bool:
+        """Move up or aside to the nearest room, keeping its speed. False if there is none."""
+        start = self.feet
+        for east, up, north in _WAYS_OUT:
+            self.feet = [
+                start[0] + east,
+                math.floor(start[1]) + up if up else start[1],
+                start[2] + north,
+            ]
+            if not blocked_layers(world, *self.voxels(), 1):
+                self._eye_lag -= min(up, STEP_HEIGHT)
+                return True
+        self.feet = start
+        return False
 
     def step(self, world: ChunkSource, intent: Intent, seconds: float) -> None:
         seconds = min(seconds, LONGEST_FLYING_FRAME_S if self.flying else LONGEST_FRAME_S)

@@ -32,6 +32,8 @@ from engine.jobs.messages import (
     ModelJob,
     ModelResult,
     PageResult,
+    PieceJob,
+    PieceResult,
     Result,
     TileJob,
     TileResult,
@@ -43,6 +45,8 @@ from engine.jobs.saved_chunks import SavedChunks
 from engine.lighting import volume
 from engine.meshing.mesher import ChunkCells
 from engine.meshing.registry import make_mesher
+from engine.physics.looks import MOST_LEVEL, first_chunk, level_for, padded_chunks
+from engine.physics.rows import unpack_model
 from engine.state.overlay import apply_summary, lay_edits
 from engine.state.pristine import Filling, Pristine
 from engine.storage.chunk import Chunk
@@ -52,6 +56,7 @@ from engine.terrain.generator import INTERIOR
 from engine.terrain.registry import make_generator, new_terrain
 
 _RECENT_LEVELS, _RECENT_TILES, _RECENT_QUADS = 3, 300, 8_000
+_PIECE_QUADS_A_CHUNK = 600
 _ALL_AIR = Chunk(uniform(AIR), pristine=True)
 
 
@@ -116,6 +121,8 @@ class JobExecutor:
                 return self._light(job)
             case ModelJob():
                 return ModelResult(self._mesher.mesh_model(job.looks))
+            case PieceJob():
+                return self._piece(job)
         return self._page(job)
 
     def close(self) -> None:
@@ -184,6 +191,15 @@ class JobExecutor:
         return LightResult(
             job.corner, volume.compute_light(self._generator, job.corner, edits.words)
         )
+
+    def _piece(self, job: PieceJob) -> PieceResult:
+        """A large piece is mostly a tree, so it keeps a tree's smooth light."""
+        model = unpack_model(job.model)
+        for level in range(level_for(model, job.most_chunks), MOST_LEVEL + 1):
+            tiles = self._mesher.mesh_loose(padded_chunks(model, level), smooth=len(model) > 100)
+            if sum(mesh.quads for mesh in tiles.values()) <= _PIECE_QUADS_A_CHUNK * job.most_chunks:
+                break
+        return PieceResult(tiles, chunk_origin(first_chunk(model)), level)
 
     def _bounds(self, job: BoundsJob) -> BoundsResult:
         _, x, z = job.key

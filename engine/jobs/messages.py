@@ -49,6 +49,12 @@ class ModelJob(Job):
     looks: Array
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PieceJob(Job):
+    model: bytes  # see engine.physics.rows
+    most_chunks: int  # it is meshed at the finest level that has no more
+
+
 @dataclass(kw_only=True, slots=True)
 class Result:
     counters: dict[str, int] = field(default_factory=dict)
@@ -84,6 +90,13 @@ class LightResult(Result):
 @dataclass(slots=True)
 class ModelResult(Result):
     tiles: dict[Int3, Mesh]
+
+
+@dataclass(slots=True)
+class PieceResult(Result):
+    tiles: dict[Int3, Mesh]  # by each one's first cell, counted from `corner`
+    corner: Int3  # in the model's voxels
+    level: int
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,17 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from engine.content.table import BlockTable
-from engine.core.coords import CHUNK, TILE, Int3, Key, TileKey, chunk_origin, octant_of, tile_chunk
+from engine.core.coords import (
+    CHUNK,
+    TILE,
+    Int3,
+    Key,
+    TileKey,
+    chunk_origin,
+    octant_of,
+    tile_chunk,
+    tile_of,
+)
 from engine.core.marks import CHANGED
 from engine.core.voxel import Array
 from engine.meshing.layouts import VertexLayout
@@ -35,6 +45,7 @@ class Mesher(ABC):
         self.table = table
         self._width = width = CHUNK + 2 * self.padding
         self._no_relief = np.zeros((3, width, width))
+        self._far_below = np.full((3, width, width), -1e6)
         self._all_changed = np.full((width,) * 3, CHANGED, np.uint8)
 
     @abstractmethod
@@ -65,6 +76,18 @@ class Mesher(ABC):
             if (cells := padded[i : i + width, j : j + width, k : k + width]).any():
                 chunks.append(ChunkCells(key, cells, self._no_relief, self._all_changed))
         return self.mesh(chunks, terrain=False)
+
+    def mesh_loose(self, chunks: Iterable[tuple[Key, Array]], smooth: bool) -> dict[Int3, Mesh]:
+        """The meshes of padded chunks that are not terrain, by each tile's first cell."""
+        tiles: dict[TileKey, list[ChunkCells]] = {}
+        for key, looks in chunks:  # they come in order, so each tile's octants do too
+            cells = ChunkCells(key, looks, self._far_below, None if smooth else self._all_changed)
+            tiles.setdefault(tile_of(key), []).append(cells)
+        meshes = {
+            chunk_origin(tile_chunk(tile, 0)): self.mesh(cells, terrain=False)
+            for tile, cells in tiles.items()
+        }
+        return {place: mesh for place, mesh in meshes.items() if mesh.quads}
 
     def mesh_model(self, looks: Array) -> dict[Int3, Mesh]:
         """The meshes of uint16 looks with air all round, by where each tile starts in the array."""

@@ -14,6 +14,7 @@ from engine.streaming.budgets import Budgets
 from engine.streaming.clearance import Clearance
 from engine.streaming.lod_tree import LodTree, Tile
 from engine.streaming.pages import Pages
+from engine.streaming.pieces import MovingPieces
 from engine.streaming.presence import Presence
 from engine.streaming.uploads import Display, Uploads
 
@@ -42,6 +43,8 @@ class Streamer:
         self.tiles = LodTree(self._snapshot, self.queue, uploads, clock)
         self.clearance = Clearance(state, self.queue)
         self.pages = Pages(state, self.queue, self.clearance, budgets, clock)
+        self.pieces = MovingPieces(state, self.queue)
+        self.shown_revision = self._snapshot.revision  # of what is drawn
         self._state, self._display, self._clock = state, display, clock
         self._frame_ms = budgets.frame_ms
         self._last_spent_ms = self._last_frame_s = 0.0
@@ -51,7 +54,7 @@ class Streamer:
     @property
     def showing_edit(self) -> bool:
         """Whether a player's edit is still on its way to the display."""
-        return self.tiles.swapping or self._state.edited_at > self._snapshot.revision
+        return self._state.edited_at > self.shown_revision
 
     @property
     def idle(self) -> bool:
@@ -147,6 +150,7 @@ class Streamer:
         self.clearance.select(next((editor for editor in editors if editor.half_size), None))
         self.pages.select(editors)
         self.tiles.follow_changes()
+        self.pieces.follow_changes()
         self.tiles.select(self._viewers)
         self.queue.start(urgent_only=True)  # so that the workers need not wait for the tasks
         self._skipped = self._clock() > deadline and not self._skipped and not self.tiles.swapping
@@ -154,7 +158,11 @@ class Streamer:
             self._do_tasks(deadline)
         if self.tiles.swapping:
             self.tiles.select(self._viewers)  # a result may call for finer tiles of the same edit
-        self.tiles.finish_swap()
+        if self.pieces.are_ready(revision := self._snapshot.latest_revision):
+            self.tiles.finish_swap()
+        if not self.tiles.swapping:
+            self.shown_revision = revision
+            self.pieces.show(revision)
 
     def _take_results(self) -> Iterator[None]:
         """Then ask at once for the finer tiles that they call for, which may be the nearest."""

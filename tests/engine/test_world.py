@@ -33,10 +33,10 @@ def test_the_public_names():
     methods = {
         name: list(inspect.signature(getattr(World, name)).parameters)
         for name in dir(World)
-        if name[0] != "_"
+        if name[0] != "_" and name != "physics"
     }
     assert {name: " ".join(p for p in given if p != "self") for name, given in methods.items()} == {
-        "create": "path seed terrain", "open": "path", "close": "", "flush": "", "undo": "", "redo": "", "save_copy": "path",
+        "create": "path seed terrain", "open": "path", "close": "", "flush": "", "undo": "", "redo": "", "save_copy": "path", "simulate": "seconds",
         "surface": "x z", "fill": "shape material", "stamp": "lo mask material", "colors": "voxels",
         "extract": "lo hi level", "infuse": "lo voxels", "import_vox": "path lo scale", "export": "path lo hi",
     }  # fmt: skip

@@ -92,7 +92,9 @@ def _pack_face(quad: Any, chunk: LoadedChunk, traits: Array, out: Array) -> None
     skirt, shades = signed(quad.face >> 3), signed(quad.shade)
     x, y, z = _position(cell)
     natural = (flags_of(look, traits) & NATURAL) != 0
-    smooth = natural and not (marks[at(cell)] | marks[at(cell + STEP[face])]) & CHANGED
+    changed = ((marks[at(cell)] | marks[at(cell + STEP[face])]) & CHANGED) != 0
+    leafy = traits[PASS, at(look & 0xFF)] == CUTOUT  # a felled crown must look as it did
+    smooth = natural and (leafy or not changed)
     is_ground = y0 + y + 0.5 <= relief[0, x + 1, z + 1]
     front, row, column = _UNIT[AXES[face, 0]], _UNIT[AXES[face, 1]], _UNIT[AXES[face, 2]]
     paint, out_by = _paint(look, face, traits), 1 - (face & 1)

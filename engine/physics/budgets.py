@@ -1,0 +1,20 @@
+"""The limits that physics works within."""
+
+from dataclasses import dataclass
+
+from engine.core.fields import Validated, checked
+
+
+@dataclass(frozen=True)
+class PhysicsBudgets(Validated):
+    tick_ms: float = checked(
+        8.0, "Time for each of 60 ticks a second; past it, motion slows down", within=(0.5, 1000)
+    )
+    pieces: int = checked(128, "Pieces that move at once; more wait their turn", within=(1, 2048))
+    piece_chunks: int = checked(
+        2048, "Chunks that a piece may span; anything larger stays put", within=(8, 16_384)
+    )
+    sand_chunks: int = checked(64, "Chunks in which sand moves in one tick", within=(1, 1024))
+    reach_m: float = checked(
+        150.0, "Whatever is farther from the player waits for them", within=(10, 500)
+    )

@@ -1,0 +1,34 @@
+"""The rows of motion as an edit leaves them. They are saved in the same change as the edit."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from engine.editing.modes import Blast, Edit
+from engine.physics import rows
+from engine.physics.sand import disturbed_by, pack_awake, unpack_awake
+from engine.physics.surveys import Trial
+from engine.physics.waking import after_losses, still_waiting
+from engine.storage.records import Motion
+
+
+def with_waking(
+    edits: Sequence[Edit], trial: Trial, motion: Mapping[str, bytes], most_chunks: int
+) -> Motion:
+    """The plants that the edit undermines are taken out of its trial too."""
+    seeds = rows.unpack_table(rows.CUT_OFF, motion)
+    seeds = after_losses(trial, list(trial.changes), seeds, most_chunks)
+    awake = disturbed_by(trial, unpack_awake(rows.unpack_table(rows.SAND, motion)))
+    craters = (np.array(edit.shape.bounds()) for edit in edits if isinstance(edit.mode, Blast))
+    blasts = [(box.mean(axis=0), np.ptp(box, axis=0).max() / 2) for box in craters]
+    return {
+        rows.CUT_OFF: rows.pack_table(seeds),
+        rows.SAND: pack_awake(awake),
+        rows.BLASTS: motion.get(rows.BLASTS, b"") + np.array(blasts, rows.BLAST).tobytes() or None,
+    }
+
+
+def without_waking(trial: Trial, motion: Mapping[str, bytes]) -> Motion:
+    """Whatever later takes the place of something that was cut off must not fall in its stead."""
+    seeds = rows.unpack_table(rows.CUT_OFF, motion)
+    return {rows.CUT_OFF: rows.pack_table(still_waiting(trial, seeds))}

@@ -1,0 +1,149 @@
+"""Whose leaves are whose. Leaves bear no load, and go with whatever holds them.
+
+Claims spread through the leaves from all that could hold them, in cells of 16 cm, and each cell
+goes to the first to arrive. Wood's claim spreads fastest, so a tree keeps the boughs that brush a
+hillside, and two crowns that touch part half way between their branches.
+
+A wood may be all one canopy, so chunks are read only while something in them could still matter.
+"""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.content.table import LEAVES, LOOSE, RIGID, WOOD
+from engine.core.coords import Key, column_order
+from engine.core.jit import helper, kernel
+from engine.core.voxel import Array
+from engine.physics.support import Work
+from engine.physics.surveys import CELLS, Volume
+
+# Bits of a cell, beside the roles LEAVES, RIGID, LOOSE and WOOD of what stays where it is.
+OURS, OUR_WOOD = 1 << 8, 1 << 9  # it has voxels of the piece that is being lifted
+IN_DOUBT = 1 << 10  # its leaves are ours if nothing holds them
+_UNREAD, _WANTED, _TAKEN, _BORDER = (1 << n for n in range(11, 15))
+
+_STAYS, _GOES = -1, -2  # claims. Any other is the index of the leaves where unread ones may begin
+_WOOD_PACE = 3
+_MOST_ROUNDS = 24
+
+
+class Claim(NamedTuple):
+    cells: dict[Key, Array]  # bool [4, 4, 4]: those whose leaves go
+    sure: bool  # or else too much would have had to be read
+    shared: bool  # whether they touch leaves that stay
+
+
+@helper
+def _want_around(cells: Array, around: Array, cell: int) -> None:
+    for offset in around:
+        cells[cell + offset] |= _WANTED * (cells[cell + offset] & _UNREAD != 0)
+
+
+@helper
+def _advance(cells: Array, around: Array, claims: Array, queue: Array, span: Array) -> None:
+    """Move a front on by one cell. `queue` has rows of (cell, claim); `span` is the front's."""
+    first, end = span[0], span[1]
+    span[0] = end
+    for n in range(first, end):
+        cell, claim = queue[n, 0], queue[n, 1]
+        for offset in around:
+            other = cell + offset
+            if cells[other] & LEAVES and not claims[other]:
+                claims[other], queue[span[1], 0], queue[span[1], 1] = claim, other, claim
+                span[1] += 1
+            elif claim == _GOES and claims[other] > 0:
+                _want_around(cells, around, claims[other])
+            elif claim == _GOES and cells[other] & _UNREAD:
+                cells[other] |= _WANTED
+            elif claim == _GOES and claims[other] == _STAYS:
+                cells[other] |= _BORDER
+
+
+@helper
+def _start(cells: Array, claims: Array, queue: Array, span: Array, cell: int, claim: int) -> None:
+    if cells[cell] & LEAVES and not claims[cell]:
+        claims[cell] = claim
+    queue[span[1], 0], queue[span[1], 1] = cell, claim
+    span[1] += 1
+
+
+@kernel
+def _spread(cells: Array, around: Array, claims: Array, queues: Array, spans: Array) -> None:
+    """Mark the leaves that go as _TAKEN, and the unread cells that could change that as _WANTED.
+
+    All is flat. `around` has the offsets of a cell's neighbours. `queues` and `spans` are for the
+    claims of wood, and of all else.
+    """
+    lifting = False
+    for cell in range(len(cells)):
+        lifting |= cells[cell] & OURS != 0
+        if cells[cell] & (RIGID | LOOSE):
+            slow = int(cells[cell] & WOOD == 0)
+            _start(cells, claims, queues[slow], spans[slow], cell, _STAYS)
+    for cell in range(len(cells) if lifting else 0):
+        if cells[cell] & OURS:
+            slow = int(cells[cell] & OUR_WOOD == 0)
+            _start(cells, claims, queues[slow], spans[slow], cell, _GOES)
+        elif cells[cell] & LEAVES and not claims[cell]:
+            for offset in around:
+                if cells[cell + offset] & _UNREAD:  # at worst, there is another tree's wood
+                    _start(cells, claims, queues[0], spans[0], cell, cell)
+                    break
+    while spans[0, 0] < spans[0, 1] or spans[1, 0] < spans[1, 1]:
+        for _ in range(_WOOD_PACE):
+            _advance(cells, around, claims, queues[0], spans[0])
+        _advance(cells, around, claims, queues[1], spans[1])
+    for cell in range(len(cells)):
+        if cells[cell] & IN_DOUBT and cells[cell] & LEAVES and not claims[cell]:
+            _start(cells, claims, queues[0], spans[0], cell, _GOES)
+    while spans[0, 0] < spans[0, 1]:
+        _advance(cells, around, claims, queues[0], spans[0])
+    for cell in range(len(cells)):
+        cells[cell] |= _TAKEN * (claims[cell] == _GOES)
+
+
+def claim_leaves(
+    volume: Volume,
+    marks: Mapping[Key, Array],
+    most_chunks: int,
+    staying: Mapping[Key, Array] | None = None,
+) -> Work[Claim]:
+    """Find the leaves that go with a piece, or that nothing holds.
+
+    `marks` are uint16 [4, 4, 4] of OURS, OUR_WOOD or IN_DOUBT. `staying` gives the roles in
+    those chunks once what is ours has left them.
+    """
+    roles = staying or {key: volume.at(key).cell_roles for key in marks}
+    cells = {key: mark | roles[key] for key, mark in marks.items()}
+    for _ in range(_MOST_ROUNDS):
+        claim, wanted = _share_out(cells)
+        if not wanted or len(cells) + len(wanted) > 3 * most_chunks:
+            break
+        for key in wanted:
+            cells[key] = volume.at(key).cell_roles
+            yield
+        if not any(volume.at(key).roles & LEAVES for key in cells):
+            return Claim({}, sure=True, shared=False)
+    return claim
+
+
+def _share_out(chunks: dict[Key, Array]) -> tuple[Claim, list[Key]]:
+    keys = np.array(list(chunks))
+    first = keys.min(axis=0) - (0, 1, 1, 1)
+    _, x, y, z = (keys - first).T
+    cells = np.full([CELLS * (int(axis.max()) + 2) for axis in (x, y, z)], _UNREAD, np.uint16)
+    by_chunk = cells.reshape([n for side in cells.shape for n in (side // CELLS, CELLS)])
+    by_chunk = by_chunk.transpose(0, 2, 4, 1, 3, 5)
+    by_chunk[x, y, z] = np.array(list(chunks.values()), np.uint16)
+    around = (np.argwhere(np.ones((3, 3, 3))) - 1) @ np.array(cells.strides) // cells.itemsize
+    queues = np.empty((2, 3 * len(keys) * CELLS**3, 2), np.int32)
+    claims, spans = np.zeros(cells.size, np.int32), np.zeros((2, 2), np.int64)
+    _spread(cells.reshape(-1), around, claims, queues, spans)
+    taken = by_chunk[x, y, z] & _TAKEN != 0
+    places = np.unravel_index(np.flatnonzero(cells & _WANTED), cells.shape)
+    wanted = {(0, i, j, k) for i, j, k in (np.array(places).T // CELLS + first[1:]).tolist()}
+    listed = list(chunks)
+    found = {listed[n]: taken[n] for n in np.flatnonzero(taken.any(axis=(1, 2, 3))).tolist()}
+    return Claim(found, not wanted, bool((cells & _BORDER).any())), sorted(wanted, key=column_order)

@@ -1,0 +1,148 @@
+"""The jobs that move voxels between the world and pieces: lifting, breaking and landing.
+
+Each works on a trial copy of the world, changes nothing, and returns the function that commits it.
+By then the piece that it was about may have been thrown or broken, so that looks first.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from engine.content.table import RIGID
+from engine.core.coords import int3
+from engine.physics import damage, rows, starts
+from engine.physics.hits import Hit
+from engine.physics.landing import land
+from engine.physics.lifting import lift, lift_leaves, split
+from engine.physics.moving import Born, Moving
+from engine.physics.piece import Piece, measure
+from engine.physics.support import Hold, Support, Work, joined_to, kind_of, part_at
+from engine.physics.surveys import Alone, Trial
+
+Handover = Work[Callable[[], None]]
+
+_MOST_CHUNKS_READ = 200  # small things that were cut off together are lifted together, up to this
+_MOST_FRAGMENTS = 28
+_MOST_LANDINGS_PUT_OFF = 5
+
+
+def lift_cut_off(moving: Moving, trial: Trial) -> Handover:
+    """The lowest go first. One that has been propped up since is forgotten."""
+    most, tried = moving.budgets.piece_chunks, []
+    born: Born = []
+    near = moving.seeds[moving.within_reach(moving.seeds["voxel"])]
+    for seed in near[near["voxel"][:, 1].argsort(kind="stable")]:
+        if len(born) >= moving.room or len(trial.read) > _MOST_CHUNKS_READ:
+            break
+        tried.append(seed)
+        model, voxel = {}, int3(seed["voxel"])
+        if seed["leaves"]:
+            model = yield from lift_leaves(trial, voxel, most)
+        elif (part := part_at(trial, voxel)) and kind_of(trial, part) == RIGID:
+            hold = yield from Support(trial, most).hold_of(part)
+            whole = (yield from joined_to(trial, part)) if hold is Hold.NONE else []
+            model = (yield from lift(trial, whole, most)) if whole else {}
+        if model and (piece := (yield from measure(model))):
+            born.append((piece, starts.toppling(piece, moving.focus)))
+
+    def commit() -> None:
+        moving.seeds = moving.seeds[~np.isin(moving.seeds, np.array(tried, rows.SEED))]
+        moving.hand_over(trial, born)
+
+    return commit
+
+
+def land_piece(number: int, moving: Moving, trial: Trial) -> Handover:
+    """One that lies on another piece waits a while for that to land."""
+    bodies = moving.bodies
+    if (body := bodies.bodies.get(number)) is None:
+        return lambda: None
+    insist = body.landings_put_off > _MOST_LANDINGS_PUT_OFF or not bodies.touches_another(number)
+    landed = yield from land(trial, body.piece, bodies.pose_of(number).copy(), insist)
+
+    def commit() -> None:
+        if bodies.bodies.get(number) is not body or not body.landing:
+            return
+        if landed:
+            moving.hand_over(trial, [], gone=number)
+        else:
+            body.landings_put_off += 1
+            bodies.hold(number, landing=False)
+
+    return commit
+
+
+def explode(moving: Moving, trial: Trial) -> Handover:
+    blow = damage.blow_of_blast(moving.blasts[0]["center"], moving.blasts[0]["radius"])
+    return _strike_world(blow, lambda _: moving.set_off_blast(), moving, trial)
+
+
+def strikes_of(hit: Hit, moving: Moving) -> list[Callable[[Moving, Trial], Handover]]:
+    """The jobs that a hit calls for, if it is hard enough to do harm."""
+    piece, jobs = moving.bodies.bodies[hit.number].piece, []
+
+    def break_through(born: Born) -> None:
+        """What a piece has broken does not stop it, and is carried along."""
+        for _, pose in born:
+            pose["velocity"] = -0.4 * hit.speed * hit.normal
+        if born and hit.number in moving.bodies.bodies:
+            kept = 0.8 * piece.mass / (piece.mass + sum(each.mass for each, _ in born))
+            moving.bodies.set_velocity(
+                hit.number, kept * hit.before["velocity"], kept * hit.before["spin"]
+            )
+
+    if blow := damage.blow_to_world(moving.surveys, piece, hit):
+        jobs.append(partial(_strike_world, blow, break_through))
+    if blow := damage.blow_to_piece(piece, hit):
+        jobs.append(partial(_strike_piece, hit, blow))
+    return list(jobs)
+
+
+def _strike_world(
+    blow: damage.Blow, then: Callable[[Born], None], moving: Moving, trial: Trial
+) -> Handover:
+    keys = blow.chunks() if moving.room > 0 else []
+    shares = yield from damage.strike(trial, keys, blow, min(moving.room, _MOST_FRAGMENTS))
+    born = [(piece, starts.where_it_stood(piece)) for piece in (yield from _pieces(shares, moving))]
+
+    def commit() -> None:
+        then(born)
+        moving.note_losses(trial, list(trial.changes) if born else [])
+        moving.hand_over(trial, born)
+
+    return commit
+
+
+def _strike_piece(hit: Hit, blow: damage.Blow, moving: Moving, world: Trial) -> Handover:
+    bodies, number = moving.bodies, hit.number
+    if (body := bodies.bodies.get(number)) is None or moving.room < 2:
+        return lambda: None
+    trial = Trial(Alone(model := body.piece.model))
+    shares = yield from damage.strike(trial, model, blow, min(moving.room, _MOST_FRAGMENTS))
+    rest = {key: trial.at(key).chunk for key in model if trial.at(key).roles}
+    pieces = (yield from _pieces([*shares, rest], moving)) if shares else []
+
+    def commit() -> None:
+        if bodies.bodies.get(number) is not body or not trial.changes:
+            return
+        if len(pieces) > 1:
+            born = [
+                (piece, starts.broken_from(piece, bodies.pose_of(number), hit)) for piece in pieces
+            ]
+            moving.hand_over(world, born, gone=number)
+        elif not shares:
+            body.piece = replace(body.piece, model=rest)
+            moving.publish(world, {rows.piece_row(number): rows.pack_model(rest)})
+
+    return commit
+
+
+def _pieces(models: list[rows.Model], moving: Moving) -> Work[list[Piece]]:
+    pieces = []
+    for model in models:
+        for whole in (yield from split(model, moving.budgets.piece_chunks)):
+            if piece := (yield from measure(whole)):
+                pieces.append(piece)
+    return pieces

@@ -1,0 +1,111 @@
+"""All that is in motion, as objects. It is read from the saved rows, and published as rows."""
+
+from typing import Any
+
+import numpy as np
+
+from engine.core.coords import VOXELS_PER_M, Float3, Key
+from engine.core.voxel import Array
+from engine.physics import rows, starts
+from engine.physics.bodies import Bodies
+from engine.physics.budgets import PhysicsBudgets
+from engine.physics.piece import Piece, measure
+from engine.physics.sand import Sand, disturbed_by, pack_awake, unpack_awake
+from engine.physics.support import finish
+from engine.physics.surveys import Surveys, Trial
+from engine.physics.waking import after_losses, still_waiting
+from engine.state.change import Cause
+from engine.state.world_state import WorldState
+from engine.storage.records import Motion, damaged_motion
+
+Born = list[tuple[Piece, Any]]  # new pieces, each with its pose
+
+_BLAST_LINGERS_TICKS = 10  # so that it also throws what it has cut off
+
+
+class Moving:
+    def __init__(self, state: WorldState, surveys: Surveys, budgets: PhysicsBudgets) -> None:
+        self._state, self.surveys, self.budgets = state, surveys, budgets
+        self.bodies, self.sand = Bodies(surveys, budgets), Sand(surveys, budgets)
+        self.focus: Float3 | None = None  # where the player is
+        self.ticks = 0
+        self.pieces_made = 0
+        self._last_blast: tuple[Any, int] | None = None  # and the tick that it went off in
+        self._load_pieces()
+        self.load_tables()
+
+    @property
+    def room(self) -> int:
+        """For more pieces. Those that wait for the player to come near take none."""
+        return self.budgets.pieces - int(self.within_reach(self.bodies.poses["position"]).sum())
+
+    def within_reach(self, points: Array) -> Array:
+        if self.focus is None:
+            return np.ones(len(points), bool)
+        return abs(points - self.focus).max(axis=1, initial=0) < self.budgets.reach_m * VOXELS_PER_M
+
+    def load_tables(self) -> None:
+        """Read the rows that an edit can change."""
+        motion = self._state.motion
+        self.seeds = rows.unpack_table(rows.CUT_OFF, motion)
+        self.blasts = rows.unpack_table(rows.BLASTS, motion)
+        self.sand.awake = unpack_awake(rows.unpack_table(rows.SAND, motion))
+
+    def note_losses(self, trial: Trial, keys: list[Key]) -> None:
+        if keys:
+            self.seeds = after_losses(trial, keys, self.seeds, self.budgets.piece_chunks)
+
+    def set_off_blast(self) -> None:
+        """The oldest that waits."""
+        self._last_blast, self.blasts = (self.blasts[0], self.ticks), self.blasts[1:]
+        for number in self.bodies.bodies:
+            self._throw(number)
+
+    def publish(
+        self, trial: Trial, pieces: Motion | None = None, cause: Cause = Cause.SIMULATION
+    ) -> None:
+        motion = {
+            rows.POSES: rows.pack_table(self.bodies.poses),
+            rows.CUT_OFF: rows.pack_table(self.seeds),
+            rows.BLASTS: rows.pack_table(self.blasts),
+            rows.SAND: pack_awake(self.sand.awake),
+        }
+        self.surveys.expect(trial)
+        self._state.simulated(trial.changes, motion | (pieces or {}), cause)
+        if not self.sand.awake:
+            self.sand.release()
+
+    def hand_over(self, trial: Trial, born: Born, gone: int | None = None) -> None:
+        """Publish a trial, with the pieces that came out of it, and without one that went in."""
+        pieces: Motion = {}
+        if gone is not None:
+            self.bodies.remove(gone)
+            pieces[rows.piece_row(gone)] = None
+        for piece, pose in born:
+            pose["id"] = number = self.pieces_made = self.pieces_made + 1
+            pieces[rows.piece_row(number)] = rows.pack_model(piece.model)
+            # What leaves the terrain waits to be seen. Fragments of what is moving cannot.
+            self.bodies.add(piece, pose, 0 if gone else self._state.feed.revision + 1)
+            if not gone:
+                self._throw(number)
+        if born and trial.changes:
+            self.seeds = still_waiting(trial, self.seeds)
+            self.sand.awake = disturbed_by(trial, self.sand.awake)
+        self.publish(trial, pieces, Cause.HANDOVER if pieces else Cause.SIMULATION)
+
+    def _throw(self, number: int) -> None:
+        if self._last_blast and self.ticks < self._last_blast[1] + _BLAST_LINGERS_TICKS:
+            piece, pose = self.bodies.bodies[number].piece, self.bodies.pose_of(number)
+            if motion := starts.thrown(self.surveys, piece, pose, self._last_blast[0]):
+                self.bodies.set_velocity(number, *motion)
+
+    def _load_pieces(self) -> None:
+        """A piece whose pose a repair has dropped starts again from where it was lifted."""
+        motion = self._state.motion
+        poses = {int(pose["id"]): pose for pose in rows.unpack_table(rows.POSES, motion).copy()}
+        for number in sorted(filter(None, map(rows.piece_number, motion))):
+            if not (piece := finish(measure(rows.unpack_model(motion[rows.piece_row(number)])))):
+                raise damaged_motion(rows.piece_row(number))
+            pose = poses[number] if number in poses else starts.where_it_stood(piece)
+            pose["id"] = self.pieces_made = number
+            self.bodies.add(piece, pose)

@@ -1,0 +1,77 @@
+"""The rows that hold all that is in motion. docs/save-format.md has their layout.
+
+They are saved, undone and redone together with the voxels, so matter is always in exactly one
+place: the world's chunks, or a piece's.
+"""
+
+from collections.abc import Mapping
+
+import msgpack
+import numpy as np
+
+from engine.core.coords import WORLD_HI, Key
+from engine.core.voxel import Array
+from engine.storage.chunk import Chunk
+from engine.storage.records import checked_key, damaged_motion
+
+Model = dict[Key, Chunk]  # a piece's voxels, in the chunks where it was lifted
+
+POSES, CUT_OFF, BLASTS, SAND = "poses", "cut off", "blasts", "sand"
+_PIECE = "piece "
+
+# A point p of a piece's model is at position + rotation · (p − pivot). Lengths are in voxels.
+POSE = np.dtype(
+    [
+        ("id", "<i8"),
+        ("pivot", "<f8", 3),  # its centre of mass
+        ("position", "<f8", 3),
+        ("rotation", "<f8", 4),  # a quaternion, its real part first
+        ("velocity", "<f8", 3),
+        ("spin", "<f8", 3),  # radians a second
+        ("topple", "<f8", 3),  # the least spin that it keeps until it leans
+        ("age", "<f8"),  # seconds
+    ]
+)
+SEED = np.dtype([("voxel", "<i8", 3), ("leaves", "<i8")])  # of something that waits to be lifted
+BLAST = np.dtype([("center", "<f8", 3), ("radius", "<f8")])
+AWAKE = np.dtype([("chunk", "<i8", 3), ("cells", "u1", 64)])  # a bit for each 4³ voxels
+_TYPES = {POSES: POSE, CUT_OFF: SEED, BLASTS: BLAST, SAND: AWAKE}
+
+
+def piece_row(number: int) -> str:
+    return f"{_PIECE}{number}"
+
+
+def piece_number(name: str) -> int | None:
+    """The inverse of `piece_row`, or None for a row of another kind."""
+    digits = name.removeprefix(_PIECE)
+    return int(digits) if digits != name and digits.isdecimal() and len(digits) < 18 else None
+
+
+def pack_table(table: Array) -> bytes | None:
+    return table.tobytes() or None
+
+
+def unpack_table(name: str, rows: Mapping[str, bytes]) -> Array:
+    """Read-only, and empty if there is no such row."""
+    kind, payload = _TYPES[name], rows.get(name, b"")
+    if len(payload) % kind.itemsize:
+        raise damaged_motion(name)
+    table = np.frombuffer(payload, kind)
+    if not all((abs(table[field]) < 2 * WORLD_HI[0]).all() for field in kind.names or ()):
+        raise damaged_motion(name)
+    return table
+
+
+def pack_model(model: Model) -> bytes:
+    return msgpack.packb([(*key[1:], chunk.encoded) for key, chunk in model.items()])
+
+
+def unpack_model(payload: bytes) -> Model:
+    try:
+        listed = msgpack.unpackb(payload, max_map_len=0)
+        if not listed or any(type(encoded) is not bytes for *_, encoded in listed):
+            raise ValueError
+        return {checked_key(x, y, z): Chunk(encoded) for x, y, z, encoded in listed}
+    except (ValueError, TypeError, msgpack.UnpackException):
+        raise damaged_motion("a piece") from None

@@ -1,0 +1,233 @@
+"""Physics for one world: what edits disturb, and the tick that moves it.
+
+An edit does no moving itself. It only notes, in the same change, what it has cut off and which sand
+it has woken. From there everything happens in two ways:
+
+- A *tick* moves the bodies and the sand on by a sixtieth of a second.
+- A *job* hands voxels over between the world and the bodies: it lifts what was cut off, breaks what
+  was struck, or lands what has come to rest. It can be put off at any point, so that a tree holds
+  nothing else up. If the world changes under it, it starts again.
+
+Either ends by publishing one change, with the rows of all that is then in motion. Those rows are
+the truth: after an undo, a restart or an error, everything here is rebuilt from them.
+
+Every method but `switch` is for whoever holds the writer's lock.
+"""
+
+import math
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.content.table import LEAVES, SOLID
+from engine.core.coords import VOXELS_PER_M, Float3, Key, float3
+from engine.core.errors import DamagedRecord
+from engine.core.progress import Progress, no_progress
+from engine.core.voxel import Array
+from engine.editing.modes import Edit
+from engine.physics import handovers, rows
+from engine.physics.bodies import Pusher
+from engine.physics.budgets import PhysicsBudgets
+from engine.physics.consequences import with_waking, without_waking
+from engine.physics.handovers import Handover
+from engine.physics.lifting import read_ahead
+from engine.physics.moving import Moving
+from engine.physics.piece import Piece
+from engine.physics.support import finish
+from engine.physics.surveys import Surveys, Trial
+from engine.state.change import Cause
+from engine.state.draft import Changes
+from engine.state.world_state import WorldState
+from engine.storage.records import Motion
+
+TICK_S = 1 / 60
+SWITCH = "physics"  # its name among a world's saved values
+_NO_PIECES: tuple[list[Piece], Array] = [], np.zeros(0, rows.POSE)
+
+_Start = Callable[[Moving, Trial], Handover]
+
+
+class Impact(NamedTuple):
+    """Something to hear, and perhaps to throw up dust."""
+
+    point: Float3
+    speed_m_s: float
+    kilograms: float
+    look: int  # of the part that hit
+
+
+@dataclass
+class _Job:
+    start: _Start
+    trial: Trial
+    work: Handover
+    stale: set[Key] = field(default_factory=set)  # the chunks that have changed since it began
+
+
+class Physics:
+    def __init__(self, state: WorldState, budgets: PhysicsBudgets) -> None:
+        self.state, self.budgets = state, budgets
+        self.wakes = False  # whether edits disturb anything
+        self.paused = bool(state.motion) and state.can_redo  # moving on would end redo
+        # The game sets these from its own thread.
+        self.focus: Float3 | None = None  # where the player is
+        self.pusher: Pusher | None = None
+        self.shown_revision: float = math.inf  # a new piece waits until its lifting is on screen
+        # And reads these: the pieces with their poses, and what they have hit.
+        self.placed = _NO_PIECES
+        self.impacts: deque[Impact] = deque(maxlen=64)
+        self._changes, self._surveys = state.feed.subscribe(), Surveys(state)
+        self._moving: Moving | None = None
+        self._strikes: deque[_Start] = deque(maxlen=16)  # a flood of hits leaves some harmless
+        self._jobs: dict[str, _Job] = {}
+        self._reading_ahead: Iterator[None] = iter(())
+        state.consequences = self._consequences
+
+    @property
+    def switched_on(self) -> bool:
+        return self.state.meta.get(SWITCH) is True
+
+    @property
+    def at_rest(self) -> bool:
+        return not self.state.motion
+
+    def switch(self, on: bool) -> None:
+        self.wakes = on
+        self.state.remember(SWITCH, on)
+
+    def resume(self) -> None:
+        """Go on after an undo or a redo. Once anything moves, there is nothing left to redo."""
+        self._follow()
+        self.paused = False
+
+    def simulate(self, seconds: float, progress: Progress = no_progress) -> bool:
+        """Let so much time pass, as fast as can be, stopping early at rest. True if all is."""
+        self.resume()
+        ticks = math.ceil(round(seconds / TICK_S, 6)) if self.switched_on else 0
+        for done in range(ticks):
+            progress(done / ticks)
+            while self.work(time.perf_counter() + 0.1):
+                progress(done / ticks)
+            if self.at_rest:
+                break
+            self.tick()
+        return self.at_rest
+
+    def is_moving(self) -> bool:
+        """Whether a tick would move anything."""
+        with self._in_step() as moving:
+            moving.bodies.admit(self.focus, self.shown_revision)
+            return moving.bodies.moving or any(moving.sand.within_reach(self.focus))
+
+    def tick(self, deadline: float = math.inf) -> bool:
+        """Move everything on. False if loading what that needs took all the time: call again."""
+        with self._in_step() as moving:
+            bodies, sand, trial = moving.bodies, moving.sand, Trial(self._surveys)
+            bodies.admit(self.focus, self.shown_revision)
+            if not (bodies.load_ground(deadline) and sand.load(moving.ticks, self.focus, deadline)):
+                return False
+            moving.ticks += 1
+            for hit in bodies.step(TICK_S, self.pusher):
+                piece, speed_m_s = bodies.bodies[hit.number].piece, hit.speed / VOXELS_PER_M
+                look = piece.main_look(LEAVES if hit.cushioned else SOLID)
+                self.impacts.append(Impact(float3(hit.point), speed_m_s, piece.mass, look))
+                self._strikes += handovers.strikes_of(hit, moving)
+            moving.note_losses(trial, sand.step(trial))
+            moving.publish(trial)
+            return True
+
+    def work(self, deadline: float) -> bool:
+        """Get on with the jobs. Returns whether there may be more to do."""
+        with self._in_step() as moving:
+            while lane := self._next_lane(moving):
+                job = self._jobs[lane]
+                try:
+                    next(job.work)
+                    while time.perf_counter() < deadline:
+                        next(job.work)
+                    return True
+                except StopIteration as end:
+                    commit = end.value
+                del self._jobs[lane]
+                if not job.stale.isdisjoint(job.trial.read):  # in one go, or it might never end
+                    commit = finish(job.start(moving, Trial(self._surveys)))
+                commit()
+                self._follow()
+                if time.perf_counter() > deadline:
+                    return True
+            return False
+
+    def read_ahead(self, deadline: float) -> bool:
+        """Use idle time to get to know a tree that is being cut. Returns whether there is more."""
+        with self._in_step():
+            return any(time.perf_counter() > deadline for _ in self._reading_ahead)
+
+    def _follow(self) -> None:
+        for change in self._changes.take():
+            self._surveys.follow(change)
+            if change.cause in (Cause.UNDO, Cause.REDO):
+                self.paused = True
+                self._forget()
+            self.paused &= change.cause is not Cause.EDIT
+            if moving := self._moving:
+                moving.bodies.ground_changed(change.chunks)
+                moving.sand.follow(change)
+                if change.cause is Cause.EDIT and change.motion:
+                    moving.load_tables()
+            for job in self._jobs.values():
+                job.stale.update(change.chunks)
+
+    @contextmanager
+    def _in_step(self) -> Iterator[Moving]:
+        """Be up to date on the way in. After an error, go back to what was last published."""
+        try:
+            self._follow()
+            self._moving = moving = self._moving or Moving(self.state, self._surveys, self.budgets)
+            moving.focus, revision = self.focus, self.state.feed.revision
+            yield moving
+            if self.placed is _NO_PIECES or self.state.feed.revision != revision:
+                pieces = [body.piece for body in moving.bodies.bodies.values()]
+                self.placed = pieces, moving.bodies.poses.copy()
+        except BaseException:
+            self._forget()
+            raise
+
+    def _forget(self) -> None:
+        self._moving, self.placed, self._jobs = None, _NO_PIECES, {}
+        self._strikes.clear()
+
+    def _consequences(self, edits: Sequence[Edit], changes: Changes) -> Motion:
+        with suppress(DamagedRecord):  # damage nearby must not stop the edit itself
+            self._follow()
+            trial, most = Trial(self._surveys, changes), self.budgets.piece_chunks
+            if not self.wakes:
+                return without_waking(trial, self.state.motion)
+            motion = with_waking(edits, trial, self.state.motion, most)
+            self._surveys.expect(trial)
+            self._reading_ahead = read_ahead(self._surveys, list(changes)[:8], most)
+            return motion
+        return {}
+
+    def _next_lane(self, moving: Moving) -> str | None:
+        """Starts jobs as needed. A landing gives way to whatever the player is waiting to see."""
+        if "urgent" not in self._jobs:
+            if len(moving.blasts):
+                self._begin("urgent", handovers.explode, moving)
+            elif self._strikes:
+                self._begin("urgent", self._strikes.popleft(), moving)
+            elif moving.within_reach(moving.seeds["voxel"]).any() and moving.room > 0:
+                self._begin("urgent", handovers.lift_cut_off, moving)
+        if not self._jobs and (resting := moving.bodies.at_rest()):
+            moving.bodies.hold(resting[0], landing=True)
+            self._begin("landing", partial(handovers.land_piece, resting[0]), moving)
+        return "urgent" if "urgent" in self._jobs else next(iter(self._jobs), None)
+
+    def _begin(self, lane: str, start: _Start, moving: Moving) -> None:
+        trial = Trial(self._surveys)
+        self._jobs[lane] = _Job(start, trial, start(moving, trial))

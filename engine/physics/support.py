@@ -1,0 +1,145 @@
+"""What holds what up: a search from part to part, lowest first, until it reaches bedrock."""
+
+import heapq
+import itertools
+from collections.abc import Generator, Iterator, Mapping
+from enum import Enum, auto
+from functools import cache
+from typing import NamedTuple, TypeVar
+
+from engine.content.table import RIGID
+from engine.core.coords import CHUNK, Int3, Key, chunk_origin, shifted
+from engine.physics.parts import ABOVE, BELOW, DIRECTIONS, FACES, HERE
+from engine.physics.surveys import Volume, beside
+
+T = TypeVar("T")
+Work = Generator[None, None, T]  # long work, which yields wherever it can be put off
+
+_SIDES = [n for n in FACES if n not in (BELOW, ABOVE)]
+
+
+def finish(work: Work[T]) -> T:
+    """Do some work in one go."""
+    while True:
+        try:
+            next(work)
+        except StopIteration as end:
+            return end.value
+
+
+class Part(NamedTuple):
+    key: Key
+    label: int
+
+
+class Hold(Enum):
+    GROUND = auto()
+    NONE = auto()
+    TOO_LARGE = auto()  # the search gave up. It neither falls, nor is known to be held
+
+
+@cache
+def _directions(borders: int) -> list[int]:
+    return [n for n in range(len(DIRECTIONS)) if (borders >> n) & 1]
+
+
+def key_of(voxel: Int3) -> Key:
+    return 0, voxel[0] // CHUNK, voxel[1] // CHUNK, voxel[2] // CHUNK
+
+
+def part_at(volume: Volume, voxel: Int3) -> Part | None:
+    label = volume.at(key := key_of(voxel)).parts.label_at(*(n % CHUNK for n in voxel))
+    return None if label is None else Part(key, label)
+
+
+def voxel_of(volume: Volume, part: Part) -> Int3:
+    index = volume.at(part.key).parts.first_voxels[part.label]
+    return shifted(chunk_origin(part.key), (index >> 10, (index >> 5) & 31, index & 31))
+
+
+def kind_of(volume: Volume, part: Part) -> int:
+    return volume.at(part.key).parts.kinds[part.label]
+
+
+def holders(volume: Volume, part: Part, direction: int) -> list[Part]:
+    """The parts of the chunk in one direction that a part is joined to, or rests on."""
+    key = beside(part.key, direction)
+    links = volume.at(part.key).held_by(volume.at(key), direction)
+    return [Part(key, label) for label in links.get(part.label, ())]
+
+
+def loads(volume: Volume, part: Part) -> Iterator[Part]:
+    """The parts that rest on one."""
+    for key, direction in ((part.key, HERE), (beside(part.key, ABOVE), BELOW)):
+        for label, under in volume.at(key).held_by(volume.at(part.key), direction).items():
+            if part.label in under:
+                yield Part(key, label)
+
+
+def joined_to(volume: Volume, start: Part) -> Work[list[Part]]:
+    """A part, and all of its kind that is joined to it."""
+    found, seen, kind = [start], {start}, kind_of(volume, start)
+    for part in found:
+        for direction in _directions(volume.at(part.key).parts.borders[part.label]):
+            for other in holders(volume, part, direction) if direction != HERE else ():
+                if other not in seen and kind_of(volume, other) == kind:
+                    seen.add(other)
+                    found.append(other)
+        yield
+    return found
+
+
+class Support:
+    """Answers for one state of a volume, and remembers its answers.
+
+    `anchors` are voxels, by chunk, whose parts count as held.
+    """
+
+    def __init__(
+        self, volume: Volume, most_chunks: int, anchors: Mapping[Key, list[Int3]] | None = None
+    ) -> None:
+        self.known: dict[Part, Hold] = {}
+        self._volume, self._most_chunks, self._anchors = volume, most_chunks, anchors or {}
+
+    def hold_of(self, start: Part) -> Work[Hold]:
+        came_from: dict[Part, Part | None] = {start: None}
+        ways: list[tuple[int, int, Part, int]] = []  # to look from a part in a direction, by height
+        chunks, order, reached = set(), itertools.count(), [start]
+        while reached or ways:
+            for part in reached:
+                chunks.add(part.key)
+                hold = self.known.get(part) or self._own_hold(part, len(chunks))
+                if hold is Hold.NONE:
+                    continue
+                if hold:
+                    return self._mark_path(part, came_from, hold)
+                for n in _directions(self._volume.at(part.key).parts.borders[part.label]):
+                    x, y, z = DIRECTIONS[n]
+                    height = 4 * (part.key[2] + y) + abs(x) + abs(z)  # straight down goes first
+                    heapq.heappush(ways, (height, next(order), part, n))
+                yield
+            reached = []
+            if ways:
+                *_, part, direction = heapq.heappop(ways)
+                reached = [p for p in holders(self._volume, part, direction) if p not in came_from]
+                came_from.update(dict.fromkeys(reached, part))
+        self.known.update(dict.fromkeys(came_from, Hold.NONE))
+        return Hold.NONE
+
+    def _own_hold(self, part: Part, chunks_searched: int) -> Hold | None:
+        volume = self._volume
+        parts = volume.at(part.key).parts
+        ways = [HERE, BELOW, *(_SIDES if parts.kinds[part.label] == RIGID else ())]
+        touched = (beside(part.key, n) for n in ways if (parts.borders[part.label] >> n) & 1)
+        anchors = (part_at(volume, voxel) for voxel in self._anchors.get(part.key, ()))
+        if any(map(volume.is_bedrock, touched)) or part in anchors:
+            return Hold.GROUND
+        return Hold.TOO_LARGE if chunks_searched > self._most_chunks else None
+
+    def _mark_path(self, end: Part, came_from: dict[Part, Part | None], hold: Hold) -> Hold:
+        if hold is Hold.TOO_LARGE:
+            self.known = dict.fromkeys(came_from, hold) | self.known
+        part: Part | None = end
+        while part:
+            self.known[part], part = hold, came_from[part]
+        return hold

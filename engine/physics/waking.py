@@ -1,0 +1,121 @@
+"""What follows when the world loses voxels: plants go, and some things are cut off."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from functools import cache, partial
+
+import numpy as np
+
+from engine.content.table import RIGID, WOOD, block_table
+from engine.core.coords import CHUNK, Int3, Key, int3
+from engine.core.voxel import Array
+from engine.physics.lifting import leaves_of, stray_leaves, uproot_plants
+from engine.physics.parts import DIRECTIONS
+from engine.physics.rows import SEED
+from engine.physics.support import (
+    Hold,
+    Part,
+    Support,
+    finish,
+    joined_to,
+    key_of,
+    kind_of,
+    loads,
+    part_at,
+    voxel_of,
+)
+from engine.physics.surveys import Trial, Volume, beside
+from engine.state.change import ChangeKind
+
+
+def after_losses(trial: Trial, keys: list[Key], seeds: Array, most_chunks: int) -> Array:
+    """The seeds of all that waits to fall, now that these chunks have changed. Uproots plants."""
+    keys = [key for key in keys if _may_have_lost(trial, key)]
+    waiting: dict[Key, list[Int3]] = defaultdict(list)
+    for voxel in map(int3, seeds["voxel"][seeds["leaves"] == 0].tolist()):
+        waiting[key_of(voxel)].append(voxel)
+    rigid = [(voxel, 0) for voxel in _cut_off(trial, keys, most_chunks, waiting)]
+    leaves = [(voxel, 1) for voxel in stray_leaves(trial, keys, most_chunks)]
+    uproot_plants(trial, keys)
+    return np.concatenate([still_waiting(trial, seeds), np.array(rigid + leaves, SEED)])
+
+
+def still_waiting(trial: Trial, seeds: Array) -> Array:
+    """Those seeds whose voxel is still there."""
+    kept = np.ones(len(seeds), bool)
+    for n, voxel in enumerate(map(int3, seeds["voxel"].tolist())):
+        if key_of(voxel) in trial.changed and not seeds["leaves"][n]:
+            kept[n] = bool((part := part_at(trial, voxel)) and kind_of(trial, part) == RIGID)
+    return seeds[kept]
+
+
+def _may_have_lost(trial: Trial, key: Key) -> bool:
+    """It spares the inside of a large build from being generated and searched."""
+    changed = trial.changes[key]
+    if changed.kind == ChangeKind.DATA:
+        return False
+    after = changed.after
+    if after.is_uniform and block_table().roles[after.words(key).item(0) & 0xFF] & RIGID:
+        return False
+    return trial.base.at(key).roles != 0
+
+
+def _cut_off(
+    trial: Trial, keys: list[Key], most_chunks: int, waiting: Mapping[Key, list[Int3]]
+) -> list[Int3]:
+    """A voxel of each rigid whole that was held before a trial, and is not held in it.
+
+    `waiting` are voxels of wholes that were cut off earlier and are yet to fall. So is anything
+    that is cut off from those.
+    """
+    before, after = Support(trial.base, most_chunks, waiting), Support(trial, most_chunks)
+    suspects = list(dict.fromkeys(part for key in keys for part in _suspects(trial, key)))
+    seen, found, propped = set(), [], cache(partial(_is_propped, trial.base, most_chunks))
+    for suspect in suspects:
+        if suspect in seen or finish(after.hold_of(suspect)) is not Hold.NONE:
+            continue
+        seen.update(whole := finish(joined_to(trial, suspect)))
+        suspects += [load for part in whole for load in loads(trial, part) if load not in seen]
+        origins = [origin for part in whole for origin in _origins(trial, part)]
+        if kind_of(trial, suspect) != RIGID or not origins:
+            continue  # sand finds its own way down
+        if any(finish(before.hold_of(part)) is Hold.GROUND for part in origins) or (
+            before.known[origins[0]] is Hold.NONE
+            and propped(min(finish(joined_to(trial.base, origins[0]))))
+            and not _is_propped(trial, most_chunks, suspect)
+        ):
+            found.append(voxel_of(trial, suspect))
+    return found
+
+
+def _is_propped(volume: Volume, most_chunks: int, part: Part) -> bool:
+    """A felled tree may lie on its crown, with no wood on the ground. What is sawn off it falls."""
+    whole = finish(joined_to(volume, part))
+    if not any(volume.at(key).roles & WOOD for key, _ in whole):
+        return False
+    return finish(leaves_of(volume, whole, most_chunks))[1].shared
+
+
+def _origins(trial: Trial, part: Part) -> list[Part]:
+    """The parts that a part's voxels belonged to before."""
+    if part.key not in trial.changed:
+        return [part]
+    origins, _ = trial.at(part.key).compared_with(trial.base.at(part.key))
+    return [Part(part.key, label) for label in origins.get(part.label, ())]
+
+
+def _suspects(trial: Trial, key: Key) -> Iterator[Part]:
+    """The parts that a chunk's lost voxels may have been holding."""
+    old, new, changed = trial.base.at(key), trial.at(key), trial.changes[key]
+    if not (shrunk := new.compared_with(old)[1]):
+        return
+    for direction, toward in enumerate(DIRECTIONS):
+        ends = zip(toward, changed.lo, changed.hi, strict=True)
+        reached = all(not way or (hi == CHUNK if way > 0 else lo == 0) for way, lo, hi in ends)
+        if reached and any((old.parts.borders[label] >> direction) & 1 for label in shrunk):
+            other, back = beside(key, direction), len(DIRECTIONS) - 1 - direction
+            if trial.is_bedrock(other):
+                continue
+            for label, borders in enumerate(trial.at(other).parts.borders):
+                if (borders >> back) & 1:
+                    yield Part(other, label)

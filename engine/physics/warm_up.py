@@ -1,0 +1,108 @@
+"""Loads the kernels that physics needs, so that no edit waits for a compiler."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from multiprocessing.process import BaseProcess
+
+import numpy as np
+import psutil
+
+from engine.content.table import LEAVES, LOOSE, PLANT, RIGID, block_table
+from engine.core.coords import CHUNK
+from engine.core.jit import is_compiled
+from engine.core.voxel import CHUNK_SHAPE
+from engine.physics import damage, grains, starts
+from engine.physics.landing import land
+from engine.physics.lifting import split
+from engine.physics.looks import shrunk
+from engine.physics.obstacles import stamp_box
+from engine.physics.piece import measure
+from engine.physics.rows import SEED
+from engine.physics.support import finish
+from engine.physics.surveys import Alone, Trial
+from engine.physics.waking import after_losses
+from engine.storage.chunk import Chunk
+
+_KEY = (0, 0, 0, 0)
+
+
+def _sample() -> np.ndarray:
+    """A floor with a rod standing on it, and a voxel of each other role."""
+    roles, voxels = block_table().roles, np.zeros(CHUNK_SHAPE, np.uint32)
+    voxels[:, 0] = voxels[9, :9, 9] = (roles == RIGID).argmax()
+    voxels[1:4, 1, 1] = [(roles == role).argmax() for role in (LOOSE, LEAVES, PLANT)]
+    return voxels
+
+
+def load_waking_kernels() -> None:
+    """Those that an edit needs."""
+    trial, cut = Trial(Alone({_KEY: Chunk(_sample())})), _sample()
+    cut[9, 4, 9] = 0
+    trial.put(_KEY, cut)
+    after_losses(trial, [_KEY], np.zeros(0, SEED), 8)
+
+
+def load_moving_kernels() -> None:
+    world, voxels = Trial(Alone({_KEY: Chunk(_sample())})), _sample()
+    voxels[9, 4, 9] = 0
+    piece = finish(measure(finish(split({_KEY: Chunk(voxels)}, 8))[0]))
+    assert piece
+    finish(land(world, piece, starts.where_it_stood(piece), insist=True))
+    finish(damage.strike(world, [_KEY], damage.blow_of_blast(np.zeros(3), CHUNK), 2))
+    stamp_box(np.zeros(3), np.eye(3), np.zeros(3), np.zeros((2, 3), np.int64), voxels.copy())
+    shrunk({_KEY: Chunk(voxels)}, _KEY, 1)
+    pool, nobody = grains.new_pool(1), np.zeros((0, 27), np.int64)
+    grains.move_grains(pool, grains.rules(), nobody, np.zeros(0, np.int64))
+    grains.wake_around(pool, block_table().roles, nobody)
+
+
+def _all_compiled() -> bool:
+    return is_compiled(stamp_box, grains.wake_around)
+
+
+class Loader:
+    """Loads all the kernels in the background.
+
+    Compiling them in the game's process would make its frames stutter, so the first time another
+    process does that, at a low priority.
+    """
+
+    def __init__(self) -> None:
+        self._compiler: BaseProcess | None = None
+        if not _all_compiled():
+            self._compiler = multiprocessing.get_context("spawn").Process(
+                target=_compile, daemon=True
+            )
+            self._compiler.start()
+        self._closing = False
+        self._thread = threading.Thread(target=self._load, name="kernels", daemon=True)
+        self._thread.start()
+
+    def close(self) -> None:
+        self._closing = True
+        if self._compiler:
+            self._compiler.terminate()
+        self._thread.join()
+
+    def _load(self) -> None:
+        if self._compiler:
+            self._compiler.join()
+        for load in (load_waking_kernels, load_moving_kernels):
+            if not self._closing and _all_compiled():
+                load()
+
+
+def _compile() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the game ends it
+    threading.Thread(target=_end_with_the_game, daemon=True).start()
+    psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 15))
+    load_waking_kernels()
+    load_moving_kernels()
+
+
+def _end_with_the_game() -> None:
+    if game := multiprocessing.parent_process():
+        game.join()
+        os._exit(1)
