@@ -22,11 +22,60 @@ def knock(seconds: float, hz: float, decay_s: float) -> np.ndarray:
     return np.sin(2 * np.pi * hz * time * (1 - time)) * np.exp(-time / decay_s)
 
 
+def ring(seconds: float, partials_hz: tuple[float, ...], decay_s: float) -> np.ndarray:
+    """A struck object. Its higher partials die sooner."""
+    time = np.arange(int(seconds * RATE)) / RATE
+    fades = (np.exp(-time * (1 + n / 2) / decay_s) / (1 + n / 2) for n in range(len(partials_hz)))
+    return np.sum(
+        [np.sin(2 * np.pi * hz * time) * fade for hz, fade in zip(partials_hz, fades, strict=True)],
+        0,
+    )
+
+
+def clatter(seed: int, sound: np.ndarray, count: int, within_s: float) -> np.ndarray:
+    """A sound, followed by fainter ones of other pitches."""
+    random, result, steps = np.random.default_rng(seed), sound.copy(), np.arange(len(sound))
+    for delay in random.uniform(0.1, 1, count):
+        pitched = (steps - delay * within_s * RATE) * random.uniform(0.75, 1.4)
+        result += 0.5 * (1.1 - delay) * np.interp(pitched, steps, sound, 0, 0)
+    return result
+
+
 def make_sounds(folder: Path) -> None:
     sounds = {
         "dig": (0.30, burst(1, 0.2, 350, 2600, 0.04) + 1.5 * knock(0.2, 95, 0.035)),
         "place": (0.30, burst(2, 0.16, 700, 2200, 0.008) + 3 * knock(0.16, 190, 0.028)),
         "step": (0.14, burst(3, 0.18, 180, 1300, 0.032) + 0.3 * burst(4, 0.18, 2000, 5000, 0.04)),
+        "hit_stone": (
+            0.6,
+            clatter(5, burst(5, 0.4, 300, 3200, 0.018) + 2 * knock(0.4, 130, 0.04), 5, 0.22),
+        ),
+        "hit_soil": (0.55, burst(6, 0.35, 70, 600, 0.06) + 2.5 * knock(0.35, 80, 0.06)),
+        "hit_wood": (
+            0.6,
+            clatter(
+                7, burst(7, 0.45, 500, 2500, 0.008) + 2 * ring(0.45, (210, 470, 820), 0.06), 2, 0.2
+            ),
+        ),
+        "hit_glass": (
+            0.4,
+            clatter(
+                8, burst(8, 0.6, 3000, 9000, 0.01) + ring(0.6, (2350, 3610, 5270), 0.07), 12, 0.4
+            ),
+        ),
+        "hit_metal": (
+            0.45,
+            burst(9, 0.9, 1200, 6000, 0.006) + 1.5 * ring(0.9, (430, 1130, 1870, 2760), 0.3),
+        ),
+        "hit_leaves": (
+            0.4,
+            clatter(10, burst(10, 0.8, 1500, 7000, 0.12), 6, 0.3) + burst(11, 0.8, 90, 400, 0.1),
+        ),
+        "blast": (
+            0.8,
+            2 * burst(12, 1.3, 35, 260, 0.26)
+            + clatter(13, burst(13, 1.3, 300, 3500, 0.04), 9, 0.7),
+        ),
     }
     folder.mkdir(exist_ok=True)
     for name, (peak, samples) in sounds.items():

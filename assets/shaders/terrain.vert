@@ -12,6 +12,9 @@ uniform mat4 p3d_ViewProjectionMatrix;
 uniform mat4 fade_times;  // when each octant began to fade in; then when each began to fade out
 uniform vec4 highlight_corner;
 uniform vec4 highlight_scale;  // 1 / size
+#ifdef PIECE
+uniform vec4 piece_corner;     // xyz: where the tile's textures start; w: its cell's width
+#endif
 
 Point point_at(vec3 position, float range, float cell) {
     Point point;
@@ -37,19 +40,28 @@ Point point_at(vec3 position, float range, float cell) {
 
 void main() {
     float cell;
-    vec3 position = scene_position(p3d_ModelMatrix, cell);
+#ifdef PIECE
+    cell = piece_corner.w;
+    mat3 turn = mat3(p3d_ModelMatrix) / cell;
+    vec3 position = (p3d_ModelMatrix * vec4(cell_position(), 1.0)).xyz;
+    vec3 textured_at = cell_position() * cell + piece_corner.xyz;
+#else
+    const mat3 turn = mat3(1.0);
+    vec3 position = scene_position(p3d_ModelMatrix, cell), textured_at = position;
+#endif
     float range = length(position - eye.xyz);
 
     // Growing each quad by a fraction of a pixel closes the pinholes where quads of different
     // sizes meet. A skirt is pushed back too, so that it never shows through its own ground.
-    vec3 drawn = position + outward() * (is_skirt() ? 0.3e-4 : 1.2e-4) * range;
+    vec3 drawn = position + turn * outward() * (is_skirt() ? 0.3e-4 : 1.2e-4) * range;
     if (is_skirt()) drawn += (position - eye.xyz) * 1e-3;
     gl_Position = p3d_ViewProjectionMatrix * vec4(drawn, 1.0);
 
     Point point = point_at(position, range, cell);
+    point.normal = turn * point.normal;
     float custom = float(is_custom_color() || VIEW == LEVELS);
 #ifndef FAR
-    texel_place = vec4(texture_place(position), custom);
+    texel_place = vec4(texture_place(textured_at), custom);
 #endif
 #if defined(FAR)
     vec4 average = texelFetch(atlas, ivec3(0, 0, is_custom_color() ? 0u : surface.x), 7);

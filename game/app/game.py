@@ -108,8 +108,8 @@ class Game:
         self.running = self.must_save = False
 
     def _begin(self, world: OpenWorld, at: Float3 | None = None) -> None:
-        budgets = self.preferences.settings.streaming
-        self.session = Session(self.app, world, budgets, self.sounds, self.hud.say, at)
+        settings = self.preferences.settings
+        self.session = Session(self.app, world, settings, self.sounds, self.hud.say, at)
         commands = Commands(self.session, self.preferences, self.hud, self.menus, self.keyboard)
         self.controls.attach(self.session, commands, lambda: self.menus.open(self._pause_screen()))
         self._apply_settings()

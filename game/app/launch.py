@@ -15,6 +15,7 @@ import psutil
 from engine.core.coords import Float3
 from engine.core.errors import AssetError, WorldError
 from engine.core.terrain_spec import TerrainSpec
+from engine.physics.simulation import SWITCH
 from engine.storage.folder import create_folder
 from game.errors import GameError
 from game.session.opening import open_world
@@ -58,7 +59,7 @@ def play(
         if fit_screen:
             fit_to_screen(app)
         if new:
-            create_folder(folder, new)
+            create_folder(folder, new, {SWITCH: True})
         world = world or open_world(folder, settings, visitor)
         if not settings_path().exists():
             with contextlib.suppress(OSError):

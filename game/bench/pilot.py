@@ -15,6 +15,7 @@ from game.app.game import Game
 from game.bench import route
 from game.bench.clock import work_clock
 from game.bench.options import Options
+from game.session.live_physics import LivePhysics
 from game.session.opening import open_world
 from game.session.player import FLIGHT_BOOST, FLIGHT_SPEEDS_M_S
 from game.settings.schema import Settings, Video, Workers
@@ -45,6 +46,11 @@ class Pilot:
         self.until(lambda: not self.session.arriving)
         self.player = self.session.player
         self.start_m = to_metres(self.player.character.feet)
+
+    @property
+    def physics(self) -> LivePhysics:
+        assert self.session.physics, "only a visitor has none"
+        return self.session.physics
 
     def frame(self, before: Callable[[], object] = lambda: None) -> None:
         if self._paced:

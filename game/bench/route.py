@@ -41,6 +41,7 @@ class Course(NamedTuple):
 LONG_MEADOWS = Course(2628, 944, 120)  # 660 m
 SHORT_MEADOWS = Course(2788, -1427, 30)  # 260 m
 WOODLAND_PATH = Course(1898, -1288, 240)  # 110 m between the trunks
+CONIFER = (82677, 343, -68410)  # the foot of one that is 11 m tall, in voxels
 
 
 @cache

@@ -20,6 +20,7 @@ PARTS = {
     "walking": "walking.measure",
     "clicking": "clicking.measure",
     "low-flight": "low_flight.measure",
+    "falling": "falling.measure",
     "launching": "launching.launching",
     "many-edits": "launching.many_edits",
     "frame-rate": "frame_rate.measure",

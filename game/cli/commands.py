@@ -14,6 +14,7 @@ from click.core import ParameterSource
 from engine.content.table import block_table
 from engine.core.coords import Float3
 from engine.core.errors import AssetError, Refusal, WorldError, describe_error
+from engine.physics.simulation import SWITCH
 from engine.storage.folder import create_folder, describe, is_world, last_saved
 from engine.terrain.registry import new_terrain
 from game.app import launch
@@ -118,7 +119,7 @@ def play(
 def new(world: str, seed: int | None, terrain: str | None) -> None:
     """Create a world."""
     folder, spec = home.locate(world), new_terrain(seed, terrain or "hills")
-    create_folder(folder, spec)
+    create_folder(folder, spec, {SWITCH: True})
     print(f"Created {folder} with {spec.generator} terrain and seed {spec.seed}")
 
 

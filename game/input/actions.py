@@ -123,6 +123,7 @@ _ALL = (
            line="Brush, shape, select"),
     Action("select", "v", "Select", BUILDING, lambda c: c.toolbox.take_named("Select"),
            line="Brush, shape, select"),
+    Action("blast", "n", "Blast", BUILDING, lambda c: c.toolbox.take_named("Blast")),
     Action("mode", "q", "Place, paint or smooth", BUILDING, lambda c: c.toolbox.next_mode(),
            line="Place, paint, smooth"),
     Action("type_size", "enter", "Type a size", BUILDING, lambda c: c.ask_size()),

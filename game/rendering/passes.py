@@ -20,6 +20,8 @@ from game.rendering.shader_variants import (
     VERTEX_LIT_FAR,
     VERTEX_LIT_NEAR,
     Switches,
+    Variant,
+    piece_variant,
     terrain_variant,
 )
 from game.rendering.shaders import load_shader
@@ -48,6 +50,15 @@ def vertex_lighting(tile: TileKey) -> Switches:
 def pass_state(
     draw_pass: int, view: str, lighting: Switches, fading: bool, highlighted: bool
 ) -> Any:
+    return _state(draw_pass, terrain_variant(draw_pass, view, lighting, fading, highlighted))
+
+
+@cache
+def piece_state(draw_pass: int, view: str, low_quality: bool) -> Any:
+    return _state(draw_pass, piece_variant(draw_pass, view, low_quality))
+
+
+def _state(draw_pass: int, variant: Variant) -> Any:
     attributes = []
     if draw_pass != OPAQUE:
         attributes.append(CullFaceAttrib.make(CullFaceAttrib.M_cull_none))
@@ -57,6 +68,5 @@ def pass_state(
     elif draw_pass == CUTOUT:
         attributes.append(CullBinAttrib.make("cutouts", 0))
     else:
-        attributes.append(CullBinAttrib.make("far" if lighting == VERTEX_LIT_FAR else "near", 0))
-    shader = load_shader(*terrain_variant(draw_pass, view, lighting, fading, highlighted))
-    return RenderState.make(ShaderAttrib.make(shader), *attributes)
+        attributes.append(CullBinAttrib.make("far" if "FAR" in variant.switches else "near", 0))
+    return RenderState.make(ShaderAttrib.make(load_shader(*variant)), *attributes)

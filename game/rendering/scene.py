@@ -16,7 +16,9 @@ from game.rendering.capture import capture
 from game.rendering.daylight import COLOR_NAMES, daylight
 from game.rendering.geometry import screen_grid
 from game.rendering.light_box import LightBox
+from game.rendering.particles import Particles
 from game.rendering.passes import SKY_BIN
+from game.rendering.pieces import Pieces
 from game.rendering.shaders import Uniforms, load_shader
 from game.rendering.shadows import Shadows
 from game.rendering.software import limit_queued_passes, overlap_pixels_with_vertices
@@ -50,6 +52,8 @@ class Scene:
         self.origin: Int3 = (0, 0, 0)
         self.ambience, self.view = Ambience(), "normal"
         self.terrain = Terrain(self.root)
+        self.pieces = Pieces(self.terrain.root)  # there, they cast shadows
+        self.particles = Particles(self.root)
         self.light = LightBox(self.root)
         self._app, self._palette, self._has_sea = app, palette, has_sea
         self._view_m, self._lit_hour, self._colors_sent = 1.0, -1.0, -1
@@ -96,6 +100,7 @@ class Scene:
     def set_view(self, view: str) -> None:
         self.view, self._lit_hour = view, -1.0
         self.terrain.set_style(self.low_quality, view)
+        self.pieces.set_style(self.low_quality, view)
         self._sun.set_shader(load_shader("sun", view=view))
 
     @property
@@ -119,6 +124,7 @@ class Scene:
         self._set_haze(viewpoint.eye[1] / VOXELS_PER_M)
         self._set_daylight(self.ambience.hour)
         self.terrain.set_eye(viewpoint.eye)
+        self.particles.update(self.origin, now)
         self.light.update(viewpoint.eye, self.origin, now)
         if self._shadows:
             self._shadows.update(eye, self._daylight.toward_light, moved or redraw_shadows)
@@ -140,6 +146,7 @@ class Scene:
     def close(self) -> None:
         if self._shadows:
             self._shadows.close()
+        self.pieces.close()
         self.terrain.close()
         self.root.remove_node()
         self.light.close()

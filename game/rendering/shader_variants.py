@@ -48,6 +48,12 @@ def terrain_variant(
     return Variant("terrain", switches + _PASS_SWITCHES[draw_pass], view)
 
 
+def piece_variant(draw_pass: int, view: str, low_quality: bool) -> Variant:
+    return Variant(
+        "terrain", VERTEX_LIT * low_quality + ("PIECE",) + _PASS_SWITCHES[draw_pass], view
+    )
+
+
 @cache
 def all_variants() -> frozenset[Variant]:
     either = (False, True)
@@ -55,9 +61,10 @@ def all_variants() -> frozenset[Variant]:
     return frozenset(
         (
             *itertools.starmap(terrain_variant, terrain),
+            *itertools.starmap(piece_variant, itertools.product(_PASS_SWITCHES, VIEWS, either)),
             *(Variant("sky", switches, view) for switches in ((), ("NIGHT",)) for view in VIEWS),
             *(Variant("sun", (), view) for view in VIEWS),
-            *map(Variant, ("flat", "ghost", "panel", "shadow")),
+            *map(Variant, ("flat", "ghost", "panel", "particles", "shadow")),
         )
     )
 

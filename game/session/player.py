@@ -91,6 +91,9 @@ class Player:
     def sees_water(self) -> bool:
         return is_water(self._world, self.viewpoint.eye)
 
+    def make_room(self) -> bool:
+        return self.character.make_room(self._world)
+
     def clearance(self) -> Box:
         """Where nothing may be built: the character, with a margin."""
         lo, hi = self.character.voxels()

@@ -6,11 +6,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from engine.core.boxes import size_of
 from engine.core.coords import VOXELS_PER_M, Float3
+from engine.editing.shapes import Shape
 from engine.state.editor import Editor
-from engine.streaming.budgets import Budgets
 from game.rendering.scene import Ambience
 from game.session.aimed_voxels import AimedVoxels
+from game.session.effects import Effects
+from game.session.live_physics import LivePhysics
 from game.session.opening import OpenWorld
 from game.session.player import Player, Steering, open_air
 from game.session.previews import Previews
@@ -19,11 +22,13 @@ from game.session.spawner import Spawner
 from game.session.world_view import WorldView
 from game.settings.home import backup_folder
 from game.settings.player_state import Pose, SavedTools, WorldPreferences, load_bookmarks
+from game.settings.schema import Settings
 from game.tools.context import ToolAction, ToolContext
 from game.tools.toolbox import Toolbox
 
 DAY_S = 20 * 60
 _REMEMBER_EVERY_S = 1.0
+_WIDEST_BURST = 70  # voxels
 _RESTING_SPEED = 0.2 * VOXELS_PER_M
 _FINEST_TO_BUILD = 1  # the tools are put away at speeds whose finest level is coarser
 
@@ -33,7 +38,7 @@ class Session:
         self,
         app: Any,
         world: OpenWorld,
-        budgets: Budgets,
+        settings: Settings,
         sounds: Sounds,
         say: Callable[[str], None],
         at: Float3 | None = None,
@@ -43,13 +48,18 @@ class Session:
         saved = self.state.meta.get("habits")
         self.world_preferences, saved_tools = WorldPreferences.load(saved), SavedTools.load(saved)
         self.bookmarks = load_bookmarks(self.state.meta.get("bookmarks"))
-        self._unstuck_at = 0  # the last edit that the player has been checked against
+        self._unstuck_at = 0  # the last change that the player has been checked against
         self._remembered_at, self._aiming = 0.0, False
 
-        self.world_view = WorldView(app, world, budgets)
+        self.world_view = WorldView(app, world, settings.streaming)
         self.streamer, self.scene = self.world_view.streamer, self.world_view.scene
         self.editor = Editor(self.state, say)
-        voxels = open_air if self.visitor else self.streamer.clearance.chunk
+        self.effects = Effects(self.scene.particles, sounds, self.state.palette)
+        self.physics: LivePhysics | None = None
+        if not self.visitor:
+            report = self.streamer.queue.report
+            self.physics = LivePhysics(self.editor, self.streamer, settings.physics, report)
+        voxels = self.physics.obstacles.chunk if self.physics else open_air
         self.player = Player(voxels, saved_tools.gear, on_step=lambda: sounds.play("step"))
         aimed = AimedVoxels(self.state, self.streamer)
         self.context = ToolContext(
@@ -98,6 +108,7 @@ class Session:
         self.editor.poll()
         if not self.arriving:
             self.streamer.take_collision_results()
+            self._meet_physics()
             self._free_if_buried()
             self.player.move(steering, seconds)
         self.world_view.camera.set_speed(math.hypot(*self.player.character.velocity), seconds)
@@ -130,6 +141,7 @@ class Session:
             self._remember()
         player_idle = self.world_view.camera.speed < _RESTING_SPEED and not self.toolbox.tool.action
         self.streamer.update(1000 * (time.perf_counter() - frame_began), player_idle, seconds)
+        self.world_view.place_pieces()
 
     def save(self) -> None:
         """Finish every edit and wait for the disk. Raises a WorldError if that fails."""
@@ -151,20 +163,33 @@ class Session:
     def close(self) -> None:
         """Call `save` first."""
         self.editor.close()
+        if self.physics:
+            self.physics.close()
         self.scene.close()
         self._world.close()
 
-    def _before_edit(self, action: ToolAction) -> None:
-        self._sounds.play("dig" if action == "dig" else "place")
+    def _before_edit(self, action: ToolAction, shape: Shape) -> None:
+        if action in ("dig", "blast") and (aim := self.toolbox.tool.aim):
+            width = sorted(size_of(*shape.bounds()))[1]
+            self.effects.dig(aim, min(width, _WIDEST_BURST), action == "blast")
+        else:
+            self._sounds.play("dig" if action == "dig" else "place")
         self._world.pool.expect_edit()
 
+    def _meet_physics(self) -> None:
+        if self.physics:
+            self.physics.update(self.player.character)
+            while impacts := self.physics.physics.impacts:
+                self.effects.impact(impacts.popleft(), self.player.viewpoint.eye)
+
     def _free_if_buried(self) -> None:
-        """An undo may have filled the hole that the player stood in."""
-        edited_at = self.edited_at
-        if edited_at > self._unstuck_at and self.player.knows_surroundings:
-            self._unstuck_at = edited_at
-            if self.player.is_stuck:
-                self.spawner.unstick()
+        """An undo may have filled the hole that the player stood in, or a piece come down."""
+        revision, edited_at = self.state.feed.revision, self.edited_at
+        if revision > self._unstuck_at and self.player.knows_surroundings:
+            by_an_edit, self._unstuck_at = edited_at > self._unstuck_at, revision
+            stuck = self.player.is_stuck and (by_an_edit or not self.player.make_room())
+            if stuck and self.player.character.is_stuck(self.streamer.clearance.chunk):
+                self.spawner.unstick()  # not for a piece alone, which will move on
 
     def _remember(self) -> None:
         self._remembered_at, context = time.perf_counter(), self.context

@@ -20,11 +20,15 @@ class Sounds:
             for path in (ASSETS / "sounds").glob("*.wav")
         }
         self._played = dict.fromkeys(self._sounds, 0.0)
+        self._loudness = dict.fromkeys(self._sounds, 0.0)
 
-    def play(self, name: str) -> None:
+    def play(self, name: str, loudness: float = 1.0, pitch: float = 1.0) -> None:
         now = time.perf_counter()
-        if self.volume and now > self._played[name] + _LEAST_GAP_S:
+        # A sound is cut off when it is played again, so a crash must not give way to a tick.
+        fading = self._loudness[name] * 0.02 ** (now - self._played[name])
+        if self.volume and now > self._played[name] + _LEAST_GAP_S and loudness >= fading:
+            self._loudness[name] = loudness
             self._played[name], sound = now, self._sounds[name]
-            sound.set_volume(self.volume)
-            sound.set_play_rate(random.uniform(0.88, 1.12))
+            sound.set_volume(self.volume * loudness)
+            sound.set_play_rate(pitch * random.uniform(0.88, 1.12))
             sound.play()

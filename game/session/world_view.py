@@ -20,6 +20,7 @@ from game.session.opening import OpenWorld
 from game.settings.quality import Quality
 
 _MOST_DEATHS = 6
+_PIECE_CHUNKS = 40  # that a moving piece is drawn with, at a detail of 1
 
 
 class WorldView:
@@ -36,6 +37,7 @@ class WorldView:
 
     def configure(self, quality: Quality, field_of_view: float) -> None:
         self.camera.far_m, self.camera.detail = quality.view_m, quality.detail
+        self.streamer.pieces.most_chunks = round(_PIECE_CHUNKS * quality.detail**2)
         self.scene.configure(quality, field_of_view)
 
     def avoid_rejected_shaders(self, use_low_quality: Callable[[], None]) -> str | None:
@@ -63,6 +65,11 @@ class WorldView:
         if self.pool.deaths >= MOST_FAILURES:  # no one job need have failed that often
             self.streamer.queue.report_failure(Failure(KEEPS_DYING))
 
+    def place_pieces(self) -> None:
+        """Call after streaming, so that they come and go in the same frame as their voxels."""
+        shown = self.streamer.pieces.shown
+        self.scene.pieces.update(shown, self.state.motion, self.scene.origin, self._now)
+
     def wait(self, viewpoint: Viewpoint, done: Callable[[], bool], seconds: float) -> bool:
         """Load as fast as the workers can, until something is so or the time is up."""
         give_up = time.perf_counter() + seconds
@@ -72,6 +79,7 @@ class WorldView:
             self.streamer.catch_up()
             if (finished := done()) or time.perf_counter() > give_up:
                 self.scene.update(viewpoint, self._now)
+                self.place_pieces()
                 return finished
             time.sleep(0.004 if self.streamer.tiles.uploads.nbytes else 0.02)
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from engine.core.fields import Validated, checked
 from engine.meshing.registry import MESHERS
+from engine.physics.budgets import PhysicsBudgets
 from engine.streaming.budgets import Budgets
 from game.input.bindings import Bindings, check_bindings, default_bindings, with_choices
 from game.settings.quality import QUALITIES, Quality
@@ -58,6 +59,7 @@ class Settings:
     controls: ControlSettings = field(default_factory=ControlSettings)
     sound: Sound = field(default_factory=Sound)
     streaming: Budgets = field(default_factory=Budgets)
+    physics: PhysicsBudgets = field(default_factory=PhysicsBudgets)
     workers: Workers = field(default_factory=Workers)
     keys: Bindings = field(default_factory=default_bindings)
 

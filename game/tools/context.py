@@ -11,7 +11,7 @@ from engine.core.coords import Float3, Key
 from engine.core.rotations import MIRRORED
 from engine.core.voxel import Array, look_of
 from engine.editing.clipboard import Clip, reoriented
-from engine.editing.modes import Dig, DigTurf, Edit, Fill, Mode, Paint, Place, Smooth
+from engine.editing.modes import Blast, Dig, DigTurf, Edit, Fill, Mode, Paint, Place, Smooth
 from engine.editing.profiles import Mirrored
 from engine.editing.shapes import Box, Shape
 from engine.state.change import Stroke
@@ -19,7 +19,7 @@ from engine.state.editor import Editor
 from game.settings.player_state import SavedTools
 from game.tools.aim import Plane
 
-ToolAction = Literal["dig", "dig turf", "place", "paint", "smooth"]
+ToolAction = Literal["dig", "dig turf", "blast", "place", "paint", "smooth"]
 
 MODES: tuple[ToolAction, ...] = ("place", "paint", "smooth")  # what the place action can do
 SNAPS = (1, 5, 25)  # voxels
@@ -53,7 +53,7 @@ class ToolContext:
         saved_tools: SavedTools,
         clearance: Callable[[], Box],
         say: Callable[[str], None],
-        on_edit: Callable[[ToolAction], None],
+        on_edit: Callable[[ToolAction, Shape], None],
     ) -> None:
         self.editor, self.voxels, self.say = editor, voxels, say
         self.clearance, self._on_edit = clearance, on_edit
@@ -108,7 +108,7 @@ class ToolContext:
     def apply(self, edits: list[Edit], action: ToolAction, stroke: Stroke | None = None) -> None:
         """The one way from the tools to the world."""
         self.editor.edit(edits, stroke)
-        self._on_edit(action)
+        self._on_edit(action, edits[-1].shape)
 
     def _edits(self, shape: Shape, action: ToolAction) -> Iterator[Edit]:
         look, clearance = self.look, self.clearance()
@@ -122,6 +122,7 @@ class ToolContext:
         modes: dict[ToolAction, Mode] = {
             "dig": Dig(),
             "dig turf": DigTurf(),
+            "blast": Blast(),
             # Under a mask there is no air to fill, so placing replaces the masked material.
             "place": Place(look) if self.mask is None else Fill(look),
             "paint": Paint(look),

@@ -3,6 +3,7 @@
 from enum import Enum, auto
 
 from game.tools.beam import BeamTool
+from game.tools.blast import BlastTool
 from game.tools.box import BoxTool
 from game.tools.brush import CubeBrush, CylinderBrush, SphereBrush
 from game.tools.cylinder import CylinderTool
@@ -33,6 +34,7 @@ TOOLS: dict[type[Tool], Group] = {
     RampTool: Group.SHAPE,
     RoofTool: Group.SHAPE,
     SelectTool: Group.OTHER,
+    BlastTool: Group.OTHER,
     PasteTool: Group.HIDDEN,  # it needs the clipboard, which is not saved
 }
 

@@ -94,6 +94,8 @@ class Hud:
             return "", "", "Visiting: you can fly through everything, and change nothing"
         modifiers = [
             session.player.orbit and self._orbit_hint(),
+            session.physics and not session.physics.on and "Physics off",
+            session.physics and session.physics.paused and "Physics paused until the next edit",
             context.snap > 1 and f"Snap {describe(context.snap)}",
             context.plane and "Plane locked",
             context.symmetry and "Mirrored",
@@ -105,7 +107,7 @@ class Hud:
         hand = [tool.name, tool.size_text(), *([doing] if tool.uses_material else [])]
         hint = tool.hint if session.world_preferences.help else ""
         hint = re.sub(r"{([\w ]+)}", lambda actions: keyboard.cap(*actions[1].split()), hint)
-        return hint, "   ·   ".join(aid for aid in modifiers if aid), "   ·   ".join(hand)
+        return hint, "   ·   ".join(str(aid) for aid in modifiers if aid), "   ·   ".join(hand)
 
     def _orbit_hint(self) -> str:
         turns, leaves = self._keyboard.all_caps("orbit_drag"), self._keyboard.cap("orbit")

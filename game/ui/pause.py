@@ -38,6 +38,7 @@ class PauseScreen(Screen):
             "Back up this world": session.back_up,
             "Quit" if session.visitor else "Save and quit": quit_,
         }
+        self._physics = session.physics
         self._buttons_scroller = Scroller()
         self._lines = partial(control_lines, keyboard=keyboard, visitor=session.visitor)
 
@@ -66,10 +67,18 @@ class PauseScreen(Screen):
         )
 
     def _button_rows(self, canvas: Canvas) -> list[Row]:
+        *buttons, last = self._buttons.items()
         return [
             Row(38, partial(canvas.button, label=label, on_click=action, chosen=n == 0))
-            for n, (label, action) in enumerate(self._buttons.items())
+            for n, (label, action) in enumerate([*buttons, *self._physics_buttons(), last])
         ]
+
+    def _physics_buttons(self) -> list[tuple[str, Callable[[], None]]]:
+        if (physics := self._physics) is None:
+            return []
+        words = "Physics is on" if physics.on else "Physics is off"
+        resume = [("Resume physics", physics.resume)] * physics.paused
+        return [(words, partial(physics.switch, not physics.on)), *resume]
 
     def _draw_clock(self, canvas: Canvas, area: Rect) -> None:
         hour, runs = self._world_preferences.hour, self._world_preferences.time_runs

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Protocol
 
 from engine.core.files import delete_folder, move
+from engine.physics.simulation import SWITCH
 from engine.storage.folder import create_folder, last_saved, lock_folder
 from engine.terrain.registry import GENERATORS, new_terrain
 from game.errors import GameError
@@ -99,7 +100,7 @@ class NewWorldScreen(Screen):
 
     def __init__(self, menus: Menus, host: Host) -> None:
         super().__init__(menus)
-        self._host, self._terrain = host, "hills"
+        self._host, self._terrain, self._physics = host, "hills", True
         self.fields = [
             Field("Name"),
             Field("Seed: a number or a word, or nothing for a surprise", longest=19),
@@ -124,7 +125,7 @@ class NewWorldScreen(Screen):
             number = int(seed) if seed else None
         except ValueError:
             number = zlib.crc32(seed.encode())
-        create_folder(folder, new_terrain(number, self._terrain))
+        create_folder(folder, new_terrain(number, self._terrain), {SWITCH: self._physics})
         self._host.switch_to(folder)
 
     def _terrain_rows(self, canvas: Canvas, width: float) -> list[Row]:
@@ -133,4 +134,6 @@ class NewWorldScreen(Screen):
             Choice(name.title(), partial(choose, name), name == self._terrain)
             for name in GENERATORS
         ]
-        return button_rows(canvas, choices, width, 36)
+        words = "Physics on: things fall" if self._physics else "Physics off: nothing falls"
+        switch = Choice(words, partial(setattr, self, "_physics", not self._physics), False)
+        return button_rows(canvas, choices, width, 36) + button_rows(canvas, [switch], width, 36)

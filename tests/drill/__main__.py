@@ -1,7 +1,7 @@
 """The checks that are too long for the quick suite: python -m tests.drill [PART ...]
 
-The parts are limits, kills, soak and platforms. With none named, all are run. `platforms` stands
-for windows, wayland, opengl and arm64, and `windows` for windows-tests and windows-play.
+The parts are limits, kills, falls, soak and platforms. With none named, all are run. `platforms`
+stands for windows, wayland, opengl and arm64, and `windows` for windows-tests and windows-play.
 """
 
 import signal
@@ -11,6 +11,7 @@ import time
 import traceback
 from pathlib import Path
 
+from tests.drill.falls import falls
 from tests.drill.kills import kills
 from tests.drill.limits import limits
 from tests.drill.platforms import arm64, opengl, wayland, windows
@@ -32,6 +33,7 @@ def on_a_display(part, *arguments):
 PARTS = {
     "limits": limits,
     "kills": on_a_display(kills, 200),
+    "falls": on_a_display(falls, 6),
     "soak": on_a_display(soak, 20),
     "windows-tests": windows.engine_tests,
     "windows-play": windows.play,

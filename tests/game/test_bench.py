@@ -12,6 +12,8 @@ from game.bench import route
 from game.bench.checkout import THIS_CHECKOUT, Checkout, find_checkout
 from game.bench.figures import Figure, compared, print_table
 from game.bench.forest import find_forest
+from game.bench.options import Options
+from game.bench.processes import in_window
 from game.bench.run import run
 from game.bench.turns import medians_by_turns
 from game.errors import GameError
@@ -152,6 +154,11 @@ def test_editing_through_the_api_against_a_checkout():
 
 def test_flying_offscreen(opengl):
     assert targets_of("flying")["Frames of that flight with ground missing"] == "<= 0"
+
+
+def test_ticks_are_timed(no_screen, tmp_path):
+    tick_ms, frames = in_window("falling.ticks_and_frames", Options(tmp_path, scale=0.02), "pieces")
+    assert 0 < tick_ms < math.inf and 0 < frames < math.inf
 
 
 def test_every_preset(opengl):

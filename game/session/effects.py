@@ -1,0 +1,60 @@
+"""What is heard and thrown up when the player digs, or something hits."""
+
+import math
+
+from engine.content.palette import Palette
+from engine.content.table import block_table
+from engine.core.coords import VOXELS_PER_M, Float3, float3
+from engine.physics.simulation import Impact
+from game.rendering.particles import Burst, Particles
+from game.session.sounds import Sounds
+from game.tools.aim import Aim
+
+M = VOXELS_PER_M
+_LEAST_DUSTY_JOULES = 25
+_FULL_VOLUME_WITHIN_M = 4
+
+
+class Effects:
+    def __init__(self, particles: Particles, sounds: Sounds, palette: Palette) -> None:
+        self._particles, self._sounds, self._palette = particles, sounds, palette
+
+    def dig(self, aim: Aim, width: int, blast: bool = False) -> None:
+        """`width` is of the hole, in voxels."""
+        self._sounds.play("blast" if blast else "dig")
+        if aim.value is None:
+            return
+        outward = [aim.face.outward * (axis == aim.face.axis) for axis in range(3)]
+        place = float3(n + 0.5 + way for n, way in zip(aim.voxel, outward, strict=True))
+        way = float3(0.7 * n + up for n, up in zip(outward, (0, 0.45, 0), strict=True))
+        floor = place[1] - (width / 3 if outward[1] > 0 else 2 * M)
+        speed, chip = (
+            (5 * M, 2.6) if blast else ((1.1 + width / 40) * M, min(0.5 + width / 16, 1.8))
+        )
+        share = min(0.15 + width / 24, 1)
+        for n in range(3 if blast else 1):
+            color, radius = self._color(aim.value), width / 2 * (1 + 0.3 * n)
+            self._particles.throw(
+                Burst(place, color, way, speed / (1 + n), radius, floor, chip, share)
+            )
+
+    def impact(self, impact: Impact, ear: Float3) -> None:
+        """The larger a thing is, the deeper and louder it sounds."""
+        sound = block_table().by_material[impact.look & 0xFF].sound
+        joules = impact.kilograms * impact.speed_m_s**2 / 2
+        nearness = _FULL_VOLUME_WITHIN_M / max(
+            math.dist(impact.point, ear) / M, _FULL_VOLUME_WITHIN_M
+        )
+        loudness = min(0.16 * joules**0.25, 3) * nearness
+        pitch = min(max((8 / impact.kilograms) ** 0.15, 0.42), 1.9)
+        self._sounds.play(f"hit_{sound}", min(loudness, 1), pitch)
+        if joules > _LEAST_DUSTY_JOULES:
+            radius, speed = min(2.2 * joules**0.27, 45), min(0.4 * impact.speed_m_s, 3) * M
+            chip, share = min(0.8 + radius / 20, 2.5), min(radius / 25, 1)
+            color = self._color(impact.look)
+            self._particles.throw(
+                Burst(impact.point, color, (0, 0.8, 0), speed, radius, impact.point[1], chip, share)
+            )
+
+    def _color(self, voxel: int) -> tuple[float, ...]:
+        return tuple((self._palette.rgb[voxel & 0xFFFF] / 255).tolist())

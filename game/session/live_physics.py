@@ -1,0 +1,75 @@
+"""Physics during play: its switch, its thread, and how it meets the player."""
+
+from collections.abc import Callable
+
+from engine.collision.character import Character
+from engine.core.coords import float3
+from engine.core.errors import WorldError, describe_error
+from engine.physics.bodies import Pusher
+from engine.physics.budgets import PhysicsBudgets
+from engine.physics.obstacles import Obstacles
+from engine.physics.runner import Runner
+from engine.physics.simulation import SWITCH, Physics
+from engine.physics.warm_up import Loader
+from engine.state.editor import Editor
+from engine.streaming.manager import Streamer
+
+
+class LivePhysics:
+    def __init__(
+        self,
+        editor: Editor,
+        streamer: Streamer,
+        budgets: PhysicsBudgets,
+        report: Callable[[str], None],
+    ) -> None:
+        self._state, self._editor, self._streamer, self._report = (
+            editor.state,
+            editor,
+            streamer,
+            report,
+        )
+        self.obstacles = Obstacles(streamer.clearance.chunk)
+        self.physics = Physics(self._state, budgets)
+        self.runner = Runner(self.physics)
+        self._loader: Loader | None = None
+        self._woken_for: object = None
+        if SWITCH not in self._state.meta:
+            report("Physics is off in this world, so nothing falls. Its switch is in the menu")
+        self.switch(self.on)
+
+    @property
+    def on(self) -> bool:
+        return self.physics.switched_on
+
+    @property
+    def paused(self) -> bool:
+        """Whether an undo or a redo has left something hanging in mid-motion."""
+        return self.on and self.physics.paused and not self.physics.at_rest
+
+    def switch(self, on: bool) -> None:
+        self.physics.switch(on)
+        self._loader = self._loader or (Loader() if on else None)
+
+    def resume(self) -> None:
+        self._editor.run(self.physics.resume)
+
+    def update(self, character: Character) -> None:
+        """Call in each frame of play, before the character moves."""
+        physics, (lo, hi) = self.physics, character.box()
+        physics.focus, physics.shown_revision = character.eye, self._streamer.shown_revision
+        physics.pusher = Pusher(lo, hi, float3(character.velocity))
+        self.obstacles.update(*physics.placed, lo, hi)
+        if (situation := (self._state.edited_at, self.on, physics.paused)) != self._woken_for:
+            self._woken_for = situation
+            self.runner.wake()
+        failure, self.runner.failure = self.runner.failure, None
+        if isinstance(failure, WorldError):
+            self._report(f"Physics is held up: {describe_error(failure)}")
+        elif failure:
+            raise failure
+
+    def close(self) -> None:
+        self.runner.close()
+        if self._loader:
+            self._loader.close()

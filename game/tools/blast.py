@@ -1,0 +1,44 @@
+"""The blast tool: it digs a crater, and with physics on it breaks and throws what is around."""
+
+from engine.core.errors import Refusal
+from engine.editing.profiles import Primitive, Round
+from game.tools.aim import Aim, box_of, centred_span
+from game.tools.context import ToolAction, ToolContext
+from game.tools.sizes import describe, stepped
+from game.tools.tool import Preview, Tool
+
+_SMALLEST, _LARGEST = 10, 100  # voxels across the crater
+
+
+class BlastTool(Tool):
+    name = "Blast"
+    hint = "{dig} sets it off. With physics on, it breaks and throws what is around the crater."
+    uses_material = False
+    size_prompt = "Crater size in cm"
+
+    def __init__(self, context: ToolContext) -> None:
+        super().__init__(context)
+        self.size = 50
+
+    def crater(self, aim: Aim) -> Primitive:
+        return Primitive(*box_of([centred_span(n, self.size, 1) for n in aim.voxel]), Round())
+
+    def press(self, action: ToolAction) -> None:
+        if self.aim:
+            self.context.commit((self.crater(self.aim), "blast"))
+
+    def scroll(self, by: int) -> None:
+        self.size = max(stepped(self.size, by, _LARGEST), _SMALLEST)
+
+    def type_size(self, voxels: list[int]) -> None:
+        if len(voxels) > 1 or not all(_SMALLEST <= size <= _LARGEST for size in voxels):
+            raise Refusal(
+                f"A blast has one size, from {describe(_SMALLEST)} to {describe(_LARGEST)}"
+            )
+        self.size = voxels[0] if voxels else self.size
+
+    def preview(self) -> Preview:
+        return Preview(alters=self.crater(self.aim)) if self.aim else Preview()
+
+    def size_text(self) -> str:
+        return describe(self.size)
