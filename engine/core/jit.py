@@ -58,7 +58,9 @@ def share_compiled() -> float:
 
 def is_compiled(*kernels: Any) -> bool:
     """Whether some process has put these in the cache."""
-    return {f"{each.__module__}.{each.__qualname__}" for each in kernels} <= _CACHE_FOLDERS.kernels()
+    return {
+        f"{each.__module__}.{each.__qualname__}" for each in kernels
+    } <= _CACHE_FOLDERS.kernels()
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -16,7 +16,7 @@ rng = random.Random(7)
 def kill_game(display, folder, worker_kills):
     """Edit in a real window, kill its workers now and then, and at last kill the game."""
     with World.open(folder) as world:
-        number = killing.last_number(world)
+        number, world.physics = killing.last_number(world), False  # or a notice tells of the switch
     with Window(display, folder.parent, folder, "--at", "0,1.7,0") as window:
         window.ask("from tests.support.killing import numbered_edit; 0")
         made, family = {}, window.family

@@ -23,7 +23,14 @@ from engine.storage.chunk import PRISTINE, Chunk
 from engine.storage.codec import decode, encode
 from engine.storage.database import Database
 from engine.storage.folder import describe
-from engine.storage.records import pack_chunk, pack_step, pack_value, unpack_chunk, unpack_step
+from engine.storage.records import (
+    Step,
+    pack_chunk,
+    pack_step,
+    pack_value,
+    unpack_chunk,
+    unpack_step,
+)
 from tests.support import killing
 from tests.support.disk import full_disk
 from tests.support.fuzz import mutations
@@ -79,9 +86,11 @@ def test_fuzzed_chunks_and_steps_decode_or_are_refused(data):
     runs = data.draw(mutations(zlib.decompress(encoded[1:])))
     step = data.draw(
         mutations(
-            msgpack.unpackb(pack_step(7, {(0, 1, 2, 3): Chunk(encoded), (0, 4, 5, 6): PRISTINE}))[
-                -1
-            ]
+            msgpack.unpackb(
+                pack_step(
+                    7, Step({(0, 1, 2, 3): Chunk(encoded), (0, 4, 5, 6): PRISTINE}, {"sand": b"x"})
+                )
+            )[-1]
         )
     )
     with contextlib.suppress(DamagedRecord):
@@ -94,7 +103,7 @@ def test_fuzzed_chunks_and_steps_decode_or_are_refused(data):
             == encoded
         )
     with contextlib.suppress(DamagedRecord):
-        assert all(key[0] == 0 for key in unpack_step(7, seal([7], step)))
+        assert all(key[0] == 0 for key in unpack_step(7, seal([7], step)).chunks)
 
 
 def test_a_compression_bomb_is_not_unpacked():

@@ -33,10 +33,11 @@ def test_a_flight_through_a_release_1_world_with_physics_on_changes_nothing(disp
     with World.open(copy_of("world-1-builds", home / "old")) as world:
         before, world.physics = builds_state(world), True
     with Window(display, home, "old", "--at", "1610.4,13,-1403") as window:
-        window.ask("player.character.flying = True; 0")
-        window.x("keydown", "w")
-        window.wait("player.character.feet[2] > -1392 * 50")
-        window.x("keyup", "w")
+        for z in range(-1403, -1391, 2):
+            window.ask(
+                f"player.character.flying = True; player.character.put_eye_at((80_520, 850, {50 * z}))"
+            )
+            window.frames()
         assert window.ask("[session.physics.on, session.state.feed.revision]") == [True, 0]
     with World.open(home / "old") as world:
         assert builds_state(world) == before and world.redo()
