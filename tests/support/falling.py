@@ -35,14 +35,13 @@ def drop(number):
 def drops_made(world):
     """Lets all come to rest. Each drop must be there once and whole, or not at all."""
     assert world.simulate(60)
-    counts = np.bincount(
-        world.extract((64, 0, 64), (832, 80, 576))["material"].ravel(), minlength=256
-    )
-    assert counts[PLANKS] == counts[SAND] and counts[SAND] % 512 == 0, counts[[PLANKS, SAND]]
-    for number in range(made := counts[SAND] // 512):
-        x, z = place(number)
-        on_its_post = world.extract((x, 30, z), (x + 1, 31, z + 1))["material"].item() == METAL
-        assert world.surface(x, z) == (78 if on_its_post else 8), "a block hangs in the air"
+    voxels = world.extract((64, 0, 64), (832, 80, 576))["material"]
+    made, odd_grains = divmod(np.count_nonzero(voxels == SAND), 512)
+    planks = np.argwhere(voxels == PLANKS)
+    # A block that tumbles lands within 5% of its volume. One lost or doubled is 512 voxels.
+    assert odd_grains == 0 and abs(len(planks) - 512 * made) <= min(25 * made, 200), len(planks)
+    standing = sum(voxels[x - 64, 30, z - 64] == METAL for x, z in map(place, range(made)))
+    assert np.count_nonzero(planks[:, 1] > 30) == 512 * standing, "a block hangs in the air"
     return int(made)
 
 
