@@ -59,21 +59,28 @@ CALLS = {
 }
 
 
-@pytest.mark.parametrize("name", CALLS)
-def test_an_interrupt_at_any_line_leaves_the_world_and_its_history_whole(tmp_path, name):
+@pytest.mark.parametrize(
+    ("name", "edits_on"), [*((name, False) for name in CALLS), ("edit", True), ("undo", True)]
+)
+def test_an_interrupt_at_any_line_leaves_the_world_and_its_history_whole(tmp_path, name, edits_on):
+    """A history that is wrong only in memory does no harm until the next edit saves it."""
     (call, made), outcomes = CALLS[name], set()
+    last = [4] if edits_on else []
+    unmade, made = [0, 22, 20, *last], [*made, *last]
     World.create(tmp_path, terrain="empty").close()
     for line in itertools.count():
         with World.open(tmp_path) as world:
             world.fill(ROW, "brick")
             world.fill(ROW, "planks")
             interrupted = interrupted_at(line, lambda: call(world))
+            if edits_on:
+                world.fill(ROW, "sand")
         with World.open(tmp_path) as world:
             outcomes.add(seen := tuple(history(world)))
-        assert list(seen) in ([0, 22, 20], made), line
+        assert list(seen) in (unmade, made), line
         if not interrupted:
             break
-    assert line > 10 and outcomes == {(0, 22, 20), tuple(made)} and not check(tmp_path).problems
+    assert line > 10 and outcomes == {tuple(unmade), tuple(made)} and not check(tmp_path).problems
 
 
 def interrupt_after(lock, seconds):
