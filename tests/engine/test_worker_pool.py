@@ -104,6 +104,7 @@ def test_the_pause_for_an_edit_ends_on_time_though_the_system_clock_ticks_slowly
         pool.submit(SMALL_JOB, (Tier.REST, 0))
     pool.expect_edit()
     now += pool_module._QUIET_S + 0.001
+    monkeypatch.setattr(pool._changed, "wait", lambda left_s: pytest.fail(f"{left_s} s too long"))
     assert len(pool._next_batch()) == 2
 
 
