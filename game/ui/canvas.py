@@ -154,10 +154,20 @@ class Canvas:
         return text.get_num_rows() * text.font.line_height * pixels / self.surface.scale
 
     def pill(
-        self, x: float, y: float, words: str, size: float = theme.BODY, color: Color = theme.INK
+        self,
+        x: float,
+        y: float,
+        words: str,
+        size: float = theme.BODY,
+        color: Color = theme.INK,
+        margin: float = 0,
     ) -> float:
-        """Centred text on a backing that keeps it readable over the world. Returns its height."""
-        width = min(self.width_of(words, size) + 1, self.whole.width * 0.7)
+        """Centred text on a backing that keeps it readable over the world. Returns its height.
+
+        It wraps so as to leave `margin` free at each side, if `x` is the middle of the window.
+        """
+        room = min(self.whole.width * 0.7, self.whole.width - 2 * margin - 20)
+        width = min(self.width_of(words, size) + 1, room)
         height = self.height_of(words, width, size) + 8
         self.panel(Rect(x - width / 2 - 10, y, width + 20, height), theme.GLASS, 8)
         self.text(x, y + 4 + 0.68 * size, words, size, color, "center", wrap=width)

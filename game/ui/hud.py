@@ -17,6 +17,7 @@ from game.ui.statistics import resident_bytes, statistics
 from game.ui.surface import Surface
 
 _SLOT = 46
+_STATISTICS_WIDTH = 280
 _SLOW_EDIT_S = 0.5
 _STATISTICS_EVERY_S = 0.5
 
@@ -42,6 +43,7 @@ class Hud:
         self.notices: deque[tuple[str, float]] = deque(maxlen=3)  # and when each goes
         self._keyboard = keyboard
         self._idle_at = self._measured_at = 0.0
+        self._help_width = 0.0  # as it was last drawn
         self._measurer = ThreadPoolExecutor(1, "statistics")  # listing processes reads many files
         self._resident = self._measurer.submit(int)
         self._crosshair = Part(surface, _draw_crosshair)
@@ -72,7 +74,8 @@ class Hud:
         keys = self._keyboard.bindings, self._keyboard.layout  # what names a key changes with them
         self._hotbar.show(building and (tuple(context.hotbar), context.slot, keys))
         self._status.show(playing and self._status_lines(session))
-        self._help.show(playing and session.world_preferences.help and (session.visitor, keys))
+        helping = playing and session.world_preferences.help
+        self._help.show(helping and (session.visitor, keys))
         self._saving.show(session.edits_unsaved and not state.failure)
         if context.caught_up or session.visitor or session.toolbox.tool.action:
             self._idle_at = now
@@ -80,8 +83,11 @@ class Hud:
         self._progress.show(playing and slow and (round(session.progress, 2),))
         failure = state.failure
         warning = failure and f"Saving has failed: {failure}. Your edits are kept; trying again."
-        self._notices.show((warning, *(words for words, until in self.notices if until > now)))
-        if not (self.show_statistics and playing):
+        notices = warning, *(words for words, until in self.notices if until > now)
+        measuring = self.show_statistics and playing
+        corner_width = max(self._help_width * helping, _STATISTICS_WIDTH * measuring)
+        self._notices.show((notices, corner_width))
+        if not measuring:
             self._statistics.show(None)
         elif now > self._measured_at + _STATISTICS_EVERY_S and self._resident.done():
             self._statistics.show(statistics(session, self._frames_s, self._resident.result()))
@@ -116,7 +122,8 @@ class Hud:
     def _draw_help(self, canvas: Canvas, content: Any) -> None:
         lines = controls_list.control_lines(canvas, self._keyboard, content[0], corner=True)
         keys_width = controls_list.keys_width(canvas, lines)
-        area = Rect(12, 12, keys_width + 160, len(lines) * controls_list.LINE + 16)
+        self._help_width = keys_width + 160
+        area = Rect(12, 12, self._help_width, len(lines) * controls_list.LINE + 16)
         canvas.panel(area, theme.GLASS, 8)
         controls_list.draw_controls(canvas, area.inset(8), lines, keys_width)
 
@@ -161,7 +168,9 @@ def _draw_status(canvas: Canvas, lines: tuple[str, str, str]) -> None:
 
 
 def _draw_statistics(canvas: Canvas, rows: list[tuple[str, str]]) -> None:
-    area = Rect(canvas.whole.right - 292, 12, 280, len(rows) * 17 + 18)
+    area = Rect(
+        canvas.whole.right - _STATISTICS_WIDTH - 12, 12, _STATISTICS_WIDTH, len(rows) * 17 + 18
+    )
     canvas.panel(area, theme.GLASS, 8)
     names, values = ("\n".join(column) for column in zip(*rows, strict=True))
     canvas.text(area.x + 10, area.y + 15, names, theme.SMALL, theme.FAINT, pitch=17)
@@ -186,9 +195,12 @@ def _draw_loading(canvas: Canvas, progress: tuple[str, float]) -> None:
     canvas.text(x, y + 38, progress[0], color=theme.FAINT, align="center")
 
 
-def _draw_notices(canvas: Canvas, notices: tuple[str | None, ...]) -> None:
-    y = 14.0
+def _draw_notices(canvas: Canvas, content: tuple[tuple[str | None, ...], float]) -> None:
+    """At the top, between the panels in the corners."""
+    (notices, corner_width), y = content, 14.0
     for n, words in enumerate(notices):
         if words:
             ink = theme.INK if n else theme.ALARM
-            y += 4 + canvas.pill(canvas.whole.middle[0], y, words, color=ink)
+            y += 4 + canvas.pill(
+                canvas.whole.middle[0], y, words, color=ink, margin=corner_width + 20
+            )

@@ -1,5 +1,6 @@
 """What keys and buttons do in the game, as they come and when rebound, with no window."""
 
+import math
 import re
 
 import pytest
@@ -8,6 +9,7 @@ from engine import Box
 from game.input.keyboard import Event
 from game.settings.schema import Settings
 from game.tools.registry import TOOLS
+from tests.support.window import wait_for
 
 
 @pytest.fixture
@@ -88,6 +90,20 @@ def test_the_help_and_the_hints_name_what_is_bound(builder, bind, monkeypatch):
     assert not re.search(r"(?i)click|wheel|middle-|button|[{}]", words)
     assert all(each in words for each in ("Hold Z or J", "Depth: N  Y", "hold Mouse 4 to turn"))
     assert "F7" in shown
+
+
+@pytest.mark.parametrize("corner", ["_help", "_statistics"])
+def test_a_long_notice_keeps_clear_of_the_panels_in_the_corners(builder, monkeypatch, corner):
+    hud = builder.game.hud
+    monkeypatch.setattr(builder.session.world_preferences, "help", corner == "_help")
+    monkeypatch.setattr(hud, "show_statistics", corner == "_statistics")
+    monkeypatch.setattr(hud, "notices", [("The disk is full. " * 20, math.inf)])
+    panel, notice = (getattr(hud, part).canvas.root for part in (corner, "_notices"))
+    wait_for(lambda: (builder.game.frame(), panel.get_tight_bounds())[1])
+    (left, right), (start, end) = (
+        [p.x for p in each.get_tight_bounds()] for each in (panel, notice)
+    )
+    assert right < start or end < left
 
 
 def test_the_key_that_opens_the_tools_closes_them(builder, bind):
