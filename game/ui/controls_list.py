@@ -11,7 +11,7 @@ from game.ui.canvas import Canvas, Rect
 
 LINE = 21  # the height of one
 OVERHANG = 6  # how far a line may reach beyond each side of its area
-_MOST_KEYS_WIDTH, _GAP = 140, 10
+_MOST_KEYS_WIDTH, _MOST_BRIEF_KEYS_WIDTH, _GAP = 160, 140, 10
 
 
 class Line(NamedTuple):
@@ -48,7 +48,9 @@ def _lines_of(
     """The fewest lines in which the keys fit, and it is plain which key is whose."""
 
     def fits(keys: str) -> bool:
-        return canvas.width_of(keys, theme.SMALL) <= _MOST_KEYS_WIDTH
+        return canvas.width_of(keys, theme.SMALL) <= (
+            _MOST_BRIEF_KEYS_WIDTH if brief else _MOST_KEYS_WIDTH
+        )
 
     bound = [keyboard.bindings[action.id] for action in actions]
     if len(set(map(len, bound))) == 1:

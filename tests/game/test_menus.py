@@ -182,6 +182,14 @@ def test_mouse_buttons_are_bound_and_keys_removed_on_the_keys_screen(game, menu,
     assert menu.menus.stack == [screen]
 
 
+@pytest.mark.parametrize("visitor", [False, True])
+def test_the_pause_menu_lists_nothing_twice(game, menu, visitor):
+    from game.ui.controls_list import control_lines
+
+    words = [line.words for line in control_lines(menu.menus.canvas, game.keyboard, visitor)]
+    assert sorted(words) == sorted(set(words))
+
+
 def test_the_pause_menu_shows_long_bindings_whole(game, menu, monkeypatch):
     chosen = {"slot_3": "ctrl+mouse5", "look_up": [], "undo": ["ctrl+page_down", "ctrl+wheel_down"]}
     monkeypatch.setattr(game.keyboard, "bindings", Settings().changed("keys", **chosen).keys)
