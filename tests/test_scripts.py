@@ -110,7 +110,7 @@ def test_requires_python_allows_the_same_versions(verdict):
         assert allowed == (verdict(**LINUX, python=(3, minor)) is None)
 
 
-@pytest.mark.parametrize("name", ["play.py", "supported.py"])
+@pytest.mark.parametrize("name", ["play.py", "check.py", "supported.py"])
 def test_the_refusal_needs_no_syntax_that_python_2_lacks(name):
     nodes = ast.walk(
         ast.parse((ROOT / "scripts" / name).read_text("ascii"), feature_version=(3, 4))
