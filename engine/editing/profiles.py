@@ -13,6 +13,7 @@ from engine.editing.shapes import ROUNDING, Coverage, Shape
 
 Points = tuple[Array, ...]  # the x, y and z of voxel centres, counted from the box's low corner
 Spans = list[tuple[float, float]]  # the first and last of those centres along each axis
+_WEDGES = 64
 
 
 class Profile(Protocol):
@@ -48,6 +49,25 @@ class Round:
             return Coverage.NONE
         farthest = math.hypot(*[max(-a, b) for a, b in ends])
         return Coverage.ALL if farthest < 1 - ROUNDING else Coverage.SOME
+
+
+@dataclass(frozen=True)
+class Ragged:
+    """A ball with a broken outline: it is many wedges, each of which reaches its own distance."""
+
+    seed: int
+
+    def holds(self, points: Points, size: Int3) -> Array:
+        random = np.random.default_rng(self.seed)
+        ways, reaches = random.normal(size=(3, _WEDGES)), random.uniform(0.68, 1, _WEDGES)
+        ways /= np.linalg.norm(ways, axis=0)
+        offsets = np.broadcast_arrays(*(2 * p / n - 1 for p, n in zip(points, size, strict=True)))
+        along = np.stack(offsets, axis=-1, dtype=np.float32) @ ways.astype(np.float32)
+        flat_ended = along.max(axis=-1) <= reaches[along.argmax(axis=-1)]
+        return flat_ended & Round().holds(points, size)
+
+    def coverage(self, spans: Spans, size: Int3) -> Coverage:
+        return Coverage.NONE if Round().coverage(spans, size) is Coverage.NONE else Coverage.SOME
 
 
 @dataclass(frozen=True)

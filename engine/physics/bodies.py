@@ -63,7 +63,7 @@ class Body:
 
 class Bodies:
     def __init__(self, surveys: Surveys, budgets: PhysicsBudgets) -> None:
-        self.bodies: dict[int, Body] = {}  # in the order of `poses`
+        self.by_number: dict[int, Body] = {}  # in the order of `poses`
         self.poses, self._tracks = np.zeros(0, POSE), np.zeros(0, _TRACK)
         self._surveys, self._budgets = surveys, budgets
         self._dynamics: Dynamics | None = None
@@ -73,14 +73,14 @@ class Bodies:
 
     @property
     def moving(self) -> bool:
-        return any(body.node is not None and not body.landing for body in self.bodies.values())
+        return any(body.node is not None and not body.landing for body in self.by_number.values())
 
     def pose_of(self, number: int) -> Any:
         """A view, until a body is added or removed."""
         return self.poses[self._row(number)]
 
     def add(self, piece: Piece, pose: Any, shown_by: int = 0) -> None:
-        self.bodies[int(pose["id"])] = Body(piece, shown_by)
+        self.by_number[int(pose["id"])] = Body(piece, shown_by)
         track = np.zeros(1, _TRACK)
         track["radius"], track["hit_at"] = piece.radius, -math.inf
         track["thickness"] = max(np.ptp(piece.core, axis=0).min(), 2)
@@ -89,13 +89,13 @@ class Bodies:
 
     def remove(self, number: int) -> None:
         kept = self.poses["id"] != number
-        self._detach(self.bodies.pop(number))
+        self._detach(self.by_number.pop(number))
         self.poses, self._tracks = self.poses[kept], self._tracks[kept]
-        if not self.bodies:
+        if not self.by_number:
             self._start_afresh(None)
 
     def set_velocity(self, number: int, velocity: Array, spin: Array) -> None:
-        pose, body = self.pose_of(number), self.bodies[number]
+        pose, body = self.pose_of(number), self.by_number[number]
         pose["velocity"], pose["spin"] = velocity, spin
         if body.landing:
             self.hold(number, False)
@@ -104,7 +104,7 @@ class Bodies:
 
     def hold(self, number: int, landing: bool) -> None:
         """Hold a body still, or let it go again."""
-        body = self.bodies[number]
+        body = self.by_number[number]
         self._detach(body)
         body.landing, self._tracks["still_s"][self._row(number)] = landing, 0
         if self._dynamics:
@@ -116,8 +116,8 @@ class Bodies:
         return still["id"][still["position"][:, 1].argsort(kind="stable")].tolist()
 
     def touches_another(self, number: int) -> bool:
-        nodes = {body.node for body in self.bodies.values()}
-        node = self.bodies[number].node
+        nodes = {body.node for body in self.by_number.values()}
+        node = self.by_number[number].node
         return bool(self._dynamics and node is not None and nodes & self._dynamics.touching(node))
 
     def ground_changed(self, keys: Iterable[Key]) -> None:
@@ -128,7 +128,7 @@ class Bodies:
 
         With no player, one place is simulated at a time.
         """
-        if not self.bodies:
+        if not self.by_number:
             return
         positions, reach = self.poses["position"], self._budgets.reach_m * M
         centre = np.array(focus) if focus else self._dynamics.origin if self._dynamics else None
@@ -140,7 +140,7 @@ class Bodies:
         ):
             self._start_afresh(centre.round())
         room = self._budgets.pieces
-        for row, body in enumerate(self.bodies.values()):
+        for row, body in enumerate(self.by_number.values()):
             if near[row] and room and body.shown_by <= shown_revision:
                 room -= 1
                 if body.node is None:
@@ -150,7 +150,7 @@ class Bodies:
 
     def load_ground(self, deadline: float) -> bool:
         """Give Bullet the ground that the bodies may reach in a tick. False if time ran out."""
-        bodies = list(self.bodies.values())
+        bodies = list(self.by_number.values())
         for row in np.flatnonzero(self._moved_from("listed") > _SLACK).tolist():
             if bodies[row].node is not None:
                 self._list_ground(row, bodies[row])
@@ -162,7 +162,7 @@ class Bodies:
         return True
 
     def step(self, seconds: float, pusher: Pusher | None) -> list[Hit]:
-        listed = list(self.bodies.values())
+        listed = list(self.by_number.values())
         rows = [n for n, body in enumerate(listed) if body.node is not None and not body.landing]
         if not rows or not self._dynamics:
             return []
@@ -187,7 +187,7 @@ class Bodies:
         return int((self.poses["id"] == number).argmax())
 
     def _start_afresh(self, origin: Array | None) -> None:
-        for body in self.bodies.values():
+        for body in self.by_number.values():
             self._detach(body)
         self._ground, self._missing, self._dynamics = {}, set(), None
         if origin is not None:
@@ -243,7 +243,7 @@ class Bodies:
 
     def _unload_ground(self) -> None:
         assert self._dynamics
-        needed = set().union(*(body.ground for body in self.bodies.values()))
+        needed = set().union(*(body.ground for body in self.by_number.values()))
         for key in sorted(self._ground.keys() - needed):
             if (node := self._ground.pop(key)) is not None:
                 self._dynamics.remove(node)

@@ -57,13 +57,13 @@ def lift_cut_off(moving: Moving, trial: Trial) -> Handover:
 def land_piece(number: int, moving: Moving, trial: Trial) -> Handover:
     """One that lies on another piece waits a while for that to land."""
     bodies = moving.bodies
-    if (body := bodies.bodies.get(number)) is None:
+    if (body := bodies.by_number.get(number)) is None:
         return lambda: None
     insist = body.landings_put_off > _MOST_LANDINGS_PUT_OFF or not bodies.touches_another(number)
     landed = yield from land(trial, body.piece, bodies.pose_of(number).copy(), insist)
 
     def commit() -> None:
-        if bodies.bodies.get(number) is not body or not body.landing:
+        if bodies.by_number.get(number) is not body or not body.landing:
             return
         if landed:
             moving.hand_over(trial, [], gone=number)
@@ -81,13 +81,13 @@ def explode(moving: Moving, trial: Trial) -> Handover:
 
 def strikes_of(hit: Hit, moving: Moving) -> list[Callable[[Moving, Trial], Handover]]:
     """The jobs that a hit calls for, if it is hard enough to do harm."""
-    piece, jobs = moving.bodies.bodies[hit.number].piece, []
+    piece, jobs = moving.bodies.by_number[hit.number].piece, []
 
     def break_through(born: Born) -> None:
         """What a piece has broken does not stop it, and is carried along."""
         for _, pose in born:
             pose["velocity"] = -0.4 * hit.speed * hit.normal
-        if born and hit.number in moving.bodies.bodies:
+        if born and hit.number in moving.bodies.by_number:
             kept = 0.8 * piece.mass / (piece.mass + sum(each.mass for each, _ in born))
             moving.bodies.set_velocity(
                 hit.number, kept * hit.before["velocity"], kept * hit.before["spin"]
@@ -117,7 +117,7 @@ def _strike_world(
 
 def _strike_piece(hit: Hit, blow: damage.Blow, moving: Moving, world: Trial) -> Handover:
     bodies, number = moving.bodies, hit.number
-    if (body := bodies.bodies.get(number)) is None or moving.room < 2:
+    if (body := bodies.by_number.get(number)) is None or moving.room < 2:
         return lambda: None
     trial = Trial(Alone(model := body.piece.model))
     shares = yield from damage.strike(trial, model, blow, min(moving.room, _MOST_FRAGMENTS))
@@ -125,7 +125,7 @@ def _strike_piece(hit: Hit, blow: damage.Blow, moving: Moving, world: Trial) -> 
     pieces = (yield from _pieces([*shares, rest], moving)) if shares else []
 
     def commit() -> None:
-        if bodies.bodies.get(number) is not body or not trial.changes:
+        if bodies.by_number.get(number) is not body or not trial.changes:
             return
         if len(pieces) > 1:
             born = [

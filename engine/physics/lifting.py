@@ -10,13 +10,14 @@ from engine.core.coords import CHUNK, Int3, Key, chunk_origin, column_order, int
 from engine.core.jit import at, kernel, lowest_bit
 from engine.core.voxel import AIR, CHUNK_SHAPE, Array, materials
 from engine.physics.foliage import IN_DOUBT, OUR_WOOD, OURS, Claim, claim_leaves
-from engine.physics.parts import ABOVE, BELOW, DIRECTIONS, FACES, next_stretch, row_bits, stretches
+from engine.physics.parts import ABOVE, BELOW, DIRECTIONS, row_bits
 from engine.physics.rows import Model
 from engine.physics.support import Part, Work, finish, joined_to, key_of, part_at, voxel_of
-from engine.physics.surveys import CELL, CELLS, Alone, Survey, Trial, Volume, beside
+from engine.physics.surveys import CELL, CELLS, Alone, Survey, Trial, Volume, beside, cell_roles_of
 from engine.storage.chunk import Chunk
 
 _TREE_RADIUS = 8  # chunks
+_MARKS = np.array([OURS * bool(n) | OUR_WOOD * bool(n & WOOD) for n in range(256)], np.uint16)
 _NO_ROWS, _NO_CELLS = np.zeros(CHUNK**2, np.int64), np.zeros((CELLS,) * 3, bool)
 
 
@@ -40,22 +41,6 @@ def _find_cargo(voxels: Array, roles: Array, leaves: Array, below: Array, rows: 
             below[x] = rows[row]
             left = left or row_bits(voxels, roles, row, 0xFF) & ~rows[row]
     return left != 0
-
-
-@kernel
-def _mark_cells(voxels: Array, roles: Array, rows: Array, marks: Array, staying: Array) -> None:
-    for row in range(CHUNK**2):
-        steps, x, y = stretches(voxels, row), row >> 5, row & 31
-        while steps:
-            start, end, steps = next_stretch(steps)
-            role = roles[at(voxels[at(x), at(y), at(start)] & 0xFF)]
-            for k in range(start // CELL, (end - 1) // CELL + 1):
-                if (rows[row] >> start) & 1:
-                    marks[at(x // CELL), at(y // CELL), at(k)] |= OURS | OUR_WOOD * (
-                        role & WOOD != 0
-                    )
-                else:
-                    staying[at(x // CELL), at(y // CELL), at(k)] |= role
 
 
 @kernel
@@ -109,9 +94,8 @@ def leaves_of(
 
 def _divide_cells(survey: Survey, rows: Array) -> tuple[Array, Array]:
     """The cells of a chunk that have the voxels in `rows`, as marks; and the roles of the rest."""
-    marks, staying = np.zeros((CELLS,) * 3, np.uint16), np.zeros((CELLS,) * 3, np.uint8)
-    _mark_cells(survey.voxels, block_table().roles, rows, marks, staying)
-    return marks, staying
+    ours, staying = (cell_roles_of(survey.voxels, bits) for bits in (rows, ~rows))
+    return _MARKS[ours], staying
 
 
 def lift_leaves(trial: Trial, voxel: Int3, most_chunks: int) -> Work[Model]:
@@ -145,14 +129,14 @@ def _take(trial: Trial, rows: dict[Key, Array], leaves: dict[Key, Array]) -> Wor
     return model
 
 
-def read_ahead(volume: Volume, start: list[Key], most_chunks: int) -> Iterator[None]:
-    """Survey the tree, if there is one, that rises from some chunks. That is most of lifting it."""
-    found = [key for key in start if volume.at(key).roles & WOOD]
-    seen = set(found)
+def read_ahead(volume: Volume, start: Key, most_chunks: int) -> Iterator[None]:
+    """Survey the tree that rises from a chunk, and all beside it. That is most of lifting it."""
+    found, seen = [start], {start}
     for key in found:
-        for near in (beside(key, n) for n in FACES):
-            within = max(abs(near[1] - found[0][1]), abs(near[3] - found[0][3])) <= _TREE_RADIUS
-            if within and near not in seen and near[2] >= found[0][2] and len(seen) < most_chunks:
+        for direction in range(len(DIRECTIONS)):
+            _, x, y, z = near = beside(key, direction)
+            within = max(abs(x - start[1]), abs(z - start[3])) <= _TREE_RADIUS and y >= start[2] - 1
+            if within and near not in seen and len(seen) < most_chunks:
                 seen.add(near)
                 if (survey := volume.at(near)).roles & (WOOD | LEAVES):
                     found.append(near)

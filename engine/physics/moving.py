@@ -58,7 +58,7 @@ class Moving:
     def set_off_blast(self) -> None:
         """The oldest that waits."""
         self._last_blast, self.blasts = (self.blasts[0], self.ticks), self.blasts[1:]
-        for number in self.bodies.bodies:
+        for number in self.bodies.by_number:
             self._throw(number)
 
     def publish(
@@ -95,7 +95,7 @@ class Moving:
 
     def _throw(self, number: int) -> None:
         if self._last_blast and self.ticks < self._last_blast[1] + _BLAST_LINGERS_TICKS:
-            piece, pose = self.bodies.bodies[number].piece, self.bodies.pose_of(number)
+            piece, pose = self.bodies.by_number[number].piece, self.bodies.pose_of(number)
             if motion := starts.thrown(self.surveys, piece, pose, self._last_blast[0]):
                 self.bodies.set_velocity(number, *motion)
 

@@ -27,6 +27,7 @@ from engine.physics.parts import DIRECTIONS, HERE
 from engine.physics.rows import AWAKE, pack_table
 from engine.physics.surveys import Surveys, Trial, beside, is_inside
 from engine.state.change import Change, ChangeKind
+from engine.state.coarse import MANY_CHUNKS
 from engine.storage.chunk import Chunk
 from engine.terrain.materials import STONE
 
@@ -38,6 +39,8 @@ _CELLS_SHAPE = (CELLS,) * 3
 def disturbed_by(trial: Trial, awake: Awake) -> Awake:
     """What is awake once the grains in, beside and above a trial's changes are too."""
     awake = dict(awake)
+    if len(trial.changes) > MANY_CHUNKS and not _any_loose_near(trial):
+        return awake
     for key, changed in trial.changes.items():
         if changed.kind == ChangeKind.DATA:
             continue
@@ -51,6 +54,13 @@ def disturbed_by(trial: Trial, awake: Awake) -> Awake:
                 if cells.any():
                     _wake(awake, near, cells)
     return awake
+
+
+def _any_loose_near(trial: Trial) -> bool:
+    keys = set(trial.changes)
+    for i, j, k, ways in ((1, 0, 0, (-1, 0, 1)), (0, 1, 0, (0, 1)), (0, 0, 1, (-1, 0, 1))):
+        keys = {(0, x + n * i, y + n * j, z + n * k) for _, x, y, z in keys for n in ways}
+    return any(trial.at(key).roles & LOOSE for key in keys if is_inside(key))
 
 
 def _wake(awake: Awake, key: Key, cells: Array) -> None:

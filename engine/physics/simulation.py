@@ -78,6 +78,7 @@ class Physics:
         # The game sets these from its own thread.
         self.focus: Float3 | None = None  # where the player is
         self.pusher: Pusher | None = None
+        self.threatened: Key | None = None  # a chunk of a tree that the player may be about to cut
         self.shown_revision: float = math.inf  # a new piece waits until its lifting is on screen
         # And reads these: the pieces with their poses, and what they have hit.
         self.placed = _NO_PIECES
@@ -86,7 +87,7 @@ class Physics:
         self._moving: Moving | None = None
         self._strikes: deque[_Start] = deque(maxlen=16)  # a flood of hits leaves some harmless
         self._jobs: dict[str, _Job] = {}
-        self._reading_ahead: Iterator[None] = iter(())
+        self._reading_ahead: tuple[Key | None, Iterator[None]] = None, iter(())
         state.consequences = self._consequences
 
     @property
@@ -134,7 +135,7 @@ class Physics:
                 return False
             moving.ticks += 1
             for hit in bodies.step(TICK_S, self.pusher):
-                piece, speed_m_s = bodies.bodies[hit.number].piece, hit.speed / VOXELS_PER_M
+                piece, speed_m_s = bodies.by_number[hit.number].piece, hit.speed / VOXELS_PER_M
                 look = piece.main_look(LEAVES if hit.cushioned else SOLID)
                 self.impacts.append(Impact(float3(hit.point), speed_m_s, piece.mass, look))
                 self._strikes += handovers.strikes_of(hit, moving)
@@ -164,9 +165,13 @@ class Physics:
             return False
 
     def read_ahead(self, deadline: float) -> bool:
-        """Use idle time to get to know a tree that is being cut. Returns whether there is more."""
+        """Use idle time to get to know the threatened tree. Returns whether there is more."""
+        if (start := self.threatened) is None:
+            return False
+        if start != self._reading_ahead[0]:
+            self._reading_ahead = start, read_ahead(self._surveys, start, self.budgets.piece_chunks)
         with self._in_step():
-            return any(time.perf_counter() > deadline for _ in self._reading_ahead)
+            return any(time.perf_counter() > deadline for _ in self._reading_ahead[1])
 
     def _follow(self) -> None:
         for change in self._changes.take():
@@ -192,7 +197,7 @@ class Physics:
             moving.focus, revision = self.focus, self.state.feed.revision
             yield moving
             if self.placed is _NO_PIECES or self.state.feed.revision != revision:
-                pieces = [body.piece for body in moving.bodies.bodies.values()]
+                pieces = [body.piece for body in moving.bodies.by_number.values()]
                 self.placed = pieces, moving.bodies.poses.copy()
         except BaseException:
             self._forget()
@@ -210,7 +215,6 @@ class Physics:
                 return without_waking(trial, self.state.motion)
             motion = with_waking(edits, trial, self.state.motion, most)
             self._surveys.expect(trial)
-            self._reading_ahead = read_ahead(self._surveys, list(changes)[:8], most)
             return motion
         return {}
 

@@ -25,20 +25,27 @@ from engine.terrain.generator import INTERIOR, NOWHERE
 CELL = 8  # voxels along each side of a survey's cells
 CELLS = CHUNK // CELL
 _MOST_SURVEYS, _MOST_ARRAYS = 6000, 160
-_ALL_AIR = Chunk(uniform(AIR), pristine=True)
+_ALL_AIR, _EMPTIED = Chunk(uniform(AIR), pristine=True), Chunk(uniform(AIR))
+_ALL_ROWS = np.full(CHUNK**2, -1, np.int64)
 _END_X, _END_Y, _END_Z = (n // CHUNK for n in WORLD_HI)
 
 
 @kernel
-def find_cell_roles(voxels: Array, roles: Array, cells: Array) -> None:
-    """Give each of uint8 [4, 4, 4] cells the roles of all its voxels."""
+def _find_cell_roles(voxels: Array, roles: Array, rows: Array, cells: Array) -> None:
     for row in range(CHUNK**2):
         steps, x, y = stretches(voxels, row), row >> 5, row & 31
         while steps:
             start, end, steps = next_stretch(steps)
-            role = roles[at(voxels[at(x), at(y), at(start)] & 0xFF)]
+            role = roles[at(voxels[at(x), at(y), at(start)] & 0xFF)] * ((rows[row] >> start) & 1)
             for k in range(start // CELL, (end - 1) // CELL + 1):
                 cells[at(x // CELL), at(y // CELL), at(k)] |= role
+
+
+def cell_roles_of(voxels: Array, rows: Array = _ALL_ROWS) -> Array:
+    """uint8 [4, 4, 4]: the roles in each cell, of the voxels whose bits are set in `rows`."""
+    cells = np.zeros((CELLS,) * 3, np.uint8)
+    _find_cell_roles(voxels, block_table().roles, rows, cells)
+    return cells
 
 
 def beside(key: Key, direction: int) -> Key:
@@ -71,13 +78,9 @@ class Survey:
 
     @cached_property
     def cell_roles(self) -> Array:
-        voxels, roles = self.chunk.words(self.key), block_table().roles
-        cells = np.zeros((CELLS,) * 3, np.uint8)
-        if is_uniform(voxels):
-            cells[...] = roles[voxels.item(0) & 0xFF]
-        else:
-            find_cell_roles(voxels, roles, cells)
-        return cells
+        if is_uniform(voxels := self.chunk.words(self.key)):
+            return np.full((CELLS,) * 3, block_table().roles[voxels.item(0) & 0xFF])
+        return cell_roles_of(voxels)
 
     @cached_property
     def roles(self) -> int:
@@ -149,8 +152,7 @@ class Trial(Volume):
         """Give a chunk new voxels. The array is taken over."""
         self.read.add(key)
         old, chunk = self.base.at(key), Chunk(voxels)
-        before = PRISTINE if old.chunk.pristine else old.chunk
-        if changed := compared(before, old.voxels, chunk, voxels, *WHOLE_CHUNK):
+        if changed := compared(old.chunk.to_save, old.voxels, chunk, voxels, *WHOLE_CHUNK):
             self.changes[key] = changed
             self._note(key, chunk.compress() if len(self.changes) > MANY_CHUNKS else chunk)
         elif self.changes.pop(key, None):
@@ -159,11 +161,9 @@ class Trial(Volume):
     def empty(self, key: Key) -> None:
         """The same as putting air in a chunk that is not all air, but quicker."""
         self.read.add(key)
-        old, air = self.base.at(key).chunk, Chunk(uniform(AIR))
-        self.changes[key] = ChunkChange(
-            PRISTINE if old.pristine else old, air, ChangeKind.SHAPE, *WHOLE_CHUNK
-        )
-        self._note(key, air)
+        before = self.base.at(key).chunk.to_save
+        self.changes[key] = ChunkChange(before, _EMPTIED, ChangeKind.SHAPE, *WHOLE_CHUNK)
+        self._note(key, _EMPTIED)
 
     def _note(self, key: Key, chunk: Chunk) -> None:
         self.changed[key], column = Survey(key, chunk), (key[1], key[3])

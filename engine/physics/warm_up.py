@@ -13,6 +13,7 @@ from engine.content.table import LEAVES, LOOSE, PLANT, RIGID, block_table
 from engine.core.coords import CHUNK
 from engine.core.jit import is_compiled
 from engine.core.voxel import CHUNK_SHAPE
+from engine.meshing.blocky.indices import CellMask, keep_outside
 from engine.physics import damage, grains, starts
 from engine.physics.landing import land
 from engine.physics.lifting import split
@@ -53,6 +54,9 @@ def load_moving_kernels() -> None:
     finish(damage.strike(world, [_KEY], damage.blow_of_blast(np.zeros(3), CHUNK), 2))
     stamp_box(np.zeros(3), np.eye(3), np.zeros(3), np.zeros((2, 3), np.int64), voxels.copy())
     shrunk({_KEY: Chunk(voxels)}, _KEY, 1)
+    mask = CellMask(np.zeros((1, 1, 1), bool), (0, 0, 0), 1.0)
+    for indices in (np.empty(0, np.uint16), np.empty(0, np.uint32)):
+        keep_outside(np.frombuffer(b"", np.uint8), mask, 0, indices)
     pool, nobody = grains.new_pool(1), np.zeros((0, 27), np.int64)
     grains.move_grains(pool, grains.rules(), nobody, np.zeros(0, np.int64))
     grains.wake_around(pool, block_table().roles, nobody)

@@ -196,13 +196,11 @@ class Draft:
         if (after != word).any() or not is_halved_alike(self._pristine, key, Filling.GROUND, word):
             return False, None
         chunk = Chunk(uniform(word))
-        return True, ChunkChange(
-            PRISTINE if old.pristine else old, chunk, ChangeKind.SHAPE, *WHOLE_CHUNK
-        )
+        return True, ChunkChange(old.to_save, chunk, ChangeKind.SHAPE, *WHOLE_CHUNK)
 
     def _replaced_in_bulk(self, key: Key, old: Chunk, target: Chunk) -> ChunkChange | None:
         """Nothing is generated for a chunk that becomes pristine, and no voxels are compared."""
-        was, becomes = (PRISTINE if chunk.pristine else chunk for chunk in (old, target))
+        was, becomes = old.to_save, target.to_save
         if was.encoded == becomes.encoded:
             return None
         filling = Filling.AIR if target.pristine else self._pristine.filling(key)

@@ -9,7 +9,6 @@ import threading
 from engine.core.errors import DamagedRecord
 from engine.state.change import Cause, Change, Stroke
 from engine.state.feed import Feed
-from engine.storage.chunk import PRISTINE
 from engine.storage.database import Rows
 from engine.storage.records import Step, pack_step, unpack_step
 from engine.storage.store import Store
@@ -107,7 +106,7 @@ class History:
     def _add(self, n: int, step: Step, change: Change) -> None:
         """Make `step` number n, with what it does not have yet from before a change."""
         chunks = {
-            key: PRISTINE if changed.before.pristine else changed.before.compress()
+            key: changed.before.to_save.compress()
             for key, changed in change.chunks.items()
             if key not in step.chunks
         }

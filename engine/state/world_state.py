@@ -147,7 +147,7 @@ class WorldState:
         What could have been redone no longer can, so physics must pause after an undo.
         """
         with self.lock:
-            self.check_writable()
+            self._check_writable()
             change = self._publish(cause, chunks, motion)
             if change.atomic and self.upkeep:  # somebody is waiting to see it
                 self.upkeep.wake(hurry=True)
@@ -278,7 +278,7 @@ class WorldState:
             y += CHUNK
         return WORLD_HI[1]
 
-    def check_writable(self) -> None:
+    def _check_writable(self) -> None:
         if self.read_only:
             raise WorldError(f"{self.folder} is open for reading only")
         self.check_open()
@@ -291,7 +291,7 @@ class WorldState:
             self.catch_up()
 
     def _draft(self, progress: Progress) -> Draft:
-        self.check_writable()
+        self._check_writable()
         return Draft(self.chunks, self.pristine, progress)
 
     def _restore(self, cause: Cause, step: Step | None, progress: Progress) -> Change | None:

@@ -47,6 +47,11 @@ class Chunk:
         return self._encoded
 
     @property
+    def to_save(self) -> "Chunk":
+        """Itself; or PRISTINE, which keeps no words alive."""
+        return PRISTINE if self.pristine else self
+
+    @property
     def encoded_bytes(self) -> int:
         """The size of the encoded form; 0 if there is none yet."""
         return len(self._encoded or b"")

@@ -162,7 +162,7 @@ class Streamer:
             self.tiles.finish_swap()
         if not self.tiles.swapping:
             self.shown_revision = revision
-            self.pieces.show(revision)
+        self.pieces.show(self.shown_revision)
 
     def _take_results(self) -> Iterator[None]:
         """Then ask at once for the finer tiles that they call for, which may be the nearest."""

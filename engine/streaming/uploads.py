@@ -18,7 +18,7 @@ _ELSEWHERE = 8 * VOXELS_PER_M  # a viewer who has moved this far may have left t
 class Display(Protocol):
     """Whatever draws meshes. A handle is its own business."""
 
-    def upload(self, tile: TileKey, mesh: Mesh) -> Any:
+    def upload(self, key: TileKey, mesh: Mesh) -> Any:
         """Make a mesh ready to draw, but show none of it."""
 
     def show(self, handle: Any, octants: int, fade: bool) -> None:

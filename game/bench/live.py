@@ -40,9 +40,9 @@ def _write_us(options: Options) -> float:
 def _mesh_drawn_at(pilot: Pilot, voxel: Int3) -> object:
     for level in range(TOP_LEVEL + 1):
         chunk = (level, *int3((n >> level) // CHUNK for n in voxel))
-        piece = pilot.session.scene.terrain.pieces.get(tile_of(chunk))
-        if piece and (piece.fade.shown >> octant_of(chunk)) & 1:
-            return piece
+        tile = pilot.session.scene.terrain.drawn.get(tile_of(chunk))
+        if tile and (tile.fade.shown >> octant_of(chunk)) & 1:
+            return tile
     return None
 
 

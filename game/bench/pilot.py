@@ -127,13 +127,13 @@ class Pilot:
 
     def ground_is_drawn(self) -> bool:
         """Whether an Entity draws quads at the ground under 55 points all over the view."""
-        pieces, here = self.session.scene.terrain.pieces, to_metres(self.player.character.feet)
+        drawn, here = self.session.scene.terrain.drawn, to_metres(self.player.character.feet)
 
         def is_drawn(chunk: Key) -> bool:
-            piece, octant = pieces.get(tile_of(chunk)), octant_of(chunk)
-            if piece is None or piece.drawn_by is None:
+            tile, octant = drawn.get(tile_of(chunk)), octant_of(chunk)
+            if tile is None or tile.drawn_by is None:
                 return False
-            return bool(piece.fade.shown >> octant & 1 and piece.mesh.counts[octant].any())
+            return bool(tile.fade.shown >> octant & 1 and tile.mesh.counts[octant].any())
 
         def covered(point: Float3) -> bool:
             x, y, z = int3(point)

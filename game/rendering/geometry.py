@@ -17,7 +17,13 @@ from panda3d.core import (
 
 from engine.core.coords import CHUNK, OCTANTS, Int3
 from engine.core.voxel import Array
-from engine.meshing.blocky.indices import WHOLE_PLANTS, keep_facing, write_indices
+from engine.meshing.blocky.indices import (
+    WHOLE_PLANTS,
+    CellMask,
+    keep_facing,
+    keep_outside,
+    write_indices,
+)
 from engine.meshing.blocky.quads import MOST_QUADS
 from engine.meshing.layouts import VertexLayout
 from engine.meshing.mesh import Mesh
@@ -56,11 +62,12 @@ def _octant_box(octants: int) -> tuple[list[int], list[int]]:
 class MeshData:
     """A mesh as Panda3D holds it. Any number of Geoms can draw parts of it."""
 
-    __slots__ = ("_data", "counts", "heights", "passes", "quads")
+    __slots__ = ("_data", "counts", "heights", "left_out", "passes", "quads")
 
     def __init__(self, mesh: Mesh) -> None:
         self.counts, self.heights = mesh.counts, mesh.heights
         self.passes, self.quads = mesh.passes, mesh.quads
+        self.left_out: list[CellMask] = []
         self._data = GeomVertexData("tile", _format(mesh.layout), Geom.UH_static)
         self._data.modify_array_handle(0).copy_data_from(mesh.vertices)
 
@@ -76,8 +83,9 @@ class MeshData:
         indices = _scratch(short := self.quads <= _MOST_SHORT_QUADS)
         quads = write_indices(self.counts, draw_pass, octants, steady, plants, indices)
         if quads and seen_from:
-            vertices = np.frombuffer(self._data.get_array(0), np.uint8)
-            quads = keep_facing(vertices, *seen_from, quads, indices)
+            quads = keep_facing(self._vertices, *seen_from, quads, indices)
+        for mask in self.left_out:
+            quads = keep_outside(self._vertices, mask, quads, indices)
         if not quads:
             return None
         triangles = GeomTriangles(Geom.UH_static)
@@ -89,6 +97,10 @@ class MeshData:
         geom.add_primitive(triangles)
         geom.set_bounds(self.bounds(octants))
         return geom
+
+    @property
+    def _vertices(self) -> Array:
+        return np.frombuffer(self._data.get_array(0), np.uint8)
 
     def bounds(self, octants: int) -> Any:
         (x0, y0, z0), (x1, y1, z1) = _octant_box(octants)

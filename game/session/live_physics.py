@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from engine.collision.character import Character
+from engine.content.table import WOOD, block_table
 from engine.core.coords import float3
 from engine.core.errors import WorldError, describe_error
 from engine.physics.bodies import Pusher
@@ -10,9 +11,11 @@ from engine.physics.budgets import PhysicsBudgets
 from engine.physics.obstacles import Obstacles
 from engine.physics.runner import Runner
 from engine.physics.simulation import SWITCH, Physics
+from engine.physics.support import key_of
 from engine.physics.warm_up import Loader
 from engine.state.editor import Editor
 from engine.streaming.manager import Streamer
+from game.tools.aim import Aim
 
 
 class LivePhysics:
@@ -23,12 +26,8 @@ class LivePhysics:
         budgets: PhysicsBudgets,
         report: Callable[[str], None],
     ) -> None:
-        self._state, self._editor, self._streamer, self._report = (
-            editor.state,
-            editor,
-            streamer,
-            report,
-        )
+        self._state, self._editor = editor.state, editor
+        self._streamer, self._report = streamer, report
         self.obstacles = Obstacles(streamer.clearance.chunk)
         self.physics = Physics(self._state, budgets)
         self.runner = Runner(self.physics)
@@ -54,13 +53,16 @@ class LivePhysics:
     def resume(self) -> None:
         self._editor.run(self.physics.resume)
 
-    def update(self, character: Character) -> None:
-        """Call in each frame of play, before the character moves."""
+    def update(self, character: Character, aim: Aim | None) -> None:
+        """Call in each frame of play, after streaming. `aim` is that of a player at rest."""
         physics, (lo, hi) = self.physics, character.box()
-        physics.focus, physics.shown_revision = character.eye, self._streamer.shown_revision
+        physics.focus, physics.shown_revision = character.eye, self._streamer.pieces.shown_revision
         physics.pusher = Pusher(lo, hi, float3(character.velocity))
+        at_wood = aim and aim.value and block_table().roles[aim.value & 0xFF] & WOOD
+        physics.threatened = key_of(aim.voxel) if aim and at_wood else None
         self.obstacles.update(*physics.placed, lo, hi)
-        if (situation := (self._state.edited_at, self.on, physics.paused)) != self._woken_for:
+        news = self._state.edited_at, physics.shown_revision, physics.threatened
+        if (situation := (*news, self.on, physics.paused)) != self._woken_for:
             self._woken_for = situation
             self.runner.wake()
         failure, self.runner.failure = self.runner.failure, None

@@ -23,6 +23,7 @@ from game.session.world_view import WorldView
 from game.settings.home import backup_folder
 from game.settings.player_state import Pose, SavedTools, WorldPreferences, load_bookmarks
 from game.settings.schema import Settings
+from game.tools.aim import Aim
 from game.tools.context import ToolAction, ToolContext
 from game.tools.toolbox import Toolbox
 
@@ -108,7 +109,6 @@ class Session:
         self.editor.poll()
         if not self.arriving:
             self.streamer.take_collision_results()
-            self._meet_physics()
             self._free_if_buried()
             self.player.move(steering, seconds)
         self.world_view.camera.set_speed(math.hypot(*self.player.character.velocity), seconds)
@@ -139,9 +139,11 @@ class Session:
             self._say(self.streamer.queue.problems.popleft())
         if time.perf_counter() > self._remembered_at + _REMEMBER_EVERY_S:
             self._remember()
-        player_idle = self.world_view.camera.speed < _RESTING_SPEED and not self.toolbox.tool.action
+        resting = self.world_view.camera.speed < _RESTING_SPEED
+        player_idle = resting and not self.toolbox.tool.action
         self.streamer.update(1000 * (time.perf_counter() - frame_began), player_idle, seconds)
         self.world_view.place_pieces()
+        self._meet_physics(self.toolbox.tool.aim if resting and self._aiming else None)
 
     def save(self) -> None:
         """Finish every edit and wait for the disk. Raises a WorldError if that fails."""
@@ -176,9 +178,9 @@ class Session:
             self._sounds.play("dig" if action == "dig" else "place")
         self._world.pool.expect_edit()
 
-    def _meet_physics(self) -> None:
+    def _meet_physics(self, aim: Aim | None) -> None:
         if self.physics:
-            self.physics.update(self.player.character)
+            self.physics.update(self.player.character, aim)
             while impacts := self.physics.physics.impacts:
                 self.effects.impact(impacts.popleft(), self.player.viewpoint.eye)
 

@@ -67,8 +67,9 @@ class WorldView:
 
     def place_pieces(self) -> None:
         """Call after streaming, so that they come and go in the same frame as their voxels."""
-        shown = self.streamer.pieces.shown
-        self.scene.pieces.update(shown, self.state.motion, self.scene.origin, self._now)
+        pieces = self.streamer.pieces
+        self.scene.terrain.leave_out(pieces.vacated)
+        self.scene.pieces.update(pieces.shown, self.state.motion, self.scene.origin, self._now)
 
     def wait(self, viewpoint: Viewpoint, done: Callable[[], bool], seconds: float) -> bool:
         """Load as fast as the workers can, until something is so or the time is up."""

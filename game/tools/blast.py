@@ -1,7 +1,7 @@
 """The blast tool: it digs a crater, and with physics on it breaks and throws what is around."""
 
 from engine.core.errors import Refusal
-from engine.editing.profiles import Primitive, Round
+from engine.editing.profiles import Primitive, Profile, Ragged, Round
 from game.tools.aim import Aim, box_of, centred_span
 from game.tools.context import ToolAction, ToolContext
 from game.tools.sizes import describe, stepped
@@ -20,12 +20,12 @@ class BlastTool(Tool):
         super().__init__(context)
         self.size = 50
 
-    def crater(self, aim: Aim) -> Primitive:
-        return Primitive(*box_of([centred_span(n, self.size, 1) for n in aim.voxel]), Round())
+    def ball(self, aim: Aim, profile: Profile) -> Primitive:
+        return Primitive(*box_of([centred_span(n, self.size, 1) for n in aim.voxel]), profile)
 
     def press(self, action: ToolAction) -> None:
         if self.aim:
-            self.context.commit((self.crater(self.aim), "blast"))
+            self.context.commit((self.ball(self.aim, Ragged(abs(hash(self.aim.voxel)))), "blast"))
 
     def scroll(self, by: int) -> None:
         self.size = max(stepped(self.size, by, _LARGEST), _SMALLEST)
@@ -38,7 +38,7 @@ class BlastTool(Tool):
         self.size = voxels[0] if voxels else self.size
 
     def preview(self) -> Preview:
-        return Preview(alters=self.crater(self.aim)) if self.aim else Preview()
+        return Preview(alters=self.ball(self.aim, Round())) if self.aim else Preview()
 
     def size_text(self) -> str:
         return describe(self.size)

@@ -30,7 +30,7 @@ def statistics(session: Session, frames_s: Sequence[float], resident: int) -> li
         ("Eye", "{:.2f}, {:.2f}, {:.2f} m".format(*to_metres(camera.position))),
         ("View", f"{camera.far_m:g} m, K {detail:.1f}, from level {camera.finest}"),
         ("Entities", f"{len(terrain.entities()):,}"),
-        ("Quads", f"{sum(piece.mesh.quads for piece in terrain.pieces.values()):,}"),
+        ("Quads", f"{sum(tile.mesh.quads for tile in terrain.drawn.values()):,}"),
         ("Chunks", ""),
         *((f"   {state.name.replace('_', ' ').lower()}", f"{states[state]:,}") for state in State),
         ("   generated, read in all", f"{made['chunks generated']:,}, {made['chunks read']:,}"),

@@ -217,7 +217,7 @@ def test_no_holes_in_flight_past_cliffs_caves_and_edits(tmp_path, camera_on, app
             camera.world_view.follow(view)
             camera.world_view.streamer.update(-1000)  # with a second to spare
             fading += any(
-                piece.fade.fading for piece in camera.world_view.scene.terrain.pieces.values()
+                tile.fade.fading for tile in camera.world_view.scene.terrain.drawn.values()
             )
             assert not magenta(capture(app)).any(), f"frame {n}"
     assert fading > 5

@@ -1,5 +1,8 @@
 """Chooses which of a mesh's quads to draw, as six indices each."""
 
+import math
+from typing import NamedTuple
+
 from engine.content.blocks import PASSES
 from engine.core.coords import Int3
 from engine.core.jit import at, inline, kernel, signed
@@ -8,6 +11,14 @@ from engine.meshing.blocky.quads import SHAPE_PART, SKIRT
 from engine.meshing.blocky.vertices import CUTOUT, GROUPS, SLOPE, VERTEX_BYTES
 
 NO_PLANTS, THIN_PLANTS, WHOLE_PLANTS = range(3)  # how many of its two quads a plant is drawn with
+
+
+class CellMask(NamedTuple):
+    """Flags on a grid of its own. A point p of a tile is in its cell `corner` + `scale` · p."""
+
+    flags: Array  # bool [x, y, z]
+    corner: Int3
+    scale: float
 
 
 @inline
@@ -70,3 +81,28 @@ def keep_facing(vertices: Array, eye_lo: Int3, eye_hi: Int3, quads: int, indices
             indices[at(6 * kept + n)] = indices[at(6 * quad + n)]
         kept += 1
     return kept
+
+
+@kernel
+def keep_outside(vertices: Array, mask: CellMask, quads: int, indices: Array) -> int:
+    """As `keep_facing`, but drop the quads whose middle is on something in a flagged cell."""
+    kept, (width, height, depth) = 0, mask.flags.shape
+    for quad in range(quads):
+        first = signed(indices[at(6 * quad)]) * VERTEX_BYTES
+        x = _cell_behind(vertices, first, mask, 0)
+        y = _cell_behind(vertices, first, mask, 1)
+        z = _cell_behind(vertices, first, mask, 2)
+        if not (0 <= x < width and 0 <= y < height and 0 <= z < depth and mask.flags[x, y, z]):
+            for n in range(6):
+                indices[at(6 * kept + n)] = indices[at(6 * quad + n)]
+            kept += 1
+    return kept
+
+
+@inline
+def _cell_behind(vertices: Array, first: int, mask: CellMask, axis: int) -> int:
+    face, opposite = signed(vertices[at(first + 3)]) & 7, first + 2 * VERTEX_BYTES
+    twice = signed(vertices[at(first + axis)] & 0x7F) + signed(vertices[at(opposite + axis)] & 0x7F)
+    if face >> 1 == axis:
+        twice += 1 if face & 1 else -1
+    return mask.corner[axis] + math.floor(mask.scale * twice / 2)
