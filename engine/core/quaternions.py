@@ -1,6 +1,7 @@
 """Rotations as unit quaternions, with the real part first."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,15 @@ UNTURNED = (1.0, 0.0, 0.0, 0.0)
 
 def matrix_of(quaternion: Array) -> Array:
     """The 3 × 3 matrix that turns a column vector."""
-    w, x, y, z = (quaternion / math.hypot(*quaternion)).tolist()
+    return _matrix(*(quaternion / math.hypot(*quaternion)).tolist())
+
+
+def matrices_of(quaternions: Array) -> Array:
+    """[n, 3, 3], for an array [n, 4]."""
+    return _matrix(*quaternions.T).transpose(2, 0, 1)
+
+
+def _matrix(w: Any, x: Any, y: Any, z: Any) -> Array:
     return np.array(
         [
             [1 - 2 * (y * y + z * z), 2 * (x * y - w * z), 2 * (x * z + w * y)],

@@ -1,44 +1,39 @@
-"""The pieces in motion: where each is, the ground around it, what it hits, and when it rests."""
+"""The pieces in motion: where each is, what it hits, and when it rests."""
 
-import itertools
 import math
-import time
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from engine.core.coords import CHUNK, VOXELS_PER_M, Float3, Key, chunk_origin, column_order
-from engine.core.quaternions import angles_between, cross, matrix_of
-from engine.core.voxel import CHUNK_SHAPE, Array
-from engine.physics.boxes import CellBounds
+from engine.core.coords import VOXELS_PER_M, Float3, Key
+from engine.core.quaternions import angles_between, matrices_of, matrix_of
+from engine.core.voxel import Array
 from engine.physics.budgets import PhysicsBudgets
+from engine.physics.ground import Ground
 from engine.physics.hits import Hit, hit_between
-from engine.physics.piece import HARD, Piece
+from engine.physics.piece import Piece
 from engine.physics.rows import POSE
-from engine.physics.surveys import Surveys, is_inside
+from engine.physics.surveys import Surveys
 
 if TYPE_CHECKING:
     from engine.physics.bullet import Dynamics
 
 M = VOXELS_PER_M
 PUSHABLE_KG = 60
-_GROUND_CELL = 4
-_SLACK = 10  # voxels that a piece may move before the ground around it is listed again
 _STILL_WITHIN, _STILL_FOR_S = 0.7, 0.4
 _FASTEST = 40 * M
 _LEANING = math.cos(math.radians(14))
 _TOPPLE_S = 4.0
 _LEAST_IMPACT = 1.1 * M  # a change of speed in one tick
-_IMPACTS_A_TICK, _IMPACT_GAP_S = 5, 0.1
-_WHOLE_CHUNK = np.array([[(0, 0, 0), CHUNK_SHAPE]], float)
+_IMPACTS_A_TICK = 5  # or fewer, when there are many bodies to move
+_IMPACT_GAP_S = 0.1
 
 # What is kept beside each pose, and not saved.
-_MARK = [("position", "f8", 3), ("rotation", "f8", 4)]
 _TRACK = np.dtype(
-    [(name, "f8") for name in ("radius", "thickness", "still_s", "hit_at")]
-    + [("listed", _MARK), ("still", _MARK)]
+    [(name, "f8") for name in ("radius", "thickness", "foot", "still_s", "hit_at")]
+    + [("still_position", "f8", 3), ("still_rotation", "f8", 4)]
 )
 
 
@@ -58,7 +53,6 @@ class Body:
     landing: bool = False  # it is held still while it becomes voxels
     landings_put_off: int = 0
     cushioned: bool = False  # its crown has met something, and drags from then on
-    ground: set[Key] = field(default_factory=set)
 
 
 class Bodies:
@@ -67,13 +61,12 @@ class Bodies:
         self.poses, self._tracks = np.zeros(0, POSE), np.zeros(0, _TRACK)
         self._surveys, self._budgets = surveys, budgets
         self._dynamics: Dynamics | None = None
-        self._ground: dict[Key, Any] = {}  # a node, or None for a chunk with nothing hard
-        self._missing: set[Key] = set()
+        self._ground: Ground | None = None
         self._ticks = 0
 
     @property
     def moving(self) -> bool:
-        return any(body.node is not None and not body.landing for body in self.by_number.values())
+        return bool(self._moving_rows())
 
     def pose_of(self, number: int) -> Any:
         """A view, until a body is added or removed."""
@@ -83,6 +76,7 @@ class Bodies:
         self.by_number[int(pose["id"])] = Body(piece, shown_by)
         track = np.zeros(1, _TRACK)
         track["radius"], track["hit_at"] = piece.radius, -math.inf
+        track["foot"] = piece.pivot[1] - piece.lo[1]  # how far below the pivot
         track["thickness"] = max(np.ptp(piece.core, axis=0).min(), 2)
         self.poses = np.concatenate([self.poses, np.array([pose], POSE)])
         self._tracks = np.concatenate([self._tracks, track])
@@ -121,7 +115,8 @@ class Bodies:
         return bool(self._dynamics and node is not None and nodes & self._dynamics.touching(node))
 
     def ground_changed(self, keys: Iterable[Key]) -> None:
-        self._missing.update(key for key in keys if key in self._ground)
+        if self._ground:
+            self._ground.changed(keys)
 
     def admit(self, focus: Float3 | None, shown_revision: float) -> None:
         """Let those bodies move that there is room for, within reach of the player.
@@ -150,21 +145,14 @@ class Bodies:
 
     def load_ground(self, deadline: float) -> bool:
         """Give Bullet the ground that the bodies may reach in a tick. False if time ran out."""
-        bodies = list(self.by_number.values())
-        for row in np.flatnonzero(self._moved_from("listed") > _SLACK).tolist():
-            if bodies[row].node is not None:
-                self._list_ground(row, bodies[row])
-        for key in sorted(self._missing, key=column_order):
-            self._load(key)
-            self._missing.remove(key)
-            if self._missing and time.perf_counter() > deadline:
-                return False
-        return True
+        rows, listed = self._moving_rows(), list(self.by_number.values())
+        if not (rows and self._ground):
+            return True
+        return self._ground.load([listed[row].piece for row in rows], self.poses[rows], deadline)
 
     def step(self, seconds: float, pusher: Pusher | None) -> list[Hit]:
-        listed = list(self.by_number.values())
-        rows = [n for n, body in enumerate(listed) if body.node is not None and not body.landing]
-        if not rows or not self._dynamics:
+        rows, listed = self._moving_rows(), list(self.by_number.values())
+        if not (rows and self._dynamics):
             return []
         self._ticks += 1
         self._steer(rows, listed, pusher)
@@ -179,9 +167,11 @@ class Bodies:
         for n in np.flatnonzero(strides > self._tracks["thickness"][rows] / 2).tolist():
             self._keep_above_ground(before[n], self.poses[rows[n]], listed[rows[n]])
         self._time_stillness(rows, seconds)
-        if self._ticks % 60 == 0:
-            self._unload_ground()
         return self._hits(rows, listed, before)
+
+    def _moving_rows(self) -> list[int]:
+        listed = enumerate(self.by_number.values())
+        return [row for row, body in listed if body.node is not None and not body.landing]
 
     def _row(self, number: int) -> int:
         return int((self.poses["id"] == number).argmax())
@@ -189,64 +179,23 @@ class Bodies:
     def _start_afresh(self, origin: Array | None) -> None:
         for body in self.by_number.values():
             self._detach(body)
-        self._ground, self._missing, self._dynamics = {}, set(), None
+        self._ground = self._dynamics = None
         if origin is not None:
             from engine.physics.bullet import Dynamics  # it takes time and memory to load
 
             self._dynamics = Dynamics(origin)
+            self._ground = Ground(self._surveys, self._dynamics)
 
     def _attach(self, row: int, body: Body) -> None:
         assert self._dynamics
         piece, kilograms = body.piece, 0 if body.landing else body.piece.mass
         body.node = self._dynamics.add_body(piece.boxes, kilograms, piece.gyration, self.poses[row])
         self._set_drag(row, body)
-        self._list_ground(row, body)
 
     def _detach(self, body: Body) -> None:
         if self._dynamics and body.node is not None:
             self._dynamics.remove(body.node)
-        body.node, body.ground = None, set()
-
-    def _moved_from(self, mark: str) -> Array:
-        """The farthest that any point of each body is from where it was at a mark."""
-        poses, then = self.poses, self._tracks[mark]
-        turned = angles_between(poses["rotation"], then["rotation"]) * self._tracks["radius"]
-        return np.linalg.norm(poses["position"] - then["position"], axis=1) + turned
-
-    def _list_ground(self, row: int, body: Body) -> None:
-        pose = self.poses[row]
-        self._tracks["listed"][row] = pose["position"], pose["rotation"]
-        start, stride = pose["position"], pose["velocity"] / 30
-        turn, (lo, hi) = matrix_of(pose["rotation"]), body.piece.outline.swapaxes(0, 1)
-        middles = (start + (stride + (lo + hi) @ turn.T) / 2).tolist()
-        halves = ((abs(stride) + (hi - lo) @ abs(turn).T) / 2).tolist()
-        body.ground = set()
-        for spans in {
-            tuple(map(_chunks_around, *box)) for box in zip(middles, halves, strict=True)
-        }:
-            body.ground.update(itertools.product((0,), spans[0], spans[1], spans[2]))
-        self._missing.update(key for key in body.ground if key not in self._ground)
-
-    def _load(self, key: Key) -> None:
-        assert self._dynamics
-        if (old := self._ground.pop(key, None)) is not None:
-            self._dynamics.remove(old)
-        boxes = None
-        if not is_inside(key):
-            boxes = _WHOLE_CHUNK
-        elif (survey := self._surveys.at(key)).roles & HARD:
-            cells = CellBounds(CHUNK_SHAPE, _GROUND_CELL, HARD)
-            cells.add(survey.voxels, (0, 0, 0))
-            boxes = cells.boxes()
-        corner = np.array(chunk_origin(key), float)
-        self._ground[key] = None if boxes is None else self._dynamics.add_ground(corner, boxes)
-
-    def _unload_ground(self) -> None:
-        assert self._dynamics
-        needed = set().union(*(body.ground for body in self.by_number.values()))
-        for key in sorted(self._ground.keys() - needed):
-            if (node := self._ground.pop(key)) is not None:
-                self._dynamics.remove(node)
+        body.node = None
 
     def _set_drag(self, row: int, body: Body) -> None:
         """Drag on spin grows with age, so that nothing rolls or rocks for ever."""
@@ -261,20 +210,31 @@ class Bodies:
         poses = self.poses
         for row in rows[self._ticks % 30 :: 30]:
             self._set_drag(row, listed[row])
-        for row in set(np.flatnonzero(poses["topple"].any(axis=1)).tolist()).intersection(rows):
-            pose, least = poses[row], poses["topple"][row]
-            if matrix_of(pose["rotation"])[1, 1] < _LEANING or pose["age"] > _TOPPLE_S:
-                pose["topple"] = 0
-            elif (lack := 1 - pose["spin"] @ least / (least @ least)) > 0:
-                above_foot = np.array([0, pose["pivot"][1] - listed[row].piece.lo[1], 0])
-                velocity = pose["velocity"] + cross(lack * least, above_foot)
-                self.set_velocity(int(pose["id"]), velocity, pose["spin"] + lack * least)
+        if poses["topple"].any():
+            self._topple(rows, listed)
         for row in np.flatnonzero(np.linalg.norm(poses["velocity"], axis=1) > _FASTEST).tolist():
             self.set_velocity(
                 int(poses["id"][row]), poses["velocity"][row] * 0.98, poses["spin"][row]
             )
         if pusher and any(pusher.velocity[::2]):
             self._push(listed, pusher)
+
+    def _topple(self, rows: list[int], listed: list[Body]) -> None:
+        """Keep up the spin of what is being tipped, about its foot, until it leans."""
+        assert self._dynamics
+        poses, chosen = self.poses, np.array(rows)
+        leaning = matrices_of(poses["rotation"])[:, 1, 1] < _LEANING
+        poses["topple"][leaning | (poses["age"] > _TOPPLE_S)] = 0
+        chosen = chosen[poses["topple"][chosen].any(axis=1)]
+        least = poses["topple"][chosen]
+        lack = 1 - (poses["spin"][chosen] * least).sum(axis=1) / (least * least).sum(axis=1)
+        chosen, extra = chosen[lack > 0.01], (lack[:, None] * least)[lack > 0.01]
+        poses["spin"][chosen] += extra
+        poses["velocity"][chosen] += np.cross(extra, (0, 1, 0)) * self._tracks["foot"][chosen, None]
+        for row in chosen.tolist():
+            self._dynamics.set_velocity(
+                listed[row].node, poses["velocity"][row], poses["spin"][row]
+            )
 
     def _push(self, listed: list[Body], pusher: Pusher) -> None:
         positions, wish = self.poses["position"], np.array(pusher.velocity) * (1, 0, 1)
@@ -298,11 +258,14 @@ class Bodies:
             self._dynamics.place(body.node, pose["position"], pose["rotation"])
 
     def _time_stillness(self, rows: list[int], seconds: float) -> None:
-        tracks, moved = self._tracks, self._moved_from("still") > _STILL_WITHIN
+        poses, tracks = self.poses, self._tracks
+        turned = angles_between(poses["rotation"], tracks["still_rotation"]) * tracks["radius"]
+        shifted = np.linalg.norm(poses["position"] - tracks["still_position"], axis=1)
+        moved = shifted + turned > _STILL_WITHIN
         tracks["still_s"][rows] += seconds
         tracks["still_s"][moved] = 0
         for name in ("position", "rotation"):
-            tracks["still"][name][moved] = self.poses[name][moved]
+            tracks[f"still_{name}"][moved] = poses[name][moved]
 
     def _hits(self, rows: list[int], listed: list[Body], before: Array) -> list[Hit]:
         """Of the bodies that were jolted most."""
@@ -311,10 +274,8 @@ class Bodies:
         jolts = _speeds(velocities, spins, tracks["radius"])
         lately = after["age"] < tracks["hit_at"] + _IMPACT_GAP_S
         fresh = jolts > np.where(lately, 3 * _LEAST_IMPACT, _LEAST_IMPACT)
-        hits = []
-        for n in (
-            (-jolts * fresh * tracks["radius"]).argsort(kind="stable")[:_IMPACTS_A_TICK].tolist()
-        ):
+        hits, most = [], max(_IMPACTS_A_TICK - len(rows) // 32, 2)
+        for n in (-jolts * fresh * tracks["radius"]).argsort(kind="stable")[:most].tolist():
             hit = hit_between(listed[rows[n]].piece, before[n], after[n]) if fresh[n] else None
             if hit and hit.speed > _LEAST_IMPACT:
                 self._tracks["hit_at"][rows[n]] = after["age"][n]
@@ -322,11 +283,6 @@ class Bodies:
                 self._set_drag(rows[n], listed[rows[n]])
                 hits.append(hit)
         return hits
-
-
-def _chunks_around(middle: float, half: float) -> range:
-    reach = half + _SLACK + 2
-    return range(int((middle - reach) // CHUNK), int((middle + reach) // CHUNK) + 1)
 
 
 def _speeds(velocities: Array, spins: Array, radii: Array) -> Array:

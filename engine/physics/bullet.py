@@ -22,6 +22,7 @@ _Transform = type(BulletRigidBodyNode().transform)
 class Dynamics:
     def __init__(self, origin: Array) -> None:
         self.origin, self._world = origin, BulletWorld()
+        self._world.force_update_all_aabbs = False  # the ground's never change
         self._world.set_gravity((0, -GRAVITY * VOXEL_M, 0))
 
     def add_ground(self, corner: Array, boxes: Array) -> Node:
@@ -51,7 +52,10 @@ class Dynamics:
         )
 
     def set_velocity(self, node: Node, velocity: Array, spin: Array) -> None:
-        node.linear_velocity, node.angular_velocity = tuple(velocity * VOXEL_M), tuple(spin)
+        node.linear_velocity, node.angular_velocity = (
+            tuple((velocity * VOXEL_M).tolist()),
+            tuple(spin.tolist()),
+        )
 
     def set_drag(self, node: Node, linear: float, angular: float) -> None:
         """Each is the share of its speed that a body loses in a second."""
@@ -64,13 +68,12 @@ class Dynamics:
 
     def read(self, nodes: list[Node]) -> tuple[Array, ...]:
         """The position, rotation, velocity and spin of each body."""
-        rows = []
-        for node in nodes:
-            place = node.transform
-            rows.append(
-                (*place.pos, *place.norm_quat, *node.linear_velocity, *node.angular_velocity)
-            )
-        table = np.array(rows)
+        numbers: list[float] = []
+        for node in nodes:  # unpacking Panda3D's vectors is slow
+            place, v, w = node.transform, node.linear_velocity, node.angular_velocity
+            p, q = place.pos, place.norm_quat
+            numbers += p.x, p.y, p.z, q[0], q[1], q[2], q[3], v.x, v.y, v.z, w.x, w.y, w.z
+        table = np.reshape(numbers, (len(nodes), -1))
         position, rotation, velocity, spin = np.split(table, (3, 7, 10), axis=1)
         return self.origin + position / VOXEL_M, rotation, velocity / VOXEL_M, spin
 

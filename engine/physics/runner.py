@@ -7,7 +7,7 @@ from engine.core.errors import WorldError
 from engine.physics.simulation import TICK_S, Physics
 
 _MOST_TICKS_BEHIND = 4  # after a longer hitch, the lost time is not made up
-_LEAST_JOB_S = 0.002  # jobs get this long in even the busiest tick
+_LEAST_JOB_S = 0.001  # jobs get this long in even the busiest tick
 _BREATH_S = 0.0003  # between slices of work, so that an edit can have the writer's lock
 _WAITING_S = 0.02  # between looks at what waits for the screen, or for the player
 _RETRY_S = 1.0
@@ -19,9 +19,7 @@ class Runner:
     def __init__(self, physics: Physics) -> None:
         self.physics = physics
         self.failure: BaseException | None = None  # for the caller to take
-        self.tick_times_s: list[float] | None = (
-            None  # set it to a list to have each tick's CPU time
-        )
+        self.tick_times_s: list[float] | None = None  # given a list, it gets each tick's CPU time
         self._woken, self._closing = threading.Event(), False
         self._due = self._spent = self._cpu = 0.0
         self._thread = threading.Thread(target=self._run, name="physics", daemon=True)
@@ -53,16 +51,12 @@ class Runner:
 
     def _advance(self) -> float | None:
         """Do one slice of work. Returns how long to wait before the next; None is until woken."""
-        physics, began, budget_s = (
-            self.physics,
-            time.perf_counter(),
-            self.physics.budgets.tick_ms / 1000,
-        )
-        moving = physics.is_moving()
+        physics, began = self.physics, time.perf_counter()
+        moving, budget_s = physics.is_moving(), physics.budgets.tick_ms / 1000
         if physics.paused or not physics.switched_on:
             return None
         if physics.at_rest:
-            return _BREATH_S if physics.read_ahead(began + _LEAST_JOB_S) else None
+            return _BREATH_S if physics.read_ahead(began + budget_s / 2) else None
         if not moving:  # so no time need pass, and the jobs can have all of it
             self._due = began
             return _BREATH_S if physics.work(began + budget_s) else _WAITING_S

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from engine.core.coords import VOXELS_PER_M, Float3
-from engine.core.quaternions import UNTURNED, cross, matrix_of
+from engine.core.quaternions import UNTURNED, cross, matrix_of, turn_by
 from engine.core.voxel import Array
 from engine.physics.hits import Hit
 from engine.physics.parts import DIRECTIONS
@@ -37,7 +37,8 @@ def where_it_stood(piece: Piece) -> Any:
 def toppling(piece: Piece, player: Float3 | None) -> Any:
     """A trunk or a wall that is cut clean through would balance for ever, so it is tipped.
 
-    It goes the way that it overhangs its foot, or else away from the player.
+    It goes the way that it overhangs its foot, or else away from the player and to one side,
+    where they can see it fall.
     """
     pose, boxes = where_it_stood(piece), piece.hard_boxes
     height = -boxes[:, 0, 1].min()
@@ -47,7 +48,9 @@ def toppling(piece: Piece, player: Float3 | None) -> Any:
     narrow = min(half[0], half[2])
     if height < max(_SLENDER * narrow, _LEAST_TOPPLING_HEIGHT):
         return pose
-    way = piece.pivot - player if player else _luck(piece).normal(size=3)
+    luck = _luck(piece)
+    way = piece.pivot - player if player else luck.normal(size=3)
+    way = turn_by(_UP * luck.choice((-1, 1)) * luck.uniform(0.45, 0.7)) @ way
     if max(half) > 2.5 * narrow:  # a wall falls across its length
         way = np.where(half == narrow, np.copysign(1, way), 0)
     overhang = -(lo + hi) / 2 * (1, 0, 1)
@@ -79,9 +82,7 @@ def thrown(world: Volume, piece: Piece, pose: Any, blast: Any) -> tuple[Array, A
         return None
     away = pose["position"] - blast["center"]
     away = away / (math.hypot(*away) or 1) + 0.35 * _UP + 0.2 * luck.normal(size=3)
-    if (
-        piece.radius < 2 * blast["radius"]
-    ):  # what is driven into a wall or the ground bursts out of it
+    if piece.radius < 2 * blast["radius"]:  # what is driven into a wall bursts out of it
         away = _open_way(world, pose["position"], piece.radius + 10, away)
     lightness = min((0.6 * blast["radius"] ** 2 / piece.mass) ** 0.5, 1)
     speed = _BLAST_M_S * VOXELS_PER_M * nearness * lightness * luck.uniform(0.6, 1)

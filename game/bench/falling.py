@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -42,23 +41,18 @@ def _hover(pilot: Pilot, eye: tuple[int, int, int], target: tuple[int, int, int]
     pilot.settle()
 
 
-def seconds_to_move(options: Options, notched: bool) -> float:
-    """From the last cut until a frame shows the tree out of place."""
-    foot, folder = route.CONIFER, _world(options.scratch / f"tree {notched}", "hills")
-    with piloting(folder, options, window=True, eye=(eye := shifted(foot, (0, 85, -100)))) as pilot:
-        _hover(pilot, eye, shifted(foot, (0, 60, 0)))
-        session, cut = (
-            pilot.session,
-            Box(shifted(foot, (-20, 35, -20)), shifted(foot, (20, 45, 20))),
-        )
-        if notched:
-            session.editor.edit([Edit(replace(cut, hi=shifted(cut.hi, (0, 0, -20))), Dig())])
+def seconds_to_move(options: Options, aimed: bool, window: bool = False) -> float:
+    """From the cut until a frame shows the tree out of place. `aimed` is for a second, before."""
+    foot, folder = route.CONIFER, _world(options.scratch / f"tree {aimed} {window}", "hills")
+    with piloting(folder, options, window, eye := shifted(foot, (0, 85, -100))) as pilot:
+        _hover(pilot, eye, shifted(foot, (30, 60, 0)))
+        pilot.run(1)
+        if aimed:
+            _hover(pilot, eye, shifted(foot, (0, 40, 0)))
             pilot.run(1)
-        session.editor.edit([Edit(cut, Dig())])
-        live = pilot.physics
-        return pilot.until(
-            lambda: bool(session.scene.pieces and live.physics.placed[1]["age"].any())
-        )
+        cut = Box(shifted(foot, (-20, 35, -20)), shifted(foot, (20, 45, 20)))
+        pilot.session.editor.edit([Edit(cut, Dig())])
+        return pilot.until(lambda: pilot.session.scene.pieces.any_moved)
 
 
 def ticks_and_frames(options: Options, what: str) -> tuple[float, float]:
@@ -110,9 +104,12 @@ def _cpu_to_rest_s(options: Options, balls: int) -> float:
 
 def measure(options: Options) -> list[Figure]:
     figures = []
-    for notched, how in ((True, "notched first"), (False, "cut in one stroke")):
-        seconds = in_window("falling.seconds_to_move", options, notched)
-        figures.append(Figure(f"From the cut until a tree moves, {how}", seconds, "s", at_most=0.3))
+    for aimed, how in ((True, "aimed at first"), (False, "with no warning")):
+        name = f"From the cut until a tree moves, {how}"
+        drawn = in_window("falling.seconds_to_move", options, aimed, True)
+        undrawn = apart("falling.seconds_to_move", options, aimed)
+        figures.append(Figure(name, drawn, "s", at_most=0.3))
+        figures.append(Figure(f"{name}, with drawing off", undrawn, "s", at_most=0.3))
     for what, name in (("pieces", "100 pieces"), ("sand", "a 1 m³ sand slump")):
         tick_ms, frames = in_window("falling.ticks_and_frames", options, what) or (None, None)
         figures += [

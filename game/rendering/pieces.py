@@ -41,6 +41,11 @@ class Pieces:
     def __len__(self) -> int:
         return len(self._drawn)
 
+    @property
+    def any_moved(self) -> bool:
+        """Whether one is drawn a centimetre or more from where it stood."""
+        return any(math.dist(each.position, each.pivot) > 0.5 for each in self._drawn.values())
+
     def set_style(self, low_quality: bool, view: str) -> None:
         self._style = view, low_quality
         for drawn in self._drawn.values():
@@ -76,10 +81,8 @@ class Pieces:
         self._poses.update(zip(table["id"].tolist(), zip(*columns, strict=True), strict=True))
 
     def _add(self, piece: MovingPiece, pose: Any) -> _Drawn:
-        entity, (pivot, position, rotation) = (
-            Entity(add_to_scene_entities=False, parent=self._root),
-            pose,
-        )
+        entity = Entity(add_to_scene_entities=False, parent=self._root)
+        pivot, position, rotation = pose
         self._drawn[piece] = drawn = _Drawn(
             entity, pivot, LVector3d(*position), LQuaternionf(*rotation)
         )
@@ -95,11 +98,8 @@ class Pieces:
     def _upload(self, result: PieceResult, drawn: _Drawn, at_once: bool) -> Iterator[None]:
         model, cell = NodePath("model"), 1 << result.level
         for n, (place, mesh) in enumerate(result.tiles.items(), start=1):
-            node, data, corner = (
-                GeomNode("tile"),
-                MeshData(mesh),
-                shifted(result.corner, place, cell),
-            )
+            node, data = GeomNode("tile"), MeshData(mesh)
+            corner = shifted(result.corner, place, cell)
             for draw_pass in mesh.passes:
                 node.add_geom(data.geom(draw_pass), piece_state(draw_pass, *self._style))
             tile = model.attach_new_node(node)

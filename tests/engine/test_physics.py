@@ -8,6 +8,7 @@ import pytest
 from engine import Box, World, WorldError
 from engine.collision.character import Character, Intent
 from engine.jobs.messages import PieceJob
+from engine.meshing.blocky.indices import keep_outside, write_indices
 from engine.physics.bodies import Pusher
 from engine.physics.obstacles import Obstacles
 from engine.physics.runner import Runner
@@ -157,7 +158,7 @@ def test_every_frame_shows_a_falling_thing_once_either_as_terrain_or_as_a_piece(
     seen = []
     while not (world.simulate(1 / 30) and rig.streamer.idle and not rig.running):
         rig.slow_frame()
-        world._physics.shown_revision = rig.streamer.shown_revision
+        world._physics.shown_revision = rig.streamer.pieces.shown_revision
         levels = {key[0] for (key, _), mesh in rig.picture().items() if mesh}
         up = any(mesh and key[2] == 1 for (key, _), mesh in rig.picture().items() if key[0] == 0)
         down = any(mesh and key[2] == 0 for (key, _), mesh in rig.picture().items() if key[0] == 0)
@@ -166,4 +167,40 @@ def test_every_frame_shows_a_falling_thing_once_either_as_terrain_or_as_a_piece(
     assert list(dict.fromkeys(seen)) == [(True, 0, False), (False, 1, False), (False, 0, True)]
     assert sum(isinstance(job, PieceJob) for job, _ in rig.started) == 1
     rig.assert_fresh()
+    rig.close()
+
+
+def test_a_large_piece_is_shown_at_once_and_the_terrain_leaves_out_just_its_quads(world):
+    world.fill(Box((64, 0, 64), (72, 104, 72)), "metal")
+    world.fill(Box((0, 104, 0), (250, 110, 250)), "planks")
+    world.physics = True
+    world.fill(Box((64, 40, 64), (72, 104, 72)), "air")
+    (rig := Rig(world)).settle()
+    standing, pieces = list(rig.handles), rig.streamer.pieces
+
+    def heights_drawn():
+        found = set()
+        for key, mesh, octants in map(dict.values, standing):
+            indices, vertices = (
+                np.empty(6 * mesh.quads, np.uint32),
+                np.frombuffer(mesh.vertices, np.uint8),
+            )
+            quads = write_indices(mesh.counts, 0, octants, 0, 0, indices)
+            for vacated in filter(lambda each: each.reaches(key), pieces.vacated):
+                quads = keep_outside(vertices, vacated.from_tile(key), quads, indices)
+            y = mesh.layout.coordinates(mesh.vertices, 1)[indices[: 6 * quads]]
+            found.update(((y.astype(int) + 64 * key[2]) << key[0]).tolist())
+        return found
+
+    before = heights_drawn()
+    world._physics.work(math.inf)
+    rig.frame()
+    for job in rig.running:
+        if isinstance(job, PieceJob):
+            rig.finish(job)
+    rig.frame()
+    assert len(pieces.shown) == 1 and pieces.shown_revision > rig.streamer.shown_revision
+    assert {40, 110} <= before and heights_drawn() == {y for y in before if y <= 40}
+    rig.settle()
+    assert len(pieces.shown) == 1 and not pieces.vacated
     rig.close()
