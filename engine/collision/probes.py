@@ -1,14 +1,14 @@
 """The kernels that look into one chunk for the ray cast and the box sweep."""
 
 from engine.core.coords import CHUNK
-from engine.core.jit import at, kernel
+from engine.core.jit import at, brief_kernel
 from engine.core.voxel import Array
 
 # Rows of a ray's state, which has a column for each axis.
 VOXEL, STEP, NEXT_CROSSING, CROSSING_GAP = range(4)
 
 
-@kernel
+@brief_kernel
 def walk(
     chunk: Array, collides: Array, ray: Array, axis: int, distance: float, reach: float
 ) -> tuple[int, int, float]:
@@ -32,7 +32,7 @@ def walk(
     return -1, axis, distance
 
 
-@kernel
+@brief_kernel
 def solid_layers(
     chunk: Array, collides: Array, axis: int, x0: int, y0: int, z0: int, x1: int, y1: int, z1: int
 ) -> tuple[int, int]:

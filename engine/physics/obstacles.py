@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from engine.core.coords import CHUNK, Float3, Key, chunk_origin
-from engine.core.jit import at, kernel
+from engine.core.jit import at, brief_kernel
 from engine.core.quaternions import matrix_of
 from engine.core.voxel import Array, frozen
 from engine.physics.bodies import PUSHABLE_KG
@@ -15,7 +15,7 @@ from engine.terrain.materials import STONE
 _MARGIN = 70  # voxels around the character, within which it may move or be moved in a frame
 
 
-@kernel
+@brief_kernel
 def stamp_box(middle: Array, turn: Array, half: Array, span: Array, voxels: Array) -> None:
     """Make solid the voxels of a span of a chunk whose centres are in a turned box."""
     for x in range(span[0, 0], span[1, 0]):

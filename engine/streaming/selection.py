@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from engine.core.coords import CHUNK, TILE, TOP_LEVEL, VOXELS_PER_M, TileKey, tiles_of_level
-from engine.core.jit import kernel
+from engine.core.jit import brief_kernel
 from engine.core.voxel import Array
 from engine.streaming.presence import Presence
 
@@ -19,7 +19,7 @@ WIDTH = 3  # columns of a tile's bounds: x, y and z, then the width of an octant
 FAR, DETAIL, FINEST_WIDTH = 3, 4, 5  # columns of a viewer, after x, y and z
 
 
-@kernel
+@brief_kernel
 def select_lod(
     bounds: Array, viewers: Array, scale: float, masks: Array, distance_sq: Array, changed: Array
 ) -> int:

@@ -9,7 +9,7 @@ whether its bounds have been loaded.
 import math
 
 from engine.core.coords import CHUNK, PAGE_LEVEL, VOXELS_PER_M, Float3
-from engine.core.jit import helper, kernel
+from engine.core.jit import brief_kernel, helper
 from engine.core.voxel import Array
 from engine.terrain.generator import AIR_BOTTOM, FEATURES_BOTTOM, FEATURES_TOP, GROUND_TOP
 
@@ -28,7 +28,7 @@ def _is_held(regions: Array, x: int, z: int) -> bool:
     return region[REGION_X] == x // CHUNK and region[REGION_Z] == z // CHUNK
 
 
-@kernel
+@brief_kernel
 def classify(spans: Array, regions: Array, x: int, y: int, z: int) -> int:
     """What the chunk at (x, y, z) holds."""
     if not (
@@ -44,7 +44,7 @@ def classify(spans: Array, regions: Array, x: int, y: int, z: int) -> int:
     return ALL_AIR if y >= column[AIR_BOTTOM] and not in_features else MIXED
 
 
-@kernel
+@brief_kernel
 def add_edits(spans: Array, regions: Array, keys: Array) -> None:
     """`keys` is int64 [n, 4]: chunks that have been edited."""
     for n in range(len(keys)):
@@ -96,7 +96,7 @@ def _ground(spans: Array, regions: Array, x: float, z: float) -> float:
     return float(spans[i % _COLUMNS, k % _COLUMNS, AIR_BOTTOM] * CHUNK)
 
 
-@kernel
+@brief_kernel
 def pages_along(
     spans: Array, regions: Array, start: Float3, travel: Float3, half: Float3, pages: Array
 ) -> int:

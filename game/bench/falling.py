@@ -44,12 +44,13 @@ def _hover(pilot: Pilot, eye: tuple[int, int, int], target: tuple[int, int, int]
 def seconds_to_move(options: Options, aimed: bool, window: bool = False) -> float:
     """From the cut until a frame shows the tree out of place. `aimed` is for a second, before."""
     foot, folder = route.CONIFER, _world(options.scratch / f"tree {aimed} {window}", "hills")
-    with piloting(folder, options, window, eye := shifted(foot, (0, 85, -100))) as pilot:
+    with piloting(folder, options, window, eye := shifted(foot, (0, 105, -160))) as pilot:
         _hover(pilot, eye, shifted(foot, (30, 60, 0)))
         pilot.run(1)
         if aimed:
             _hover(pilot, eye, shifted(foot, (0, 40, 0)))
             pilot.run(1)
+        assert not pilot.player.is_stuck and bool(pilot.physics.physics.threatened) == aimed
         cut = Box(shifted(foot, (-20, 35, -20)), shifted(foot, (20, 45, 20)))
         pilot.session.editor.edit([Edit(cut, Dig())])
         return pilot.until(lambda: pilot.session.scene.pieces.any_moved)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from engine.content.blocks import PASSES
 from engine.core.coords import Int3
-from engine.core.jit import at, inline, kernel, signed
+from engine.core.jit import at, brief_kernel, inline, signed
 from engine.core.voxel import Array
 from engine.meshing.blocky.quads import SHAPE_PART, SKIRT
 from engine.meshing.blocky.vertices import CUTOUT, GROUPS, SLOPE, VERTEX_BYTES
@@ -31,7 +31,7 @@ def _is_buried(group: int, octant: int, steady: int) -> bool:
     return group >= SKIRT and faces_sibling and both_steady
 
 
-@kernel
+@brief_kernel
 def write_indices(
     counts: Array, draw_pass: int, octants: int, steady: int, plants: int, out: Array
 ) -> int:
@@ -60,7 +60,7 @@ def write_indices(
     return written
 
 
-@kernel
+@brief_kernel
 def keep_facing(vertices: Array, eye_lo: Int3, eye_hi: Int3, quads: int, indices: Array) -> int:
     """Drop the quads that face away from every point of a box. Returns how many are left.
 
@@ -83,7 +83,7 @@ def keep_facing(vertices: Array, eye_lo: Int3, eye_hi: Int3, quads: int, indices
     return kept
 
 
-@kernel
+@brief_kernel
 def keep_outside(vertices: Array, mask: CellMask, quads: int, indices: Array) -> int:
     """As `keep_facing`, but drop the quads whose middle is on something in a flagged cell."""
     kept, (width, height, depth) = 0, mask.flags.shape
