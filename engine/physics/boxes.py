@@ -72,15 +72,23 @@ class CellBounds:
         """`cell` is a power of two."""
         self._shift, self._role = cell.bit_length() - 1, role
         # The low corner, and then the high one negated, so that a union is a minimum.
-        self._cells = np.full([*(-(-n // cell) for n in size), 6], _EMPTY, np.int32)
+        self.cells = np.full([*(-(-n // cell) for n in size), 6], _EMPTY, np.int32)
 
     def add(self, voxels: Array, corner: Int3) -> None:
         """Take in a chunk. All its voxels that count must lie within the space."""
-        _add_voxels(voxels, block_table().roles, self._role, corner, self._shift, self._cells)
+        _add_voxels(voxels, block_table().roles, self._role, corner, self._shift, self.cells)
+
+    def paste(self, chunks: Array, corners: Array) -> None:
+        """Take in the `cells` of single chunks, each at its corner, which must be a cell's too."""
+        shifts = np.hstack([corners, -corners])[:, None, None, None]
+        x, y, z = (corners >> self._shift).T[:, :, None, None, None] + np.indices(
+            chunks.shape[1:4]
+        )[:, None]
+        self.cells[x, y, z] = np.where(chunks == _EMPTY, _EMPTY, chunks + shifts)
 
     def boxes(self, most: float = np.inf) -> Array:
         """float [n, 2, 3]: low and high corners. The cells are doubled until few enough will do."""
-        cells = self._cells
+        cells = self.cells
         while True:
             todo = cells[..., 0] != _EMPTY
             boxes = np.full((np.count_nonzero(todo), 6), _EMPTY, np.int32)

@@ -31,6 +31,7 @@ _MOST_ROUNDS = 24
 
 class Claim(NamedTuple):
     cells: dict[Key, Array]  # bool [4, 4, 4]: those whose leaves go
+    emptied: set[Key]  # the chunks in which nothing stays
     sure: bool  # or else too much would have had to be read
     shared: bool  # whether they touch leaves that stay
 
@@ -125,7 +126,7 @@ def claim_leaves(
             cells[key] = volume.at(key).cell_roles
             yield
         if not any(volume.at(key).roles & LEAVES for key in cells):
-            return Claim({}, sure=True, shared=False)
+            return Claim({}, set(), sure=True, shared=False)
     return claim
 
 
@@ -136,14 +137,18 @@ def _share_out(chunks: dict[Key, Array]) -> tuple[Claim, list[Key]]:
     cells = np.full([CELLS * (int(axis.max()) + 2) for axis in (x, y, z)], _UNREAD, np.uint16)
     by_chunk = cells.reshape([n for side in cells.shape for n in (side // CELLS, CELLS)])
     by_chunk = by_chunk.transpose(0, 2, 4, 1, 3, 5)
-    by_chunk[x, y, z] = np.array(list(chunks.values()), np.uint16)
+    by_chunk[x, y, z] = ours = np.array(list(chunks.values()), np.uint16)
     around = (np.argwhere(np.ones((3, 3, 3))) - 1) @ np.array(cells.strides) // cells.itemsize
     queues = np.empty((2, 3 * len(keys) * CELLS**3, 2), np.int32)
     claims, spans = np.zeros(cells.size, np.int32), np.zeros((2, 2), np.int64)
     _spread(cells.reshape(-1), around, claims, queues, spans)
     taken = by_chunk[x, y, z] & _TAKEN != 0
-    places = np.unravel_index(np.flatnonzero(cells & _WANTED), cells.shape)
+    places = np.unravel_index(np.flatnonzero(cells & _WANTED != 0), cells.shape)
     wanted = {(0, i, j, k) for i, j, k in (np.array(places).T // CELLS + first[1:]).tolist()}
     listed = list(chunks)
     found = {listed[n]: taken[n] for n in np.flatnonzero(taken.any(axis=(1, 2, 3))).tolist()}
-    return Claim(found, not wanted, bool((cells & _BORDER).any())), sorted(wanted, key=column_order)
+    stays = np.where(taken, ours & (0xFF ^ LEAVES), ours & 0xFF).any(axis=(1, 2, 3))
+    emptied = {listed[n] for n in np.flatnonzero(~stays).tolist()}
+    return Claim(found, emptied, not wanted, bool((cells & _BORDER).any())), sorted(
+        wanted, key=column_order
+    )

@@ -11,8 +11,9 @@ from engine.core.coords import CHUNK, VOXELS_PER_M, Key, chunk_origin, column_or
 from engine.core.quaternions import matrices_of
 from engine.core.voxel import CHUNK_SHAPE, Array
 from engine.physics.boxes import CellBounds
-from engine.physics.piece import HARD, Piece
+from engine.physics.piece import Piece
 from engine.physics.surveys import Surveys, is_inside
+from engine.physics.tallies import HARD
 
 if TYPE_CHECKING:
     from engine.physics.bullet import Dynamics

@@ -19,10 +19,11 @@ from engine.core.rotations import ROTATIONS, rotation_numbers
 from engine.core.voxel import AIR, CHUNK_SHAPE, Array
 from engine.editing.clipboard import reoriented
 from engine.physics.parts import ABOVE
-from engine.physics.piece import HARD, Piece
+from engine.physics.piece import Piece
 from engine.physics.resampling import Placement, Source
 from engine.physics.support import Work
 from engine.physics.surveys import Trial, beside, is_inside
+from engine.physics.tallies import HARD
 from engine.state.change import WHOLE_CHUNK
 
 _DOWN, _UP = 16, 8  # how far it is tried, in one look at the world

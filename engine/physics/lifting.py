@@ -14,6 +14,7 @@ from engine.physics.parts import ABOVE, BELOW, DIRECTIONS, row_bits
 from engine.physics.rows import Model
 from engine.physics.support import Part, Work, finish, joined_to, key_of, part_at, voxel_of
 from engine.physics.surveys import CELL, CELLS, Alone, Survey, Trial, Volume, beside, cell_roles_of
+from engine.physics.tallies import tally_of
 from engine.storage.chunk import Chunk
 
 _TREE_RADIUS = 8  # chunks
@@ -74,7 +75,7 @@ def _uproot(old: Array, new: Array, roles: Array, bare: Array) -> bool:
 def lift(trial: Trial, parts: list[Part], most_chunks: int) -> Work[Model]:
     """Take some rigid parts out, with all that they carry."""
     rows, claim = yield from leaves_of(trial, parts, most_chunks)
-    return (yield from _take(trial, rows, claim.cells))
+    return (yield from _take(trial, rows, claim))
 
 
 def leaves_of(
@@ -102,16 +103,21 @@ def lift_leaves(trial: Trial, voxel: Int3, most_chunks: int) -> Work[Model]:
     """Take out the leaves around a voxel, if nothing holds them."""
     marks = np.zeros((CELLS,) * 3, np.uint16)
     marks[int3(n % CHUNK // CELL for n in voxel)] = IN_DOUBT
-    leaves, sure, _ = yield from claim_leaves(trial, {key_of(voxel): marks}, most_chunks)
-    return (yield from _take(trial, {}, leaves if sure else {}))
+    claim = yield from claim_leaves(trial, {key_of(voxel): marks}, most_chunks)
+    return (yield from _take(trial, {}, claim)) if claim.sure else {}
 
 
-def _take(trial: Trial, rows: dict[Key, Array], leaves: dict[Key, Array]) -> Work[Model]:
-    model, roles = {}, block_table().roles
+def _take(trial: Trial, rows: dict[Key, Array], claim: Claim) -> Work[Model]:
+    model, roles, leaves = {}, block_table().roles, claim.cells
     waiting = sorted({*rows, *leaves}, key=column_order, reverse=True)
     tops: dict[Key, Array] = {}  # the bits taken from the layer under a chunk
     while waiting:
-        survey = trial.at(key := waiting.pop())
+        yield
+        survey, above = trial.at(key := waiting.pop()), beside(key, ABOVE)
+        if key in claim.emptied and not trial.at(above).roles & PLANT:  # it need not be decoded
+            model[key] = Chunk(survey.chunk.encoded)
+            trial.empty(key)
+            continue
         voxels, bits = survey.voxels, rows.get(key, _NO_ROWS).copy()
         layer = tops.pop(key) if key in tops else np.zeros(CHUNK, np.int64)
         if not _find_cargo(voxels, roles, leaves.get(key, _NO_CELLS), layer, bits):
@@ -122,10 +128,9 @@ def _take(trial: Trial, rows: dict[Key, Array], leaves: dict[Key, Array]) -> Wor
             move_rows(bits, rest, taken)
             model[key] = Chunk(taken).compress()
             trial.put(key, rest)
-        if layer.any():
-            tops[above := beside(key, ABOVE)] = layer
+        if layer.any() and trial.at(above).roles & PLANT:
+            tops[above] = layer
             waiting += [above] * (waiting[-1:] != [above])
-        yield
     return model
 
 
@@ -140,7 +145,7 @@ def read_ahead(volume: Volume, start: Key, most_chunks: int) -> Iterator[None]:
                 seen.add(near)
                 if (survey := volume.at(near)).roles & (WOOD | LEAVES):
                     found.append(near)
-                    _ = survey.parts
+                    _ = survey.parts, tally_of(survey.chunk.encoded)
                 yield
 
 
@@ -201,8 +206,8 @@ def stray_leaves(trial: Trial, keys: Iterable[Key], most_chunks: int) -> list[In
     }
     if not marks:
         return []
-    strays, sure, _ = finish(claim_leaves(trial, marks, most_chunks))
-    if not (strays and sure):
+    claim = finish(claim_leaves(trial, marks, most_chunks))
+    if not ((strays := claim.cells) and claim.sure):
         return []
     earlier = finish(claim_leaves(trial.base, dict.fromkeys(strays, doubt), most_chunks)).cells
     voxels = []

@@ -6,50 +6,18 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.content.table import LEAVES, LOOSE, RIGID, SOLID, block_table
+from engine.content.table import LEAVES, RIGID, SOLID, block_table
 from engine.core.boxes import size_of
 from engine.core.coords import CHUNK, OCTANTS, VOXEL_M, Int3, chunk_origin, int3
-from engine.core.jit import at, kernel
 from engine.core.voxel import Array, dense
 from engine.physics.boxes import CellBounds
-from engine.physics.parts import next_stretch, stretches
 from engine.physics.rows import Model
 from engine.physics.support import Work
+from engine.physics.tallies import HARD, TALLY_CELL, Tally, tally_of
 
-HARD = RIGID | LOOSE
 _MOST_CELLS = 40  # along its longest side
 _CROWN_SCALE = 0.7  # leaves give way, so only the heart of a crown collides
 _CLEARANCE = 0.1  # voxels, so that a piece slides down a shaft of its own size
-
-
-@kernel
-def _add_up(
-    voxels: Array, traits: tuple[Array, Array], corner: Int3, totals: tuple[Array, ...]
-) -> None:
-    """Add a chunk to the `totals`: counts and looks by material, a box, and mass moments.
-
-    The moments are float64 [3, 3]: the mass, and its first and second moments, along each axis.
-    """
-    (roles, densities), (counts, looks, box, moments) = traits, totals
-    for row in range(CHUNK**2):
-        steps, x, y = stretches(voxels, row), (row >> 5) + corner[0], (row & 31) + corner[1]
-        while steps:
-            start, end, steps = next_stretch(steps)
-            material = at(voxels[at(row >> 5), at(row & 31), at(start)] & 0xFF)
-            if roles[material]:
-                counts[material] += end - start
-                looks[material] = voxels[at(row >> 5), at(row & 31), at(start)] & 0xFFFF
-                mass = densities[material] * (end - start)
-                spans = (x, 1), (y, 1), (start + corner[2], end - start)
-                for axis, (low, length) in enumerate(spans):
-                    box[0, axis], box[1, axis] = (
-                        min(box[0, axis], low),
-                        max(box[1, axis], low + length),
-                    )
-                    middle = low + length / 2
-                    moments[0, axis] += mass
-                    moments[1, axis] += mass * middle
-                    moments[2, axis] += mass * (middle * middle + length * length / 12)
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,39 +76,52 @@ class Piece:
 
 def measure(model: Model) -> Work[Piece | None]:
     """None if there is nothing solid in it."""
-    table, origin = block_table(), chunk_origin(next(iter(model)))
-    (counts, looks), moments = np.zeros((2, 256), np.int64), np.zeros((3, 3))
-    box = np.array([[1 << 40] * 3, [-1 << 40] * 3])
-    for key, chunk in model.items():
-        corner = size_of(origin, chunk_origin(key))
-        _add_up(
-            dense(chunk.words(key)),
-            (table.roles, table.densities),
-            corner,
-            (counts, looks, box, moments),
-        )
+    tallies = []
+    for chunk in model.values():
+        tallies.append(tally_of(chunk.encoded))
         yield
-    present = int(np.bitwise_or.reduce(table.roles[counts > 0]))
+    counts, looks, boxes, moments = (np.array([tally[n] for tally in tallies]) for n in range(4))
+    counts, looks = counts.sum(axis=0), looks.max(axis=0)
+    present = int(np.bitwise_or.reduce(block_table().roles[counts > 0]))
     if not present & SOLID:
         return None
-    (lo, hi), (mass, first, second) = map(int3, box + origin), moments
-    pivot, spread = origin + first / mass, second / mass - (first / mass) ** 2
-    size = size_of(lo, hi)
-    cell = 1 << math.ceil(math.log2(max(max(size) / _MOST_CELLS, 1)))
+    corners = np.array(list(model))[:, 1:] * CHUNK
+    lo, hi = int3((corners + boxes[:, 0]).min(axis=0)), int3((corners + boxes[:, 1]).max(axis=0))
+    (masses, firsts, seconds), arms = moments.swapaxes(0, 1), corners - lo
+    mass, first = masses.sum(axis=0), (firsts + masses * arms).sum(axis=0)
+    second = (seconds + 2 * firsts * arms + masses * arms**2).sum(axis=0)
+    pivot, spread = lo + first / mass, second / mass - (first / mass) ** 2
     roles = [role for role in (HARD, LEAVES) if present & role]
+    start, covers = yield from _covers(model, tallies, lo, hi, roles)
+    most = min(4 + max(size_of(lo, hi)) // 2, 110)
+    hard = covers[0].boxes(most) + (start - pivot) + ((_CLEARANCE,), (-_CLEARANCE,))
+    crown = _heart(covers[1].boxes(most / 2)) + (start - pivot) if covers[1:] else hard[:0]
+    kilograms = float(mass[0]) * VOXEL_M**3
+    gyration = spread.sum() - spread
+    steady = np.maximum(gyration, gyration.max() / 50) + 0.5  # or a needle would spin wildly
+    return Piece(model, lo, hi, pivot, kilograms, steady, counts, looks, hard, crown)
+
+
+def _covers(
+    model: Model, tallies: list[Tally], lo: Int3, hi: Int3, roles: list[int]
+) -> Work[tuple[Array, list[CellBounds]]]:
+    """The bounds of each role's voxels, and the corner that those count from."""
+    size, corners = size_of(lo, hi), np.array(list(model))[:, 1:] * CHUNK
+    cell = 1 << math.ceil(math.log2(max(max(size) / _MOST_CELLS, 1)))
+    if cell >= TALLY_CELL:
+        start = corners.min(axis=0)
+        size = int3(corners.max(axis=0) + CHUNK - start)
+        covers = [CellBounds(size, TALLY_CELL, role) for role in roles]
+        for role, cover in zip(roles, covers, strict=True):
+            cover.paste(np.array([tally.bounds[role] for tally in tallies]), corners - start)
+        return start, covers
     covers = [CellBounds(size, cell, role) for role in roles]
     for key, chunk in model.items():
         voxels = dense(chunk.words(key))
         for cover in covers:
             cover.add(voxels, size_of(lo, chunk_origin(key)))
         yield
-    most = min(4 + max(size) // 2, 110)
-    hard = covers[0].boxes(most) + (lo - pivot) + ((_CLEARANCE,), (-_CLEARANCE,))
-    crown = _heart(covers[1].boxes(most / 2)) + (lo - pivot) if covers[1:] else hard[:0]
-    kilograms = float(mass[0]) * VOXEL_M**3
-    gyration = spread.sum() - spread
-    steady = np.maximum(gyration, gyration.max() / 50) + 0.5  # or a needle would spin wildly
-    return Piece(model, lo, hi, pivot, kilograms, steady, counts, looks, hard, crown)
+    return np.array(lo), covers
 
 
 def _heart(boxes: Array) -> Array:

@@ -10,10 +10,11 @@ from engine.core.quaternions import UNTURNED, cross, matrix_of, turn_by
 from engine.core.voxel import Array
 from engine.physics.hits import Hit
 from engine.physics.parts import DIRECTIONS
-from engine.physics.piece import HARD, Piece
+from engine.physics.piece import Piece
 from engine.physics.rows import POSE
 from engine.physics.support import key_of
 from engine.physics.surveys import CELL, CELLS, Volume
+from engine.physics.tallies import HARD
 
 _UP = np.array([0.0, 1.0, 0.0])
 _SLENDER = 3.2  # its centre of mass is this many times as high as its foot is half wide

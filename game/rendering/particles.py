@@ -70,6 +70,7 @@ class Particles:
         self._root.set_shader(load_shader("particles"))
         self._root.set_two_sided(True)
         self._bursts: deque[tuple[Burst, float, Any]] = deque()  # with its start, and its node
+        self._origin: Int3 = (0, 0, 0)
         self._now, self._thrown = 0.0, 0
 
     def __len__(self) -> int:
@@ -91,12 +92,16 @@ class Particles:
             burst_color=(*burst.color, burst.share), burst_throw=(*burst.way, burst.speed)
         )
         self._bursts.append((burst, self._now, root))
+        self._place(*self._bursts[-1])
 
     def update(self, origin: Int3, now: float) -> None:
-        self._now = now
+        self._origin, self._now = origin, now
         while self._bursts and now > self._bursts[0][1] + _LIFE_S:
             self._bursts.popleft()[2].remove_node()
-        for burst, began, node in self._bursts:
-            place = (a - b for a, b in zip(burst.place, origin, strict=True))
-            size = burst.radius, burst.chip_width, burst.floor - origin[1], 0
-            node.set_shader_inputs(burst_place=(*place, now - began), burst_size=size)
+        for each in self._bursts:
+            self._place(*each)
+
+    def _place(self, burst: Burst, began: float, node: Any) -> None:
+        place = (a - b for a, b in zip(burst.place, self._origin, strict=True))
+        size = burst.radius, burst.chip_width, burst.floor - self._origin[1], 0
+        node.set_shader_inputs(burst_place=(*place, self._now - began), burst_size=size)
