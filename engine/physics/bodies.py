@@ -1,13 +1,13 @@
 """The pieces in motion: where each is, what it hits, and when it rests."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from engine.core.coords import VOXELS_PER_M, Float3, Key
+from engine.core.coords import CHUNK, VOXELS_PER_M, Float3, Key
 from engine.core.quaternions import angles_between, matrices_of, matrix_of
 from engine.core.voxel import Array
 from engine.physics.budgets import PhysicsBudgets
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 M = VOXELS_PER_M
 PUSHABLE_KG = 60
 _STILL_WITHIN, _STILL_FOR_S = 0.7, 0.4
+_HELD_A_TICK = 4
 _FASTEST = 40 * M
 _LEANING = math.cos(math.radians(14))
 _TOPPLE_S = 4.0
@@ -50,7 +51,8 @@ class Body:
     piece: Piece
     shown_by: int = 0  # the revision that must be on screen before it moves
     node: Any = None  # None while it waits for room, or for the player
-    landing: bool = False  # it is held still while it becomes voxels
+    held: bool = False  # it has come to rest, and waits to become voxels
+    expected: bool = False  # its ground has been asked for
     landings_put_off: int = 0
     cushioned: bool = False  # its crown has met something, and drags from then on
 
@@ -91,22 +93,35 @@ class Bodies:
     def set_velocity(self, number: int, velocity: Array, spin: Array) -> None:
         pose, body = self.pose_of(number), self.by_number[number]
         pose["velocity"], pose["spin"] = velocity, spin
-        if body.landing:
+        if body.held:
             self.hold(number, False)
         elif self._dynamics and body.node is not None:
             self._dynamics.set_velocity(body.node, velocity, spin)
 
-    def hold(self, number: int, landing: bool) -> None:
+    def hold(self, number: int, held: bool) -> None:
         """Hold a body still, or let it go again."""
         body = self.by_number[number]
         self._detach(body)
-        body.landing, self._tracks["still_s"][self._row(number)] = landing, 0
+        body.held, self._tracks["still_s"][self._row(number)] = held, 0
         if self._dynamics:
             self._attach(self._row(number), body)
 
-    def at_rest(self) -> list[int]:
-        """The bodies that have come to rest, the lowest first."""
-        still = self.poses[self._tracks["still_s"] >= _STILL_FOR_S]
+    def let_go_near(self, keys: Collection[Key]) -> None:
+        """Let go of the held bodies that may have lain on something in these chunks."""
+        if held := self.held():
+            corners = CHUNK * np.array(list(keys))[:, 1:]
+            lo, hi = corners.min(axis=0), corners.max(axis=0) + CHUNK
+            for number in held:
+                position = self.pose_of(number)["position"]
+                if (
+                    math.dist(position, position.clip(lo, hi))
+                    < self.by_number[number].piece.radius + 2
+                ):
+                    self.hold(number, False)
+
+    def held(self) -> list[int]:
+        """The lowest first."""
+        still = self.poses[[body.held for body in self.by_number.values()]]
         return still["id"][still["position"][:, 1].argsort(kind="stable")].tolist()
 
     def touches_another(self, number: int) -> bool:
@@ -134,7 +149,7 @@ class Bodies:
             self._dynamics and math.dist(centre, self._dynamics.origin) < reach / 2
         ):
             self._start_afresh(centre.round())
-        room = self._budgets.pieces
+        room, new = self._budgets.pieces, []
         for row, body in enumerate(self.by_number.values()):
             if near[row] and room and body.shown_by <= shown_revision:
                 room -= 1
@@ -142,6 +157,11 @@ class Bodies:
                     self._attach(row, body)
             else:
                 self._detach(body)
+            if near[row] and not body.expected:
+                body.expected = True
+                new.append((body.piece, row))
+        if new and self._ground:
+            self._ground.expect([piece for piece, _ in new], self.poses[[row for _, row in new]])
 
     def load_ground(self, deadline: float) -> bool:
         """Give Bullet the ground that the bodies may reach in a tick. False if time ran out."""
@@ -149,6 +169,9 @@ class Bodies:
         if not (rows and self._ground):
             return True
         return self._ground.load([listed[row].piece for row in rows], self.poses[rows], deadline)
+
+    def load_ahead(self, deadline: float) -> bool:
+        return self._ground is None or self._ground.load_ahead(deadline)
 
     def step(self, seconds: float, pusher: Pusher | None) -> list[Hit]:
         rows, listed = self._moving_rows(), list(self.by_number.values())
@@ -166,12 +189,13 @@ class Bodies:
         strides = np.linalg.norm(after[0] - before["position"], axis=1)
         for n in np.flatnonzero(strides > self._tracks["thickness"][rows] / 2).tolist():
             self._keep_above_ground(before[n], self.poses[rows[n]], listed[rows[n]])
-        self._time_stillness(rows, seconds)
-        return self._hits(rows, listed, before)
+        hits = self._hits(rows, listed, before)
+        self._hold_the_still(rows, seconds)
+        return hits
 
     def _moving_rows(self) -> list[int]:
         listed = enumerate(self.by_number.values())
-        return [row for row, body in listed if body.node is not None and not body.landing]
+        return [row for row, body in listed if body.node is not None and not body.held]
 
     def _row(self, number: int) -> int:
         return int((self.poses["id"] == number).argmax())
@@ -188,7 +212,7 @@ class Bodies:
 
     def _attach(self, row: int, body: Body) -> None:
         assert self._dynamics
-        piece, kilograms = body.piece, 0 if body.landing else body.piece.mass
+        piece, kilograms = body.piece, 0 if body.held else body.piece.mass
         body.node = self._dynamics.add_body(piece.boxes, kilograms, piece.gyration, self.poses[row])
         self._set_drag(row, body)
 
@@ -257,7 +281,7 @@ class Bodies:
             pose["position"] = before["position"] + short * stride
             self._dynamics.place(body.node, pose["position"], pose["rotation"])
 
-    def _time_stillness(self, rows: list[int], seconds: float) -> None:
+    def _hold_the_still(self, rows: list[int], seconds: float) -> None:
         poses, tracks = self.poses, self._tracks
         turned = angles_between(poses["rotation"], tracks["still_rotation"]) * tracks["radius"]
         shifted = np.linalg.norm(poses["position"] - tracks["still_position"], axis=1)
@@ -266,6 +290,8 @@ class Bodies:
         tracks["still_s"][moved] = 0
         for name in ("position", "rotation"):
             tracks[f"still_{name}"][moved] = poses[name][moved]
+        for number in poses["id"][tracks["still_s"] >= _STILL_FOR_S][:_HELD_A_TICK].tolist():
+            self.hold(number, True)
 
     def _hits(self, rows: list[int], listed: list[Body], before: Array) -> list[Hit]:
         """Of the bodies that were jolted most."""

@@ -24,7 +24,7 @@ _CELL = 4
 _MARGIN = 5  # voxels, for a body that is knocked off its course within a tick
 _NOW_S, _SOON_S = 1 / 40, 0.3
 _SOON_DROP = 9.8 * VOXELS_PER_M * _SOON_S**2 / 2
-_A_TICK = 6  # chunks loaded ahead. A number and not a time, so that the same fall always ends alike
+_UNLOADS_A_TICK = 10
 _LOOK_AHEAD_TICKS, _SWEEP_TICKS = 5, 60
 _WHOLE_CHUNK = np.array([[(0, 0, 0), CHUNK_SHAPE]], float)
 
@@ -44,19 +44,31 @@ class Ground:
         self._needed.update(dict.fromkeys(key for key in keys if key in self._nodes))
 
     def load(self, pieces: list[Piece], poses: Array, deadline: float) -> bool:
-        """Load what some pieces may reach in a tick, and a little more. False if time ran out."""
-        now, soon = _spans(pieces, poses, self._ticks)
-        self._needed.update(self._missing_from(now - self._listed))
-        self._expected.update(self._missing_from(soon))
-        self._listed |= now
-        for n, key in enumerate(list(self._needed)):
-            if n and time.perf_counter() > deadline:
-                return False
-            self._load(key)
-        for key in list(itertools.islice(self._expected, _A_TICK)):
-            self._load(key)
-        self._sweep()
-        return True
+        """Load what some pieces may reach in a tick. False if time ran out."""
+        now, soon = _spans(pieces, poses)
+        spans, turn = _distinct(now) - self._listed, self._ticks % _LOOK_AHEAD_TICKS
+        self._listed |= spans
+        self._needed.update(self._missing_from(spans))
+        self._expected.update(self._missing_from(_distinct(soon[turn::_LOOK_AHEAD_TICKS])))
+        if loaded := self._load_all(self._needed, deadline):
+            self._sweep()
+        return loaded
+
+    def expect(self, pieces: list[Piece], poses: Array) -> None:
+        """Have `load_ahead` load the ground for some pieces that are about to move."""
+        for spans in _spans(pieces, poses):
+            self._expected.update(self._missing_from(_distinct(spans)))
+
+    def load_ahead(self, deadline: float) -> bool:
+        """Load what the pieces are heading for. False if time ran out."""
+        return self._load_all(self._expected, deadline)
+
+    def _load_all(self, keys: dict[Key, None], deadline: float) -> bool:
+        while keys:
+            self._load(next(iter(keys)))
+            if time.perf_counter() > deadline:
+                break
+        return not keys
 
     def _missing_from(self, spans: set[Span]) -> dict[Key, None]:
         keys: set[Key] = set()
@@ -71,7 +83,7 @@ class Ground:
         self._ticks += 1
         if self._ticks % _SWEEP_TICKS == 0:
             self._stale, self._unused, self._listed = self._unused, set(self._nodes), set()
-        for _ in range(min(len(self._stale), 2 * _A_TICK)):
+        for _ in range(min(len(self._stale), _UNLOADS_A_TICK)):
             self._unload(self._stale.pop())
 
     def _load(self, key: Key) -> None:
@@ -95,8 +107,8 @@ class Ground:
         return cells.boxes()
 
 
-def _spans(pieces: list[Piece], poses: Array, tick: int) -> tuple[set[Span], set[Span]]:
-    """Around the path of each box of the pieces' outlines: for now; and, by turns, for soon."""
+def _spans(pieces: list[Piece], poses: Array) -> Array:
+    """Around the path of each box of the pieces' outlines: int [now or soon, box, 6]."""
     outlines = [piece.outline for piece in pieces]
     lo, hi = np.concatenate(outlines).swapaxes(0, 1)
     poses = poses.repeat(list(map(len, outlines)))
@@ -109,6 +121,8 @@ def _spans(pieces: list[Piece], poses: Array, tick: int) -> tuple[set[Span], set
 
     ends = np.stack([start + _NOW_S * velocity, far])
     corners = np.minimum(start, ends) - halves, np.maximum(start, ends) + halves + CHUNK
-    now, soon = (np.concatenate(corners, axis=2) // CHUNK).astype(int)
-    soon = soon[tick % _LOOK_AHEAD_TICKS :: _LOOK_AHEAD_TICKS]
-    return set(map(tuple, now.tolist())), set(map(tuple, soon.tolist()))
+    return (np.concatenate(corners, axis=2) // CHUNK).astype(int)
+
+
+def _distinct(spans: Array) -> set[Span]:
+    return set(map(tuple, spans.tolist()))

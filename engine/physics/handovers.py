@@ -63,13 +63,13 @@ def land_piece(number: int, moving: Moving, trial: Trial) -> Handover:
     landed = yield from land(trial, body.piece, bodies.pose_of(number).copy(), insist)
 
     def commit() -> None:
-        if bodies.by_number.get(number) is not body or not body.landing:
+        if bodies.by_number.get(number) is not body or not body.held:
             return
         if landed:
             moving.hand_over(trial, [], gone=number)
         else:
             body.landings_put_off += 1
-            bodies.hold(number, landing=False)
+            bodies.hold(number, False)
 
     return commit
 

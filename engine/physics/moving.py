@@ -14,7 +14,7 @@ from engine.physics.sand import Sand, disturbed_by, pack_awake, unpack_awake
 from engine.physics.support import finish
 from engine.physics.surveys import Surveys, Trial
 from engine.physics.waking import after_losses, still_waiting
-from engine.state.change import Cause
+from engine.state.change import Cause, Change
 from engine.state.world_state import WorldState
 from engine.storage.records import Motion, damaged_motion
 
@@ -32,7 +32,7 @@ class Moving:
         self.pieces_made = 0
         self._last_blast: tuple[Any, int] | None = None  # and the tick that it went off in
         self._load_pieces()
-        self.load_tables()
+        self._load_tables()
 
     @property
     def room(self) -> int:
@@ -44,7 +44,12 @@ class Moving:
             return np.ones(len(points), bool)
         return abs(points - self.focus).max(axis=1, initial=0) < self.budgets.reach_m * VOXELS_PER_M
 
-    def load_tables(self) -> None:
+    def after_edit(self, change: Change) -> None:
+        self.bodies.let_go_near(change.chunks)
+        if change.motion:
+            self._load_tables()
+
+    def _load_tables(self) -> None:
         """Read the rows that an edit can change."""
         motion = self._state.motion
         self.seeds = rows.unpack_table(rows.CUT_OFF, motion)

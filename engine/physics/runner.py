@@ -7,7 +7,8 @@ from engine.core.errors import WorldError
 from engine.physics.simulation import TICK_S, Physics
 
 _MOST_TICKS_BEHIND = 4  # after a longer hitch, the lost time is not made up
-_LEAST_JOB_S = 0.001  # jobs get this long in even the busiest tick
+_TICK_SHARE, _JOBS_SHARE = 0.75, 0.58  # of the budget: when each must end, in case a step overruns
+_LEAST_JOB_S, _MOST_TICKS_WITHOUT_WORK = 0.001, 2  # jobs get this much, however busy ticks are
 _BREATH_S = 0.0003  # between slices of work, so that an edit can have the writer's lock
 _WAITING_S = 0.02  # between looks at what waits for the screen, or for the player
 _RETRY_S = 1.0
@@ -21,6 +22,7 @@ class Runner:
         self.failure: BaseException | None = None  # for the caller to take
         self.tick_times_s: list[float] | None = None  # given a list, it gets each tick's CPU time
         self._woken, self._closing = threading.Event(), False
+        self._ticks_without_work = 0
         self._due = self._spent = self._cpu = 0.0
         self._thread = threading.Thread(target=self._run, name="physics", daemon=True)
         self._thread.start()
@@ -63,10 +65,13 @@ class Runner:
         if began < self._due:
             return self._due - began
         cpu = time.thread_time()
-        if ticked := physics.tick(began + budget_s):
-            physics.work(
-                max(began + 0.7 * budget_s - self._spent, time.perf_counter() + _LEAST_JOB_S)
-            )
+        start = max(began - self._spent, began - budget_s / 2)  # as if no slice had come between
+        planned = start + _JOBS_SHARE * budget_s
+        if ticked := physics.tick(start + _TICK_SHARE * budget_s):
+            self._ticks_without_work += 1
+            if time.perf_counter() < planned or self._ticks_without_work > _MOST_TICKS_WITHOUT_WORK:
+                self._ticks_without_work = 0
+                physics.work(max(planned, time.perf_counter() + _LEAST_JOB_S))
         now = time.perf_counter()
         self._spent, self._cpu = self._spent + now - began, self._cpu + time.thread_time() - cpu
         if not ticked:

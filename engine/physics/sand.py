@@ -15,7 +15,6 @@ from engine.core.coords import (
     Float3,
     Key,
     chunk_origin,
-    column_order,
     shifted,
     split_box,
 )
@@ -91,6 +90,7 @@ class Sand:
         self._slots: dict[Key, int] = {}
         self._copied: dict[Key, Chunk] = {}  # the version that each slot holds, if it is current
         self._turn: list[Key] = []
+        self._turn_s = 0.0004  # a chunk's turn, averaged over many: Windows times threads coarsely
         self._turns_had: Counter[Key] = Counter()
 
     def within_reach(self, focus: Float3 | None) -> Iterable[Key]:
@@ -109,8 +109,8 @@ class Sand:
         self._pool, self._slots, self._copied = None, {}, {}
         self._turns_had.clear()
 
-    def load(self, tick: int, focus: Float3 | None, deadline: float) -> bool:
-        """Choose whose turn it is, and copy them and their neighbours. False if time ran out.
+    def choose(self, tick: int, focus: Float3 | None, deadline: float) -> None:
+        """Choose as many for a turn as there is time for, and copy them and their neighbours.
 
         Columns of chunks take turns like the squares of a chessboard, which evens out the ticks.
         """
@@ -118,20 +118,24 @@ class Sand:
         needed: set[Key] = set()
         for key in self.within_reach(focus):
             if len(self._turn) == self._budgets.sand_chunks or len(needed) > self._most_slots - 27:
-                break
-            if (key[1] + key[3] + tick) % 2:
-                self._turn.append(key)
-                needed.update(_around(key))
-        for n, key in enumerate(sorted(needed - self._copied.keys(), key=column_order)):
-            if n and time.perf_counter() > deadline:
-                return False
-            self._copy(key, needed)
-        return True
+                return
+            if not (key[1] + key[3] + tick) % 2:
+                continue
+            needed.update(_around(key))
+            done_by = deadline - self._turn_s * (len(self._turn) + 1)
+            for near in [near for near in _around(key) if near not in self._copied]:
+                self._copy(near, needed)
+                if time.perf_counter() > (done_by if self._turn else deadline):
+                    return
+            if self._turn and time.perf_counter() > done_by:
+                return
+            self._turn.append(key)
 
     def step(self, trial: Trial) -> list[Key]:
         """Move the grains. Returns the chunks in which any left from under something else."""
         if not self._turn or self._pool is None:
             return []
+        began = time.thread_time()
         pool, keys, rules = self._pool, list(self._slots), grains.rules()
         cells, voxels = pool.cells.reshape(-1, *_CELLS_SHAPE), pool.voxels.reshape(-1, *CHUNK_SHAPE)
         cells[: len(keys)], pool.chunks[:] = 0, 0
@@ -156,6 +160,7 @@ class Sand:
             self._copied[key] = trial.at(key).chunk
             if pool.chunks[slot] & grains.UNDERMINED and key in trial.changes:
                 undermined.append(key)
+        self._turn_s += ((time.thread_time() - began) / len(turn) - self._turn_s) / 32
         return undermined
 
     def _copy(self, key: Key, needed: set[Key]) -> None:

@@ -131,8 +131,9 @@ class Physics:
         with self._in_step() as moving:
             bodies, sand, trial = moving.bodies, moving.sand, Trial(self._surveys)
             bodies.admit(self.focus, self.shown_revision)
-            if not (bodies.load_ground(deadline) and sand.load(moving.ticks, self.focus, deadline)):
+            if not bodies.load_ground(deadline):
                 return False
+            sand.choose(moving.ticks, self.focus, deadline)
             moving.ticks += 1
             for hit in bodies.step(TICK_S, self.pusher):
                 piece, speed_m_s = bodies.by_number[hit.number].piece, hit.speed / VOXELS_PER_M
@@ -146,6 +147,8 @@ class Physics:
     def work(self, deadline: float) -> bool:
         """Get on with the jobs. Returns whether there may be more to do."""
         with self._in_step() as moving:
+            if not moving.bodies.load_ahead(deadline):
+                return True
             while lane := self._next_lane(moving):
                 job = self._jobs[lane]
                 try:
@@ -183,8 +186,8 @@ class Physics:
             if moving := self._moving:
                 moving.bodies.ground_changed(change.chunks)
                 moving.sand.follow(change)
-                if change.cause is Cause.EDIT and change.motion:
-                    moving.load_tables()
+                if change.cause is Cause.EDIT:
+                    moving.after_edit(change)
             for job in self._jobs.values():
                 job.stale.update(change.chunks)
 
@@ -227,8 +230,7 @@ class Physics:
                 self._begin("urgent", self._strikes.popleft(), moving)
             elif moving.within_reach(moving.seeds["voxel"]).any() and moving.room > 0:
                 self._begin("urgent", handovers.lift_cut_off, moving)
-        if not self._jobs and (resting := moving.bodies.at_rest()):
-            moving.bodies.hold(resting[0], landing=True)
+        if not self._jobs and (resting := moving.bodies.held()):
             self._begin("landing", partial(handovers.land_piece, resting[0]), moving)
         return "urgent" if "urgent" in self._jobs else next(iter(self._jobs), None)
 

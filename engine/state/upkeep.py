@@ -11,7 +11,7 @@ from engine.state.history import History
 from engine.storage.database import Rows
 from engine.storage.store import Store
 
-BATCH_DELAY_S = 0.04  # changes gather for this long, unless somebody is waiting to see them
+BATCH_DELAY_S = 0.08  # changes gather for this long, unless somebody is waiting to see them
 _RETRY_S = 0.5
 
 

@@ -32,20 +32,26 @@ class Lighting:
         self._chunks, self._changes = state.chunks, state.coarse_feed.subscribe()
         self._job = LatestJob(queue, "light", show)
         self._corner: Int3 = (0, 0, 0)
-        self._asked_at = self._edited_at = -math.inf
+        self._asked_at = self._edited_at = self._simulated_at = -math.inf
 
     def follow(self, camera: Presence, now: float, showing_edit: bool = False) -> None:
         box = volume.chunk_box(self._corner)
         for change in self._changes.take():
             self.outdated |= change.everywhere or bool(keys_in(change.chunks, volume.LEVEL, *box))
-            self._edited_at = now if change.atomic else self._edited_at
-        resting = self._job.running or now < self._asked_at + _LEAST_PAUSE_S
+            if change.atomic:
+                self._edited_at = now
+            else:
+                self._simulated_at = now
+        strayed = volume.strays(camera.position, self._corner) > DRIFT
+        simulated = self._simulated_at > self._asked_at > self._edited_at and not strayed
+        pause_s = _LONGEST_PAUSE_S if simulated else _LEAST_PAUSE_S  # sand changes in every tick
+        resting = self._job.running or now < self._asked_at + pause_s
         clicking = _NEXT_CLICK_S[0] < now - self._edited_at < _NEXT_CLICK_S[1]
         overdue = now > self._asked_at + _LONGEST_PAUSE_S
         swapping = showing_edit and now <= self._asked_at + _LONGEST_PAUSE_S + _SWAP_S
         if resting or swapping or (clicking and not overdue) or camera.finest >= _LIT_LEVELS:
             return
-        if self.outdated or volume.strays(camera.position, self._corner) > DRIFT:
+        if self.outdated or strayed:
             corner = volume.corner_around(camera.position)
             unsaved = self._chunks.unsaved(volume.LEVEL, *volume.chunk_box(corner))
             self._job.send(LightJob(unsaved=unsaved, corner=corner))

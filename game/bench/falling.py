@@ -56,12 +56,15 @@ def seconds_to_move(options: Options, aimed: bool, window: bool = False) -> floa
         return pilot.until(lambda: pilot.session.scene.pieces.any_moved)
 
 
-def ticks_and_frames(options: Options, what: str) -> tuple[float, float]:
-    """The p99 of a tick's CPU time in ms, and the frame rate in motion over that at rest."""
-    folder = _world(options.scratch / what, "flat", balls=options.count(100) * (what == "pieces"))
-    side = max(round(50 * options.scale), 8)
+def ticks_and_frames(options: Options, what: str, window: bool = False) -> tuple[float, float]:
+    """The p99 of a tick's CPU time in ms, and the frame rate in motion over that at rest.
+
+    The rate at rest is the mean of those before and after, since the scene itself changes.
+    """
+    balls, side = options.count(100) * (what == "pieces"), max(round(50 * options.scale), 8)
+    folder = _world(options.scratch / f"{what} {window}", "flat", balls=balls)
     heap = Box((125, 0, 125), (125 + side, side, 125 + side))
-    with piloting(folder, options, window=True, eye=(eye := (150, 110, -60))) as pilot:
+    with piloting(folder, options, window, eye := (150, 110, -60)) as pilot:
         _hover(pilot, eye, (150, 20, 150))
         live = pilot.physics
 
@@ -70,14 +73,14 @@ def ticks_and_frames(options: Options, what: str) -> tuple[float, float]:
             run()
             return len(pilot.cpu_ms) / (time.perf_counter() - began)
 
-        at_rest = frame_rate(lambda: pilot.run(3 * options.scale))
+        before = frame_rate(lambda: pilot.run(2 * options.scale))
         ticks_s: list[float] = []
         live.runner.tick_times_s = ticks_s
-        pilot.session.editor.edit(
-            [Edit(_BALLS_CUT, Dig()) if what == "pieces" else Edit(heap, Fill(SAND))]
-        )
+        pilot.session.editor.edit([Edit(_BALLS_CUT, Dig()) if balls else Edit(heap, Fill(SAND))])
         moving = frame_rate(lambda: pilot.until(lambda: bool(ticks_s) and live.physics.at_rest))
-    return 1000 * float(np.percentile(ticks_s, 99)), moving / at_rest
+        pilot.settle()
+        after = frame_rate(lambda: pilot.run(2 * options.scale))
+    return 1000 * float(np.percentile(ticks_s, 99)), 2 * moving / (before + after)
 
 
 def cpu_at_rest(options: Options) -> float:
@@ -112,11 +115,15 @@ def measure(options: Options) -> list[Figure]:
         figures.append(Figure(name, drawn, "s", at_most=0.3))
         figures.append(Figure(f"{name}, with drawing off", undrawn, "s", at_most=0.3))
     for what, name in (("pieces", "100 pieces"), ("sand", "a 1 m³ sand slump")):
-        tick_ms, frames = in_window("falling.ticks_and_frames", options, what) or (None, None)
-        figures += [
-            Figure(f"A tick with {name}, p99", tick_ms, "ms", at_most=8),
-            Figure(f"Frame rate with {name}, over that at rest", frames, "x", at_least=0.75),
-        ]
+        drawn = in_window("falling.ticks_and_frames", options, what, True) or (None, None)
+        undrawn = apart("falling.ticks_and_frames", options, what)
+        for (tick_ms, frames), how in ((drawn, ""), (undrawn, ", with drawing off")):
+            figures += [
+                Figure(f"A tick with {name}, p99{how}", tick_ms, "ms", at_most=8),
+                Figure(
+                    f"Frame rate with {name}, over that at rest{how}", frames, "x", at_least=0.75
+                ),
+            ]
     few = options.count(10)
     _, little, much = (_cpu_to_rest_s(options, balls) for balls in (few + 1, few, 10 * few))
     return [
