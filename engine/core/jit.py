@@ -21,7 +21,7 @@ at: Any = np.uint64
 signed: Any = np.int64
 
 _ROOT = Path(__file__).parents[2]
-_DEFINES_KERNEL = re.compile(r"^@(kernel|helper|inline)$", re.MULTILINE)
+_DEFINES_KERNEL = re.compile(r"^@(kernel|brief_kernel|helper|inline)$", re.MULTILINE)
 _IMPORT = re.compile(r"^from (engine[\w.]*) import (\w+(?:, \w+)*)?", re.MULTILINE)
 
 
@@ -63,15 +63,20 @@ def is_compiled(*kernels: Any) -> bool:
     } <= _CACHE_FOLDERS.kernels()
 
 
-def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+def kernel(function: Callable[..., Any], nogil: bool = True) -> Callable[..., Any]:
     """Compile a function that Python calls. It releases the GIL and may not allocate arrays.
 
     Without numba's allocator there is no reference counting, which would dominate small helpers.
     `fastmath` stays off because generated terrain must be the same on every machine.
     """
-    compiled = numba.njit(nogil=True, error_model="numpy", _nrt=False)(function)
+    compiled = numba.njit(nogil=nogil, error_model="numpy", _nrt=False)(function)
     compiled._cache = KernelCache(function, _CACHE_FOLDERS)
     return compiled
+
+
+def brief_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A `kernel` that keeps the GIL, for frames. Getting it back from a busy thread takes 1 ms."""
+    return kernel(function, nogil=False)
 
 
 def helper(function: Callable[..., Any], forceinline: bool = False) -> Callable[..., Any]:
