@@ -9,6 +9,7 @@ from engine import Box, Sphere, World
 from engine.content.table import LEAVES
 from engine.core.quaternions import matrix_of
 from engine.editing.modes import Blast, Edit
+from engine.editing.profiles import Primitive, Ragged, Round
 from engine.physics import starts
 from engine.physics.budgets import PhysicsBudgets
 from engine.physics.landing import land
@@ -254,6 +255,19 @@ def test_a_blast_digs_and_with_physics_on_throws_the_wall_around_it(world):
     assert world.simulate(30)
     bricks = places(world, "brick", *around)
     assert len(bricks) == pytest.approx(dug, rel=0.01) and (abs(bricks[:, 2]) > 30).sum() > 1000
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_crater_is_ragged_and_stays_within_its_preview(world, seed):
+    lo, hi = (-25, -60, -25), (25, -10, 25)
+    dug = []
+    for profile in (Round(), Ragged(seed)):
+        world._state.apply(Edit(Primitive(lo, hi, profile), Blast()))
+        dug.append(materials(world, lo, hi) == 0)
+        world.undo()
+    ball, crater = dug
+    assert not (crater & ~ball).any() and 0.5 < crater.sum() / ball.sum() < 0.85
+    assert crater[17:33, 17:33, 17:33].all()
 
 
 def test_past_the_budgets_things_wait_or_stay_and_nothing_is_lost(world):

@@ -12,6 +12,7 @@ from engine.meshing.blocky.indices import keep_outside, write_indices
 from engine.physics.bodies import Pusher
 from engine.physics.obstacles import Obstacles
 from engine.physics.runner import Runner
+from engine.physics.support import key_of
 from engine.state.repair import repair
 from engine.storage.check import check
 from tests.support import falling
@@ -99,6 +100,37 @@ def test_in_play_an_undo_pauses_physics_and_keeps_redo_until_it_resumes(world, h
     finally:
         runner.close()
     assert (runner.failure, world.redo(), world.surface(9, 9)) == (None, False, 6)
+
+
+def test_a_piece_that_waits_to_land_falls_on_if_its_floor_is_dug_away(world):
+    cut_a_slab_loose(world)
+    physics = world._physics
+    with world._state.lock:
+        physics.work(math.inf)
+        while not physics._moving.bodies.held():
+            physics.tick()
+    world.fill(Box((-10, -30, -10), (50, 0, 50)), "air")
+    assert physics.is_moving()
+    assert world.simulate(9) and places(world, "planks", (-20, -40, -20))[:, 1].max() == -25
+
+
+def test_a_tree_that_was_aimed_at_is_lifted_without_generating_it_again(tmp_path, monkeypatch):
+    x, y, z = 79338, 425, -71723
+    with World.create(tmp_path, 1) as world:
+        world.physics, generated = True, []
+        physics, generate = world._physics, world._state.pristine.generate
+        monkeypatch.setattr(
+            world._state.pristine, "generate", lambda key: generated.append(key) or generate(key)
+        )
+        physics.threatened = key_of((x, y + 40, z))
+        assert not physics.read_ahead(math.inf)
+        ahead = set(generated)
+        generated.clear()
+        world.fill(Box((x - 15, y + 35, z - 15), (x + 15, y + 45, z + 15)), "air")
+        physics.work(math.inf)
+        (tree,), _ = physics.placed
+        crown = {key for key in tree.model if key[2] > physics.threatened[2] + 1}
+        assert len(crown) > 100 and crown <= ahead and crown.isdisjoint(generated)
 
 
 def test_a_kill_in_mid_fall_loses_and_doubles_nothing(world, home):
