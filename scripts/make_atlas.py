@@ -154,6 +154,10 @@ def metal(random: Random) -> Array:
     return lit(rgb("9aa3ad"), 0.025 * blotches(random, 16, 1) - 0.2 * seams + 0.2 * rivets)
 
 
+def grate(_: Random) -> Array:
+    return mix(rgb("15191c"), rgb("7d858e"), (X % 2 == 0) | (Y % 4 == 0))
+
+
 def see_through(code: str, alpha: float) -> Callable[[Random], Array]:
     return lambda random: with_alpha(lit(rgb(code), 0.01 * blotches(random, 14)), alpha)
 
@@ -214,6 +218,8 @@ TEXTURES: dict[str, Callable[[Random], Array]] = {
     "metal": metal,
     "glass": see_through("bfe0ea", 0.22),
     "lamp": mottled("ffd98c", "fff1c4", 0.01, 3),
+    "spring": mottled("3f7f9c", "a9dbe8", 0.12, 2),
+    "grate": grate,
     "unknown": lambda _: mix(rgb("d62bd0"), rgb("241c26"), (X // 2 + Y // 2) % 2),
 }
 

@@ -25,6 +25,7 @@ _FLAGS = (
     *("liquid", "load_bearing", "holds_leaves"),
 )
 _RANGES = {"light": (0, 1), "density": (1, 25_000), "strength": (1, 255), "loose": (15, 50)}
+_RANGES["flow"] = (-10, 10)
 _KEYS = ("id", "texture", "hides", "from_afar", *_CHOICES, *_FLAGS, *_RANGES)
 
 
@@ -48,6 +49,7 @@ class Block:
     load_bearing: bool = True
     holds_leaves: bool = False
     loose: float = 0.0  # the angle of its heaps, in degrees; 0 if it holds together
+    flow: float = 0.0  # litres of water a second that its top gives, or takes
     density: float = 1800.0  # kg/m³
     strength: float = 200.0  # the stress past which it breaks
     sound: str = "stone"

@@ -39,6 +39,7 @@ LEAVES = 4  # solid, but bears no load
 PLANT = 8  # not solid; it stands on the voxel below
 LIQUID = 16
 WOOD = 32  # rigid, and has first claim to the leaves around it
+SPRING = 128  # rigid, and gives water
 SOLID = RIGID | LOOSE | LEAVES
 
 
@@ -60,6 +61,8 @@ class BlockTable:
         in_order = [self.by_material[material] for material in range(256)]
         self.roles = np.array([_role(block) for block in in_order], np.uint8)
         self.densities = np.array([block.density for block in in_order], float)
+        self.flows = np.array([block.flow for block in in_order], float)
+        self.water = int((self.roles == LIQUID).argmax())  # what moving water becomes at rest
         self.strengths = np.array([block.strength for block in in_order], np.int64)
 
     def __getitem__(self, name: str) -> Block:
@@ -131,7 +134,9 @@ def _role(block: Block) -> int:
         return LIQUID if block.liquid else PLANT * block.drawn
     if block.loose:
         return LOOSE
-    return RIGID | WOOD * block.holds_leaves if block.load_bearing else LEAVES
+    if not block.load_bearing:
+        return LEAVES
+    return RIGID | WOOD * block.holds_leaves | SPRING * (block.flow > 0)
 
 
 def _custom_blocks() -> list[Block]:

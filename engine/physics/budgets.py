@@ -15,6 +15,9 @@ class PhysicsBudgets(Validated):
         2048, "Chunks that a piece may span; anything larger stays put", within=(8, 16_384)
     )
     sand_chunks: int = checked(64, "Chunks in which sand moves in one tick", within=(1, 1024))
+    water_stacks: int = checked(
+        1536, "Columns of chunks that moving water may be in or beside", within=(16, 16_384)
+    )
     reach_m: float = checked(
         150.0, "Whatever is farther from the player waits for them", within=(10, 500)
     )

@@ -9,6 +9,7 @@ from engine.physics import rows
 from engine.physics.sand import disturbed_by, pack_awake, unpack_awake
 from engine.physics.surveys import Trial
 from engine.physics.waking import after_losses, still_waiting
+from engine.physics.water.disturbance import displaced_by, stirred_by
 from engine.storage.records import Motion
 
 
@@ -24,7 +25,9 @@ def with_waking(
     return {
         rows.CUT_OFF: rows.pack_table(seeds),
         rows.SAND: pack_awake(awake),
-        rows.BLASTS: motion.get(rows.BLASTS, b"") + np.array(blasts, rows.BLAST).tobytes() or None,
+        **rows.extended(motion, rows.BLASTS, np.array(blasts, rows.BLAST)),
+        **rows.extended(motion, rows.STIRS, stirred_by(trial)),
+        **rows.extended(motion, rows.DROPS, displaced_by(trial)),
     }
 
 

@@ -120,11 +120,11 @@ def _slide(pool: Pool, rules: Rules, slots: Array, grain: Int3, material: int, f
 
 @inline
 def _move(pool: Pool, roles: Array, slots: Array, start: Int3, end: Int3) -> None:
-    """Water closes in behind a grain that was in it. Otherwise what it displaces is lost."""
+    """The sea closes in behind a grain that was in it. Other water is pushed aside, later."""
     (x, y, z), source = start, _index(slots, start[0], start[1], start[2])
     target, above = _index(slots, end[0], end[1], end[2]), _index(slots, x, y + 1, z)
     left = AIR
-    if roles[at(pool.voxels[at(target)] & 0xFF)] & LIQUID:
+    if roles[at(pool.voxels[at(target)] & 0xFF)] & roles[at(pool.generated[at(target)])] & LIQUID:
         for i, j, k in ((0, 1, 0), (1, 0, 0), (-1, 0, 0), (0, 0, 1), (0, 0, -1)):
             if _role(pool, roles, slots, x + i, y + j, z + k) & LIQUID:
                 left = signed(pool.voxels[at(target)])

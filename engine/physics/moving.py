@@ -14,6 +14,7 @@ from engine.physics.sand import Sand, disturbed_by, pack_awake, unpack_awake
 from engine.physics.support import finish
 from engine.physics.surveys import Surveys, Trial
 from engine.physics.waking import after_losses, still_waiting
+from engine.physics.water.water import Water
 from engine.state.change import Cause, Change
 from engine.state.world_state import WorldState
 from engine.storage.records import Motion, damaged_motion
@@ -27,6 +28,7 @@ class Moving:
     def __init__(self, state: WorldState, surveys: Surveys, budgets: PhysicsBudgets) -> None:
         self._state, self.surveys, self.budgets = state, surveys, budgets
         self.bodies, self.sand = Bodies(surveys, budgets), Sand(surveys, budgets)
+        self.water = Water(surveys, budgets, state.motion)
         self.focus: Float3 | None = None  # where the player is
         self.ticks = 0
         self.pieces_made = 0
@@ -55,6 +57,7 @@ class Moving:
         self.seeds = rows.unpack_table(rows.CUT_OFF, motion)
         self.blasts = rows.unpack_table(rows.BLASTS, motion)
         self.sand.awake = unpack_awake(rows.unpack_table(rows.SAND, motion))
+        self.water.read_disturbances(motion)
 
     def note_losses(self, trial: Trial, keys: list[Key]) -> None:
         if keys:
@@ -69,6 +72,19 @@ class Moving:
     def publish(
         self, trial: Trial, pieces: Motion | None = None, cause: Cause = Cause.SIMULATION
     ) -> None:
+        self.water.disturb(trial)
+        self._publish(trial, pieces or {}, cause)
+
+    def move_water(self, deadline: float) -> None:
+        """It has a change of its own, so that it works on the world as all else has left it."""
+        settled = self.water.step(trial := Trial(self.surveys), self.ticks % 2 == 0, deadline)
+        self._publish(trial, {}, Cause.HANDOVER if settled else Cause.SIMULATION)
+
+    def set_water_down(self) -> None:
+        self.water.set_down(trial := Trial(self.surveys))
+        self._publish(trial, {}, Cause.HANDOVER)
+
+    def _publish(self, trial: Trial, pieces: Motion, cause: Cause) -> None:
         motion = {
             rows.POSES: rows.pack_table(self.bodies.poses),
             rows.CUT_OFF: rows.pack_table(self.seeds),
@@ -76,7 +92,7 @@ class Moving:
             rows.SAND: pack_awake(self.sand.awake),
         }
         self.surveys.expect(trial)
-        self._state.simulated(trial.changes, motion | (pieces or {}), cause)
+        self._state.simulated(trial.changes, motion | self.water.rows() | pieces, cause)
         if not self.sand.awake:
             self.sand.release()
 

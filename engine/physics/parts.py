@@ -17,6 +17,7 @@ import numpy as np
 from engine.content.table import LOOSE, RIGID, block_table
 from engine.core.coords import CHUNK, Int3
 from engine.core.jit import at, helper, inline, kernel, lowest_bit, signed, steps_32
+from engine.core.sets import join, root_of
 from engine.core.voxel import Array, dense, is_uniform, uniform
 
 DIRECTIONS: tuple[Int3, ...] = tuple(itertools.product((-1, 0, 1), repeat=3))  # type: ignore[arg-type]
@@ -56,22 +57,13 @@ def _widened(bits: int) -> int:
     return (bits | (bits << 1) | (bits >> 1)) & ROW
 
 
-@inline
-def _root(parents: Array, run: int) -> int:
-    while parents[run] != run:
-        parents[run] = parents[parents[run]]
-        run = parents[run]
-    return run
-
-
 @helper
 def _join(runs: Array, starts: Array, parents: Array, run: int, row: int) -> None:
     """Merge a run's part with those that it touches in a row. Runs hold their kind so far."""
     reach = _widened(runs[run] & ROW)
     for other in range(signed(starts[row]), signed(starts[row + 1])):
         if runs[other] & reach and runs[other] >> 32 == runs[run] >> 32:
-            a, b = _root(parents, run), _root(parents, other)
-            parents[max(a, b)] = min(a, b)
+            join(parents, run, other)
 
 
 @inline
@@ -103,7 +95,7 @@ def _label(
     starts[_ROWS], parts = count, 0
     for row in range(_ROWS):
         for run in range(signed(starts[row]), signed(starts[row + 1])):
-            bits, root = runs[run] & ROW, _root(parents, run)
+            bits, root = runs[run] & ROW, root_of(parents, run)
             label = parts if root == run else runs[root] >> 32
             if root == run:
                 table[label, _KIND], table[label, _BORDERS] = runs[run] >> 32, 0

@@ -17,6 +17,7 @@ from engine.storage.records import checked_key, damaged_motion
 Model = dict[Key, Chunk]  # a piece's voxels, in the chunks where it was lifted
 
 POSES, CUT_OFF, BLASTS, SAND = "poses", "cut off", "blasts", "sand"
+SHEETS, STREAMS, DROPS, STIRS = "water", "streams", "drops", "stirred"
 _PIECE = "piece "
 
 # A point p of a piece's model is at position + rotation · (p − pivot). Lengths are in voxels.
@@ -35,7 +36,34 @@ POSE = np.dtype(
 SEED = np.dtype([("voxel", "<i8", 3), ("leaves", "<i8")])  # of something that waits to be lifted
 BLAST = np.dtype([("center", "<f8", 3), ("radius", "<f8")])
 AWAKE = np.dtype([("chunk", "<i8", 3), ("cells", "u1", 64)])  # a bit for each 4³ voxels
+
+SQUARE = 8  # moving water has one level in some of the columns of a square this wide
+# Flags of a sheet: it is the sea's; it reaches its roof; it is about to become voxels.
+HELD, FLOODED, LEAVING = 1, 2, 4
+SHEET = np.dtype(
+    [
+        ("mask", "<u8"),  # bit 8x + z for each of its columns
+        ("volume", "<u8"),  # in 256ths of a voxel
+        ("x", "<i4"),  # the square's low corner
+        ("z", "<i4"),
+        ("floor", "<i4"),  # the lowest of its columns'
+        ("depth", "<f4"),
+        ("east", "<f4"),  # its velocity
+        ("north", "<f4"),
+        ("step", "u1"),  # how much higher the highest floor is
+        ("flags", "u1"),
+        ("foam", "<u2"),  # up to 255
+    ]
+)
+# Water that runs over a ledge, from the middle of its lip. It is only to be seen and heard.
+STREAM = np.dtype(
+    [(name, "<f8") for name in "xyz"]
+    + [(name, "<f4") for name in ("east", "north", "width", "depth", "fall")]
+)
+DROP = np.dtype([(name, "<f8") for name in (*"xyz", "speed", "width")] + [("volume", "<u8")])
+STIR = np.dtype([("lo", "<i8", 3), ("hi", "<i8", 3)])  # still water in this box is to wake
 _TYPES = {POSES: POSE, CUT_OFF: SEED, BLASTS: BLAST, SAND: AWAKE}
+_TYPES |= {SHEETS: SHEET, STREAMS: STREAM, DROPS: DROP, STIRS: STIR}
 
 
 def piece_row(number: int) -> str:
@@ -52,13 +80,23 @@ def pack_table(table: Array) -> bytes | None:
     return table.tobytes() or None
 
 
+def extended(rows: Mapping[str, bytes], name: str, more: Array) -> dict[str, bytes | None]:
+    """One row, with more entries at its end."""
+    return {name: rows.get(name, b"") + more.tobytes() or None}
+
+
+def joined(table: Array, more: Array) -> Array:
+    return np.concatenate([table, more]) if len(more) else table
+
+
 def unpack_table(name: str, rows: Mapping[str, bytes]) -> Array:
     """Read-only, and empty if there is no such row."""
     kind, payload = _TYPES[name], rows.get(name, b"")
     if len(payload) % kind.itemsize:
         raise damaged_motion(name)
     table = np.frombuffer(payload, kind)
-    if not all((abs(table[field]) < 2 * WORLD_HI[0]).all() for field in kind.names or ()):
+    lengths = (table[field] for field in kind.names or () if kind[field].base.kind != "u")
+    if not all((abs(values) < 2 * WORLD_HI[0]).all() for values in lengths):
         raise damaged_motion(name)
     return table
 

@@ -38,7 +38,7 @@ _CELLS_SHAPE = (CELLS,) * 3
 def disturbed_by(trial: Trial, awake: Awake) -> Awake:
     """What is awake once the grains in, beside and above a trial's changes are too."""
     awake = dict(awake)
-    if len(trial.changes) > MANY_CHUNKS and not _any_loose_near(trial):
+    if not trial.may_touch(LOOSE):
         return awake
     for key, changed in trial.changes.items():
         if changed.kind == ChangeKind.DATA:
@@ -53,13 +53,6 @@ def disturbed_by(trial: Trial, awake: Awake) -> Awake:
                 if cells.any():
                     _wake(awake, near, cells)
     return awake
-
-
-def _any_loose_near(trial: Trial) -> bool:
-    keys = set(trial.changes)
-    for i, j, k, ways in ((1, 0, 0, (-1, 0, 1)), (0, 1, 0, (0, 1)), (0, 0, 1, (-1, 0, 1))):
-        keys = {(0, x + n * i, y + n * j, z + n * k) for _, x, y, z in keys for n in ways}
-    return any(trial.at(key).roles & LOOSE for key in keys if is_inside(key))
 
 
 def _wake(awake: Awake, key: Key, cells: Array) -> None:

@@ -124,14 +124,16 @@ class Physics:
         """Whether a tick would move anything."""
         with self._in_step() as moving:
             moving.bodies.admit(self.focus, self.shown_revision)
-            return moving.bodies.moving or any(moving.sand.within_reach(self.focus))
+            sand, water = moving.sand.within_reach(self.focus), moving.water.within_reach(self.focus)
+            return moving.bodies.moving or any(sand) or water
 
     def tick(self, deadline: float = math.inf) -> bool:
         """Move everything on. False if loading what that needs took all the time: call again."""
         with self._in_step() as moving:
             bodies, sand, trial = moving.bodies, moving.sand, Trial(self._surveys)
             bodies.admit(self.focus, self.shown_revision)
-            if not bodies.load_ground(deadline):
+            flowing = moving.water.within_reach(self.focus)
+            if not bodies.load_ground(deadline) or (flowing and not moving.water.load(deadline)):
                 return False
             sand.choose(moving.ticks, self.focus, deadline)
             moving.ticks += 1
@@ -142,6 +144,9 @@ class Physics:
                 self._strikes += handovers.strikes_of(hit, moving)
             moving.note_losses(trial, sand.step(trial))
             moving.publish(trial)
+            if flowing:
+                self._follow()
+                moving.move_water(deadline)
             return True
 
     def work(self, deadline: float) -> bool:
@@ -186,6 +191,7 @@ class Physics:
             if moving := self._moving:
                 moving.bodies.ground_changed(change.chunks)
                 moving.sand.follow(change)
+                moving.water.follow(change)
                 if change.cause is Cause.EDIT:
                     moving.after_edit(change)
             for job in self._jobs.values():

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.content.table import block_table
+from engine.content.table import LIQUID, block_table
 from engine.core.boxes import size_of
 from engine.core.coords import CHUNK, WORLD_HI, Int3, Key, split_box
 from engine.core.jit import at, kernel
@@ -148,6 +148,15 @@ class Trial(Volume):
         undermined = self._lowest.get((key[1], key[3]), NOWHERE) <= key[2]
         return not undermined and self.base.is_bedrock(key)
 
+    def may_touch(self, roles: int) -> bool:
+        """False if there is a quick way to tell that nothing in or beside its changes has these."""
+        if len(self.changes) <= MANY_CHUNKS:
+            return True
+        keys = set(self.changes)
+        for i, j, k in ((1, 0, 0), (0, 1, 0), (0, 0, 1)):
+            keys = {(0, x + n * i, y + n * j, z + n * k) for _, x, y, z in keys for n in (-1, 0, 1)}
+        return any(self.at(key).roles & roles for key in keys if is_inside(key))
+
     def put(self, key: Key, voxels: Array) -> None:
         """Give a chunk new voxels. The array is taken over."""
         self.read.add(key)
@@ -194,6 +203,27 @@ class Surveys(Volume):
         if not np.count_nonzero(looks):
             return _ALL_AIR
         return Chunk(looks[INTERIOR].astype(np.uint32), pristine=True)
+
+    def generated_looks(self, key: Key) -> Array:
+        """With one cell all round. Where the generator is sure that there is no water, a stand-in."""
+        pristine = self._state.pristine
+        filling = pristine.filling(key)
+        return pristine.cells(key) if filling is Filling.UNKNOWN else pristine.stand_in(filling)
+
+    def may_have_water(self, key: Key) -> bool:
+        """It generates nothing that is sure to be ground or air."""
+        if key not in self._surveys and self._state.pristine.filling(key) is not Filling.UNKNOWN:
+            if self._state.chunks.read([key])[key].pristine:
+                return False
+        return bool(self.at(key).roles & LIQUID)
+
+    def air_reaches_down_to(self, key: Key) -> int:
+        """The y of the lowest chunk to which all is sure to be air, from one that is."""
+        _, x, y, z = key
+        ceiling = min(self._state.generator.ceiling(0, x, z), y)
+        box = (x, ceiling, z), (x + 1, y, z + 1)
+        edited = [*self._state.chunks.unsaved(0, *box), *self._state.database.column_ends(*box)]
+        return max((each[2] + 1 for each in edited), default=ceiling)
 
     def is_bedrock(self, key: Key) -> bool:
         if self._state.pristine.filling(key) is not Filling.GROUND:

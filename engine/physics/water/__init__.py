@@ -1,0 +1,1 @@
+"""Water in motion. water.py opens with the theory of operation."""

@@ -1,0 +1,298 @@
+"""Water in motion.
+
+Water that is still is ordinary voxels. Moving it voxel by voxel would level a canal in minutes, so
+water that is disturbed is *lifted* out of the grid into patches (patches.py), which trade it through
+pipes (flow.py). It wakes the still water beside it once their levels differ. When a body of water
+has come to rest (pools.py), it is written back.
+
+Generated water is never lifted. Its patches are *held* at their level, and give and take freely.
+
+Water that has no place yet is a *drop*: it was poured, hung in the air, or was pushed aside.
+
+The saved rows describe where water is, and not the patches. So a stack whose voxels have changed is
+rebuilt in the same way as after a restart: it is scanned, and its water is poured back in.
+"""
+
+import math
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
+
+import numpy as np
+
+from engine.content.table import block_table
+from engine.core.coords import CHUNK, VOXELS_PER_M, Float3, Key
+from engine.core.voxel import Array
+from engine.physics import rows
+from engine.physics.budgets import PhysicsBudgets
+from engine.physics.lifting import uproot_plants
+from engine.physics.rows import DROP, SQUARE, STIR
+from engine.physics.surveys import Surveys, Trial
+from engine.physics.water import reports, transfer
+from engine.physics.water.disturbance import PUSHED_WIDTH, displaced_by, stirred_by
+from engine.physics.water.flow import move_water
+from engine.physics.water.gaps import FULL, NO_SEA, TAKEN, rewrite
+from engine.physics.water.network import Network, Place, Stack, around
+from engine.physics.water.patches import ASLEEP, AWAKE, SETTLING
+from engine.physics.water.pools import settle_calm_water
+from engine.state.change import Change, ChangeKind
+from engine.storage.chunk import Chunk
+from engine.storage.records import Motion
+
+_TURNS_BETWEEN_LOOKS = 15  # for water that has come to rest
+_RESERVE = 1.25  # of the budget of stacks, so that an edit still wakes water during a flood
+_MOST_PUSHED_A_TURN = 16
+
+_Task = Callable[[], object]
+
+
+def _by_stack(x: Array, z: Array) -> dict[Place, Array]:
+    """The indices of some columns, by the stack that each is in."""
+    if not len(x):
+        return {}
+    codes = (x // CHUNK).astype(np.int64) * 2**32 + (z // CHUNK).astype(np.int64)
+    order = codes.argsort(kind="stable")
+    groups = np.split(order, np.flatnonzero(np.diff(codes[order])) + 1)
+    return {(int(x[each[0]] // CHUNK), int(z[each[0]] // CHUNK)): each for each in groups}
+
+
+class Water:
+    def __init__(self, surveys: Surveys, budgets: PhysicsBudgets, motion: Mapping[str, bytes]):
+        self._surveys, self._budgets, self._network = surveys, budgets, Network(surveys)
+        self.sheets = sheets = rows.unpack_table(rows.SHEETS, motion)  # as they were last published
+        self._rows: Motion = {name: motion.get(name) for name in (rows.SHEETS, rows.STREAMS)}
+        places = _by_stack(sheets["x"], sheets["z"])
+        self._unloaded = {place: sheets[chosen] for place, chosen in places.items()}
+        self._stale: dict[Place, None] = {}  # stacks whose voxels have changed since their scan
+        self._written: dict[Key, Chunk] = {}  # by our last tick, which leaves no stack stale
+        self._turns, self._settled = 0, False
+        self.read_disturbances(motion)
+
+    def read_disturbances(self, motion: Mapping[str, bytes]) -> None:
+        """The rows that an edit can change."""
+        self._stirs = rows.unpack_table(rows.STIRS, motion).copy()
+        self._drops = rows.unpack_table(rows.DROPS, motion).copy()
+
+    def disturb(self, trial: Trial) -> None:
+        """Take in what a trial that is about to be published does to still water."""
+        if trial.changes:
+            self._stirs = rows.joined(self._stirs, stirred_by(trial))
+            self._drops = rows.joined(self._drops, displaced_by(trial))
+
+    def follow(self, change: Change) -> None:
+        for key, changed in change.chunks.items() if self._network.stacks else ():
+            stack = self._network.stacks.get((key[1], key[3]))
+            ours = self._written.get(key) is changed.after or changed.kind == ChangeKind.DATA
+            if stack and stack.bottom <= key[2] < stack.top and not ours:
+                self._stale[stack.place] = None
+
+    def rows(self) -> Motion:
+        return self._rows | {
+            rows.STIRS: rows.pack_table(self._stirs),
+            rows.DROPS: rows.pack_table(self._drops),
+        }
+
+    def within_reach(self, focus: Float3 | None) -> bool:
+        """Whether any is moving near the player. If so all of it does, since it may be joined."""
+        if not (len(self.sheets) or len(self._drops) or len(self._stirs)):
+            return False
+        if focus is None:
+            return True
+        sheets, drops, stirs = self.sheets[::16], self._drops, self._stirs["lo"]
+        columns = (sheets["x"], sheets["z"]), (drops["x"], drops["z"]), (stirs[:, 0], stirs[:, 2])
+        reach = self._budgets.reach_m * VOXELS_PER_M
+        return any((np.hypot(x - focus[0], z - focus[2]) < reach).any() for x, z in columns)
+
+    def load(self, deadline: float) -> bool:
+        """Scan the stacks of the water that was saved. False if time ran out."""
+        while self._unloaded and time.perf_counter() < deadline:
+            place, sheets = next(iter(self._unloaded.items()))
+            top = float((sheets["floor"] + np.maximum(sheets["depth"], sheets["step"])).max())
+            self._scan(place, int(sheets["floor"].min()), top + 1, sheets)
+            del self._unloaded[place]
+        return not self._unloaded
+
+    def step(self, trial: Trial, flows: bool, deadline: float) -> bool:
+        """Keep up with the world and, if it `flows`, move on by a turn. True if any settled."""
+        network, self._settled = self._network, False
+        if flows:
+            springs_run = len(network.stacks) < self._budgets.water_stacks
+            network.tidy()
+            scratch = np.empty(len(network.patches), np.int32)
+            move_water(network.patches, network.pipes, springs_run, scratch)
+            self._turns += 1
+        done, caught_up = 0, True
+        for task in self._tasks(trial, flows):
+            if done and time.perf_counter() > deadline:
+                caught_up = False
+                break
+            done += task() is not False
+        if caught_up and self._turns >= _TURNS_BETWEEN_LOOKS:
+            network.tidy()
+            settle_calm_water(network.patches, network.pipes)
+            self._drop_idle_stacks()
+            self._turns, done = 0, 1
+        if flows or done:
+            self._report(trial)
+        return self._settled
+
+    def set_down(self, trial: Trial) -> None:
+        """Write all the moving water back where it is, and leave it stirred, so that it goes on."""
+        self.load(math.inf)
+        for place in list(self._stale):
+            self._cover(place, math.inf, -math.inf)
+        sheets, stirs = reports.rows_of(self._network.patches, self._network.pipes[:0])[0], []
+        for place, chosen in _by_stack(sheets["x"], sheets["z"]).items():
+            stack = self._network.stacks[place]
+            self._wake(place, trial)
+            patches, (x, z) = self._network.patches_of(stack), np.multiply(place, CHUNK)
+            patches["state"][patches["volume"] > 0] = SETTLING
+            self._settle(place, trial)
+            floors = sheets["floor"][chosen]
+            stirs.append(((x, floors.min(), z), (x + CHUNK, floors.max() + SQUARE, z + CHUNK)))
+        self._stirs = rows.joined(self._stirs, np.array(stirs, STIR))
+        self._network = Network(self._surveys)
+        self._report(trial)
+
+    def _tasks(self, trial: Trial, flows: bool) -> Iterator[_Task]:
+        """The most urgent first. One that finds nothing that it can do returns False."""
+        network = self._network
+        for place in list(self._stale)[:1]:  # sand may keep many stale, and must not stop the rest
+            yield partial(self._cover, place, math.inf, -math.inf)
+        if flows and len(self._drops):
+            yield self._move_drops
+        for place in list(self._stale):
+            yield partial(self._cover, place, math.inf, -math.inf)
+        while len(self._stirs) and self._has_room(_RESERVE):
+            yield self._stir
+        needs = reports.needs_of(network.patches, len(network.stacks))
+        for x, z, tasks, lo, hi in needs:
+            if tasks & reports.TO_SCAN:
+                for place in around((x, z)):
+                    if place in network.stacks or self._has_room(1):
+                        yield partial(self._cover, place, lo, hi)
+        for job, work in ((reports.TO_WAKE, self._wake), (reports.TO_SETTLE, self._settle)):
+            yield from (partial(work, (x, z), trial) for x, z, tasks, *_ in needs if tasks & job)
+
+    def _has_room(self, share: float) -> bool:
+        return len(self._network.stacks) < share * self._budgets.water_stacks
+
+    def _cover(self, place: Place, lo: float, hi: float) -> bool:
+        """Make sure that a stack is scanned between two heights. False if it was already."""
+        network, sheets = self._network, np.zeros(0, rows.SHEET)
+        if stack := network.stacks.get(place):
+            if stack.covers(lo, hi) and place not in self._stale:
+                return False
+            lo, hi = min(lo, stack.bottom * CHUNK), max(hi, stack.top * CHUNK)
+            sheets = reports.rows_of(network.patches_of(stack), network.pipes[:0])[0]
+            network.drop(place)
+        self._scan(place, lo, hi, sheets)
+        return True
+
+    def _scan(self, place: Place, lo: float, hi: float, sheets: Array) -> None:
+        stack = self._network.scan(place, int(lo // CHUNK), math.ceil(hi / CHUNK))
+        self._stale.pop(place, None)
+        if len(sheets):
+            left = np.zeros(len(sheets), np.int64)
+            transfer.pour_back(stack.gaps, self._network.patches_of(stack), sheets, left)
+            lost = sheets[left > 0]
+            middle = lost["x"] + SQUARE / 2, lost["floor"] + lost["depth"], lost["z"] + SQUARE / 2
+            self._add_drops(middle, PUSHED_WIDTH, left[left > 0])
+
+    def _add_drops(self, place: Iterable[Array], width: Array | float, volumes: Array) -> None:
+        drops = np.zeros(len(volumes), DROP)
+        drops["x"], drops["y"], drops["z"] = place
+        drops["width"], drops["volume"] = width, volumes
+        self._drops = rows.joined(self._drops, drops)
+
+    def _stir(self) -> None:
+        (lo, hi), self._stirs = self._stirs[0], self._stirs[1:]
+        for place in around(own := (int(lo[0]) // CHUNK, int(lo[2]) // CHUNK)):
+            self._cover(place, lo[1], hi[1])
+        stack = self._network.stacks[own]
+        transfer.stir(stack.gaps, self._network.patches_of(stack), lo, hi)
+
+    def _move_drops(self) -> None:
+        network, stacks = self._network, _by_stack(self._drops["x"], self._drops["z"])
+        ready = {}
+        for place, chosen in stacks.items():
+            heights = self._drops["y"][chosen]
+            if place in network.stacks or self._has_room(_RESERVE):
+                ready[place] = chosen
+                if self._cover(place, heights.min(), heights.max() + 1):
+                    break  # one scan is enough for a tick
+        drops, stuck = self._drops, np.full(len(self._drops), np.nan)
+        for place, chosen in ready.items():
+            stack = network.stacks[place]
+            transfer.move_drops(stack.gaps, network.patches_of(stack), drops, chosen, stuck)
+        if not (len(self._stirs) and self._has_room(_RESERVE)):  # those may find it some room
+            for n in np.flatnonzero(~np.isnan(stuck))[:_MOST_PUSHED_A_TURN].tolist():
+                transfer.push_aside(network.patches, drops[n], stuck[n])
+        self._drops = drops[drops["volume"] > 0]
+
+    def _wake(self, place: Place, trial: Trial) -> None:
+        """Lift the water of a stack's wanted patches. The sea is topped up instead."""
+        network, stack = self._network, self._network.stacks[place]
+        transfer.want_joined(network.patches, network.pipes, stack.first, stack.end)
+        patches, gaps = network.patches_of(stack), stack.gaps
+        wanted, seas = patches["wanted"].copy(), patches["sea"][gaps["patch"]].astype(np.int64)
+        fills = np.where(seas == NO_SEA, 0, (seas - gaps["floor"]) * FULL)
+        differs = (fills != gaps["water"]) | patches["hanging"][gaps["patch"]]
+        chosen = wanted[gaps["patch"]] & (gaps["roof"] > gaps["floor"]) & differs
+        taken = self._rewrite(stack, np.where(chosen, fills, -1), trial)
+        patches["volume"] += taken["pooled"] * (patches["sea"] == NO_SEA)
+        for name, value in {"state": AWAKE, "wanted": 0, "still": 0, "hanging": 0}.items():
+            patches[name][wanted] = value
+        if (falling := taken["hanging"] > 0).any():
+            volumes, columns = taken["hanging"][falling], patches[falling]
+            middle = columns["x"] + 0.5, taken["lowest_hanging"][falling], columns["z"] + 0.5
+            self._add_drops(middle, np.minimum(columns["area"] ** 0.5, np.cbrt(volumes / FULL)), volumes)
+
+    def _settle(self, place: Place, trial: Trial) -> None:
+        stack = self._network.stacks[place]
+        patches, fills = self._network.patches_of(stack), np.full(len(stack.gaps), -1)
+        chosen = np.flatnonzero(patches["state"] == SETTLING)
+        transfer.share_out(stack.gaps, patches, chosen, np.empty(65, np.int64), fills)
+        self._rewrite(stack, fills, trial)
+        self._settled = True
+        if len(over := patches[(patches["state"] == ASLEEP) & (patches["volume"] > 0)]):
+            middle = over["x"] + 0.5, over["roof"], over["z"] + 0.5
+            self._add_drops(middle, PUSHED_WIDTH, over["volume"])
+            patches["volume"][patches["state"] == ASLEEP] = 0
+
+    def _rewrite(self, stack: Stack, fills: Array, trial: Trial) -> Array:
+        """Give some gaps new water, as `rewrite` does. Returns what was TAKEN from each patch."""
+        gaps, table, (x, z) = stack.gaps, block_table(), stack.place
+        taken = np.zeros(stack.end - stack.first, TAKEN)
+        if not (chosen := fills >= 0).any():
+            return taken
+        floors = gaps["floor"][fills > 0]
+        spans = np.stack([floors, floors + (fills[fills > 0] - 1) // FULL]) // CHUNK
+        filled = {y for lo, hi in set(zip(*spans.tolist())) for y in range(lo, hi + 1)}
+        stack.wet |= filled
+        lowest, highest = gaps["floor"][chosen].min() // CHUNK, gaps["roof"][chosen].max() // CHUNK
+        for key in [(0, x, y, z) for y in sorted(stack.wet) if lowest <= y <= highest]:
+            voxels = trial.at(key).voxels.copy()
+            rewrite(gaps, fills, key[2] * CHUNK, (table.roles, table.water), voxels, taken)
+            trial.put(key, voxels)
+        gaps["water"][chosen] = fills[chosen]
+        uproot_plants(trial, [(0, x, y, z) for y in filled])
+        return taken
+
+    def _drop_idle_stacks(self) -> None:
+        network = self._network
+        sheets = reports.rows_of(network.patches, network.pipes[:0])[0]
+        busy = {*_by_stack(sheets["x"], sheets["z"]), *_by_stack(self._drops["x"], self._drops["z"])}
+        for place in network.stacks.keys() - {near for each in busy for near in around(each)}:
+            if not (network.patches_of(network.stacks[place])["state"] == SETTLING).any():
+                network.drop(place)
+                self._stale.pop(place, None)
+
+    def _report(self, trial: Trial) -> None:
+        self._network.tidy()
+        sheets, streams = reports.rows_of(self._network.patches, self._network.pipes)
+        self._rows = {rows.SHEETS: rows.pack_table(sheets), rows.STREAMS: rows.pack_table(streams)}
+        self._written = {key: changed.after for key, changed in trial.changes.items()}
+        self.sheets = np.frombuffer(self._rows[rows.SHEETS] or b"", rows.SHEET)
+        if not (len(sheets) or len(self._drops) or len(self._stirs)):
+            self._network, self._stale, self._turns = Network(self._surveys), {}, 0
