@@ -1,0 +1,41 @@
+#define VARYING in
+#define TRANSLUCENT
+#include "frame.glsl"
+#include "finishes.glsl"
+#include "terrain_varyings.glsl"
+#include "water_varyings.glsl"
+#ifdef VERTEX_LIT
+uniform sampler2D noise;
+#else
+#include "shading.glsl"
+#endif
+
+uniform vec4 water_color;
+
+out vec4 color;
+
+const float DRIFT_S = 0.7;
+
+// Noise that is carried along by the flow. It would stretch without end, so two copies take
+// turns: each starts afresh while it is faded out.
+vec4 drifting_noise() {
+    float phase = fract(eye.w / DRIFT_S), other = fract(phase + 0.5), blend = abs(2.0 * phase - 1.0);
+    vec4 one = texture(noise, pattern.xy - pattern.zw * DRIFT_S * (phase - 0.5));
+    vec4 two = texture(noise, pattern.xy - pattern.zw * DRIFT_S * (other - 0.5) + 0.5);
+    return (mix(one, two, blend) - 0.5) * inversesqrt(1.0 - 2.0 * blend * (1.0 - blend));
+}
+
+void main() {
+    vec4 ripples = drifting_noise();
+#ifdef VERTEX_LIT
+    Shade shade = Shade(tint, added.rgb, added.a);
+#else
+    vec3 rippled = normalize(normalize(normal.xyz) + vec3(ripples.b, 0.0, ripples.a) * churn.x * 1.2);
+    Shade shade = shade_at(Point(place.xyz, rippled, vec3(1.0), 1.0, 0.0, 1.0, 0.3, WATER, false));
+#endif
+    float crest = ripples.b * 0.8 + ripples.r * 0.7;
+    float foam = smoothstep(0.42, 0.72, crest + 0.68 * churn.x) * 0.85;
+    vec4 texel = vec4(water_color.rgb * (1.0 + 2.2 * crest * churn.x) + 0.2 * churn.x, water_color.a);
+    color = shaded(mix(texel, vec4(0.95, 0.98, 1.0, 0.95), foam), 0.0, shade);
+    color.a *= churn.y;
+}

@@ -1,0 +1,70 @@
+"""Draws the water that is in motion. Still water is part of the terrain."""
+
+from typing import Any
+
+import numpy as np
+from panda3d.core import (
+    Geom,
+    GeomNode,
+    GeomTriangles,
+    GeomVertexArrayFormat,
+    GeomVertexData,
+    GeomVertexFormat,
+    OmniBoundingVolume,
+)
+
+from engine.content.table import TEXTURE, block_table
+from engine.core.coords import Int3
+from engine.core.voxel import Array
+from engine.streaming.water import NO_WATER, WaterMesh
+from game.rendering.geometry import set_index_range
+from game.rendering.shader_variants import water_variant
+from game.rendering.shaders import load_shader
+
+
+class Water:
+    def __init__(self, parent: Any) -> None:
+        self._node = GeomNode("water")
+        self._node.set_bounds(OmniBoundingVolume())
+        self._node.set_final(True)
+        self._root = parent.attach_new_node(self._node)
+        self._root.set_two_sided(True)
+        self._root.set_transparency(True)
+        self._root.set_depth_write(False)
+        self._root.set_bin("fixed", 1)
+        table = block_table()
+        texels = table.textures[table.traits[TEXTURE, table.water]]
+        self._root.set_shader_input("water_color", tuple(texels.mean(axis=(0, 1)) / 255))
+        layout = GeomVertexArrayFormat()
+        for name in ("place_foam", "velocity_body", "facing"):
+            layout.add_column(name, 4, Geom.NT_float32, Geom.C_other)
+        self._format = GeomVertexFormat.register_format(layout)
+        self._indices: Array = np.zeros((0, 6), np.uint32)
+        self.mesh = NO_WATER
+
+    def set_style(self, low_quality: bool, view: str) -> None:
+        self._root.set_shader(load_shader(*water_variant(view, low_quality)))
+
+    def show(self, mesh: WaterMesh, origin: Int3) -> None:
+        if mesh is not self.mesh:
+            self.mesh = mesh
+            self._node.remove_all_geoms()
+            if len(mesh.quads):
+                self._node.add_geom(self._geom(mesh.quads))
+        if len(mesh.quads):
+            self._root.set_pos(*(a - b for a, b in zip(mesh.origin, origin, strict=True)))
+
+    def _geom(self, quads: Array) -> Any:
+        if len(self._indices) < len(quads):
+            starts = np.arange(0, 8 * len(quads), 4)[:, None]
+            self._indices = (starts + (0, 1, 2, 0, 2, 3)).astype(np.uint32)
+        data = GeomVertexData("water", self._format, Geom.UH_stream)
+        data.modify_array_handle(0).copy_data_from(quads)
+        triangles = GeomTriangles(Geom.UH_stream)
+        triangles.set_index_type(Geom.NT_uint32)
+        triangles.modify_vertices().modify_handle().copy_data_from(self._indices[: len(quads)])
+        set_index_range(triangles, 4 * len(quads))
+        geom = Geom(data)
+        geom.add_primitive(triangles)
+        geom.set_bounds(OmniBoundingVolume())
+        return geom

@@ -1,0 +1,181 @@
+"""The water tools: pour, fill a hollow, drain one, and springs."""
+
+import math
+import time
+from collections.abc import Callable
+
+from engine.content.table import block_table
+from engine.core.coords import VOXELS_PER_M, Int3, float3, int3, shifted
+from engine.core.errors import Refusal
+from engine.editing.modes import Dig, Edit, Fill
+from engine.editing.profiles import Cuboid, Primitive, Round
+from engine.physics.water.hollows import REACH_M
+from engine.state.change import Stroke
+from engine.core.viewpoint import Viewpoint
+from game.tools.aim import Aim, box_of, centred_span, span_from
+from game.tools.context import ToolAction, ToolContext
+from game.tools.sizes import describe, stepped
+from game.tools.tool import Preview, Tool
+
+_POUR_EVERY_S = 0.08
+_POUR_SPEED = 40  # voxels a second, through the whole width of the spout
+_LEAK_SHOWN_S = 8.0
+_COMPASS = ("north", "north-east", "east", "south-east", "south", "south-west", "west", "north-west")
+
+
+def _in_front(aim: Aim) -> Int3:
+    return int3(n + aim.face.outward * (axis == aim.face.axis) for axis, n in enumerate(aim.voxel))
+
+
+class _Sized(Tool):
+    """A tool that has one size, and works on the voxels in front of a face."""
+
+    uses_material = False
+    largest = 20
+
+    def __init__(self, context: ToolContext) -> None:
+        super().__init__(context)
+        self.size = 3
+
+    def is_fine(self) -> bool:
+        return True
+
+    def scroll(self, by: int) -> None:
+        self.size = stepped(self.size, by, self.largest)
+
+    def type_size(self, voxels: list[int]) -> None:
+        if len(voxels) > 1 or max(voxels, default=0) > self.largest:
+            raise Refusal(f"This has one size, of at most {describe(self.largest)}")
+        self.size = voxels[0] if voxels else self.size
+
+    def size_text(self) -> str:
+        return describe(self.size)
+
+    def disc(self, aim: Aim, size: int, sunk: bool = False) -> Primitive:
+        """Level, and one voxel thick. On a wall, it sticks out."""
+        spans, face = [centred_span(n, size) for n in aim.voxel], aim.face
+        spans[1] = aim.voxel[1], aim.voxel[1] + 1
+        if face.axis != 1 or not sunk:
+            spans[face.axis] = span_from(face, face.outward, 1 if face.axis == 1 else size)
+        return Primitive(*box_of(spans), Round(1))
+
+
+class PourTool(_Sized):
+    name = "Pour"
+    hint = "Hold {dig} or {place} to pour water. {elements} goes on to the next water tool."
+    size_prompt = "Spout size in cm"
+
+    def __init__(self, context: ToolContext) -> None:
+        super().__init__(context)
+        self._stroke, self._poured_at = Stroke(), 0.0
+
+    def press(self, action: ToolAction) -> None:
+        if not self.context.elements.on:
+            self.context.say("Water cannot be poured with physics off. Fill works without it")
+            return
+        super().press(action)
+        self._stroke, self._poured_at = Stroke(), time.perf_counter()
+        self._pour(_POUR_EVERY_S)
+
+    def point(self, ray: Viewpoint) -> None:
+        super().point(ray)
+        if self.action and (seconds := time.perf_counter() - self._poured_at) > _POUR_EVERY_S:
+            self._poured_at += seconds
+            self._pour(min(seconds, 0.5))
+
+    def preview(self) -> Preview:
+        return Preview(alters=self.disc(self.aim, self.size, sunk=True)) if self.aim else Preview()
+
+    def _pour(self, seconds: float) -> None:
+        if self.aim:
+            volume = self.size**2 * _POUR_SPEED * seconds
+            self.context.elements.pour(_in_front(self.aim), self.size, volume, self._stroke)
+
+
+class _HollowTool(Tool):
+    uses_material = False
+
+    def __init__(self, context: ToolContext) -> None:
+        super().__init__(context)
+        self._leak: tuple[Int3, float] | None = None  # and when it was found
+
+    def is_fine(self) -> bool:
+        return True
+
+    def preview(self) -> Preview:
+        if self._leak and time.perf_counter() < self._leak[1] + _LEAK_SHOWN_S:
+            half = int(3 + math.dist(self._leak[0], self.ray.eye) / 40)
+            lo, hi = (shifted(self._leak[0], (half,) * 3, way) for way in (-1, 1))
+            return Preview(alters=Primitive(lo, hi, Cuboid()), outlined=True)
+        return self._preview(self.aim) if self.aim else Preview()
+
+    def _preview(self, aim: Aim) -> Preview:
+        return Preview()
+
+    def _outcome(self, nothing: str, leaks: str) -> Callable[[bool | Int3], None]:
+        def tell(outcome: bool | Int3) -> None:
+            self._leak = None if isinstance(outcome, bool) else (outcome, time.perf_counter())
+            if self._leak:
+                east, _, north = way = float3(a - b for a, b in zip(self._leak[0], self.ray.eye))
+                point = _COMPASS[round(math.atan2(east, north) / math.tau * 8) % 8]
+                metres = math.hypot(*way) / VOXELS_PER_M
+                self.context.say(f"{leaks} at the marked box, {metres:.1f} m to the {point}")
+            elif not outcome:
+                self.context.say(nothing)
+
+        return tell
+
+
+class FillTool(_HollowTool):
+    name = "Fill"
+    hint = "{dig} or {place} on the side of a hollow fills it with water up to there."
+
+    def press(self, action: ToolAction) -> None:
+        if self.aim:
+            start, nothing = _in_front(self.aim), "It is full to that height already"
+            self.context.elements.fill(start, start[1] + 1, self._outcome(nothing, "It would leak"))
+
+    def _preview(self, aim: Aim) -> Preview:
+        """The waterline."""
+        (x, y, z), half = _in_front(aim), 100
+        line = Primitive((x - half, y, z - half), (x + half, y + 1, z + half), Round(1))
+        return Preview(alters=line)
+
+
+class DrainTool(_HollowTool):
+    name = "Drain"
+    hint = "{dig} or {place} on the bed of some water takes all of that water away."
+
+    def press(self, action: ToolAction) -> None:
+        if self.aim:
+            leaks = f"It is joined to water over {REACH_M} m away,"
+            self.context.elements.drain(_in_front(self.aim), self._outcome("No water there", leaks))
+
+
+class SpringTool(_Sized):
+    name = "Spring"
+    hint = "{place} sets a spring, and {dig} takes one away. The grate block lets water run off."
+    size_prompt = "Spring size in cm"
+
+    def press(self, action: ToolAction) -> None:
+        spring, context = block_table()["spring"].id, self.context
+        if self.aim and action == "dig":
+            reach = (self.largest + 2,) * 3
+            near = Primitive(*(shifted(self.aim.voxel, reach, way) for way in (-1, 1)), Round())
+            context.apply([Edit(near, Dig(), only=spring)], "dig")
+        elif self.aim:
+            disc = self.disc(self.aim, self.size)
+            context.apply([Edit(disc, Fill(spring), keep_clear=context.clearance())], "place")
+            if not context.elements.on:
+                context.say("A spring runs only if physics is on when it is placed or touched")
+
+    def preview(self) -> Preview:
+        if self.aim is None:
+            return Preview()
+        return Preview(self.disc(self.aim, self.size), look=block_table()["spring"].id)
+
+    def size_text(self) -> str:
+        columns = self.disc(self.aim, self.size) if self.aim else None
+        area = int(columns.mask(*columns.bounds()).sum()) if columns else 0
+        litres = area * block_table()["spring"].flow
+        return describe(self.size) + (f", {litres:g} litres a second" if litres else "")
