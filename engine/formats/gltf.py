@@ -38,8 +38,8 @@ def _quads(region: Region) -> tuple[Array, Array]:
     """
     mesher, corners, packed = GreedyMesher(block_table()), [], []
     for place, padded in region.pieces(TILE, mesher.padding):
-        vertices = np.frombuffer(mesher.mesh_alone(padded).vertices, np.uint8)
-        vertices = vertices.reshape(-1, 4, mesher.layout.vertex_bytes)
+        flat = np.frombuffer(mesher.mesh_alone(padded).vertices, np.uint8)
+        vertices = flat.reshape(-1, 4, mesher.layout.vertex_bytes)
         corners.append(
             (vertices[..., :3] & mesher.layout.position_mask) + np.array(place, np.int32)
         )
