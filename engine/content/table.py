@@ -59,6 +59,8 @@ class BlockTable:
             self.collides[material] = block.collides
         in_order = [self.by_material[material] for material in range(256)]
         self.roles = np.array([_role(block) for block in in_order], np.uint8)
+        leaves = self.roles == LEAVES  # each has a bit. Past eight kinds, some share one
+        self.leaf_kinds = (leaves << (leaves.cumsum() % 8)).astype(np.uint8)
         self.densities = np.array([block.density for block in in_order], float)
         self.strengths = np.array([block.strength for block in in_order], np.int64)
 

@@ -24,6 +24,8 @@ M = VOXELS_PER_M
 PUSHABLE_KG = 60
 _STILL_WITHIN, _STILL_FOR_S = 0.7, 0.4
 _HELD_A_TICK = 4
+# What the player could push stays loose for longer while they are near.
+_LOOSE_WITHIN, _LOOSE_FOR_S, _LEAST_LOOSE_KG = 2.5 * M, 4.0, 2.0
 _FASTEST = 40 * M
 _LEANING = math.cos(math.radians(14))
 _TOPPLE_S = 4.0
@@ -33,7 +35,7 @@ _IMPACT_GAP_S = 0.1
 
 # What is kept beside each pose, and not saved.
 _TRACK = np.dtype(
-    [(name, "f8") for name in ("radius", "thickness", "foot", "still_s", "hit_at")]
+    [(name, "f8") for name in ("radius", "thickness", "foot", "mass", "still_s", "hit_at")]
     + [("still_position", "f8", 3), ("still_rotation", "f8", 4)]
 )
 
@@ -77,7 +79,7 @@ class Bodies:
     def add(self, piece: Piece, pose: Any, shown_by: int = 0) -> None:
         self.by_number[int(pose["id"])] = Body(piece, shown_by)
         track = np.zeros(1, _TRACK)
-        track["radius"], track["hit_at"] = piece.radius, -math.inf
+        track["radius"], track["mass"], track["hit_at"] = piece.radius, piece.mass, -math.inf
         track["foot"] = piece.pivot[1] - piece.lo[1]  # how far below the pivot
         track["thickness"] = max(np.ptp(piece.core, axis=0).min(), 2)
         self.poses = np.concatenate([self.poses, np.array([pose], POSE)])
@@ -190,7 +192,7 @@ class Bodies:
         for n in np.flatnonzero(strides > self._tracks["thickness"][rows] / 2).tolist():
             self._keep_above_ground(before[n], self.poses[rows[n]], listed[rows[n]])
         hits = self._hits(rows, listed, before)
-        self._hold_the_still(rows, seconds)
+        self._hold_the_still(rows, seconds, pusher)
         return hits
 
     def _moving_rows(self) -> list[int]:
@@ -281,7 +283,7 @@ class Bodies:
             pose["position"] = before["position"] + short * stride
             self._dynamics.place(body.node, pose["position"], pose["rotation"])
 
-    def _hold_the_still(self, rows: list[int], seconds: float) -> None:
+    def _hold_the_still(self, rows: list[int], seconds: float, pusher: Pusher | None) -> None:
         poses, tracks = self.poses, self._tracks
         turned = angles_between(poses["rotation"], tracks["still_rotation"]) * tracks["radius"]
         shifted = np.linalg.norm(poses["position"] - tracks["still_position"], axis=1)
@@ -290,7 +292,12 @@ class Bodies:
         tracks["still_s"][moved] = 0
         for name in ("position", "rotation"):
             tracks[f"still_{name}"][moved] = poses[name][moved]
-        for number in poses["id"][tracks["still_s"] >= _STILL_FOR_S][:_HELD_A_TICK].tolist():
+        still = tracks["still_s"] >= _STILL_FOR_S
+        if pusher and still.any():
+            near = np.linalg.norm(poses["position"] - pusher.lo, axis=1) < _LOOSE_WITHIN
+            pushable = (tracks["mass"] > _LEAST_LOOSE_KG) & (tracks["mass"] < PUSHABLE_KG)
+            still &= ~(near & pushable) | (tracks["still_s"] >= _LOOSE_FOR_S)
+        for number in poses["id"][still][:_HELD_A_TICK].tolist():
             self.hold(number, True)
 
     def _hits(self, rows: list[int], listed: list[Body], before: Array) -> list[Hit]:

@@ -4,6 +4,7 @@ Breaking loses nothing. The broken voxels are shared out among some points picke
 going to the nearest of its own strength, and every share becomes a piece.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -21,7 +22,7 @@ from engine.core.coords import (
     float3,
     int3,
 )
-from engine.core.jit import at, kernel, lowest_bit, signed
+from engine.core.jit import at, inline, kernel, lowest_bit, signed
 from engine.core.quaternions import matrix_of
 from engine.core.voxel import CHUNK_SHAPE, Array, materials
 from engine.physics.hits import Hit
@@ -58,6 +59,13 @@ class Blow(NamedTuple):
         return [key for key in chunks_in(lo, hi) if is_inside(key)]
 
 
+@inline
+def _raggedness(x: float, y: float, z: float, phase: float) -> float:
+    """From 1 to 1.5, by direction, so that what a blow breaks is not a ball."""
+    broad = math.sin(5 * x + 3 * y + phase) * math.sin(5 * z - 4 * y + 2 * phase)
+    return 1.25 + 0.17 * broad + 0.08 * math.sin(13 * x - 11 * z + 9 * y + 4 * broad)
+
+
 @kernel
 def _strike(
     blow: Blow, corner: Float3, traits: tuple[Array, ...], voxels: Array, broken: Array
@@ -82,6 +90,10 @@ def _strike(
             away = abs(nx * x + ny * y + nz * z)
             if not (nx or ny or nz):
                 away, reach = (x * x + y * y + z * z) ** 0.5, min(reach, _MOST_REACH)
+                if away < reach:
+                    away *= _raggedness(
+                        x / (away + 1), y / (away + 1), z / (away + 1), blow.center[0]
+                    )
             stress = (blow.stress + sx * x + sy * y + sz * z) * max(1 - away / reach, 0.0)
             stress *= blow.natural_share if flags[at(word & 0xFF)] & NATURAL else 1.0
             if stress >= _HARMLESS * strength:
@@ -197,9 +209,9 @@ def blow_to_world(world: Volume, piece: Piece, hit: Hit) -> Blow | None:
         return None
     joules = piece.mass * speed**2 / 2
     return Blow(
-        float3(hit.point), stress, min(8 + 1.5 * joules ** (1 / 3), 45.0), natural_share=0.0
+        float3(hit.point), stress, min(10 + 1.9 * joules ** (1 / 3), 56.0), natural_share=0.0
     )
 
 
 def blow_of_blast(center: Array, radius: float) -> Blow:
-    return Blow(float3(center), 520.0, 2.2 * radius, natural_share=0.42)
+    return Blow(float3(center), 520.0, 2.7 * radius, natural_share=0.42)

@@ -2,7 +2,8 @@
 
 Claims spread through the leaves from all that could hold them, in cells of 16 cm, and each cell
 goes to the first to arrive. Wood's claim spreads fastest, so a tree keeps the boughs that brush a
-hillside, and two crowns that touch part half way between their branches.
+hillside, and two crowns that touch part half way between their branches. A claim keeps to the kind
+of leaves that it starts in, until no claim can go farther, so an oak takes no needles from a pine.
 
 A wood may be all one canopy, so chunks are read only while something in them could still matter.
 """
@@ -27,6 +28,7 @@ _UNREAD, _WANTED, _TAKEN, _BORDER = (1 << n for n in range(11, 15))
 _STAYS, _GOES = -1, -2  # claims. Any other is the index of the leaves where unread ones may begin
 _WOOD_PACE = 3
 _MOST_ROUNDS = 24
+_KINDS_SHIFT, _ANY_KIND = 16, 0xFF << 16  # above those bits, a cell has its `leaf_kinds`
 
 
 class Claim(NamedTuple):
@@ -44,15 +46,16 @@ def _want_around(cells: Array, around: Array, cell: int) -> None:
 
 @helper
 def _advance(cells: Array, around: Array, claims: Array, queue: Array, span: Array) -> None:
-    """Move a front on by one cell. `queue` has rows of (cell, claim); `span` is the front's."""
+    """Move a front on by one cell: the `span` of a queue of (cell, claim, kinds of leaves)."""
     first, end = span[0], span[1]
     span[0] = end
     for n in range(first, end):
-        cell, claim = queue[n, 0], queue[n, 1]
+        cell, claim, kinds = queue[n, 0], queue[n, 1], queue[n, 2]
         for offset in around:
             other = cell + offset
-            if cells[other] & LEAVES and not claims[other]:
+            if cells[other] & LEAVES and cells[other] & kinds and not claims[other]:
                 claims[other], queue[span[1], 0], queue[span[1], 1] = claim, other, claim
+                queue[span[1], 2] = kinds & cells[other]
                 span[1] += 1
             elif claim == _GOES and claims[other] > 0:
                 _want_around(cells, around, claims[other])
@@ -67,7 +70,27 @@ def _start(cells: Array, claims: Array, queue: Array, span: Array, cell: int, cl
     if cells[cell] & LEAVES and not claims[cell]:
         claims[cell] = claim
     queue[span[1], 0], queue[span[1], 1] = cell, claim
+    queue[span[1], 2] = cells[cell] & _ANY_KIND or _ANY_KIND
     span[1] += 1
+
+
+@helper
+def _advance_all(cells: Array, around: Array, claims: Array, queues: Array, spans: Array) -> None:
+    """Until no front can move. Then again across kinds, for as long as that gains any leaves."""
+    while True:
+        while spans[0, 0] < spans[0, 1] or spans[1, 0] < spans[1, 1]:
+            for _ in range(_WOOD_PACE):
+                _advance(cells, around, claims, queues[0], spans[0])
+            _advance(cells, around, claims, queues[1], spans[1])
+        crossed = False
+        for cell in range(len(cells)):
+            if cells[cell] & LEAVES and not claims[cell]:
+                for offset in around:
+                    if claims[cell + offset] and not claims[cell]:
+                        _start(cells, claims, queues[0], spans[0], cell, claims[cell + offset])
+                        crossed = True
+        if not crossed:
+            return
 
 
 @kernel
@@ -92,15 +115,11 @@ def _spread(cells: Array, around: Array, claims: Array, queues: Array, spans: Ar
                 if cells[cell + offset] & _UNREAD:  # at worst, there is another tree's wood
                     _start(cells, claims, queues[0], spans[0], cell, cell)
                     break
-    while spans[0, 0] < spans[0, 1] or spans[1, 0] < spans[1, 1]:
-        for _ in range(_WOOD_PACE):
-            _advance(cells, around, claims, queues[0], spans[0])
-        _advance(cells, around, claims, queues[1], spans[1])
+    _advance_all(cells, around, claims, queues, spans)
     for cell in range(len(cells)):
         if cells[cell] & IN_DOUBT and cells[cell] & LEAVES and not claims[cell]:
             _start(cells, claims, queues[0], spans[0], cell, _GOES)
-    while spans[0, 0] < spans[0, 1]:
-        _advance(cells, around, claims, queues[0], spans[0])
+    _advance_all(cells, around, claims, queues, spans)
     for cell in range(len(cells)):
         cells[cell] |= _TAKEN * (claims[cell] == _GOES)
 
@@ -117,29 +136,33 @@ def claim_leaves(
     those chunks once what is ours has left them.
     """
     roles = staying or {key: volume.at(key).cell_roles for key in marks}
-    cells = {key: mark | roles[key] for key, mark in marks.items()}
+    cells = {key: mark | roles[key] | _kinds_in(volume, key) for key, mark in marks.items()}
     for _ in range(_MOST_ROUNDS):
         claim, wanted = _share_out(cells)
         if not wanted or len(cells) + len(wanted) > 3 * most_chunks:
             break
         for key in wanted:
-            cells[key] = volume.at(key).cell_roles
+            cells[key] = volume.at(key).cell_roles | _kinds_in(volume, key)
             yield
         if not any(volume.at(key).roles & LEAVES for key in cells):
             return Claim({}, set(), sure=True, shared=False)
     return claim
 
 
+def _kinds_in(volume: Volume, key: Key) -> Array:
+    return volume.at(key).cell_leaf_kinds.astype(np.int32) << _KINDS_SHIFT
+
+
 def _share_out(chunks: dict[Key, Array]) -> tuple[Claim, list[Key]]:
     keys = np.array(list(chunks))
     first = keys.min(axis=0) - (0, 1, 1, 1)
     _, x, y, z = (keys - first).T
-    cells = np.full([CELLS * (int(axis.max()) + 2) for axis in (x, y, z)], _UNREAD, np.uint16)
+    cells = np.full([CELLS * (int(axis.max()) + 2) for axis in (x, y, z)], _UNREAD, np.int32)
     by_chunk = cells.reshape([n for side in cells.shape for n in (side // CELLS, CELLS)])
     by_chunk = by_chunk.transpose(0, 2, 4, 1, 3, 5)
-    by_chunk[x, y, z] = ours = np.array(list(chunks.values()), np.uint16)
+    by_chunk[x, y, z] = ours = np.array(list(chunks.values()), np.int32)
     around = (np.argwhere(np.ones((3, 3, 3))) - 1) @ np.array(cells.strides) // cells.itemsize
-    queues = np.empty((2, 3 * len(keys) * CELLS**3, 2), np.int32)
+    queues = np.empty((2, 3 * len(keys) * CELLS**3, 3), np.int32)
     claims, spans = np.zeros(cells.size, np.int32), np.zeros((2, 2), np.int64)
     _spread(cells.reshape(-1), around, claims, queues, spans)
     taken = by_chunk[x, y, z] & _TAKEN != 0

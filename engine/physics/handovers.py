@@ -10,12 +10,12 @@ from functools import partial
 
 import numpy as np
 
-from engine.content.table import RIGID
-from engine.core.coords import int3
+from engine.content.table import LEAVES, RIGID, WOOD
+from engine.core.coords import Key, int3
 from engine.physics import damage, rows, starts
 from engine.physics.hits import Hit
 from engine.physics.landing import land
-from engine.physics.lifting import lift, lift_leaves, split
+from engine.physics.lifting import lift, lift_leaves, orphaned_leaves, split
 from engine.physics.moving import Born, Moving
 from engine.physics.piece import Piece, measure
 from engine.physics.support import Hold, Support, Work, joined_to, kind_of, part_at
@@ -50,6 +50,21 @@ def lift_cut_off(moving: Moving, trial: Trial) -> Handover:
     def commit() -> None:
         moving.seeds = moving.seeds[~np.isin(moving.seeds, np.array(tried, rows.SEED))]
         moving.hand_over(trial, born)
+        moving.felled += [
+            list(piece.model) for piece, _ in born if piece.volume(WOOD) and piece.volume(LEAVES)
+        ]
+
+    return commit
+
+
+def shed_leaves(keys: list[Key], moving: Moving, trial: Trial) -> Handover:
+    """Cut off the leaves that a tree has left hanging around the chunks where it stood."""
+    voxels = yield from orphaned_leaves(moving.surveys, trial, keys, moving.budgets.piece_chunks)
+
+    def commit() -> None:
+        seeds = np.array([(voxel, 1) for voxel in voxels], rows.SEED)
+        moving.seeds = np.concatenate([moving.seeds, seeds])
+        moving.publish(trial)
 
     return commit
 

@@ -13,12 +13,24 @@ from engine.physics.foliage import IN_DOUBT, OUR_WOOD, OURS, Claim, claim_leaves
 from engine.physics.parts import ABOVE, BELOW, DIRECTIONS, row_bits
 from engine.physics.rows import Model
 from engine.physics.support import Part, Work, finish, joined_to, key_of, part_at, voxel_of
-from engine.physics.surveys import CELL, CELLS, Alone, Survey, Trial, Volume, beside, cell_roles_of
+from engine.physics.surveys import (
+    CELL,
+    CELLS,
+    Alone,
+    Survey,
+    Surveys,
+    Trial,
+    Volume,
+    beside,
+    cell_roles_of,
+    is_inside,
+)
 from engine.physics.tallies import tally_of
 from engine.storage.chunk import Chunk
 
 _TREE_RADIUS = 8  # chunks
 _MARKS = np.array([OURS * bool(n) | OUR_WOOD * bool(n & WOOD) for n in range(256)], np.uint16)
+_ALL_IN_DOUBT = np.full((CELLS,) * 3, IN_DOUBT, np.uint16)
 _NO_ROWS, _NO_CELLS = np.zeros(CHUNK**2, np.int64), np.zeros((CELLS,) * 3, bool)
 
 
@@ -145,7 +157,7 @@ def read_ahead(volume: Volume, start: Key, most_chunks: int) -> Iterator[None]:
                 seen.add(near)
                 if (survey := volume.at(near)).roles & (WOOD | LEAVES):
                     found.append(near)
-                    _ = survey.parts, tally_of(survey.chunk.encoded)
+                    _ = survey.parts, survey.cell_leaf_kinds, tally_of(survey.chunk.encoded)
                 yield
 
 
@@ -198,9 +210,8 @@ def stray_leaves(trial: Trial, keys: Iterable[Key], most_chunks: int) -> list[In
         for key in keys
         for each in _within_a_cell(key, trial.changes[key].lo, trial.changes[key].hi)
     }
-    doubt = np.full((CELLS,) * 3, IN_DOUBT, np.uint16)
     marks = {
-        key: doubt
+        key: _ALL_IN_DOUBT
         for key in sorted(near)
         if not trial.is_bedrock(key) and trial.at(key).roles & LEAVES
     }
@@ -209,7 +220,9 @@ def stray_leaves(trial: Trial, keys: Iterable[Key], most_chunks: int) -> list[In
     claim = finish(claim_leaves(trial, marks, most_chunks))
     if not ((strays := claim.cells) and claim.sure):
         return []
-    earlier = finish(claim_leaves(trial.base, dict.fromkeys(strays, doubt), most_chunks)).cells
+    earlier = finish(
+        claim_leaves(trial.base, dict.fromkeys(strays, _ALL_IN_DOUBT), most_chunks)
+    ).cells
     voxels = []
     for key in marks.keys() & strays.keys():
         cells = (
@@ -219,6 +232,27 @@ def stray_leaves(trial: Trial, keys: Iterable[Key], most_chunks: int) -> list[In
         )
         voxels += [shifted(chunk_origin(key), cell, CELL) for cell in np.argwhere(cells).tolist()]
     return sorted(voxels)
+
+
+def orphaned_leaves(
+    world: Surveys, trial: Trial, keys: Iterable[Key], most_chunks: int
+) -> Work[list[Int3]]:
+    """The corner of each cell of generated leaves, in or beside these chunks, that nothing holds.
+
+    A generated crown has outlying clumps, which would be left in the sky when its tree had gone.
+    """
+    marks, near = {}, {beside(key, n) for key in keys for n in range(len(DIRECTIONS))}
+    for key in sorted(filter(is_inside, near), key=column_order):
+        if not trial.is_bedrock(key) and trial.at(key).roles & LEAVES:
+            marks[key] = _ALL_IN_DOUBT
+        yield
+    if not marks or not (claim := (yield from claim_leaves(trial, marks, most_chunks))).sure:
+        return []
+    voxels = []
+    for key in sorted(marks.keys() & claim.cells.keys()):
+        cells = claim.cells[key] & (Survey(key, world.generated(key)).cell_roles & LEAVES != 0)
+        voxels += [shifted(chunk_origin(key), cell, CELL) for cell in np.argwhere(cells).tolist()]
+    return voxels
 
 
 def _within_a_cell(key: Key, lo: Int3, hi: Int3) -> list[Key]:

@@ -30,6 +30,7 @@ class Moving:
         self.focus: Float3 | None = None  # where the player is
         self.ticks = 0
         self.pieces_made = 0
+        self.felled: list[list[Key]] = []  # where trees stood, until their stray leaves are shed
         self._last_blast: tuple[Any, int] | None = None  # and the tick that it went off in
         self._load_pieces()
         self._load_tables()

@@ -55,7 +55,7 @@ class Runner:
         """Do one slice of work. Returns how long to wait before the next; None is until woken."""
         physics, began = self.physics, time.perf_counter()
         moving, budget_s = physics.is_moving(), physics.budgets.tick_ms / 1000
-        if physics.paused or not physics.switched_on:
+        if physics.paused or physics.in_menu or not physics.switched_on:
             return None
         if physics.at_rest:
             return _BREATH_S if physics.read_ahead(began + budget_s / 2) else None

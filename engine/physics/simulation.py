@@ -77,6 +77,7 @@ class Physics:
         self.paused = bool(state.motion) and state.can_redo  # moving on would end redo
         # The game sets these from its own thread.
         self.focus: Float3 | None = None  # where the player is
+        self.in_menu = False  # time stands still meanwhile
         self.pusher: Pusher | None = None
         self.threatened: Key | None = None  # a chunk of a tree that the player may be about to cut
         self.shown_revision: float = math.inf  # a new piece waits until its lifting is on screen
@@ -230,6 +231,8 @@ class Physics:
                 self._begin("urgent", self._strikes.popleft(), moving)
             elif moving.within_reach(moving.seeds["voxel"]).any() and moving.room > 0:
                 self._begin("urgent", handovers.lift_cut_off, moving)
+        if not self._jobs and moving.felled:
+            self._begin("shedding", partial(handovers.shed_leaves, moving.felled.pop(0)), moving)
         if not self._jobs and (resting := moving.bodies.held()):
             self._begin("landing", partial(handovers.land_piece, resting[0]), moving)
         return "urgent" if "urgent" in self._jobs else next(iter(self._jobs), None)

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.content.table import block_table
+from engine.content.table import LEAVES, block_table
 from engine.core.boxes import size_of
 from engine.core.coords import CHUNK, WORLD_HI, Int3, Key, split_box
 from engine.core.jit import at, kernel
@@ -81,6 +81,13 @@ class Survey:
         if is_uniform(voxels := self.chunk.words(self.key)):
             return np.full((CELLS,) * 3, block_table().roles[voxels.item(0) & 0xFF])
         return cell_roles_of(voxels)
+
+    @cached_property
+    def cell_leaf_kinds(self) -> Array:
+        cells = np.zeros((CELLS,) * 3, np.uint8)
+        if self.roles & LEAVES:
+            _find_cell_roles(self.voxels, block_table().leaf_kinds, _ALL_ROWS, cells)
+        return cells
 
     @cached_property
     def roles(self) -> int:

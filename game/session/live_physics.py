@@ -53,16 +53,16 @@ class LivePhysics:
     def resume(self) -> None:
         self._editor.run(self.physics.resume)
 
-    def update(self, character: Character, aim: Aim | None) -> None:
+    def update(self, character: Character, aim: Aim | None, in_menu: bool) -> None:
         """Call in each frame of play, after streaming. `aim` is that of a player at rest."""
         physics, (lo, hi) = self.physics, character.box()
         physics.focus, physics.shown_revision = character.eye, self._streamer.pieces.shown_revision
-        physics.pusher = Pusher(lo, hi, float3(character.velocity))
+        physics.pusher, physics.in_menu = Pusher(lo, hi, float3(character.velocity)), in_menu
         at_wood = aim and aim.value and block_table().roles[aim.value & 0xFF] & WOOD
         physics.threatened = key_of(aim.voxel) if aim and at_wood else None
         self.obstacles.update(*physics.placed, lo, hi)
         news = self._state.edited_at, physics.shown_revision, physics.threatened
-        if (situation := (*news, self.on, physics.paused)) != self._woken_for:
+        if (situation := (*news, self.on, physics.paused, in_menu)) != self._woken_for:
             self._woken_for = situation
             self.runner.wake()
         failure, self.runner.failure = self.runner.failure, None

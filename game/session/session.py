@@ -50,7 +50,7 @@ class Session:
         self.world_preferences, saved_tools = WorldPreferences.load(saved), SavedTools.load(saved)
         self.bookmarks = load_bookmarks(self.state.meta.get("bookmarks"))
         self._unstuck_at = 0  # the last change that the player has been checked against
-        self._remembered_at, self._aiming = 0.0, False
+        self._remembered_at, self._aiming, self._in_menu = 0.0, False, False
 
         self.world_view = WorldView(app, world, settings.streaming)
         self.streamer, self.scene = self.world_view.streamer, self.world_view.scene
@@ -116,7 +116,7 @@ class Session:
         able = not (
             self.arriving or self.visitor or self.world_view.camera.finest > _FINEST_TO_BUILD
         )
-        self._aiming = able and glance is not None
+        self._aiming, self._in_menu = able and glance is not None, glance is None
         if not able:
             self.toolbox.look_away(view.eye)
         elif glance:
@@ -180,7 +180,7 @@ class Session:
 
     def _meet_physics(self, aim: Aim | None) -> None:
         if self.physics:
-            self.physics.update(self.player.character, aim)
+            self.physics.update(self.player.character, aim, self._in_menu)
             while impacts := self.physics.physics.impacts:
                 self.effects.impact(impacts.popleft(), self.player.viewpoint.eye)
 

@@ -1,5 +1,8 @@
 """The blast tool: it digs a crater, and with physics on it breaks and throws what is around."""
 
+import math
+import time
+
 from engine.core.errors import Refusal
 from engine.editing.profiles import Primitive, Profile, Ragged, Round
 from game.tools.aim import Aim, box_of, centred_span
@@ -8,6 +11,7 @@ from game.tools.sizes import describe, stepped
 from game.tools.tool import Preview, Tool
 
 _SMALLEST, _LARGEST = 10, 100  # voxels across the crater
+_UNTINTED_S = 3.0  # after a blast, so that the aim does not hide what it did
 
 
 class BlastTool(Tool):
@@ -18,13 +22,14 @@ class BlastTool(Tool):
 
     def __init__(self, context: ToolContext) -> None:
         super().__init__(context)
-        self.size = 50
+        self.size, self._set_off_at = 50, -math.inf
 
     def ball(self, aim: Aim, profile: Profile) -> Primitive:
         return Primitive(*box_of([centred_span(n, self.size, 1) for n in aim.voxel]), profile)
 
     def press(self, action: ToolAction) -> None:
         if self.aim:
+            self._set_off_at = time.perf_counter()
             self.context.commit((self.ball(self.aim, Ragged(abs(hash(self.aim.voxel)))), "blast"))
 
     def scroll(self, by: int) -> None:
@@ -38,7 +43,9 @@ class BlastTool(Tool):
         self.size = voxels[0] if voxels else self.size
 
     def preview(self) -> Preview:
-        return Preview(alters=self.ball(self.aim, Round())) if self.aim else Preview()
+        if self.aim is None or time.perf_counter() < self._set_off_at + _UNTINTED_S:
+            return Preview()
+        return Preview(alters=self.ball(self.aim, Round()))
 
     def size_text(self) -> str:
         return describe(self.size)

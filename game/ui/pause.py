@@ -13,6 +13,7 @@ from game.ui.layout import Row, Scroller, height_of, in_columns
 from game.ui.screen import Menus, Screen
 
 _CLOCK_HEIGHT, _CLOCK_GAP, _WELL_MARGIN = 90, 16, 18
+_BUTTONS_HEIGHT = 266
 
 
 class PauseScreen(Screen):
@@ -68,9 +69,11 @@ class PauseScreen(Screen):
 
     def _button_rows(self, canvas: Canvas) -> list[Row]:
         *buttons, last = self._buttons.items()
+        listed = [*buttons, *self._physics_buttons(), last]
+        height = min(38, _BUTTONS_HEIGHT // len(listed))  # so that the last is never out of sight
         return [
-            Row(38, partial(canvas.button, label=label, on_click=action, chosen=n == 0))
-            for n, (label, action) in enumerate([*buttons, *self._physics_buttons(), last])
+            Row(height, partial(canvas.button, label=label, on_click=action, chosen=n == 0), gap=6)
+            for n, (label, action) in enumerate(listed)
         ]
 
     def _physics_buttons(self) -> list[tuple[str, Callable[[], None]]]:

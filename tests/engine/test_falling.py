@@ -196,6 +196,17 @@ def test_leaves_fall_when_all_their_wood_is_dug_away(world):
     assert places(world, "leaves")[:, 1].max() < 32
 
 
+def test_a_conifer_in_an_oaks_crown_leaves_no_needles_in_the_sky(tmp_path):
+    x, y, z = 85_687, 1701, -71_845
+    lo, hi = (x - 150, y + 290, z - 150), (x + 150, y + 560, z + 150)
+    with World.create(tmp_path, 1) as world:
+        before, world.physics = materials(world, lo, hi), True
+        world.fill(Box((x - 25, y + 25, z - 25), (x + 25, y + 75, z + 25)), "air")
+        assert world.simulate(40)
+        after = materials(world, lo, hi)
+    assert (before == number("needles")).sum() > 100_000 > 500 > (after == number("needles")).sum()
+
+
 def test_a_generated_tree_is_felled_leaves_and_all(tmp_path):
     (x, y, z), wood = (79338, 425, -71723), number("birch")
     lo, hi = (x - 200, y + 30, z - 200), (x + 200, y + 480, z + 200)

@@ -236,3 +236,12 @@ def test_a_large_piece_is_shown_at_once_and_the_terrain_leaves_out_just_its_quad
     rig.settle()
     assert len(pieces.shown) == 1 and not pieces.vacated
     rig.close()
+
+
+def test_a_crate_beside_the_player_stays_loose_long_enough_to_be_pushed(world):
+    world.fill(Box((0, 0, 0), (2, 8, 2)), "metal")
+    world.fill(Box((-8, 8, -8), (8, 24, 8)), "planks")
+    world.physics = True
+    world._physics.pusher = Pusher((-12, 0, -70), (12, 88, -46), (0, 0, 0))
+    world.fill(Box((0, 0, 0), (2, 8, 2)), "air")
+    assert not world.simulate(3) and world.simulate(3)

@@ -19,6 +19,11 @@ def test_a_blast_brings_a_tower_down_and_undo_and_the_switch_show(play, home):
         window.do("key", "n")
         window.do("click", "1")
         window.wait("len(session.scene.pieces) > 0")
+        window.do("key", "Escape")  # time stands still in a menu
+        revision = window.ask("session.state.feed.revision")
+        window.frames(10)
+        assert window.ask("session.state.feed.revision") == revision
+        window.do("key", "Escape")
         window.wait(f"session.physics.physics.at_rest and not session.scene.pieces and {top} < 90")
         assert window.ask("session.scene.particles._thrown") > 2 and status(window) == ""
         window.do("key", "ctrl+z")
