@@ -15,12 +15,11 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.content.table import LEAVES, LIQUID, LOOSE, PLANT, RIGID, SOLID, block_table
-from engine.core.coords import CHUNK, Int3
+from engine.core.coords import Int3
 from engine.core.jit import at, helper, inline, kernel, signed
 from engine.core.voxel import AIR, Array
+from engine.physics.pool import CELL, CELLS, Pool, cell_of, index_of
 
-CELL = 4  # sand wakes and sleeps in cells of this many voxels a side
-CELLS = CHUNK // CELL
 # Bits of a cell: it has a turn; a grain has left it; it is woken afresh; that has been decided; a
 # grain in it has an open side.
 AWAKE, STIRRED, NEXT, CHECKED, EXPOSED = 1, 2, 4, 8, 16
@@ -32,20 +31,6 @@ _TRIES = 4  # ways in a turn
 TURNS_AWAKE = _WAYS // _TRIES  # so a grain has tried every way before it sleeps
 
 
-class Pool(NamedTuple):
-    """Copies of chunks, by slot. Each array is flat."""
-
-    voxels: Array  # uint32
-    generated: Array  # uint8: the material that the generator put at each voxel
-    cells: Array  # uint8 [slot × 512]
-    chunks: Array  # uint8 [slot]
-
-
-def new_pool(slots: int) -> Pool:
-    arrays = ((CHUNK**3, np.uint32), (CHUNK**3, np.uint8), (CELLS**3, np.uint8), (1, np.uint8))
-    return Pool(*(np.zeros(slots * length, kind) for length, kind in arrays))
-
-
 class Rules(NamedTuple):
     roles: Array
     ways: Array  # int8 [material, way, step, xyz]: the voxels that a slide passes, its last first
@@ -53,27 +38,13 @@ class Rules(NamedTuple):
 
 
 @inline
-def _index(slots: Array, x: int, y: int, z: int) -> int:
-    """Of a voxel, from the corner of the middle one of 27 chunks."""
-    slot = slots[at(9 * (x >> 5) + 3 * (y >> 5) + (z >> 5) + 13)]
-    return (slot << 15) | ((x & 31) << 10) | ((y & 31) << 5) | (z & 31)
-
-
-@inline
-def _cell_of(index: int) -> int:
-    return (
-        ((index >> 15) << 9) | ((index >> 6) & 0o700) | ((index >> 4) & 0o70) | ((index >> 2) & 7)
-    )
-
-
-@inline
 def _role(pool: Pool, roles: Array, slots: Array, x: int, y: int, z: int) -> int:
-    return signed(roles[at(pool.voxels[at(_index(slots, x, y, z))] & 0xFF)])
+    return signed(roles[at(pool.voxels[at(index_of(slots, x, y, z))] & 0xFF)])
 
 
 @inline
 def _may_enter(pool: Pool, roles: Array, slots: Array, settled: bool, voxel: Int3) -> bool:
-    index = at(_index(slots, voxel[0], voxel[1], voxel[2]))
+    index = at(index_of(slots, voxel[0], voxel[1], voxel[2]))
     if roles[at(pool.voxels[index] & 0xFF)] & SOLID:
         return False
     return not settled or roles[at(pool.generated[index])] & SOLID != 0
@@ -100,7 +71,7 @@ def _is_supported(pool: Pool, roles: Array, slots: Array, x: int, y: int, z: int
 def _slide(pool: Pool, rules: Rules, slots: Array, grain: Int3, material: int, first: int) -> Int3:
     """Where a grain slides to, trying a few ways from the `first`."""
     (x, y, z), roles, ways, kind = grain, rules.roles, rules.ways, at(material)
-    settled = pool.generated[at(_index(slots, x, y, z))] == material
+    settled = pool.generated[at(index_of(slots, x, y, z))] == material
     for n in range(first, first + _TRIES):
         way = at((11 * n) % _WAYS)
         end = x + ways[kind, way, 0, 0], y + ways[kind, way, 0, 1], z + ways[kind, way, 0, 2]
@@ -121,17 +92,17 @@ def _slide(pool: Pool, rules: Rules, slots: Array, grain: Int3, material: int, f
 @inline
 def _move(pool: Pool, roles: Array, slots: Array, start: Int3, end: Int3) -> None:
     """Water closes in behind a grain that was in it. Otherwise what it displaces is lost."""
-    (x, y, z), source = start, _index(slots, start[0], start[1], start[2])
-    target, above = _index(slots, end[0], end[1], end[2]), _index(slots, x, y + 1, z)
+    (x, y, z), source = start, index_of(slots, start[0], start[1], start[2])
+    target, above = index_of(slots, end[0], end[1], end[2]), index_of(slots, x, y + 1, z)
     left = AIR
     if roles[at(pool.voxels[at(target)] & 0xFF)] & LIQUID:
         for i, j, k in ((0, 1, 0), (1, 0, 0), (-1, 0, 0), (0, 0, 1), (0, 0, -1)):
             if _role(pool, roles, slots, x + i, y + j, z + k) & LIQUID:
                 left = signed(pool.voxels[at(target)])
     pool.voxels[at(target)], pool.voxels[at(source)] = pool.voxels[at(source)], left
-    pool.cells[at(_cell_of(source))] |= STIRRED
-    pool.cells[at(_cell_of(target))] |= NEXT
-    pool.cells[at(_cell_of(above))] |= AWAKE  # so that a whole column falls at once
+    pool.cells[at(cell_of(source))] |= STIRRED
+    pool.cells[at(cell_of(target))] |= NEXT
+    pool.cells[at(cell_of(above))] |= AWAKE  # so that a whole column falls at once
     pool.chunks[at(target >> 15)] |= CHANGED
     bore = roles[at(pool.voxels[at(above)] & 0xFF)] & (RIGID | LEAVES | PLANT) != 0
     pool.chunks[at(source >> 15)] |= CHANGED | (UNDERMINED * bore)
@@ -143,11 +114,11 @@ def _take_turn(
 ) -> None:
     (x, y, z), roles, end = start, rules.roles, start
     if not _role(pool, roles, slots, x, y - 1, z) & SOLID:
-        settled = pool.generated[at(_index(slots, x, y, z))] == material
+        settled = pool.generated[at(index_of(slots, x, y, z))] == material
         while y - end[1] < _FALL and _may_enter(pool, roles, slots, settled, (x, end[1] - 1, z)):
             end, settled = (x, end[1] - 1, z), False
     if y - end[1] < _FALL and _has_open_side(pool, roles, slots, x, end[1], z):
-        pool.cells[at(_cell_of(_index(slots, x, y, z)))] |= EXPOSED
+        pool.cells[at(cell_of(index_of(slots, x, y, z)))] |= EXPOSED
         luck = (((x << 10) | (y << 5) | z) * 0x2545F4914F6CDD1D) >> 40
         end = _slide(pool, rules, slots, end, material, (luck & 31) + _TRIES * turn)
     if end != start:
@@ -166,10 +137,10 @@ def move_grains(pool: Pool, rules: Rules, neighbours: Array, turns: Array) -> No
         flip_x, flip_z = -(turn & 1), -((turn >> 1) & 1)
         for n in range(CELLS**3):
             i, j, k = (((n >> 3) ^ flip_x) & 7) * CELL, (n >> 6) * CELL, ((n ^ flip_z) & 7) * CELL
-            if pool.cells[at(_cell_of(_index(slots, i, j, k)))] & AWAKE:
+            if pool.cells[at(cell_of(index_of(slots, i, j, k)))] & AWAKE:
                 for m in range(CELL**3):
                     x, y, z = i + (((m >> 2) ^ flip_x) & 3), j + (m >> 4), k + ((m ^ flip_z) & 3)
-                    material = signed(pool.voxels[at(_index(slots, x, y, z))] & 0xFF)
+                    material = signed(pool.voxels[at(index_of(slots, x, y, z))] & 0xFF)
                     if rules.roles[at(material)] & LOOSE:
                         _take_turn(pool, rules, slots, (x, y, z), material, turn)
 
@@ -192,9 +163,9 @@ def wake_around(pool: Pool, roles: Array, neighbours: Array) -> None:
             if pool.cells[at((slots[13] << 9) | n)] & STIRRED:
                 for m in range(18):
                     x, y = (n >> 6) + m // 6 - 1, ((n >> 3) & 7) + m // 3 % 2
-                    first = _index(slots, x * CELL, y * CELL, ((n & 7) + m % 3 - 1) * CELL)
-                    if not pool.cells[at(_cell_of(first))] & (CHECKED | NEXT):
-                        pool.cells[at(_cell_of(first))] |= CHECKED | NEXT * _has_grains(
+                    first = index_of(slots, x * CELL, y * CELL, ((n & 7) + m % 3 - 1) * CELL)
+                    if not pool.cells[at(cell_of(first))] & (CHECKED | NEXT):
+                        pool.cells[at(cell_of(first))] |= CHECKED | NEXT * _has_grains(
                             pool, roles, first
                         )
 

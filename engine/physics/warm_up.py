@@ -20,6 +20,7 @@ from engine.physics.lifting import split
 from engine.physics.looks import shrunk
 from engine.physics.obstacles import stamp_box
 from engine.physics.piece import measure
+from engine.physics.pool import new_pool
 from engine.physics.rows import SEED
 from engine.physics.support import finish
 from engine.physics.surveys import Alone, Trial
@@ -57,7 +58,7 @@ def load_moving_kernels() -> None:
     mask = CellMask(np.zeros((1, 1, 1), bool), (0, 0, 0), 1.0)
     for indices in (np.empty(0, np.uint16), np.empty(0, np.uint32)):
         keep_outside(np.frombuffer(b"", np.uint8), mask, 0, indices)
-    pool, nobody = grains.new_pool(1), np.zeros((0, 27), np.int64)
+    pool, nobody = new_pool(1), np.zeros((0, 27), np.int64)
     grains.move_grains(pool, grains.rules(), nobody, np.zeros(0, np.int64))
     grains.wake_around(pool, block_table().roles, nobody)
 
