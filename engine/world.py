@@ -26,6 +26,7 @@ from engine.editing.shapes import Box, Shape, whole_number, whole_point
 from engine.formats.export import MOST_ARRAY_VOXELS, export_box
 from engine.formats.vox.reader import read_vox
 from engine.physics.budgets import PhysicsBudgets
+from engine.physics.fire.ignition import Ignite, lit_around
 from engine.physics.simulation import SWITCH, Physics
 from engine.state.cells import Cells
 from engine.state.world_state import WorldState
@@ -183,6 +184,19 @@ class World:
             raise Refusal(f"the time must be a finite number of seconds, 0 or more, not {seconds}")
         time = float(min(int(seconds), 10**9) + seconds % 1)
         return self._locked(lambda progress: self._simulation().simulate(time, progress))
+
+    def ignite(self, point: Int3) -> bool:
+        """Set fire to what can burn within four voxels of a point. False if nothing there can."""
+        point = whole_point(point, "point")
+        check_box(point, shifted(point, (1, 1, 1)), 1, "this point")
+        edit = Edit(lit_around(point), Ignite())
+
+        def light(progress: Progress) -> bool:
+            if not self._simulation().switched_on:
+                raise Refusal("nothing burns with physics off: set `world.physics = True` first")
+            return self._state.apply(edit, progress=progress) is not None
+
+        return self._locked(light)
 
     def flush(self) -> None:
         """Return once every edit is safely on disk, or raise WorldError and keep them."""

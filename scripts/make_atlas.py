@@ -182,6 +182,20 @@ def flower(petal: str, heart: str) -> Callable[[Random], Array]:
     return paint
 
 
+def ember(random: Random) -> Array:
+    """Dark scales, with the fire showing between them and through the thinnest."""
+    tone, joint = stones(random, 26)
+    heat = 0.42 + 0.17 * blotches(random, 9) + 0.09 * tone + 0.34 * (joint < 0.7)
+    dull = mix(rgb("1d100c"), rgb("c22e08"), 2.6 * heat - 0.55)
+    return mix(mix(dull, rgb("ff8a14"), 3.5 * heat - 2), rgb("ffd66b"), 4 * heat - 3.4)
+
+
+def char(random: Random) -> Array:
+    tone, joint = stones(random, 26)
+    coal = mix(rgb("1c1a19"), rgb("3a3531"), 0.45 + 0.16 * tone + 0.2 * blotches(random, 10))
+    return lit(coal, 0.06 * specks(random) - 0.3 * (joint < 0.6))
+
+
 TEXTURES: dict[str, Callable[[Random], Array]] = {
     "grass": mottled("507a30", "70953f", 0.075),
     "dirt": mottled("5a4029", "7f5f3e", 0.07, 4),
@@ -214,6 +228,10 @@ TEXTURES: dict[str, Callable[[Random], Array]] = {
     "metal": metal,
     "glass": see_through("bfe0ea", 0.22),
     "lamp": mottled("ffd98c", "fff1c4", 0.01, 3),
+    "ember": ember,
+    "burning_leaves": foliage("7a1606", "ffa028"),
+    "char": char,
+    "ash": mottled("55524f", "8a8681", 0.06, 4),
     "unknown": lambda _: mix(rgb("d62bd0"), rgb("241c26"), (X // 2 + Y // 2) % 2),
 }
 

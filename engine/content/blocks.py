@@ -24,8 +24,19 @@ _FLAGS = (
     *("drawn", "collides", "oriented", "natural", "hides_only_own_kind"),
     *("liquid", "load_bearing", "holds_leaves"),
 )
-_RANGES = {"light": (0, 1), "density": (1, 25_000), "strength": (1, 255), "loose": (15, 50)}
-_KEYS = ("id", "texture", "hides", "from_afar", *_CHOICES, *_FLAGS, *_RANGES)
+_RANGES: dict[str, tuple[float, float]] = {
+    "light": (0, 1),
+    "density": (1, 25_000),
+    "strength": (1, 255),
+    "loose": (15, 50),
+    "flammability": (0.2, 1),
+    "burn_s": (1, 60),
+    "charring": (0, 1),
+    "flame_m": (0.05, 2),
+    "wildfire_m": (0, 50),
+}
+_OTHER_BLOCKS = ("from_afar", "burns_as", "melts_to", "cools_to", "sheds")
+_KEYS = ("id", "texture", "hides", *_OTHER_BLOCKS, *_CHOICES, *_FLAGS, *_RANGES)
 
 
 @dataclass(frozen=True)
@@ -51,6 +62,17 @@ class Block:
     density: float = 1800.0  # kg/m³
     strength: float = 200.0  # the stress past which it breaks
     sound: str = "stone"
+    burns_as: str = ""  # its ember, if it is fuel
+    flammability: float = 0.5
+    burn_s: float = 6.0
+    charring: float = 0.0  # the share of it that is left as what its ember cools to
+    flame_m: float = 0.6
+    wildfire_m: float = (
+        8.0  # where it was generated, it burns only this near to where a fire was lit
+    )
+    melts_to: str = ""
+    cools_to: str = "air"  # of an ember
+    sheds: str = "air"  # of an ember
 
 
 def read_blocks(path: Path) -> list[Block]:
@@ -65,8 +87,13 @@ def read_blocks(path: Path) -> list[Block]:
             block = _parse(name, entry)
             if block.id in blocks:
                 raise ValueError(f"id {block.id} already belongs to '{blocks[block.id].name}'")
-            if block.from_afar not in entries:
-                raise ValueError(f"from_afar names no block: '{block.from_afar}'")
+            for key in _OTHER_BLOCKS:
+                if key in entry and entry[key] not in list(entries):
+                    raise ValueError(f"{key} names no block: '{entry[key]}'")
+            if block.burns_as and block.melts_to:
+                raise ValueError("it may have burns_as or melts_to, but not both")
+            if (ember := entries.get(block.burns_as)) and _is_heated(ember):
+                raise ValueError(f"burns_as names '{block.burns_as}', which itself burns or melts")
         except ValueError as error:
             raise AssetError(f"block '{name}' in {path.name}: {error}") from None
         blocks[block.id] = block
@@ -74,6 +101,10 @@ def read_blocks(path: Path) -> list[Block]:
     if air is None or air.name != "air" or air.drawn or air.collides:
         raise AssetError(f"block 'air' in {path.name}: it must have id 0, and not draw or collide")
     return list(blocks.values())
+
+
+def _is_heated(entry: Any) -> bool:
+    return isinstance(entry, dict) and ("burns_as" in entry or "melts_to" in entry)
 
 
 def _parse(name: str, entry: Any) -> Block:
@@ -98,6 +129,10 @@ def _parse(name: str, entry: Any) -> Block:
     hides = entry.get("hides", list(full_faces))
     if not isinstance(hides, list) or any(face not in full_faces for face in hides):
         raise ValueError(f"hides must list faces that the block fills: {list(full_faces)}")
+    as_given = (*_FLAGS, *_RANGES, *_OTHER_BLOCKS, "sound")
+    plain: dict[str, Any] = {"from_afar": name} | {
+        key: entry[key] for key in as_given if key in entry
+    }
     return Block(
         name,
         number,
@@ -106,8 +141,7 @@ def _parse(name: str, entry: Any) -> Block:
         entry.get("pass", "opaque"),
         entry.get("finish", "matte"),
         tuple(hides),
-        from_afar=str(entry.get("from_afar", name)),
-        **{key: entry[key] for key in (*_FLAGS, *_RANGES, "sound") if key in entry},
+        **plain,
     )
 
 

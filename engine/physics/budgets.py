@@ -15,6 +15,9 @@ class PhysicsBudgets(Validated):
         2048, "Chunks that a piece may span; anything larger stays put", within=(8, 16_384)
     )
     sand_chunks: int = checked(64, "Chunks in which sand moves in one tick", within=(1, 1024))
+    fire_chunks: int = checked(
+        64, "Chunks that burn at full speed; with more, fire slows down", within=(1, 1024)
+    )
     reach_m: float = checked(
         150.0, "Whatever is farther from the player waits for them", within=(10, 500)
     )

@@ -9,6 +9,7 @@ from engine.core.voxel import Array
 from engine.physics import rows, starts
 from engine.physics.bodies import Bodies
 from engine.physics.budgets import PhysicsBudgets
+from engine.physics.fire.burning import Aftermath, Fire
 from engine.physics.piece import Piece, measure
 from engine.physics.sand import Sand, disturbed_by, pack_awake, unpack_awake
 from engine.physics.support import finish
@@ -27,6 +28,7 @@ class Moving:
     def __init__(self, state: WorldState, surveys: Surveys, budgets: PhysicsBudgets) -> None:
         self._state, self.surveys, self.budgets = state, surveys, budgets
         self.bodies, self.sand = Bodies(surveys, budgets), Sand(surveys, budgets)
+        self.fire = Fire(surveys, budgets)
         self.focus: Float3 | None = None  # where the player is
         self.ticks = 0
         self.pieces_made = 0
@@ -55,10 +57,21 @@ class Moving:
         self.seeds = rows.unpack_table(rows.CUT_OFF, motion)
         self.blasts = rows.unpack_table(rows.BLASTS, motion)
         self.sand.awake = unpack_awake(rows.unpack_table(rows.SAND, motion))
+        self.fire.load(motion)
 
     def note_losses(self, trial: Trial, keys: list[Key]) -> None:
         if keys:
             self.seeds = after_losses(trial, keys, self.seeds, self.budgets.piece_chunks)
+
+    def note_burning(self, trial: Trial, aftermath: Aftermath) -> None:
+        if lost := sorted(aftermath.lost & trial.changes.keys()):
+            most = self.budgets.piece_chunks
+            self.seeds = after_losses(trial, lost, self.seeds, most, strays=False)
+        if aftermath.leaves:
+            leaves = np.array([(voxel, 1) for voxel in aftermath.leaves], rows.SEED)
+            self.seeds = np.concatenate([self.seeds, leaves])
+        if aftermath.undermined:
+            self.sand.awake = disturbed_by(trial, self.sand.awake, aftermath.undermined)
 
     def set_off_blast(self) -> None:
         """The oldest that waits."""
@@ -69,11 +82,14 @@ class Moving:
     def publish(
         self, trial: Trial, pieces: Motion | None = None, cause: Cause = Cause.SIMULATION
     ) -> None:
+        if not (self.fire.awake.chunks or self.bodies.by_number):  # a piece may carry embers
+            self.fire.awake.forget_where_lit()
         motion = {
             rows.POSES: rows.pack_table(self.bodies.poses),
             rows.CUT_OFF: rows.pack_table(self.seeds),
             rows.BLASTS: rows.pack_table(self.blasts),
             rows.SAND: pack_awake(self.sand.awake),
+            **self.fire.awake.as_rows(),
         }
         self.surveys.expect(trial)
         self._state.simulated(trial.changes, motion | (pieces or {}), cause)
@@ -96,6 +112,10 @@ class Moving:
         if born and trial.changes:
             self.seeds = still_waiting(trial, self.seeds)
             self.sand.awake = disturbed_by(trial, self.sand.awake)
+        if len(self.fire.awake.lit):  # or else nothing is alight
+            self.fire.awake.drop_lost_flames(trial)
+            if gone is not None:
+                self.fire.awake.wake_new_embers(trial)
         self.publish(trial, pieces, Cause.HANDOVER if pieces else Cause.SIMULATION)
 
     def _throw(self, number: int) -> None:

@@ -17,6 +17,7 @@ from engine.storage.records import checked_key, damaged_motion
 Model = dict[Key, Chunk]  # a piece's voxels, in the chunks where it was lifted
 
 POSES, CUT_OFF, BLASTS, SAND = "poses", "cut off", "blasts", "sand"
+FIRE, LIT = "fire", "lit"
 _PIECE = "piece "
 
 # A point p of a piece's model is at position + rotation · (p − pivot). Lengths are in voxels.
@@ -35,7 +36,10 @@ POSE = np.dtype(
 SEED = np.dtype([("voxel", "<i8", 3), ("leaves", "<i8")])  # of something that waits to be lifted
 BLAST = np.dtype([("center", "<f8", 3), ("radius", "<f8")])
 AWAKE = np.dtype([("chunk", "<i8", 3), ("cells", "u1", 64)])  # a bit for each 4³ voxels
-_TYPES = {POSES: POSE, CUT_OFF: SEED, BLASTS: BLAST, SAND: AWAKE}
+# A sample of flame is an ember's x, y and z in the chunk, how many it stands for, and its fuel.
+BURNING = np.dtype([*AWAKE.descr, ("flames", "u1", (16, 5))])
+PLACE = np.dtype([("voxel", "<i8", 3)])
+_TYPES = {POSES: POSE, CUT_OFF: SEED, BLASTS: BLAST, SAND: AWAKE, FIRE: BURNING, LIT: PLACE}
 
 
 def piece_row(number: int) -> str:

@@ -3,7 +3,7 @@
 import math
 import time
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 import numpy as np
 
@@ -30,14 +30,16 @@ from engine.state.coarse import MANY_CHUNKS
 Awake = dict[Key, Array]  # uint8 [8, 8, 8]: the turns that each cell of a chunk has left
 
 
+def disturbed_by(trial: Trial, awake: Awake, only: Container[Key] | None = None) -> Awake:
+    """What is awake once the grains in, beside and above a trial's changes are too.
 
-def disturbed_by(trial: Trial, awake: Awake) -> Awake:
-    """What is awake once the grains in, beside and above a trial's changes are too."""
+    `only` limits that to the changes in some chunks.
+    """
     awake = dict(awake)
     if len(trial.changes) > MANY_CHUNKS and not _any_loose_near(trial):
         return awake
     for key, changed in trial.changes.items():
-        if changed.kind == ChangeKind.DATA:
+        if changed.kind == ChangeKind.DATA or (only is not None and key not in only):
             continue
         origin = chunk_origin(key)
         lo, hi = shifted(origin, shifted(changed.lo, (-2, 0, -2))), shifted(origin, changed.hi)

@@ -3,7 +3,7 @@
 An edit does no moving itself. It only notes, in the same change, what it has cut off and which sand
 it has woken. From there everything happens in two ways:
 
-- A *tick* moves the bodies and the sand on by a sixtieth of a second.
+- A *tick* moves the bodies, the sand and the fires on by a sixtieth of a second.
 - A *job* hands voxels over between the world and the bodies: it lifts what was cut off, breaks what
   was struck, or lands what has come to rest. It can be put off at any point, so that a tree holds
   nothing else up. If the world changes under it, it starts again.
@@ -35,6 +35,7 @@ from engine.physics import handovers, rows
 from engine.physics.bodies import Pusher
 from engine.physics.budgets import PhysicsBudgets
 from engine.physics.consequences import with_waking, without_waking
+from engine.physics.fire.ignition import fire_after
 from engine.physics.handovers import Handover
 from engine.physics.lifting import read_ahead
 from engine.physics.moving import Moving
@@ -124,7 +125,8 @@ class Physics:
         """Whether a tick would move anything."""
         with self._in_step() as moving:
             moving.bodies.admit(self.focus, self.shown_revision)
-            return moving.bodies.moving or any(moving.sand.within_reach(self.focus))
+            burning = any(moving.fire.within_reach(self.focus))
+            return burning or moving.bodies.moving or any(moving.sand.within_reach(self.focus))
 
     def tick(self, deadline: float = math.inf) -> bool:
         """Move everything on. False if loading what that needs took all the time: call again."""
@@ -141,6 +143,7 @@ class Physics:
                 self.impacts.append(Impact(float3(hit.point), speed_m_s, piece.mass, look))
                 self._strikes += handovers.strikes_of(hit, moving)
             moving.note_losses(trial, sand.step(trial))
+            moving.note_burning(trial, moving.fire.step(trial, TICK_S, self.focus, deadline))
             moving.publish(trial)
             return True
 
@@ -214,11 +217,12 @@ class Physics:
         with suppress(DamagedRecord):  # damage nearby must not stop the edit itself
             self._follow()
             trial, most = Trial(self._surveys, changes), self.budgets.piece_chunks
+            fire = fire_after(edits, trial, self.state.motion)
             if not self.wakes:
-                return without_waking(trial, self.state.motion)
+                return without_waking(trial, self.state.motion) | fire
             motion = with_waking(edits, trial, self.state.motion, most)
             self._surveys.expect(trial)
-            return motion
+            return motion | fire
         return {}
 
     def _next_lane(self, moving: Moving) -> str | None:

@@ -28,14 +28,19 @@ from engine.physics.surveys import Trial, Volume, beside
 from engine.state.change import ChangeKind
 
 
-def after_losses(trial: Trial, keys: list[Key], seeds: Array, most_chunks: int) -> Array:
-    """The seeds of all that waits to fall, now that these chunks have changed. Uproots plants."""
+def after_losses(
+    trial: Trial, keys: list[Key], seeds: Array, most_chunks: int, strays: bool = True
+) -> Array:
+    """The seeds of all that waits to fall, now that these chunks have changed. Uproots plants.
+
+    Without `strays`, leaves that have lost their hold are the caller's to find.
+    """
     keys = [key for key in keys if _may_have_lost(trial, key)]
     waiting: dict[Key, list[Int3]] = defaultdict(list)
     for voxel in map(int3, seeds["voxel"][seeds["leaves"] == 0].tolist()):
         waiting[key_of(voxel)].append(voxel)
     rigid = [(voxel, 0) for voxel in _cut_off(trial, keys, most_chunks, waiting)]
-    leaves = [(voxel, 1) for voxel in stray_leaves(trial, keys, most_chunks)]
+    leaves = [(voxel, 1) for voxel in stray_leaves(trial, keys, most_chunks)] if strays else []
     uproot_plants(trial, keys)
     return np.concatenate([still_waiting(trial, seeds), np.array(rigid + leaves, SEED)])
 

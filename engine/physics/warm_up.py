@@ -15,6 +15,9 @@ from engine.core.jit import is_compiled
 from engine.core.voxel import CHUNK_SHAPE
 from engine.meshing.blocky.indices import CellMask, keep_outside
 from engine.physics import damage, grains, starts
+from engine.physics.fire import embers, heat
+from engine.physics.fire.rules import rules as fire_rules
+from engine.physics.fire.turn import new_turn
 from engine.physics.landing import land
 from engine.physics.lifting import split
 from engine.physics.looks import shrunk
@@ -63,8 +66,14 @@ def load_moving_kernels() -> None:
     grains.wake_around(pool, block_table().roles, nobody)
 
 
+def load_fire_kernels() -> None:
+    turn = new_turn(new_pool(1), fire_rules())
+    embers.crumble(turn, embers.new_search(), embers.burn_down(turn, 0))
+    heat.spread_heat(turn, 0)
+
+
 def _all_compiled() -> bool:
-    return is_compiled(stamp_box, grains.wake_around)
+    return is_compiled(stamp_box, grains.wake_around, heat.spread_heat)
 
 
 class Loader:
@@ -94,7 +103,7 @@ class Loader:
     def _load(self) -> None:
         if self._compiler:
             self._compiler.join()
-        for load in (load_waking_kernels, load_moving_kernels):
+        for load in (load_waking_kernels, load_moving_kernels, load_fire_kernels):
             if not self._closing and _all_compiled():
                 load()
 
@@ -105,6 +114,7 @@ def _compile() -> None:
     psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 15))
     load_waking_kernels()
     load_moving_kernels()
+    load_fire_kernels()
 
 
 def _end_with_the_game() -> None:
