@@ -193,6 +193,7 @@ def ember(random: Random) -> Array:
 def char(random: Random) -> Array:
     tone, joint = stones(random, 26)
     coal = mix(rgb("1c1a19"), rgb("3a3531"), 0.45 + 0.16 * tone + 0.2 * blotches(random, 10))
+    coal = mix(coal, rgb("6b6660"), 0.3 * (blotches(random, 14) + 0.7 * blotches(random, 2) - 0.6))
     return lit(coal, 0.06 * specks(random) - 0.3 * (joint < 0.6))
 
 

@@ -6,15 +6,23 @@ from pathlib import Path
 import numpy as np
 
 RATE = 22_050
+LOOPS = ("fire",)  # the rest fade out
+
+
+def hiss(seed: int, seconds: float, low_hz: float, high_hz: float) -> np.ndarray:
+    """Steady noise in a band. Its end runs into its start."""
+    count = int(seconds * RATE)
+    hz = np.fft.rfftfreq(count, 1 / RATE) + 1
+    band = 1 / (1 + (low_hz / hz) ** 4) / (1 + (hz / high_hz) ** 4)
+    noise = np.fft.irfft(np.fft.rfft(np.random.default_rng(seed).normal(size=count)) * band, count)
+    return noise / noise.std()
 
 
 def burst(seed: int, seconds: float, low_hz: float, high_hz: float, decay_s: float) -> np.ndarray:
     """Noise in a band, which starts softly and dies away."""
-    count = int(seconds * RATE)
-    hz, time = np.fft.rfftfreq(count, 1 / RATE) + 1, np.arange(count) / RATE
-    band = 1 / (1 + (low_hz / hz) ** 4) / (1 + (hz / high_hz) ** 4)
-    noise = np.fft.irfft(np.fft.rfft(np.random.default_rng(seed).normal(size=count)) * band, count)
-    return noise / noise.std() * (1 - np.exp(-time / 0.004)) * np.exp(-time / decay_s)
+    time = np.arange(int(seconds * RATE)) / RATE
+    fade = (1 - np.exp(-time / 0.004)) * np.exp(-time / decay_s)
+    return hiss(seed, seconds, low_hz, high_hz) * fade
 
 
 def knock(seconds: float, hz: float, decay_s: float) -> np.ndarray:
@@ -39,6 +47,25 @@ def clatter(seed: int, sound: np.ndarray, count: int, within_s: float) -> np.nda
         pitched = (steps - delay * within_s * RATE) * random.uniform(0.75, 1.4)
         result += 0.5 * (1.1 - delay) * np.interp(pitched, steps, sound, 0, 0)
     return result
+
+
+def crackle(seconds: float) -> np.ndarray:
+    """A low, wavering roar, with many faint snaps and a few loud ones."""
+    random = np.random.default_rng(14)
+    sound = hiss(14, seconds, 50, 320) * (1 + 0.3 * hiss(15, seconds, 1, 5))
+    sound += 0.16 * hiss(16, seconds, 900, 4500) * (1 + 0.4 * hiss(17, seconds, 2, 9))
+    for n in range(int(26 * seconds)):
+        low_hz = random.uniform(600, 3200)
+        snap = burst(100 + n, 0.05, low_hz, 2.5 * low_hz, random.uniform(0.001, 0.005))
+        places = (random.integers(len(sound)) + np.arange(len(snap))) % len(sound)
+        sound[places] += snap / abs(snap).max() * min(1 + 1.6 * random.pareto(1.8), 10)
+    return sound
+
+
+def whoosh(seconds: float) -> np.ndarray:
+    """A match is struck, and something catches."""
+    swell = np.sin(np.pi * np.linspace(0, 1, int(seconds * RATE)) ** 0.5) ** 3
+    return hiss(18, seconds, 90, 700) * swell + 0.8 * burst(19, seconds, 2000, 7000, 0.05)
 
 
 def make_sounds(folder: Path) -> None:
@@ -76,10 +103,13 @@ def make_sounds(folder: Path) -> None:
             2 * burst(12, 1.3, 35, 260, 0.26)
             + clatter(13, burst(13, 1.3, 300, 3500, 0.04), 9, 0.7),
         ),
+        "ignite": (0.4, whoosh(0.7)),
+        "fire": (0.7, crackle(7)),
     }
     folder.mkdir(exist_ok=True)
     for name, (peak, samples) in sounds.items():
-        samples = samples * np.linspace(1, 0, len(samples)) ** 0.3
+        if name not in LOOPS:
+            samples = samples * np.linspace(1, 0, len(samples)) ** 0.3
         with wave.open(str(folder / f"{name}.wav"), "wb") as file:
             file.setparams((1, 2, RATE, 0, "NONE", ""))
             file.writeframes(

@@ -5,8 +5,10 @@ uniform sampler2D noise;
 uniform sampler3D light_box;   // see engine/lighting/volume.py
 uniform vec4 light_corner;     // xyz; w: how far the box is trusted, 0 to 1
 uniform vec4 light_scale;      // xyz: 1 / size; w: how far the eye is outdoors, 0 to 1
+uniform vec4 fire_lights[FIRE_LIGHTS];  // xyz; w: its power
+uniform vec4 fires_lit;                 // x: how many of those are
 
-const vec3 LAMP_COLOR = vec3(2.3, 1.62, 0.92);
+const vec3 LAMP_COLOR = vec3(2.3, 1.62, 0.92), FIRE_COLOR = vec3(2.9, 0.85, 0.22);
 
 #ifndef VERTEX_LIT
 uniform sampler2DShadow shadow_map0, shadow_map1, shadow_map2;
@@ -48,12 +50,27 @@ vec3 exposure(Point point) {
     return vec3(boxed.r * boxed.r, boxed.g * boxed.g * boxed.g, sunlit);
 }
 
+// Firelight casts no shadows. But embers are lamps too, so where no lamplight gets, it is dimmed.
+float firelight(Point point, float lamplit) {
+    float light = 0.0;
+    for (int n = 0; n < int(fires_lit.x); n++) {
+        vec3 toward = fire_lights[n].xyz - point.place;
+        float squared = dot(toward, toward) + 1.0, power = fire_lights[n].w;
+        float facing = clamp(0.25 + dot(toward, point.normal) * inversesqrt(squared), 0.0, 1.0);
+        light += facing * power / (squared + 900.0 + 0.6 * power);
+    }
+    return light * min(0.45 + 60.0 * lamplit, 1.0);
+}
+
 vec3 light_at(Point point, vec3 exposed, vec3 ray, float range) {
     // Walls that face different ways differ a little even in the shade, so that corners show.
     float upward = 0.8 + dot(point.normal, vec3(0.05, 0.22, -0.08)) - 0.05 * abs(point.normal.x);
     vec3 bounce = sun_light.rgb * 0.09 * (1.0 - point.normal.y) * max(sun.y, 0.0);
     vec3 light = (sky_light.rgb * upward + bounce) * exposed.x;
     light += (0.012 + LAMP_COLOR * exposed.y * (1.0 - 0.9 * exposed.x * sun.w)) * upward;
+#ifndef FAR
+    light += FIRE_COLOR * firelight(point, exposed.y) * (1.0 - 0.75 * exposed.x * sun.w);
+#endif
 
     float beam = 0.2 + smoothstep(0.72, 0.95, dot(ray, gaze.xyz));
     float slant = 0.35 + 0.65 * abs(dot(ray, point.normal));

@@ -86,6 +86,11 @@ class Survey:
     def roles(self) -> int:
         return int(np.bitwise_or.reduce(self.cell_roles, axis=None))
 
+    def share_parts(self, old: "Survey") -> None:
+        """Keep what is known of an earlier version, whose rigid and loose voxels were the same."""
+        if "parts" in vars(old):
+            self.parts, self._serial, self._links = old.parts, old._serial, old._links
+
     def held_by(self, other: "Survey", direction: int) -> dict[int, list[int]]:
         """As `Parts.held_by`, remembered for as long as the other chunk stays the same."""
         serial, links = self._links.get(direction, (-1, {}))

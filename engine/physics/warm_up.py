@@ -68,7 +68,7 @@ def load_moving_kernels() -> None:
 
 def load_fire_kernels() -> None:
     turn = new_turn(new_pool(1), fire_rules())
-    embers.crumble(turn, embers.new_search(), embers.burn_down(turn, 0))
+    embers.crumble(turn, embers.new_search(), embers.burn_down(turn, 0, True))
     heat.spread_heat(turn, 0)
 
 

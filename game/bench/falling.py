@@ -34,7 +34,7 @@ def _world(folder: Path, terrain: str, physics: bool = True, balls: int = 0) -> 
     return folder
 
 
-def _hover(pilot: Pilot, eye: tuple[int, int, int], target: tuple[int, int, int]) -> None:
+def hover(pilot: Pilot, eye: tuple[int, int, int], target: tuple[int, int, int]) -> None:
     view, player = Viewpoint.towards(eye, target), pilot.player
     player.character.flying, player.yaw, player.pitch = True, view.yaw, view.pitch
     player.character.put_eye_at(eye)
@@ -45,10 +45,10 @@ def seconds_to_move(options: Options, aimed: bool, window: bool = False) -> floa
     """From the cut until a frame shows the tree out of place. `aimed` is for a second, before."""
     foot, folder = route.CONIFER, _world(options.scratch / f"tree {aimed} {window}", "hills")
     with piloting(folder, options, window, eye := shifted(foot, (0, 105, -160))) as pilot:
-        _hover(pilot, eye, shifted(foot, (30, 60, 0)))
+        hover(pilot, eye, shifted(foot, (30, 60, 0)))
         pilot.run(1)
         if aimed:
-            _hover(pilot, eye, shifted(foot, (0, 40, 0)))
+            hover(pilot, eye, shifted(foot, (0, 40, 0)))
             pilot.run(1)
         assert not pilot.player.is_stuck and bool(pilot.physics.physics.threatened) == aimed
         cut = Box(shifted(foot, (-20, 35, -20)), shifted(foot, (20, 45, 20)))
@@ -65,7 +65,7 @@ def ticks_and_frames(options: Options, what: str, window: bool = False) -> tuple
     folder = _world(options.scratch / f"{what} {window}", "flat", balls=balls)
     heap = Box((125, 0, 125), (125 + side, side, 125 + side))
     with piloting(folder, options, window, eye := (150, 110, -60)) as pilot:
-        _hover(pilot, eye, (150, 20, 150))
+        hover(pilot, eye, (150, 20, 150))
         live = pilot.physics
 
         def frame_rate(run: Callable[[], object]) -> float:

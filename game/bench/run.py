@@ -21,6 +21,7 @@ PARTS = {
     "clicking": "clicking.measure",
     "low-flight": "low_flight.measure",
     "falling": "falling.measure",
+    "burning": "burning.measure",
     "launching": "launching.launching",
     "many-edits": "launching.many_edits",
     "frame-rate": "frame_rate.measure",

@@ -14,6 +14,7 @@ from engine.core.viewpoint import Viewpoint
 from engine.core.voxel import Array
 from game.rendering.capture import capture
 from game.rendering.daylight import COLOR_NAMES, daylight
+from game.rendering.fires import Fires
 from game.rendering.geometry import screen_grid
 from game.rendering.light_box import LightBox
 from game.rendering.particles import Particles
@@ -54,6 +55,7 @@ class Scene:
         self.terrain = Terrain(self.root)
         self.pieces = Pieces(self.terrain.root)  # there, they cast shadows
         self.particles = Particles(self.root)
+        self.fires = Fires(self.root)
         self.light = LightBox(self.root)
         self._app, self._palette, self._has_sea = app, palette, has_sea
         self._view_m, self._lit_hour, self._colors_sent = 1.0, -1.0, -1
@@ -125,6 +127,7 @@ class Scene:
         self._set_daylight(self.ambience.hour)
         self.terrain.set_eye(viewpoint.eye)
         self.particles.update(self.origin, now)
+        self.fires.update(eye, self.origin, now, self.low_quality)
         self.light.update(viewpoint.eye, self.origin, now)
         if self._shadows:
             self._shadows.update(eye, self._daylight.toward_light, moved or redraw_shadows)

@@ -16,6 +16,7 @@ from game.settings.quality import VIEWS
 Switches = tuple[str, ...]  # the names that are #defined
 
 STAGES = ("vert", "frag")
+FIRE_LIGHTS = 4
 # How terrain is lit. `low` quality uses the last three, and all the others the first.
 PIXEL_LIT: Switches = ()
 VERTEX_LIT: Switches = ("VERTEX_LIT",)
@@ -64,6 +65,7 @@ def all_variants() -> frozenset[Variant]:
             *itertools.starmap(piece_variant, itertools.product(_PASS_SWITCHES, VIEWS, either)),
             *(Variant("sky", switches, view) for switches in ((), ("NIGHT",)) for view in VIEWS),
             *(Variant("sun", (), view) for view in VIEWS),
+            *(Variant("fire", switches) for switches in ((), ("SMOKE",), ("SPARKS",))),
             *map(Variant, ("flat", "ghost", "panel", "particles", "shadow")),
         )
     )
@@ -75,6 +77,7 @@ def glsl_of(variant: Variant, stage: str) -> str:
         *(f"{view.upper()} {number}" for number, view in enumerate(VIEWS)),
         f"VIEW {variant.view.upper()}",
         f"FADE_S {FADE_S}",
+        f"FIRE_LIGHTS {FIRE_LIGHTS}",
     ]
     head = "#version 150\n" + "".join(f"#define {define}\n" for define in defines)
     return head + read_glsl(f"{variant.name}.{stage}")

@@ -134,6 +134,7 @@ class Session:
             self.spawner.wait()
             return
         self.world_view.follow(view)
+        self._sounds.loop("fire", self.scene.fires.loudness)
         self.previews.show(self.toolbox, self._aiming)
         while self.streamer.queue.problems:
             self._say(self.streamer.queue.problems.popleft())
@@ -164,6 +165,7 @@ class Session:
 
     def close(self) -> None:
         """Call `save` first."""
+        self._sounds.loop("fire", 0)
         self.editor.close()
         if self.physics:
             self.physics.close()
@@ -175,7 +177,7 @@ class Session:
             width = sorted(size_of(*shape.bounds()))[1]
             self.effects.dig(aim, min(width, _WIDEST_BURST), action == "blast")
         else:
-            self._sounds.play("dig" if action == "dig" else "place")
+            self._sounds.play(action if action in ("dig", "ignite") else "place")
         self._world.pool.expect_edit()
 
     def _meet_physics(self, aim: Aim | None) -> None:

@@ -21,6 +21,7 @@ class Sounds:
         }
         self._played = dict.fromkeys(self._sounds, 0.0)
         self._loudness = dict.fromkeys(self._sounds, 0.0)
+        self._looping: dict[str, float] = {}  # the volume that each loop was last given
 
     def play(self, name: str, loudness: float = 1.0, pitch: float = 1.0) -> None:
         now = time.perf_counter()
@@ -32,3 +33,15 @@ class Sounds:
             sound.set_volume(self.volume * loudness)
             sound.set_play_rate(pitch * random.uniform(0.88, 1.12))
             sound.play()
+
+    def loop(self, name: str, loudness: float) -> None:
+        """Keep a sound going, or with no loudness stop it."""
+        volume, sound = round(self.volume * loudness, 2), self._sounds[name]
+        before, self._looping[name] = self._looping.get(name, 0), volume
+        if volume != before:
+            sound.set_volume(volume)
+            if not before:
+                sound.set_loop(True)
+                sound.play()
+            elif not volume:
+                sound.stop()

@@ -9,6 +9,7 @@ from engine.core.viewpoint import Viewpoint
 from engine.jobs.messages import Failure
 from engine.jobs.pool import KEEPS_DYING
 from engine.jobs.queue import MOST_FAILURES
+from engine.physics.rows import FIRE
 from engine.streaming.budgets import Budgets
 from engine.streaming.lighting import Lighting
 from engine.streaming.manager import Streamer
@@ -115,6 +116,7 @@ class WorldView:
         self._now = time.perf_counter() - self._started
         self.camera.position = viewpoint.eye
         self.scene.terrain.now = self._now
+        self.scene.fires.row = self.state.motion.get(FIRE)
         self._lighting.follow(self.camera, self._now, self.streamer.showing_edit)
 
     def _check_workers(self) -> None:

@@ -19,7 +19,7 @@ from engine.state.editor import Editor
 from game.settings.player_state import SavedTools
 from game.tools.aim import Plane
 
-ToolAction = Literal["dig", "dig turf", "blast", "place", "paint", "smooth"]
+ToolAction = Literal["dig", "dig turf", "blast", "ignite", "place", "paint", "smooth"]
 
 MODES: tuple[ToolAction, ...] = ("place", "paint", "smooth")  # what the place action can do
 SNAPS = (1, 5, 25)  # voxels

@@ -13,6 +13,7 @@ from game.tools.roof import RoofTool
 from game.tools.room import RoomTool
 from game.tools.select import SelectTool
 from game.tools.tool import Tool
+from game.tools.torch import TorchTool
 
 
 class Group(Enum):
@@ -35,6 +36,7 @@ TOOLS: dict[type[Tool], Group] = {
     RoofTool: Group.SHAPE,
     SelectTool: Group.OTHER,
     BlastTool: Group.OTHER,
+    TorchTool: Group.OTHER,
     PasteTool: Group.HIDDEN,  # it needs the clipboard, which is not saved
 }
 

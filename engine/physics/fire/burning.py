@@ -21,12 +21,15 @@ from engine.physics.fire.awake import Awake
 from engine.physics.fire.embers import burn_down, crumble, new_search
 from engine.physics.fire.heat import spread_heat
 from engine.physics.fire.rules import TURN_S, rules
-from engine.physics.fire.turn import AWAKE, LOST, NEXT, UNDERMINED, Turn, new_turn
+from engine.physics.fire.turn import ASHEN, AWAKE, LOST, NEXT, UNDERMINED, Turn, new_turn
 from engine.physics.parts import DIRECTIONS, FACES, HERE
 from engine.physics.pool import Copies, around
 from engine.physics.surveys import Surveys, Trial
 
 _SLOTS_A_CHUNK = 8  # of the pool, for each chunk of the budget
+# What is burnt through goes in one round of this many: each time costs a search for what it held.
+_ROUNDS_TO_A_CLEARING = 3
+_SEARCH_S = 0.0015  # kept back from a tick for that, for each chunk
 # By the way to a neighbouring chunk: its layer that touches this one, and that layer's place in
 # a padded chunk.
 _TOUCHING = {-1: slice(CHUNK - 1, None), 0: slice(None), 1: slice(1)}
@@ -51,7 +54,7 @@ class Fire:
         self._search = new_search()
         self._waiting: deque[Key] = deque()  # for their turns in this round
         self._turns_a_second = self._turns_due = 0.0
-        self._turns_had = 0
+        self._turns_had = self._rounds = 0
 
     def load(self, motion: Mapping[str, bytes]) -> None:
         self.awake = Awake(motion)
@@ -77,7 +80,7 @@ class Fire:
                 self._take_turn(trial, key, aftermath)
             self._waiting.popleft()
             self._turns_due -= 1
-            if time.perf_counter() > deadline:
+            if time.perf_counter() + _SEARCH_S * len(aftermath.lost) > deadline:
                 break
         if not self.awake.chunks:
             self._room = None
@@ -87,6 +90,7 @@ class Fire:
         """The chunks of a tile follow one another, so that it is meshed once for them all."""
         keys = sorted(self.within_reach(focus), key=lambda key: (*(n >> 1 for n in key), key))
         self._waiting.extend(keys)
+        self._rounds += bool(keys)
         self._turns_a_second = min(len(keys), self._budgets.fire_chunks) / TURN_S
 
     def _load_around(self, trial: Trial, key: Key, deadline: float) -> bool:
@@ -114,7 +118,8 @@ class Fire:
         self._find_moving_water(keys, turn.wet)
 
         self._turns_had += 1
-        if gone := burn_down(turn, self._turns_had):
+        clearing = (self._rounds + sum(key)) % _ROUNDS_TO_A_CLEARING == 0
+        if gone := burn_down(turn, self._turns_had, clearing):
             self._search.marks[:] = 0
             crumble(turn, self._search, gone)
         spread_heat(turn, self._turns_had)
@@ -125,8 +130,12 @@ class Fire:
                 awake.wake(keys[n], woken[n])
         awake.replace(key, woken[HERE], turn.samples[:, :5])
         for near, flags in zip(keys, copies.pool.chunks[turn.slots].tolist(), strict=True):
-            if flags:
-                copies.store(trial, near)
+            if not flags:
+                continue
+            old = trial.at(near)
+            copies.store(trial, near)
+            if not flags & (LOST | ASHEN):
+                trial.at(near).share_parts(old)
             if flags & LOST:
                 aftermath.lost.add(near)
             if flags & UNDERMINED:

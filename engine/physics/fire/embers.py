@@ -14,6 +14,7 @@ from engine.core.voxel import AIR, Array
 from engine.physics.fire.heat import surroundings
 from engine.physics.fire.rules import ALL, CRUMBLES, EMBER, FUEL, MELTS, WATER
 from engine.physics.fire.turn import (
+    ASHEN,
     AWAKE,
     LARGEST_CRUMB,
     LOST,
@@ -65,7 +66,7 @@ def _remove(turn: Turn, x: int, y: int, z: int) -> None:
 
 @helper
 def _shed(turn: Turn, x: int, y: int, z: int, ember: int, chance: int) -> None:
-    """Now and then a flake of ash drifts aside and down, and settles on a near floor that will last."""
+    """Now and then a flake of ash drifts down, and settles if a floor that will last is near."""
     ash = turn.rules.shed[at(ember)]
     if ash == AIR or chance % _EMBERS_TO_AN_ASH or not 0 <= x | z < CHUNK:
         return
@@ -80,7 +81,14 @@ def _shed(turn: Turn, x: int, y: int, z: int, ember: int, chance: int) -> None:
     floor = at(voxel_at(turn, x, y - 1, z) & 0xFF)
     lasts = not turn.rules.kinds[floor] & (FUEL | EMBER) or turn.rules.charring[floor] == ALL
     if turn.rules.roles[floor] & RIGID and lasts:
-        put(turn, x, y, z, ash, 0)
+        put(turn, x, y, z, ash, ASHEN)
+
+
+@helper
+def _cool(turn: Turn, x: int, y: int, z: int, ember: int) -> None:
+    cooled, roles = turn.rules.cooled[at(ember)], turn.rules.roles
+    reshaped = (roles[at(ember)] ^ roles[at(cooled)]) & (RIGID | LOOSE) != 0
+    put(turn, x, y, z, cooled, (LOST | UNDERMINED) * reshaped)
 
 
 @helper
@@ -90,7 +98,7 @@ def _quench(turn: Turn, x: int, y: int, z: int) -> None:
             for k in range(z - _QUENCH, z + _QUENCH + 1):
                 voxel = voxel_at(turn, i, j, k)
                 if kind_at(turn, i, j, k) & EMBER and temperature_of(voxel):
-                    put(turn, i, j, k, turn.rules.cooled[at(voxel & 0xFF)], 0)
+                    _cool(turn, i, j, k, voxel & 0xFF)
 
 
 @inline
@@ -110,29 +118,31 @@ def _sample(turn: Turn, x: int, y: int, z: int, fuel: int) -> None:
 
 
 @inline
-def _burn(turn: Turn, x: int, y: int, z: int, voxel: int, seed: int) -> bool:
+def _burn(turn: Turn, x: int, y: int, z: int, voxel: int, seed: int, clearing: bool) -> bool:
     """Burn an ember down for one turn. Returns whether something rigid has gone."""
     rules, ember, fuel = turn.rules, voxel & 0xFF, (voxel >> 8) & 0xFF
     if surroundings(turn, x, y, z) & WATER:
         _quench(turn, x, y, z)
         return False
     loss = max((rules.burn_rate[at(fuel)] * (384 + noise_at(turn, z, x, y, 2))) >> 9, 1)
-    if temperature_of(voxel) > loss:
-        put(turn, x, y, z, at_temperature(voxel, temperature_of(voxel) - loss), 0)
+    rigid = rules.roles[at(ember)] & RIGID != 0
+    if temperature_of(voxel) > loss or (rigid and not clearing):
+        put(turn, x, y, z, at_temperature(voxel, max(temperature_of(voxel) - loss, 1)), 0)
         _sample(turn, x, y, z, fuel)
         return False
     if noise_at(turn, x, y, z, 1) < rules.charring[at(fuel)]:
-        put(turn, x, y, z, rules.cooled[at(ember)], 0)
+        _cool(turn, x, y, z, ember)
         return False
     _remove(turn, x, y, z)
     _shed(turn, x, y, z, ember, hash_at(x, y, z, seed))
-    return rules.roles[at(ember)] & RIGID != 0
+    return rigid
 
 
 @kernel
-def burn_down(turn: Turn, seed: int) -> int:
+def burn_down(turn: Turn, seed: int, clearing: bool) -> int:
     """Burn the embers in the chunk's awake cells, and cool the fuel.
 
+    Rigid embers that are spent wait for a turn that is `clearing`.
     Returns how many rigid voxels have burnt away, which are listed in `turn.gone`.
     """
     gone = 0
@@ -148,7 +158,7 @@ def burn_down(turn: Turn, seed: int) -> int:
             turn.pool.cells[flags] |= NEXT
             if not kind & EMBER:
                 put(turn, x, y, z, at_temperature(voxel, max(temperature - _COOLING, 0)), 0)
-            elif _burn(turn, x, y, z, voxel, seed):
+            elif _burn(turn, x, y, z, voxel, seed, clearing):
                 turn.gone[gone, 0], turn.gone[gone, 1], turn.gone[gone, 2] = x, y, z
                 gone += 1
     return gone

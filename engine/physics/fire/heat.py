@@ -7,7 +7,7 @@ Only the chunk whose turn it is takes up heat, from its own embers and its neigh
 changes one chunk, and only that is saved and meshed again.
 """
 
-from engine.content.table import RIGID
+from engine.content.table import LOOSE, RIGID
 from engine.core.coords import CHUNK
 from engine.core.jit import at, helper, inline, kernel, signed
 from engine.physics.fire.rules import (
@@ -20,6 +20,7 @@ from engine.physics.fire.rules import (
     FUEL,
     HOTTEST,
     MELTS,
+    OPEN,
     WATER,
 )
 from engine.physics.fire.turn import (
@@ -84,13 +85,15 @@ def _may_catch(turn: Turn, x: int, y: int, z: int, material: int, source: int) -
 @helper
 def _catch(turn: Turn, x: int, y: int, z: int, material: int) -> None:
     """Fuel catches in small cubes. Single voxels would make four times the quads."""
-    size = 2 if turn.rules.roles[at(material)] & RIGID else CELL
+    roles = turn.rules.roles
+    size = 2 if roles[at(material)] & RIGID else CELL
     ember = at_temperature(turn.rules.heated[at(material)], HOTTEST)
+    reshaped = (roles[at(material)] ^ roles[at(ember & 0xFF)]) & (RIGID | LOOSE) != 0
     for i in range(x & -size, (x & -size) + size):
         for j in range(y & -size, (y & -size) + size):
             for k in range(z & -size, (z & -size) + size):
                 if voxel_at(turn, i, j, k) & 0xFF == material:
-                    put(turn, i, j, k, ember, 0)
+                    put(turn, i, j, k, ember, LOST * reshaped)
 
 
 @helper
@@ -107,7 +110,11 @@ def _warm(turn: Turn, x: int, y: int, z: int, heat: int, source: int) -> bool:
     if kind & FUEL and around & WATER:
         return False
     heat = (heat * rules.uptake[at(material)] * (384 + noise_at(turn, x, y, z, 2))) >> 17
-    temperature = temperature_of(voxel) + (heat if around & AIRY else heat // 2)
+    if not around & OPEN:
+        heat //= 2
+    elif kind & AIRY:
+        heat *= 2  # so fire runs over the outside of a crown, where it is seen
+    temperature = temperature_of(voxel) + heat
     if temperature < HOTTEST:
         put(turn, x, y, z, at_temperature(voxel, temperature), 0)
     elif kind & MELTS:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.core.coords import Int3, int3
+from engine.collision.ray import ChunkSource
+from engine.core.coords import Int3, int3, split_box
 from engine.core.voxel import Array, materials
 from engine.editing.modes import Edit, Pointwise
 from engine.editing.profiles import Primitive, Round
@@ -31,6 +32,17 @@ class Ignite(Pointwise):
 def lit_around(voxel: Int3) -> Primitive:
     """The ball that a flame at a voxel sets fire to."""
     return Primitive(int3(n - _REACH for n in voxel), int3(n + _REACH + 1 for n in voxel), Round())
+
+
+def can_burn(shape: Primitive, chunks: ChunkSource) -> bool:
+    """Whether there is anything to light in a shape, as far as its chunks are loaded."""
+    mask = shape.mask(*shape.bounds())
+    for key, inside, outside in split_box(*shape.bounds()):
+        if (voxels := chunks(key)) is None:
+            continue
+        if (rules().kinds[materials(voxels[inside][mask[outside]])] & (FUEL | EMBER)).any():
+            return True
+    return False
 
 
 def fire_after(edits: Sequence[Edit], trial: Trial, motion: Mapping[str, bytes]) -> Motion:

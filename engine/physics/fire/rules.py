@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.content.blocks import Block
-from engine.content.table import LEAVES, LIQUID, PLANT, SOLID, block_table
+from engine.content.table import LEAVES, LIQUID, SOLID, block_table
 from engine.core.coords import VOXELS_PER_M
 from engine.core.voxel import Array, look_of
 
@@ -22,6 +22,7 @@ EMBER = 4  # what some fuel burns as
 AIRY = 8  # air gets through it
 WATER = 16
 CRUMBLES = 32  # fuel, or what fire makes of it
+OPEN = 64  # neither solid nor liquid
 
 # How far a flame reaches from its ember, in voxels.
 FLAME_UP, FLAME_ASIDE, FLAME_DOWN = 14, 6, 2
@@ -110,7 +111,8 @@ def rules() -> Rules:
             for block in blocks
         ]
     )
-    kinds |= AIRY * ((roles & (SOLID | LIQUID) == 0) | (roles & (LEAVES | PLANT) != 0))
+    kinds |= (OPEN | AIRY) * (roles & (SOLID | LIQUID) == 0)
+    kinds |= AIRY * (roles & LEAVES != 0)
     kinds |= WATER * (roles & LIQUID != 0)
     return Rules(
         roles,

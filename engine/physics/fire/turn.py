@@ -11,8 +11,9 @@ from engine.physics.fire.rules import NOISE, Rules
 from engine.physics.pool import Pool, index_of
 
 AWAKE, NEXT = 1, 2  # bits of a cell: it is awake in this turn; and in the next
-# Bits of a chunk: any voxel has changed; something rigid has gone; so has what held up a grain.
-CHANGED, LOST, UNDERMINED = 1, 2, 4
+# Bits of a chunk: a voxel has changed; something rigid has gone; so has what held up a grain; and
+# ash has settled.
+CHANGED, LOST, UNDERMINED, ASHEN = 1, 2, 4, 8
 SAMPLES = 16  # of flame in a chunk: one on each of two sides of what burns in each octant
 LARGEST_CRUMB = 400  # voxels
 

@@ -1,0 +1,86 @@
+"""Fire: what a burning cottage costs the tick and the frame."""
+
+import time
+from pathlib import Path
+
+import numpy as np
+
+from engine import Box, World
+from engine.editing.modes import Edit
+from engine.physics.fire.ignition import Ignite, lit_around
+from engine.physics.warm_up import load_fire_kernels, load_moving_kernels, load_waking_kernels
+from game.bench import route
+from game.bench.falling import hover
+from game.bench.figures import Figure
+from game.bench.options import Options
+from game.bench.pilot import Pilot, piloting
+from game.bench.processes import apart, in_window
+
+WIDTH, HEIGHT, DEPTH, WALL = 250, 120, 200, 4  # voxels: 5 × 2.4 × 4 m
+LIT_AT = ((60, 12, 0), (190, 12, 0), (0, 12, 100), (WIDTH - 1, 12, 100))
+_BURNING_S = 90
+
+
+def build_cottage(world: World) -> None:
+    """All of planks, roof and floor too, but for its footing, chimney and windows."""
+    world.fill(Box((-4, 0, -4), (WIDTH + 4, 4, DEPTH + 4)), "cobble")
+    world.fill(Box((0, 4, 0), (WIDTH, HEIGHT, DEPTH)), "planks")
+    world.fill(Box((WALL, 6, WALL), (WIDTH - WALL, HEIGHT, DEPTH - WALL)), "air")
+    world.fill(Box((103, 6, 0), (147, 105, WALL)), "air")
+    for left in (30, 175):
+        world.fill(Box((left, 50, 0), (left + 45, 95, WALL)), "air")
+        world.fill(Box((left, 50, 2), (left + 45, 95, 3)), "glass")
+    along, up, across = np.ogrid[-12 : WIDTH + 12, -10:80, -12 : DEPTH + 12]
+    below = 0.7 * (DEPTH / 2 - abs(across + 0.5 - DEPTH / 2)) + 3 - up + 0 * along
+    gables = (abs(abs(along + 0.5 - WIDTH / 2) - (WIDTH - WALL) / 2) < WALL / 2) & (up >= 0)
+    world.stamp((-12, HEIGHT - 10, -12), gables & (below >= 5), "planks")
+    world.stamp((-12, HEIGHT - 10, -12), (below >= 0) & (below < 5), "dark_planks")
+    world.fill(Box((190, 4, 130), (220, HEIGHT + 90, 160)), "brick")
+
+
+def _world(folder: Path) -> Path:
+    for load in (load_waking_kernels, load_moving_kernels, load_fire_kernels):
+        load()
+    with World.create(folder, route.SEED, "flat") as world:
+        build_cottage(world)
+        world.physics = True
+    return folder
+
+
+def _frame_rate(pilot: Pilot, seconds: float) -> float:
+    pilot.cpu_ms, began = [], time.perf_counter()
+    pilot.run(seconds)
+    return len(pilot.cpu_ms) / (time.perf_counter() - began)
+
+
+def ticks_and_frames(options: Options, window: bool = False) -> tuple[float, float]:
+    """The p99 of a tick's CPU time in ms, and the frame rate during the fire over that at rest.
+
+    The rate at rest is the mean of those before the fire, and after it has been undone.
+    """
+    folder = _world(options.scratch / f"cottage {window}")
+    with piloting(folder, options, window, eye := (-60, 90, -300)) as pilot:
+        hover(pilot, eye, (WIDTH // 2, 90, DEPTH // 2))
+        before = _frame_rate(pilot, 4 * options.scale)
+        ticks_s: list[float] = []
+        pilot.physics.runner.tick_times_s = ticks_s
+        pilot.session.editor.edit([Edit(lit_around(voxel), Ignite()) for voxel in LIT_AT])
+        pilot.until(lambda: bool(ticks_s))
+        burning = _frame_rate(pilot, _BURNING_S * options.scale)
+        pilot.session.toolbox.undo()
+        pilot.until(lambda: pilot.physics.physics.at_rest and not pilot.session.scene.fires)
+        pilot.settle()
+        after = _frame_rate(pilot, 4 * options.scale)
+    return 1000 * float(np.percentile(ticks_s, 99)), 2 * burning / (before + after)
+
+
+def measure(options: Options) -> list[Figure]:
+    drawn = in_window("burning.ticks_and_frames", options, True) or (None, None)
+    undrawn = apart("burning.ticks_and_frames", options)
+    figures, name = [], "a cottage on fire"
+    for (tick_ms, frames), how in ((drawn, ""), (undrawn, ", with drawing off")):
+        figures += [
+            Figure(f"A tick with {name}, p99{how}", tick_ms, "ms", at_most=8),
+            Figure(f"Frame rate with {name}, over that at rest{how}", frames, "x", at_least=0.75),
+        ]
+    return figures

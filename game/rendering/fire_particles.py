@@ -1,0 +1,125 @@
+"""Flames, sparks or smoke. They are born in batches, and from then on the shader moves them."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from panda3d.core import (
+    ColorBlendAttrib,
+    Geom,
+    GeomNode,
+    GeomTriangles,
+    GeomVertexArrayFormat,
+    GeomVertexData,
+    GeomVertexFormat,
+    OmniBoundingVolume,
+)
+
+from engine.core.voxel import Array
+from game.rendering.shader_variants import Switches
+from game.rendering.shaders import load_shader
+
+_SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
+_CORNER, _BIRTH, _EXTENT = range(3)  # the columns of a vertex: see fire.vert
+_MOST_GROWTH = 1.7  # when there are too few, each is larger
+_LOW_QUALITY_SHARE = 0.25
+_USUAL_HEIGHT = 30  # voxels, of flames
+_SCATTER = 3.0  # voxels from its ember
+
+
+class Style(NamedTuple):
+    switches: Switches
+    most: int
+    life_s: float
+    density: float  # how many there are for a sample of flame that stands for 100 embers
+    crowding: float  # 1 if flames half as high need twice as many; 0 if no more
+    size: float  # over the height of the flames
+    overdraw: float  # the most that their squared sizes over their squared distances add up to
+
+
+# In the order that they are drawn.
+STYLES = (
+    Style(("SMOKE",), most=200, life_s=5.0, density=1.3, crowding=0, size=0.9, overdraw=2.0),
+    Style((), most=1400, life_s=0.75, density=5.0, crowding=1, size=1.0, overdraw=10.0),
+    Style(("SPARKS",), most=320, life_s=1.8, density=1.0, crowding=0, size=1.0, overdraw=np.inf),
+)
+
+
+class Sources(NamedTuple):
+    """Where particles are born. Lengths are in voxels."""
+
+    places: Array  # [n, 3], in the scene
+    strengths: Array  # 1 for 100 embers
+    heights: Array  # of the flames
+    distances: Array  # from the eye
+
+
+class FireParticles:
+    def __init__(self, parent: Any, style: Style) -> None:
+        self._style, self._random = style, np.random.default_rng(style.most)
+        self._vertices = np.zeros((style.most, len(_SQUARE), 3, 4), np.float32)
+        self._vertices[:, :, _CORNER, :2] = _SQUARE
+        self._vertices[:, :, _CORNER, 2:] = self._random.uniform(-1, 1, (style.most, 1, 2))
+        self._deaths = np.zeros(style.most)
+        self.clear()
+        self._node = GeomNode("fire")
+        self._node.add_geom(_quads(style.most))
+        self._node.set_bounds(OmniBoundingVolume())
+        self._node.set_final(True)
+        path = parent.attach_new_node(self._node)
+        path.set_shader(load_shader("fire", style.switches))
+        path.set_two_sided(True)
+        path.set_depth_write(False)
+        path.set_bin("fixed", 4 + STYLES.index(style))
+        blend = ColorBlendAttrib
+        path.set_attrib(blend.make(blend.M_add, blend.O_one, blend.O_one_minus_incoming_alpha))
+
+    def alive(self, now: float) -> int:
+        return int(np.count_nonzero(self._deaths > now))
+
+    def clear(self) -> None:
+        self._deaths[:] = -np.inf
+        self._vertices[:, :, _EXTENT] = 0, 1, 0, 0
+
+    def emit(
+        self, sources: Sources, start: float, end: float, low_quality: bool, at_once: bool
+    ) -> None:
+        """Those that are born in a span of time; or `at_once`, a whole generation before it."""
+        style, random = self._style, self._random
+        share = _LOW_QUALITY_SHARE if low_quality else 1
+        numbers = sources.strengths * (_USUAL_HEIGHT / sources.heights) ** style.crowding
+        chances = numbers / np.maximum(sources.distances, 100)  # the near get more
+        chances /= chances.sum()
+        wanted = style.density * numbers.sum()
+        growth = np.clip(wanted / (style.most * share), 1, _MOST_GROWTH**3) ** (1 / 3)
+        sizes = sources.heights * style.size * growth
+        cover = chances @ np.minimum(sizes / sources.distances, 0.5) ** 2
+        alive = min(wanted, style.most * share, style.overdraw * share / cover)
+
+        count = int(alive * (1 if at_once else (end - start) / style.life_s) + random.random())
+        slots = np.flatnonzero(self._deaths <= start)[:count]
+        chosen = random.choice(len(chances), len(slots), p=chances)
+        delays, lives, scales, seeds = random.random((4, len(slots)))
+        lives = style.life_s * (0.7 + 0.6 * lives)
+        births = start + delays * (-lives if at_once else end - start)
+        places = sources.places[chosen] + random.uniform(-_SCATTER, _SCATTER, (len(slots), 3))
+        extents = sizes[chosen] * (0.6 + 0.7 * scales), lives, seeds, seeds
+        self._vertices[slots, :, _BIRTH] = np.column_stack([places, births])[:, None]
+        self._vertices[slots, :, _EXTENT] = np.column_stack(extents)[:, None]
+        self._deaths[slots] = births + lives
+        data = self._node.modify_geom(0).modify_vertex_data()
+        data.modify_array_handle(0).copy_data_from(self._vertices)
+
+
+def _quads(count: int) -> Any:
+    layout = GeomVertexArrayFormat()
+    for name in ("corner", "birth", "extent"):
+        layout.add_column(name, 4, Geom.NT_float32, Geom.C_other)
+    data = GeomVertexData("fire", GeomVertexFormat.register_format(layout), Geom.UH_dynamic)
+    data.set_num_rows(count * len(_SQUARE))
+    triangles, geom = GeomTriangles(Geom.UH_static), Geom(data)
+    indices = np.arange(count)[:, None] * len(_SQUARE) + (0, 1, 2, 0, 2, 3)
+    triangles.set_index_type(Geom.NT_uint16)
+    triangles.modify_vertices().modify_handle().copy_data_from(indices.astype(np.uint16))
+    geom.add_primitive(triangles)
+    geom.set_bounds(OmniBoundingVolume())
+    return geom
