@@ -49,6 +49,9 @@ void main() {
     const mat3 turn = mat3(1.0);
     vec3 position = scene_position(p3d_ModelMatrix, cell), textured_at = position;
 #endif
+#ifdef TRANSLUCENT
+    position.y -= water_shortfall();
+#endif
     float range = length(position - eye.xyz);
 
     // Growing each quad by a fraction of a pixel closes the pinholes where quads of different

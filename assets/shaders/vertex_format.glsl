@@ -23,6 +23,11 @@ uint finish() {
     return surface.y >> 3u;
 }
 
+// How far the top of a water voxel is below its cell's. It never quite reaches the floor.
+float water_shortfall() {
+    return finish() == WATER && face() < SLOPE && surface.z == 0u ? min(float(surface.w) / 256.0, 0.9) : 0.0;
+}
+
 vec3 axis_of(uint side) { return vec3(equal(uvec3(side >> 1u), uvec3(0u, 1u, 2u))); }
 
 vec3 face_normal() {

@@ -1,11 +1,12 @@
 """A person: walking, stepping up, jumping, crouching, swimming and flying, in voxels."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from engine.collision.ray import ChunkSource, is_water
 from engine.collision.sweep import blocked_layers, covered_voxels, sweep
-from engine.core.coords import CHUNK, VOXELS_PER_M, Float3, Int3, Key
+from engine.core.coords import CHUNK, VOXELS_PER_M, Float3, Int3, Key, float3
 from engine.core.voxel import AIR, Array, uniform
 
 M = VOXELS_PER_M
@@ -18,6 +19,7 @@ GRAVITY, JUMP_SPEED, FASTEST_FALL = 20 * M, 5.8 * M, 55 * M
 WALK_SPEED, RUN_SPEED, CROUCH_SPEED, SWIM_SPEED = 2.4 * M, 5.2 * M, 1.0 * M, 2.0 * M
 # A longer hitch slows the character down instead of throwing it.
 LONGEST_FRAME_S, LONGEST_FLYING_FRAME_S = 0.25, 1.0
+_WADING = ((0.6, 1.0), (0.35, 0.6), (0.15, 0.25))  # a share of its height; one of the current
 _WAYS_OUT = sorted(
     [(0.0, up, 0.0) for up in (1, 2, 4, 7, 12, 18, 28, 45)]
     + [
@@ -27,6 +29,9 @@ _WAYS_OUT = sorted(
     ],
     key=lambda way: math.hypot(*way),
 )
+
+
+Currents = Callable[[Float3], Float3 | None]  # the velocity of the moving water at a point, if any
 
 
 @dataclass(frozen=True)
@@ -47,6 +52,7 @@ class Character:
         self.velocity = [0.0, 0.0, 0.0]
         self.height = STANDING
         self.flying = self.grounded = self.swimming = False
+        self.currents: Currents = lambda _: None
         self._eye_lag = 0.0  # how far the eye still is from where it belongs, after a step
         self._climb = STEP_HEIGHT  # what it may still step up; walking refills it
 
@@ -123,7 +129,16 @@ class Character:
 
     def _in_water(self, world: ChunkSource, share_of_height: float) -> bool:
         x, y, z = self.feet
-        return is_water(world, (x, y + share_of_height * self.height, z))
+        point = x, y + share_of_height * self.height, z
+        return is_water(world, point) or self.currents(point) is not None
+
+    def _drift(self) -> Float3:
+        """The deeper it stands in a current, the more of that current's speed it takes."""
+        x, y, z = self.feet
+        for share_of_height, share in _WADING:
+            if current := self.currents((x, y + share_of_height * self.height, z)):
+                return float3(share * speed for speed in current)
+        return 0, 0, 0
 
     def _crouch(self, world: ChunkSource, crouch: bool) -> None:
         growth = (CROUCHING if crouch else STANDING) - self.height
@@ -143,6 +158,8 @@ class Character:
             speed, grip = CROUCH_SPEED if self.height < STANDING - 1 else speed, 14.0
             grip = grip if self.grounded else 3.5
         wish = [way * speed for way in (intent.east, intent.up - intent.down, intent.north)]
+        if not self.flying:
+            wish = [own + water for own, water in zip(wish, self._drift(), strict=True)]
         before, blend = self.velocity[1], 1 - math.exp(-grip * seconds)
         for axis in (0, 1, 2) if self.flying or self.swimming else (0, 2):
             self.velocity[axis] += (wish[axis] - self.velocity[axis]) * blend

@@ -11,11 +11,13 @@ from engine.core.coords import CHUNK, VOXELS_PER_M, Float3, Key
 from engine.core.quaternions import angles_between, matrices_of, matrix_of
 from engine.core.voxel import Array
 from engine.physics.budgets import PhysicsBudgets
+from engine.physics.floating import buoyancy_of, immerse
 from engine.physics.ground import Ground
 from engine.physics.hits import Hit, hit_between
 from engine.physics.piece import Piece
 from engine.physics.rows import POSE
 from engine.physics.surveys import Surveys
+from engine.physics.water.currents import Surface, surface_near
 
 if TYPE_CHECKING:
     from engine.physics.bullet import Dynamics
@@ -32,6 +34,7 @@ _TOPPLE_S = 4.0
 _LEAST_IMPACT = 1.1 * M  # a change of speed in one tick
 _IMPACTS_A_TICK = 5  # or fewer, when there are many bodies to move
 _IMPACT_GAP_S = 0.1
+_LOOKS_A_TICK = 16  # for water
 
 # What is kept beside each pose, and not saved.
 _TRACK = np.dtype(
@@ -57,6 +60,11 @@ class Body:
     expected: bool = False  # its ground has been asked for
     landings_put_off: int = 0
     cushioned: bool = False  # its crown has met something, and drags from then on
+    water: Surface | None = None  # that it is in
+
+    @property
+    def afloat(self) -> bool:
+        return self.water is not None and buoyancy_of(self.piece) > 1
 
 
 class Bodies:
@@ -67,6 +75,7 @@ class Bodies:
         self._dynamics: Dynamics | None = None
         self._ground: Ground | None = None
         self._ticks = 0
+        self.splashes: list[tuple[Float3, float, float]] = []  # each one's place, speed and mass
 
     @property
     def moving(self) -> bool:
@@ -175,12 +184,14 @@ class Bodies:
     def load_ahead(self, deadline: float) -> bool:
         return self._ground is None or self._ground.load_ahead(deadline)
 
-    def step(self, seconds: float, pusher: Pusher | None) -> list[Hit]:
+    def step(self, seconds: float, pusher: Pusher | None, sheets: Array) -> list[Hit]:
         rows, listed = self._moving_rows(), list(self.by_number.values())
         if not (rows and self._dynamics):
             return []
         self._ticks += 1
         self._steer(rows, listed, pusher)
+        if len(sheets) or (self._ground and self._ground.wet) or any(body.water for body in listed):
+            self._float(rows, listed, sheets, seconds)
         before, radii = self.poses[rows], self._tracks["radius"][rows]
         stride = seconds * _speeds(before["velocity"], before["spin"], radii).max()
         self._dynamics.step(seconds, min(1 + int(stride / 4), 1 + 24 // len(rows), 4))
@@ -244,6 +255,24 @@ class Bodies:
             )
         if pusher and any(pusher.velocity[::2]):
             self._push(listed, pusher)
+
+    def _float(self, rows: list[int], listed: list[Body], sheets: Array, seconds: float) -> None:
+        """A body that is out of the water looks for it only now and then."""
+        assert self._dynamics
+        for row in rows:
+            body, pose = listed[row], self.poses[row]
+            if not body.water and (row + self._ticks) % (1 + len(rows) // _LOOKS_A_TICK):
+                continue
+            (x, y, z), was_dry = pose["position"].tolist(), not body.water
+            reach, speed = min(body.piece.radius, 2 * CHUNK), -float(pose["velocity"][1])
+            water = surface_near(self._surveys, sheets, (x, y, z), reach)
+            body.water = water if water and immerse(body.piece, pose, water, seconds) else None
+            if body.water:
+                self._dynamics.set_velocity(body.node, pose["velocity"], pose["spin"])
+                if was_dry and speed > _LEAST_IMPACT:
+                    self.splashes.append(((x, body.water.level, z), speed, body.piece.mass))
+                if body.water.moving and body.afloat:  # it must rise and fall with that
+                    self._tracks["still_s"][row] = 0
 
     def _topple(self, rows: list[int], listed: list[Body]) -> None:
         """Keep up the spin of what is being tipped, about its foot, until it leans."""

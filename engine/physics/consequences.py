@@ -4,12 +4,13 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from engine.editing.modes import Blast, Edit
+from engine.editing.modes import Blast, Edit, Place
 from engine.physics import rows
 from engine.physics.sand import disturbed_by, pack_awake, unpack_awake
 from engine.physics.surveys import Trial
 from engine.physics.waking import after_losses, still_waiting
 from engine.physics.water.disturbance import displaced_by, stirred_by
+from engine.physics.water.hollows import Hollow
 from engine.storage.records import Motion
 
 
@@ -22,11 +23,12 @@ def with_waking(
     awake = disturbed_by(trial, unpack_awake(rows.unpack_table(rows.SAND, motion)))
     craters = (np.array(edit.shape.bounds()) for edit in edits if isinstance(edit.mode, Blast))
     blasts = [(box.mean(axis=0), np.ptp(box, axis=0).max() / 2) for box in craters]
+    level = all(isinstance(e.shape, Hollow) and isinstance(e.mode, Place) for e in edits)
     return {
         rows.CUT_OFF: rows.pack_table(seeds),
         rows.SAND: pack_awake(awake),
         **rows.extended(motion, rows.BLASTS, np.array(blasts, rows.BLAST)),
-        **rows.extended(motion, rows.STIRS, stirred_by(trial)),
+        **rows.extended(motion, rows.STIRS, np.zeros(0, rows.STIR) if level else stirred_by(trial)),
         **rows.extended(motion, rows.DROPS, displaced_by(trial)),
     }
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from engine.content.table import LIQUID
 from engine.core.coords import CHUNK, VOXELS_PER_M, Key, chunk_origin, column_order
 from engine.core.quaternions import matrices_of
 from engine.core.voxel import CHUNK_SHAPE, Array
@@ -33,6 +34,7 @@ class Ground:
     def __init__(self, surveys: Surveys, dynamics: "Dynamics") -> None:
         self._surveys, self._dynamics = surveys, dynamics
         self._nodes: dict[Key, Any] = {}  # None for a chunk with nothing hard
+        self.wet: set[Key] = set()  # those of them that have water voxels
         self._listed: set[Span] = set()  # whose chunks are all loaded, or `_needed`
         self._needed: dict[Key, None] = {}  # before the next tick
         self._expected: dict[Key, None] = {}  # soon
@@ -90,10 +92,13 @@ class Ground:
         boxes, corner = self._boxes(key), np.array(chunk_origin(key), float)
         self._unload(key)
         self._nodes[key] = None if boxes is None else self._dynamics.add_ground(corner, boxes)
+        if boxes is not _WHOLE_CHUNK and self._surveys.at(key).roles & LIQUID:
+            self.wet.add(key)
         self._needed.pop(key, None)
         self._expected.pop(key, None)
 
     def _unload(self, key: Key) -> None:
+        self.wet.discard(key)
         if (node := self._nodes.pop(key, None)) is not None:
             self._dynamics.remove(node)
 

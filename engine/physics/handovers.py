@@ -75,7 +75,7 @@ def land_piece(number: int, moving: Moving, trial: Trial) -> Handover:
     if (body := bodies.by_number.get(number)) is None:
         return lambda: None
     insist = body.landings_put_off > _MOST_LANDINGS_PUT_OFF or not bodies.touches_another(number)
-    landed = yield from land(trial, body.piece, bodies.pose_of(number).copy(), insist)
+    landed = yield from land(trial, body.piece, bodies.pose_of(number).copy(), insist, body.afloat)
 
     def commit() -> None:
         if bodies.by_number.get(number) is not body or not body.held:

@@ -130,7 +130,7 @@ def _merge(
     return homeless
 
 
-def land(trial: Trial, piece: Piece, pose: Any, insist: bool) -> Work[bool]:
+def land(trial: Trial, piece: Piece, pose: Any, insist: bool, afloat: bool = False) -> Work[bool]:
     """False if it lies on something other than the world. With `insist`, it drops to the world."""
     source = Source(piece)
     yield from source.load()
@@ -144,6 +144,8 @@ def land(trial: Trial, piece: Piece, pose: Any, insist: bool) -> Work[bool]:
                 placement, overlaps = moved, counts
     for _ in range(_MOST_LOOKS):
         lift = _resting_lift(overlaps, harmless, piece.volume(placement.bearing))
+        if afloat and lift <= 0:
+            break
         if lift == -_DOWN and len(piece.crown_boxes) and (yield from _leans(trial, placement)):
             break
         if lift == -_DOWN and not insist:

@@ -18,6 +18,7 @@ Model = dict[Key, Chunk]  # a piece's voxels, in the chunks where it was lifted
 
 POSES, CUT_OFF, BLASTS, SAND = "poses", "cut off", "blasts", "sand"
 SHEETS, STREAMS, DROPS, STIRS = "water", "streams", "drops", "stirred"
+FIRE, LIT = "fire", "lit"
 _PIECE = "piece "
 
 # A point p of a piece's model is at position + rotation · (p − pivot). Lengths are in voxels.
@@ -36,6 +37,9 @@ POSE = np.dtype(
 SEED = np.dtype([("voxel", "<i8", 3), ("leaves", "<i8")])  # of something that waits to be lifted
 BLAST = np.dtype([("center", "<f8", 3), ("radius", "<f8")])
 AWAKE = np.dtype([("chunk", "<i8", 3), ("cells", "u1", 64)])  # a bit for each 4³ voxels
+# A sample of flame is an ember's x, y and z in the chunk, how many it stands for, and its fuel.
+BURNING = np.dtype([*AWAKE.descr, ("flames", "u1", (16, 5))])
+PLACE = np.dtype([("voxel", "<i8", 3)])
 
 SQUARE = 8  # moving water has one level in some of the columns of a square this wide
 # Flags of a sheet: it is the sea's; it reaches its roof; it is about to become voxels.
@@ -62,7 +66,7 @@ STREAM = np.dtype(
 )
 DROP = np.dtype([(name, "<f8") for name in (*"xyz", "speed", "width")] + [("volume", "<u8")])
 STIR = np.dtype([("lo", "<i8", 3), ("hi", "<i8", 3)])  # still water in this box is to wake
-_TYPES = {POSES: POSE, CUT_OFF: SEED, BLASTS: BLAST, SAND: AWAKE}
+_TYPES = {POSES: POSE, CUT_OFF: SEED, BLASTS: BLAST, SAND: AWAKE, FIRE: BURNING, LIT: PLACE}
 _TYPES |= {SHEETS: SHEET, STREAMS: STREAM, DROPS: DROP, STIRS: STIR}
 
 

@@ -3,7 +3,7 @@
 An edit does no moving itself. It only notes, in the same change, what it has cut off and which sand
 it has woken. From there everything happens in two ways:
 
-- A *tick* moves the bodies and the sand on by a sixtieth of a second.
+- A *tick* moves the bodies, the sand, the fires and the water on by a sixtieth of a second.
 - A *job* hands voxels over between the world and the bodies: it lifts what was cut off, breaks what
   was struck, or lands what has come to rest. It can be put off at any point, so that a tree holds
   nothing else up. If the world changes under it, it starts again.
@@ -25,7 +25,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.content.table import LEAVES, SOLID
+from engine.content.table import LEAVES, SOLID, block_table
 from engine.core.coords import VOXELS_PER_M, Float3, Key, float3
 from engine.core.errors import DamagedRecord
 from engine.core.progress import Progress, no_progress
@@ -35,6 +35,7 @@ from engine.physics import handovers, rows
 from engine.physics.bodies import Pusher
 from engine.physics.budgets import PhysicsBudgets
 from engine.physics.consequences import with_waking, without_waking
+from engine.physics.fire.ignition import fire_after
 from engine.physics.handovers import Handover
 from engine.physics.lifting import read_ahead
 from engine.physics.moving import Moving
@@ -123,27 +124,32 @@ class Physics:
 
     def is_moving(self) -> bool:
         """Whether a tick would move anything."""
-        with self._in_step() as moving:
+        with self.in_step() as moving:
             moving.bodies.admit(self.focus, self.shown_revision)
-            sand, water = moving.sand.within_reach(self.focus), moving.water.within_reach(self.focus)
-            return moving.bodies.moving or any(sand) or water
+            near = (each.within_reach(self.focus) for each in (moving.sand, moving.fire))
+            return moving.bodies.moving or any(map(any, near)) or moving.water.is_near(self.focus)
 
     def tick(self, deadline: float = math.inf) -> bool:
         """Move everything on. False if loading what that needs took all the time: call again."""
-        with self._in_step() as moving:
+        with self.in_step() as moving:
             bodies, sand, trial = moving.bodies, moving.sand, Trial(self._surveys)
             bodies.admit(self.focus, self.shown_revision)
-            flowing = moving.water.within_reach(self.focus)
+            flowing = moving.water.is_near(self.focus)
             if not bodies.load_ground(deadline) or (flowing and not moving.water.load(deadline)):
                 return False
             sand.choose(moving.ticks, self.focus, deadline)
             moving.ticks += 1
-            for hit in bodies.step(TICK_S, self.pusher):
+            for hit in bodies.step(TICK_S, self.pusher, moving.water.sheets):
                 piece, speed_m_s = bodies.by_number[hit.number].piece, hit.speed / VOXELS_PER_M
                 look = piece.main_look(LEAVES if hit.cushioned else SOLID)
                 self.impacts.append(Impact(float3(hit.point), speed_m_s, piece.mass, look))
                 self._strikes += handovers.strikes_of(hit, moving)
+            while bodies.splashes:
+                point, speed, kilograms = bodies.splashes.pop()
+                water = block_table().water
+                self.impacts.append(Impact(point, speed / VOXELS_PER_M, kilograms, water))
             moving.note_losses(trial, sand.step(trial))
+            moving.note_burning(trial, moving.fire.step(trial, TICK_S, self.focus, deadline))
             moving.publish(trial)
             if flowing:
                 self._follow()
@@ -152,7 +158,7 @@ class Physics:
 
     def work(self, deadline: float) -> bool:
         """Get on with the jobs. Returns whether there may be more to do."""
-        with self._in_step() as moving:
+        with self.in_step() as moving:
             if not moving.bodies.load_ahead(deadline):
                 return True
             while lane := self._next_lane(moving):
@@ -179,7 +185,7 @@ class Physics:
             return False
         if start != self._reading_ahead[0]:
             self._reading_ahead = start, read_ahead(self._surveys, start, self.budgets.piece_chunks)
-        with self._in_step():
+        with self.in_step():
             return any(time.perf_counter() > deadline for _ in self._reading_ahead[1])
 
     def _follow(self) -> None:
@@ -199,7 +205,7 @@ class Physics:
                 job.stale.update(change.chunks)
 
     @contextmanager
-    def _in_step(self) -> Iterator[Moving]:
+    def in_step(self) -> Iterator[Moving]:
         """Be up to date on the way in. After an error, go back to what was last published."""
         try:
             self._follow()
@@ -221,11 +227,12 @@ class Physics:
         with suppress(DamagedRecord):  # damage nearby must not stop the edit itself
             self._follow()
             trial, most = Trial(self._surveys, changes), self.budgets.piece_chunks
+            fire = fire_after(edits, trial, self.state.motion)
             if not self.wakes:
-                return without_waking(trial, self.state.motion)
+                return without_waking(trial, self.state.motion) | fire
             motion = with_waking(edits, trial, self.state.motion, most)
             self._surveys.expect(trial)
-            return motion
+            return motion | fire
         return {}
 
     def _next_lane(self, moving: Moving) -> str | None:

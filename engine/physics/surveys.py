@@ -93,6 +93,11 @@ class Survey:
     def roles(self) -> int:
         return int(np.bitwise_or.reduce(self.cell_roles, axis=None))
 
+    def share_parts(self, old: "Survey") -> None:
+        """Keep what is known of an earlier version, whose rigid and loose voxels were the same."""
+        if "parts" in vars(old):
+            self.parts, self._serial, self._links = old.parts, old._serial, old._links
+
     def held_by(self, other: "Survey", direction: int) -> dict[int, list[int]]:
         """As `Parts.held_by`, remembered for as long as the other chunk stays the same."""
         serial, links = self._links.get(direction, (-1, {}))
@@ -212,16 +217,17 @@ class Surveys(Volume):
         return Chunk(looks[INTERIOR].astype(np.uint32), pristine=True)
 
     def generated_looks(self, key: Key) -> Array:
-        """With one cell all round. Where the generator is sure that there is no water, a stand-in."""
+        """With one cell all round. Where it is sure to be ground or air, a stand-in."""
         pristine = self._state.pristine
         filling = pristine.filling(key)
         return pristine.cells(key) if filling is Filling.UNKNOWN else pristine.stand_in(filling)
 
     def may_have_water(self, key: Key) -> bool:
         """It generates nothing that is sure to be ground or air."""
-        if key not in self._surveys and self._state.pristine.filling(key) is not Filling.UNKNOWN:
-            if self._state.chunks.read([key])[key].pristine:
-                return False
+        state = self._state
+        sure = key not in self._surveys and state.pristine.filling(key) is not Filling.UNKNOWN
+        if sure and state.chunks.read([key])[key].pristine:
+            return False
         return bool(self.at(key).roles & LIQUID)
 
     def air_reaches_down_to(self, key: Key) -> int:

@@ -3,8 +3,11 @@
 import multiprocessing
 import os
 import signal
+import tempfile
 import threading
+from contextlib import closing
 from multiprocessing.process import BaseProcess
+from pathlib import Path
 
 import numpy as np
 import psutil
@@ -12,19 +15,34 @@ import psutil
 from engine.content.table import LEAVES, LOOSE, PLANT, RIGID, block_table
 from engine.core.coords import CHUNK
 from engine.core.jit import is_compiled
-from engine.core.voxel import CHUNK_SHAPE
+from engine.core.voxel import AIR, CHUNK_SHAPE
+from engine.editing.modes import Edit, Fill
+from engine.editing.shapes import Box
 from engine.meshing.blocky.indices import CellMask, keep_outside
-from engine.physics import damage, grains, starts
+from engine.physics import damage, grains, rows, starts
+from engine.physics.budgets import PhysicsBudgets
+from engine.physics.fire import embers, heat
+from engine.physics.fire.rules import rules as fire_rules
+from engine.physics.fire.turn import new_turn
 from engine.physics.landing import land
 from engine.physics.lifting import split
 from engine.physics.looks import shrunk
 from engine.physics.obstacles import stamp_box
 from engine.physics.piece import measure
+from engine.physics.pool import new_pool
 from engine.physics.rows import SEED
+from engine.physics.simulation import Physics
 from engine.physics.support import finish
 from engine.physics.surveys import Alone, Trial
 from engine.physics.waking import after_losses
+from engine.physics.water import edits
+from engine.physics.water.currents import moving_surface
+from engine.physics.water.surface import mesh_water, write_quads
+from engine.state.world_state import WorldState
 from engine.storage.chunk import Chunk
+from engine.storage.folder import create_folder
+from engine.terrain.materials import STONE
+from engine.terrain.registry import new_terrain
 
 _KEY = (0, 0, 0, 0)
 
@@ -57,13 +75,41 @@ def load_moving_kernels() -> None:
     mask = CellMask(np.zeros((1, 1, 1), bool), (0, 0, 0), 1.0)
     for indices in (np.empty(0, np.uint16), np.empty(0, np.uint32)):
         keep_outside(np.frombuffer(b"", np.uint8), mask, 0, indices)
-    pool, nobody = grains.new_pool(1), np.zeros((0, 27), np.int64)
+    pool, nobody = new_pool(1), np.zeros((0, 27), np.int64)
     grains.move_grains(pool, grains.rules(), nobody, np.zeros(0, np.int64))
     grains.wake_around(pool, block_table().roles, nobody)
 
 
+def load_fire_kernels() -> None:
+    turn = new_turn(new_pool(1), fire_rules())
+    embers.crumble(turn, embers.new_search(), embers.burn_down(turn, 0, True))
+    heat.spread_heat(turn, 0)
+
+
+def load_water_kernels() -> None:
+    """By letting some water fall in a world of its own, and filling and draining a hollow."""
+    with tempfile.TemporaryDirectory() as scratch:
+        create_folder(folder := Path(scratch, "world"), new_terrain(0, "flat"))
+        with closing(WorldState(folder)) as state:
+            physics = Physics(state, PhysicsBudgets())
+            physics.switch(True)
+            state.apply(Edit(Box((0, -4, 0), (8, 0, 8)), Fill(AIR)))
+            edits.fill(physics, (0, -4, 0), -3)
+            state.apply(Edit(Box((0, -4, 0), (2, 0, 2)), Fill(STONE)))
+            physics.simulate(0.1)
+            state.apply(Edit(Box((4, -4, 4), (6, 0, 6)), Fill(STONE)))
+            physics.simulate(0.1)
+            with physics.in_step() as moving:
+                moving.water.wet_voxels((0, 0, -1, 0))
+            names = rows.SHEETS, rows.STREAMS, rows.DROPS
+            sheets, streams, drops = (rows.unpack_table(name, state.motion) for name in names)
+            moving_surface(sheets, (0, 0, 0))
+            physics.simulate(3)
+            mesh_water(sheets, streams, drops, (0, 0, 0))
+
+
 def _all_compiled() -> bool:
-    return is_compiled(stamp_box, grains.wake_around)
+    return is_compiled(stamp_box, grains.wake_around, heat.spread_heat, write_quads)
 
 
 class Loader:
@@ -93,7 +139,12 @@ class Loader:
     def _load(self) -> None:
         if self._compiler:
             self._compiler.join()
-        for load in (load_waking_kernels, load_moving_kernels):
+        for load in (
+            load_waking_kernels,
+            load_moving_kernels,
+            load_fire_kernels,
+            load_water_kernels,
+        ):
             if not self._closing and _all_compiled():
                 load()
 
@@ -104,6 +155,8 @@ def _compile() -> None:
     psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 15))
     load_waking_kernels()
     load_moving_kernels()
+    load_fire_kernels()
+    load_water_kernels()
 
 
 def _end_with_the_game() -> None:

@@ -123,6 +123,12 @@ class WorldState:
                 self.palette.extend(palette.saved())
             return self._publish(Cause.EDIT, chunks, motion, stroke)
 
+    def set_in_motion(self, motion: Motion, stroke: Stroke | None = None) -> Change:
+        """An edit that changes no voxel itself, but only what physics has in motion."""
+        with self.lock:
+            self._check_writable()
+            return self._publish(Cause.EDIT, {}, motion, stroke)
+
     def write(self, voxels: Mapping[Key, Array]) -> Change | None:
         """Replace level-0 chunks, with no undo step: see `simulated`.
 

@@ -3,16 +3,17 @@
 Water that has settled stays in that mesh until the terrain on screen shows its voxels.
 """
 
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
-from engine.core.coords import CHUNK, Int3
+from engine.core.coords import CHUNK, Float3, Int3
 from engine.core.errors import DamagedRecord
 from engine.core.voxel import Array
 from engine.physics import rows
+from engine.physics.water.currents import moving_surface
 from engine.physics.water.surface import VERTEX_SHAPE, mesh_water
 from engine.state.change import Cause, Change
 from engine.state.world_state import WorldState
@@ -44,10 +45,6 @@ class MovingWater:
         self._job: Future[WaterMesh] | None = None
         self._meshed: object = ({}, [])
 
-    @property
-    def idle(self) -> bool:
-        return self._job is None
-
     def update(self, shown_revision: int, origin: Int3) -> None:
         settled = [*self._settled, *filter(_settles_water, self._changes.take())]
         self._settled = [change for change in settled if change.revision > shown_revision]
@@ -61,6 +58,15 @@ class MovingWater:
                 self._job = self._mesher.submit(_mesh, *wanted, origin)
             else:
                 self.mesh = NO_WATER
+
+    def finish(self) -> None:
+        """Wait for the mesh that is being made. The next `update` takes it."""
+        wait([self._job] if self._job else [])
+
+    def current_at(self, point: Float3) -> Float3 | None:
+        """The velocity of the moving water that is drawn at a point, if any is."""
+        surface = moving_surface(self.mesh.sheets, point)
+        return surface.velocity if surface else None
 
     def close(self) -> None:
         self._mesher.shutdown()

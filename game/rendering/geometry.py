@@ -52,6 +52,11 @@ def _no_indices() -> Any:
     return GeomVertexArrayData(GeomVertexFormat.get_v3().get_array(0), Geom.UH_static)
 
 
+def set_index_range(triangles: Any, vertices: int) -> None:
+    """Panda3D would read every index to find their range. The last two arguments are for strips."""
+    triangles.set_minmax(0, vertices - 1, _no_indices(), _no_indices())
+
+
 @cache
 def _octant_box(octants: int) -> tuple[list[int], list[int]]:
     """The low and high corners, in cells, of the box around the octants whose bits are set."""
@@ -91,8 +96,7 @@ class MeshData:
         triangles = GeomTriangles(Geom.UH_static)
         triangles.set_index_type(Geom.NT_uint16 if short else Geom.NT_uint32)
         triangles.modify_vertices().modify_handle().copy_data_from(indices[: 6 * quads])
-        # Panda3D would read every index to find their range. The last two arguments are for strips.
-        triangles.set_minmax(0, 4 * self.quads - 1, _no_indices(), _no_indices())
+        set_index_range(triangles, 4 * self.quads)
         geom = Geom(self._data)
         geom.add_primitive(triangles)
         geom.set_bounds(self.bounds(octants))

@@ -14,6 +14,7 @@ from engine.core.viewpoint import Viewpoint
 from engine.core.voxel import Array
 from game.rendering.capture import capture
 from game.rendering.daylight import COLOR_NAMES, daylight
+from game.rendering.fires import Fires
 from game.rendering.geometry import screen_grid
 from game.rendering.light_box import LightBox
 from game.rendering.particles import Particles
@@ -31,6 +32,7 @@ from game.rendering.textures import (
     noise_texture,
     release_texture,
 )
+from game.rendering.water import Water
 from game.settings.quality import Quality
 
 _ORIGIN_STEP = 16_384  # voxels; every world-aligned pattern repeats within this
@@ -54,6 +56,8 @@ class Scene:
         self.terrain = Terrain(self.root)
         self.pieces = Pieces(self.terrain.root)  # there, they cast shadows
         self.particles = Particles(self.root)
+        self.fires = Fires(self.root)
+        self.water = Water(self.root)
         self.light = LightBox(self.root)
         self._app, self._palette, self._has_sea = app, palette, has_sea
         self._view_m, self._lit_hour, self._colors_sent = 1.0, -1.0, -1
@@ -101,6 +105,7 @@ class Scene:
         self.view, self._lit_hour = view, -1.0
         self.terrain.set_style(self.low_quality, view)
         self.pieces.set_style(self.low_quality, view)
+        self.water.set_style(self.low_quality, view)
         self._sun.set_shader(load_shader("sun", view=view))
 
     @property
@@ -125,6 +130,7 @@ class Scene:
         self._set_daylight(self.ambience.hour)
         self.terrain.set_eye(viewpoint.eye)
         self.particles.update(self.origin, now)
+        self.fires.update(eye, self.origin, now, self.low_quality)
         self.light.update(viewpoint.eye, self.origin, now)
         if self._shadows:
             self._shadows.update(eye, self._daylight.toward_light, moved or redraw_shadows)

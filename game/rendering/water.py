@@ -57,7 +57,7 @@ class Water:
     def _geom(self, quads: Array) -> Any:
         if len(self._indices) < len(quads):
             starts = np.arange(0, 8 * len(quads), 4)[:, None]
-            self._indices = (starts + (0, 1, 2, 0, 2, 3)).astype(np.uint32)
+            self._indices = np.add(starts, (0, 1, 2, 0, 2, 3)).astype(np.uint32)
         data = GeomVertexData("water", self._format, Geom.UH_stream)
         data.modify_array_handle(0).copy_data_from(quads)
         triangles = GeomTriangles(Geom.UH_stream)

@@ -1,11 +1,18 @@
 """What is heard and thrown up when the player digs, or something hits."""
 
 import math
+import random
+import time
+
+import numpy as np
 
 from engine.content.palette import Palette
 from engine.content.table import block_table
 from engine.core.coords import VOXELS_PER_M, Float3, float3
+from engine.core.voxel import Array
 from engine.physics.simulation import Impact
+from engine.physics.water.flow import GRAVITY
+from engine.streaming.water import WaterMesh
 from game.rendering.particles import Burst, Particles
 from game.session.sounds import Sounds
 from game.tools.aim import Aim
@@ -13,11 +20,32 @@ from game.tools.aim import Aim
 M = VOXELS_PER_M
 _LEAST_DUSTY_JOULES = 25
 _FULL_VOLUME_WITHIN_M = 4
+_SPLASH_EVERY_S, _LEAST_SPRAYING, _SPRAY = 0.2, 5, (0.86, 0.94, 1.0)
+
+
+def _churning(water: WaterMesh) -> tuple[Array, Array]:
+    """Where water makes a noise, and how much: first at the foot of each stream, then in rapids."""
+    streams, sheets = water.streams, water.sheets[:: 1 + len(water.sheets) // 256]
+    seconds, speeds = (
+        np.sqrt(2 * streams["fall"] / GRAVITY),
+        np.hypot(streams["east"], streams["north"]),
+    )
+    x, z = streams["x"] + seconds * streams["east"], streams["z"] + seconds * streams["north"]
+    feet = np.column_stack([x, streams["y"] - streams["fall"], z])
+    rapids = np.column_stack([sheets["x"], sheets["floor"] + sheets["depth"], sheets["z"]])
+    rushing = np.hypot(sheets["east"], sheets["north"]) * np.minimum(sheets["depth"], 4)
+    return np.concatenate([feet, rapids]), np.concatenate(
+        [
+            streams["width"] * streams["depth"] * speeds * streams["fall"],
+            rushing * (1 + len(water.sheets) // 256),
+        ]
+    )
 
 
 class Effects:
     def __init__(self, particles: Particles, sounds: Sounds, palette: Palette) -> None:
         self._particles, self._sounds, self._palette = particles, sounds, palette
+        self._splashed_at = 0.0
 
     def dig(self, aim: Aim, width: int, blast: bool = False) -> None:
         """`width` is of the hole, in voxels."""
@@ -51,9 +79,25 @@ class Effects:
         if joules > _LEAST_DUSTY_JOULES:
             radius, speed = min(2.2 * joules**0.27, 45), min(0.4 * impact.speed_m_s, 3) * M
             chip, share = min(0.8 + radius / 20, 2.5), min(radius / 25, 1)
-            color = self._color(impact.look)
+            color = _SPRAY if sound == "water" else self._color(impact.look)
             self._particles.throw(
                 Burst(impact.point, color, (0, 0.8, 0), speed, radius, impact.point[1], chip, share)
+            )
+
+    def splash(self, water: WaterMesh, ear: Float3) -> None:
+        """Call in each frame. Running water is heard, and throws up spray where it lands."""
+        if (now := time.perf_counter()) < self._splashed_at + _SPLASH_EVERY_S:
+            return
+        self._splashed_at, (places, powers) = now, _churning(water)
+        heard = powers / np.maximum(((places - ear) ** 2).sum(axis=1) / M**2, 1)
+        self._sounds.loop("water", min(0.012 * float(heard.sum()) ** 0.35, 1))
+        if (falls := heard[: len(water.streams)]).sum() > _LEAST_SPRAYING:
+            n = random.choices(range(len(falls)), falls.tolist())[0]
+            stream, place = water.streams[n], float3(places[n])
+            speed = min(0.45 * math.sqrt(2 * GRAVITY * stream["fall"]), 2.2 * M)
+            radius, share = 1 + float(stream["width"]) / 2, min(0.25 + powers[n] / 40_000, 1)
+            self._particles.throw(
+                Burst(place, _SPRAY, (0, 0.9, 0), speed, radius, place[1] - 4, 0.5, share)
             )
 
     def _color(self, voxel: int) -> tuple[float, ...]:

@@ -4,7 +4,15 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from engine.collision.character import CROUCHING, HALF_WIDTH, RUN_SPEED, STANDING, Character, Intent
+from engine.collision.character import (
+    CROUCHING,
+    HALF_WIDTH,
+    RUN_SPEED,
+    STANDING,
+    Character,
+    Currents,
+    Intent,
+)
 from engine.collision.ray import ChunkSource, is_water
 from engine.collision.sweep import sweep
 from engine.core.coords import VOXELS_PER_M, Float3, Key, chunks_in, float3, int3, shifted
@@ -52,8 +60,15 @@ class Orbit:
 
 
 class Player:
-    def __init__(self, world: ChunkSource, gear: int, on_step: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        world: ChunkSource,
+        gear: int,
+        on_step: Callable[[], None],
+        currents: Currents = lambda _: None,
+    ) -> None:
         self.character = Character((0, 0, 0))
+        self._currents = currents
         self.yaw = self.pitch = 0.0
         self.gear = gear  # in FLIGHT_SPEEDS_M_S
         self.orbit: Orbit | None = None
@@ -89,7 +104,8 @@ class Player:
 
     @property
     def sees_water(self) -> bool:
-        return is_water(self._world, self.viewpoint.eye)
+        eye = self.viewpoint.eye
+        return is_water(self._world, eye) or self._currents(eye) is not None
 
     def make_room(self) -> bool:
         return self.character.make_room(self._world)
@@ -101,7 +117,7 @@ class Player:
 
     def put(self, pose: Pose) -> None:
         self.character, self.orbit = Character(float3(pose.feet)), None
-        self.character.flying = pose.flying
+        self.character.flying, self.character.currents = pose.flying, self._currents
         self.character.height = CROUCHING if pose.crouching else STANDING
         self.yaw, self.pitch = pose.yaw, pose.pitch
         self._load_ahead()

@@ -36,10 +36,12 @@ class Previews:
         self._ghost.set_colors(preview.clip.colors if preview.clip else context.colors)
         voxels = preview.clip.voxels if preview.clip else None
         opacity = 0.65 if preview.clip or tool.action else 0.4
-        self._ghost.show(preview.adds, context.look, voxels, opacity)
+        self._ghost.show(preview.adds, preview.look or context.look, voxels, opacity)
         digs = (tool.action or ("dig" if context.mode == "place" else context.mode)) == "dig"
         selecting = visible and isinstance(tool, SelectTool)
-        self._ghost.tint(preview.alters, _SELECT if selecting else _DIG if digs else _ALTER)
+        self._ghost.tint(
+            preview.alters, _SELECT if selecting or preview.waterline else _DIG if digs else _ALTER
+        )
         boxed = preview.adds or preview.alters
         self._outline.show(boxed.bounds() if boxed and preview.outlined else None)
 

@@ -61,11 +61,13 @@ class Session:
             report = self.streamer.queue.report
             self.physics = LivePhysics(self.editor, self.streamer, settings.physics, report)
         voxels = self.physics.obstacles.chunk if self.physics else open_air
-        self.player = Player(voxels, saved_tools.gear, on_step=lambda: sounds.play("step"))
+        currents = self.world_view.water.current_at
+        self.player = Player(voxels, saved_tools.gear, lambda: sounds.play("step"), currents)
         aimed = AimedVoxels(self.state, self.streamer)
         self.context = ToolContext(
             self.editor, aimed, saved_tools, self.player.clearance, say, self._before_edit
         )
+        self.context.physics = self.physics.physics if self.physics else None
         self.toolbox = Toolbox(self.context, saved_tools.tool)
         self.previews = Previews(self.scene, self.streamer.queue)
         if not self.visitor:
@@ -134,6 +136,7 @@ class Session:
             self.spawner.wait()
             return
         self.world_view.follow(view)
+        self._sounds.loop("fire", self.scene.fires.loudness)
         self.previews.show(self.toolbox, self._aiming)
         while self.streamer.queue.problems:
             self._say(self.streamer.queue.problems.popleft())
@@ -143,6 +146,7 @@ class Session:
         player_idle = resting and not self.toolbox.tool.action
         self.streamer.update(1000 * (time.perf_counter() - frame_began), player_idle, seconds)
         self.world_view.place_pieces()
+        self.effects.splash(self.world_view.water.mesh, view.eye)
         self._meet_physics(self.toolbox.tool.aim if resting and self._aiming else None)
 
     def save(self) -> None:
@@ -164,6 +168,9 @@ class Session:
 
     def close(self) -> None:
         """Call `save` first."""
+        self._sounds.loop("fire", 0)
+        self._sounds.loop("water", 0)
+        self.world_view.water.close()
         self.editor.close()
         if self.physics:
             self.physics.close()
@@ -175,7 +182,7 @@ class Session:
             width = sorted(size_of(*shape.bounds()))[1]
             self.effects.dig(aim, min(width, _WIDEST_BURST), action == "blast")
         else:
-            self._sounds.play("dig" if action == "dig" else "place")
+            self._sounds.play(action if action in ("dig", "ignite") else "place")
         self._world.pool.expect_edit()
 
     def _meet_physics(self, aim: Aim | None) -> None:

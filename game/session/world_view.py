@@ -9,10 +9,12 @@ from engine.core.viewpoint import Viewpoint
 from engine.jobs.messages import Failure
 from engine.jobs.pool import KEEPS_DYING
 from engine.jobs.queue import MOST_FAILURES
+from engine.physics.rows import FIRE
 from engine.streaming.budgets import Budgets
 from engine.streaming.lighting import Lighting
 from engine.streaming.manager import Streamer
 from engine.streaming.presence import Presence
+from engine.streaming.water import MovingWater
 from game.errors import GameError
 from game.rendering.scene import Scene
 from game.rendering.shaders import rejected_shaders, rejection_error
@@ -29,6 +31,7 @@ class WorldView:
         state = world.state
         self.scene = Scene(app, state.palette, state.generator.has_sea)
         self.streamer = Streamer(state, self.pool, self.scene.terrain, budgets)
+        self.water = MovingWater(state)
         self._lighting = Lighting(state, self.streamer.queue, self.scene.light.show)
         self.camera = Presence((0, 0, 0), editor=False, core_m=4)
         self.streamer.presences.append(self.camera)
@@ -70,6 +73,8 @@ class WorldView:
         pieces = self.streamer.pieces
         self.scene.terrain.leave_out(pieces.vacated)
         self.scene.pieces.update(pieces.shown, self.state.motion, self.scene.origin, self._now)
+        self.water.update(self.streamer.shown_revision, self.scene.origin)
+        self.scene.water.show(self.water.mesh, self.scene.origin)
 
     def wait(self, viewpoint: Viewpoint, done: Callable[[], bool], seconds: float) -> bool:
         """Load as fast as the workers can, until something is so or the time is up."""
@@ -106,6 +111,8 @@ class WorldView:
         self._lighting.outdated = True
         while not self.wait(viewpoint, self._is_complete, 0.1):
             progress(*self.loading_progress())
+        self.water.finish()
+        self.place_pieces()
         self.end_loading()
 
     def _is_complete(self) -> bool:
@@ -115,6 +122,7 @@ class WorldView:
         self._now = time.perf_counter() - self._started
         self.camera.position = viewpoint.eye
         self.scene.terrain.now = self._now
+        self.scene.fires.row = self.state.motion.get(FIRE)
         self._lighting.follow(self.camera, self._now, self.streamer.showing_edit)
 
     def _check_workers(self) -> None:

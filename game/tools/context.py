@@ -14,12 +14,13 @@ from engine.editing.clipboard import Clip, reoriented
 from engine.editing.modes import Blast, Dig, DigTurf, Edit, Fill, Mode, Paint, Place, Smooth
 from engine.editing.profiles import Mirrored
 from engine.editing.shapes import Box, Shape
+from engine.physics.simulation import SWITCH, Physics
 from engine.state.change import Stroke
 from engine.state.editor import Editor
 from game.settings.player_state import SavedTools
 from game.tools.aim import Plane
 
-ToolAction = Literal["dig", "dig turf", "blast", "place", "paint", "smooth"]
+ToolAction = Literal["dig", "dig turf", "blast", "ignite", "place", "paint", "smooth"]
 
 MODES: tuple[ToolAction, ...] = ("place", "paint", "smooth")  # what the place action can do
 SNAPS = (1, 5, 25)  # voxels
@@ -68,6 +69,7 @@ class ToolContext:
         self.symmetry: Symmetry | None = None
         self.selection: Box | None = None
         self.clipboard: Clip | None = None
+        self.physics: Physics | None = None  # a visitor has none
 
     @property
     def material(self) -> str:
@@ -86,6 +88,10 @@ class ToolContext:
     @property
     def colors(self) -> Colors:
         return own_look(self.material)[1]
+
+    @property
+    def physics_on(self) -> bool:
+        return self.editor.state.meta.get(SWITCH) is True
 
     @property
     def caught_up(self) -> bool:

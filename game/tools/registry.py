@@ -13,11 +13,14 @@ from game.tools.roof import RoofTool
 from game.tools.room import RoomTool
 from game.tools.select import SelectTool
 from game.tools.tool import Tool
+from game.tools.torch import TorchTool
+from game.tools.water import DrainTool, FillTool, PourTool, SpringTool
 
 
 class Group(Enum):
     BRUSH = auto()  # the brush key cycles through these
     SHAPE = auto()  # and the shape key through these
+    ELEMENT = auto()  # and the elements key through these
     OTHER = auto()  # on the Tools screen, but in no cycle
     HIDDEN = auto()  # only an action puts it in hand, and it is not in hand on the next visit
 
@@ -35,6 +38,11 @@ TOOLS: dict[type[Tool], Group] = {
     RoofTool: Group.SHAPE,
     SelectTool: Group.OTHER,
     BlastTool: Group.OTHER,
+    PourTool: Group.ELEMENT,
+    FillTool: Group.ELEMENT,
+    DrainTool: Group.ELEMENT,
+    SpringTool: Group.ELEMENT,
+    TorchTool: Group.ELEMENT,
     PasteTool: Group.HIDDEN,  # it needs the clipboard, which is not saved
 }
 

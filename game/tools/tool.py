@@ -19,6 +19,8 @@ class Preview:
     alters: Primitive | None = None  # its surfaces are tinted
     clip: Clip | None = None  # the ghost's voxels, if not the material
     outlined: bool = False
+    waterline: bool = False  # `alters` shows where water would go
+    look: int | None = None  # the ghost's, if not the material's
 
 
 class Tool:

@@ -100,6 +100,9 @@ class Toolbox:
     def next_shape(self) -> None:
         self.take(following(tools_in(Group.SHAPE), type(self.tool)))
 
+    def next_element(self) -> None:
+        self.take(following(tools_in(Group.ELEMENT), type(self.tool)))
+
     def next_mode(self) -> None:
         self.context.mode = following(MODES, self.context.mode)
 

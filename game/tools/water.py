@@ -3,15 +3,18 @@
 import math
 import time
 from collections.abc import Callable
+from functools import partial
 
 from engine.content.table import block_table
-from engine.core.coords import VOXELS_PER_M, Int3, float3, int3, shifted
+from engine.core.coords import VOXELS_PER_M, Float3, Int3, int3, shifted
 from engine.core.errors import Refusal
+from engine.core.viewpoint import Viewpoint
 from engine.editing.modes import Dig, Edit, Fill
 from engine.editing.profiles import Cuboid, Primitive, Round
-from engine.physics.water.hollows import REACH_M
+from engine.physics.simulation import Physics
+from engine.physics.water import edits
+from engine.physics.water.hollows import REACH_M, Leak
 from engine.state.change import Stroke
-from engine.core.viewpoint import Viewpoint
 from game.tools.aim import Aim, box_of, centred_span, span_from
 from game.tools.context import ToolAction, ToolContext
 from game.tools.sizes import describe, stepped
@@ -20,11 +23,25 @@ from game.tools.tool import Preview, Tool
 _POUR_EVERY_S = 0.08
 _POUR_SPEED = 40  # voxels a second, through the whole width of the spout
 _LEAK_SHOWN_S = 8.0
-_COMPASS = ("north", "north-east", "east", "south-east", "south", "south-west", "west", "north-west")
+_COMPASS = (
+    "north",
+    "north-east",
+    "east",
+    "south-east",
+    "south",
+    "south-west",
+    "west",
+    "north-west",
+)
 
 
 def _in_front(aim: Aim) -> Int3:
     return int3(n + aim.face.outward * (axis == aim.face.axis) for axis, n in enumerate(aim.voxel))
+
+
+def _way_to(place: Int3, eye: Float3) -> str:
+    point = _COMPASS[round(math.atan2(place[0] - eye[0], place[2] - eye[2]) / math.tau * 8) % 8]
+    return f"{math.dist(place, eye) / VOXELS_PER_M:.1f} m to the {point}"
 
 
 class _Sized(Tool):
@@ -70,7 +87,7 @@ class PourTool(_Sized):
         self._stroke, self._poured_at = Stroke(), 0.0
 
     def press(self, action: ToolAction) -> None:
-        if not self.context.elements.on:
+        if not self.context.physics_on:
             self.context.say("Water cannot be poured with physics off. Fill works without it")
             return
         super().press(action)
@@ -84,12 +101,18 @@ class PourTool(_Sized):
             self._pour(min(seconds, 0.5))
 
     def preview(self) -> Preview:
-        return Preview(alters=self.disc(self.aim, self.size, sunk=True)) if self.aim else Preview()
+        return (
+            Preview(alters=self.disc(self.aim, self.size, sunk=True), waterline=True)
+            if self.aim
+            else Preview()
+        )
 
     def _pour(self, seconds: float) -> None:
-        if self.aim:
+        if self.aim and (physics := self.context.physics):
             volume = self.size**2 * _POUR_SPEED * seconds
-            self.context.elements.pour(_in_front(self.aim), self.size, volume, self._stroke)
+            self.context.editor.run(
+                partial(edits.pour, physics, _in_front(self.aim), self.size, volume, self._stroke)
+            )
 
 
 class _HollowTool(Tool):
@@ -112,18 +135,24 @@ class _HollowTool(Tool):
     def _preview(self, aim: Aim) -> Preview:
         return Preview()
 
-    def _outcome(self, nothing: str, leaks: str) -> Callable[[bool | Int3], None]:
+    def _attempt(self, work: Callable[[Physics], bool], nothing: str, leaks: str) -> None:
+        """The words are for work that finds nothing to do, and for a leak."""
+
+        def attempt() -> bool | Int3:
+            try:
+                return bool(self.context.physics and work(self.context.physics))
+            except Leak as leak:
+                return leak.place
+
         def tell(outcome: bool | Int3) -> None:
-            self._leak = None if isinstance(outcome, bool) else (outcome, time.perf_counter())
-            if self._leak:
-                east, _, north = way = float3(a - b for a, b in zip(self._leak[0], self.ray.eye))
-                point = _COMPASS[round(math.atan2(east, north) / math.tau * 8) % 8]
-                metres = math.hypot(*way) / VOXELS_PER_M
-                self.context.say(f"{leaks} at the marked box, {metres:.1f} m to the {point}")
+            self._leak = None
+            if not isinstance(outcome, bool):
+                self._leak = outcome, time.perf_counter()
+                self.context.say(f"{leaks} at the marked box, {_way_to(outcome, self.ray.eye)}")
             elif not outcome:
                 self.context.say(nothing)
 
-        return tell
+        self.context.editor.run(attempt, tell)
 
 
 class FillTool(_HollowTool):
@@ -133,13 +162,15 @@ class FillTool(_HollowTool):
     def press(self, action: ToolAction) -> None:
         if self.aim:
             start, nothing = _in_front(self.aim), "It is full to that height already"
-            self.context.elements.fill(start, start[1] + 1, self._outcome(nothing, "It would leak"))
+            self._attempt(
+                partial(edits.fill, start=start, height=start[1] + 1), nothing, "It would leak"
+            )
 
     def _preview(self, aim: Aim) -> Preview:
         """The waterline."""
         (x, y, z), half = _in_front(aim), 100
         line = Primitive((x - half, y, z - half), (x + half, y + 1, z + half), Round(1))
-        return Preview(alters=line)
+        return Preview(alters=line, waterline=True)
 
 
 class DrainTool(_HollowTool):
@@ -149,7 +180,7 @@ class DrainTool(_HollowTool):
     def press(self, action: ToolAction) -> None:
         if self.aim:
             leaks = f"It is joined to water over {REACH_M} m away,"
-            self.context.elements.drain(_in_front(self.aim), self._outcome("No water there", leaks))
+            self._attempt(partial(edits.drain, start=_in_front(self.aim)), "No water there", leaks)
 
 
 class SpringTool(_Sized):
@@ -161,12 +192,14 @@ class SpringTool(_Sized):
         spring, context = block_table()["spring"].id, self.context
         if self.aim and action == "dig":
             reach = (self.largest + 2,) * 3
-            near = Primitive(*(shifted(self.aim.voxel, reach, way) for way in (-1, 1)), Round())
+            near = Primitive(
+                shifted(self.aim.voxel, reach, -1), shifted(self.aim.voxel, reach), Round()
+            )
             context.apply([Edit(near, Dig(), only=spring)], "dig")
         elif self.aim:
             disc = self.disc(self.aim, self.size)
             context.apply([Edit(disc, Fill(spring), keep_clear=context.clearance())], "place")
-            if not context.elements.on:
+            if not context.physics_on:
                 context.say("A spring runs only if physics is on when it is placed or touched")
 
     def preview(self) -> Preview:

@@ -76,6 +76,7 @@ class ToolsScreen(Screen):
         return {
             f"Brushes ({cap('brush')}), and selecting ({cap('select')})": brushes,
             f"Shapes to drag out ({cap('shape')})": shapes,
+            f"Water and fire ({cap('elements')})": self._tools(tools_in(Group.ELEMENT)),
             "Other tools": others,
             f"What {cap('place')} does ({cap('mode')}); {cap('dig')} digs": modes,
             f"Snapping ({cap('snap')})": snaps,

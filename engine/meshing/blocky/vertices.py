@@ -6,13 +6,15 @@
 | 3 | face (3 bits), ambient occlusion (2), depth below the ground (2), skirt (1) |
 | 4, 5 | texture, then its turn (3 bits) and finish (3); or a custom color's state and material |
 | 6, 7 | a smooth normal; for a slope, its normal and texture face; for a sprite, 0 and its height |
+
+At the top of water, bytes 6 and 7 are 0 and the 256ths of a voxel that it is short of full.
 """
 
 from typing import Any
 
 import numpy as np
 
-from engine.content.blocks import NAMED_MATERIALS, PASSES
+from engine.content.blocks import FINISHES, NAMED_MATERIALS, PASSES
 from engine.content.table import FINISH, NATURAL, PASS, SHAPE, TEXTURE
 from engine.core.coords import CHUNK, PADDED, Int3
 from engine.core.jit import at, helper, inline, kernel, signed
@@ -49,6 +51,7 @@ _ABOVE_GROUND, _ON_GROUND, _SHELTERED, _BURIED = range(4)
 
 # [face, vertex]: the corner, numbered as in `corner_shade`. Every face winds the same from outside.
 _CORNER_ORDER = np.array([(0, 1, 3, 2), (0, 2, 3, 1)])[[0, 1, 1, 0, 0, 1]]
+_WATER = FINISHES.index("water")
 _UNIT = np.eye(3, dtype=np.int64)
 
 
@@ -113,6 +116,8 @@ def _pack_face(quad: Any, chunk: LoadedChunk, traits: Array, out: Array) -> None
             normal = encode_normal(-relief[1, i + 1, k + 1], 1.0, -relief[2, i + 1, k + 1])
         elif smooth:
             normal = normal_from_cells(rows, i, j, k)
+        elif j > y and traits[FINISH, at(look & 0xFF)] == _WATER:
+            normal = look & 0xFF00
         flags = face | (((shades >> (2 * corner)) & 3) << 3) | (depth << 5) | (skirt << 7)
         out[n] = _vertex(i, j, k, flags, paint, normal)
 

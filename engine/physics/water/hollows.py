@@ -1,6 +1,5 @@
 """Finds the hollow that a point is in, to fill it or to drain it; or the place where it leaks."""
 
-import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -72,7 +71,9 @@ def gap_at(gaps: Array, column: int, y: int) -> int:
 
 
 @kernel
-def flood(patches: Array, pipes: Array, start: int, height: int, came_by: Array, queue: Array) -> int:
+def flood(
+    patches: Array, pipes: Array, start: int, height: int, came_by: Array, queue: Array
+) -> int:
     """Queue the patches that are joined to one under a height, or by water if that is OPEN.
 
     `came_by` gets the pipe that first led to each. Returns how many there are.
@@ -97,20 +98,26 @@ def find_hollow(world: Surveys, start: Int3, height: int | None) -> Hollow:
     The search goes outward wherever it has come farthest, so that a leak is found soon.
     """
     network, (x, y, z) = Network(world), start
-    wanted = {place: (y, y + 1) for place in around((x // CHUNK, z // CHUNK))}
+    wanted = dict.fromkeys(around((x // CHUNK, z // CHUNK)), (y, y + 1))
     for rounds in range(1, 1 << 30):
         for place, (lo, hi) in wanted.items():
-            network.cover(place, lo, hi)
+            if place not in network.stacks or not network.stacks[place].covers(lo, hi):
+                network.scan(place, lo, hi)
         network.tidy()
         patches, stack = network.patches, network.stacks[x // CHUNK, z // CHUNK]
         gap = gap_at(stack.gaps, x % CHUNK * CHUNK + z % CHUNK, y)
         if gap < 0 or (height is None and not stack.gaps["water"][gap]):
             return Hollow({}, [])
         came_by, queue = np.full((2, len(patches)), _UNREACHED)
-        first, limit = stack.first + int(stack.gaps["patch"][gap]), OPEN if height is None else height
+        first, limit = (
+            stack.first + int(stack.gaps["patch"][gap]),
+            OPEN if height is None else height,
+        )
         reached = queue[: flood(patches, network.pipes, first, limit, came_by, queue)]
         floors, east, north = (patches[name][reached] for name in ("floor", "x", "z"))
-        tops = floors + patches["still"][reached] // (FULL * patches["area"][reached].astype(int)) + 1
+        tops = (
+            floors + patches["still"][reached] // (FULL * patches["area"][reached].astype(int)) + 1
+        )
         tops = np.minimum(patches["roof"][reached], tops if height is None else height)
         far = np.maximum(np.hypot(east - x, north - z), y - floors)
         if far.max() > REACH_M * VOXELS_PER_M:
@@ -119,7 +126,7 @@ def find_hollow(world: Surveys, start: Int3, height: int | None) -> Hollow:
         wanted = {}
         for n in np.flatnonzero(unsure)[np.argsort(-far[unsure])[: 4 * rounds]].tolist():
             for place in around((east.item(n) // CHUNK, north.item(n) // CHUNK)):
-                lo, hi = wanted.get(place, (math.inf, -math.inf))
+                lo, hi = wanted.get(place, (OPEN, -OPEN))
                 wanted[place] = min(lo, floors.item(n)), max(hi, tops.item(n))
         if not wanted:
             break
@@ -159,8 +166,12 @@ def _narrows(world: Surveys, network: Network, came_by: Array, end: int) -> Int3
 def _width_at(world: Surveys, place: Int3) -> int:
     widths = []
     for way in ((1, 0, 0), (0, 0, 1)):
-        line = world.box(shifted(place, way, -_WIDE), shifted(shifted(place, way, _WIDE), (1, 1, 1)))
+        line = world.box(
+            shifted(place, way, -_WIDE), shifted(shifted(place, way, _WIDE), (1, 1, 1))
+        )
         walls = np.flatnonzero(block_table().roles[materials(line.ravel())] & SOLID) - _WIDE
         if 0 not in walls:  # or else the place is the wall's, just past the opening's edge
-            widths.append(walls[walls > 0].min(initial=_WIDE) - walls[walls < 0].max(initial=-_WIDE))
+            widths.append(
+                walls[walls > 0].min(initial=_WIDE) - walls[walls < 0].max(initial=-_WIDE)
+            )
     return min(widths, default=2 * _WIDE)

@@ -4,6 +4,7 @@ A *stack* is a column of chunks. Only the heights that water is near are scanned
 to a floor under every gap, and up to the top of any water.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -75,9 +76,12 @@ class Network:
     def patches_of(self, stack: Stack) -> Array:
         return self._patches[stack.first : stack.end]
 
-    def scan(self, place: Place, bottom: int, top: int) -> Stack:
-        """Add a stack that covers at least these chunks. Its patches have no moving water."""
-        keys = self._chunks_to_scan(place, bottom, top)
+    def scan(self, place: Place, lo: float, hi: float) -> Stack:
+        """Make a stack anew, with no moving water, for these heights and any that it covered."""
+        if old := self.stacks.get(place):
+            lo, hi = min(lo, old.bottom * CHUNK), max(hi, old.top * CHUNK)
+            self.drop(place)
+        keys = self._chunks_to_scan(place, int(lo // CHUNK), math.ceil(hi / CHUNK))
         gaps, findings, wet = self._find_gaps(keys)
         first, corner = self._patch_count, (place[0] * CHUNK, place[1] * CHUNK)
         self._patches = _with_room(self._patches, first, len(gaps))
@@ -147,11 +151,16 @@ class Network:
         most = len(here.gaps) + len(there.gaps)
         self._pipes = _with_room(self._pipes, self._pipe_count, most)
         ends = (here.gaps, here.first), (there.gaps, there.first)
-        self._pipe_count = kernels.add_pipes(*ends, way, self.patches, self._pipes, self._pipe_count)
+        self._pipe_count = kernels.add_pipes(
+            *ends, way, self.patches, self._pipes, self._pipe_count
+        )
 
     def _note_what_is_known(self, changed: Place) -> None:
         self._tidy = False
         for stack in filter(None, map(self.stacks.get, around(changed))):
-            near, patches = [self.stacks.get(p) for p in around(stack.place)], self.patches_of(stack)
+            near, patches = (
+                [self.stacks.get(p) for p in around(stack.place)],
+                self.patches_of(stack),
+            )
             patches["known_lo"] = max(each.bottom * CHUNK if each else OPEN for each in near)
             patches["known_hi"] = min(each.top * CHUNK if each else -OPEN for each in near)

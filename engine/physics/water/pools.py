@@ -1,14 +1,16 @@
 """Finds the water that has come to rest, and makes each pool of it exactly level.
 
-All the water that touches, down a waterfall too, is one *body*, and sleeps at once. A *pool* is a
-part of a body that is joined under its surface.
+All the moving water in stacks that adjoin is one *body*, and sleeps at once, or else the puddles
+of a trickle would settle and wake over and over. A *pool* is joined under its surface.
 """
 
 import math
 
 import numpy as np
 
+from engine.core.coords import CHUNK
 from engine.core.jit import helper, inline, kernel
+from engine.core.sets import join, root_of
 from engine.core.voxel import Array
 from engine.physics.water.gaps import FULL, NO_SEA
 from engine.physics.water.patches import (
@@ -21,7 +23,6 @@ from engine.physics.water.patches import (
     level_of,
     volume_at,
 )
-from engine.core.sets import join, root_of
 
 _STILL_WITHIN = 0.08  # voxels that a level may move between two looks
 _LEVEL_WITHIN = 1.0
@@ -34,7 +35,10 @@ _SUMS = np.dtype(
         ("sea", "i8"),
         ("volume", "i8"),
         ("held", "i8"),  # what it would hold at the level that is being tried
-        ("too_high", "i8"),  # a level, in 256ths of a voxel, and the highest that is known not to be
+        (
+            "too_high",
+            "i8",
+        ),  # a level, in 256ths of a voxel, and the highest that is known not to be
         ("level", "i8"),
         ("restless", "?"),
     ],
@@ -100,12 +104,17 @@ def _find_levels(patches: Array, pools: Array, sums: Array, calm: Array) -> None
 
 @kernel
 def _settle(patches: Array, pipes: Array, bodies: Array, pools: Array, sums: Array) -> None:
+    for n in range(1, len(patches)):
+        a, b = patches[n - 1], patches[n]
+        if a.area and b.area and a.x // CHUNK == b.x // CHUNK and a.z // CHUNK == b.z // CHUNK:
+            join(bodies, n - 1, n)
     for pipe in pipes:
         a, b = patches[pipe.a], patches[pipe.b]
-        if _takes_part(patches, pipe.a) and _takes_part(patches, pipe.b):
+        ends = _takes_part(patches, pipe.a) + _takes_part(patches, pipe.b)
+        if ends:
             join(bodies, pipe.a, pipe.b)
-            if min(level_of(a), level_of(b)) > pipe.sill:
-                join(pools, pipe.a, pipe.b)
+        if ends == 2 and min(level_of(a), level_of(b)) > pipe.sill:
+            join(pools, pipe.a, pipe.b)
         a.restless |= b.wanted
         b.restless |= a.wanted
     _sum_up(patches, bodies, pools, sums)

@@ -76,7 +76,9 @@ def _report(patches: Array, pipes: Array, sheets: Array, streams: Array) -> tupl
             if patch.steps[step]:
                 sheet.step = step
         flooded = patch.capacity - patch.volume < FULL * patch.area // 4
-        sheet.flags = HELD * is_held(patch) | FLOODED * flooded | LEAVING * (patch.state == SETTLING)
+        sheet.flags = (
+            HELD * is_held(patch) | FLOODED * flooded | LEAVING * (patch.state == SETTLING)
+        )
         east = north = falling = 0.0
         m = signed(patch.pipe) if len(pipes) else -1
         while m >= 0:

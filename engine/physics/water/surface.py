@@ -22,7 +22,7 @@ from engine.physics.water.patches import LEDGE
 # A vertex is float32 [3, 4]: its place and its foam; its velocity and how clear it is; its normal.
 VERTEX_SHAPE = (3, 4)
 _EAST_EDGE, _NORTH_EDGE = -1 << 56, 0x0101010101010101  # bits of a mask: x = 7, and z = 0
-_WAYS = np.array([(1, 0), (-1, 0), (0, 1), (0, -1)])
+_WAYS = ((1, 0), (-1, 0), (0, 1), (0, -1))
 _INSIDE = 0.04  # voxels that a side lies within the wall, which hides it unless it is glass
 _SEGMENTS = 5
 _LONGEST_STREAM = 1500.0
@@ -54,7 +54,9 @@ def mesh_water(sheets: Array, streams: Array, drops: Array, origin: Int3) -> Arr
     most = 3 * count + 4 * (_SEGMENTS * len(streams) + len(drops)) + 64
     while True:
         quads = np.empty((most, 4, *VERTEX_SHAPE), np.float32)
-        if (most := write_quads(sheets, streams.copy(), drops, scratch, origin, quads)) < len(quads):
+        if (most := write_quads(sheets, streams.copy(), drops, scratch, origin, quads)) < len(
+            quads
+        ):
             return quads[:most]
         most += 1
 
@@ -82,7 +84,7 @@ def _beside(mask: int, way: int, across: bool) -> int:
 @helper
 def _link(sheets: Array, scratch: _Scratch, n: int, way: int, across: bool) -> None:
     """Join a sheet to those that it touches one way: as one surface, or else at their corners."""
-    sheet, (east, north) = sheets[n], _WAYS[way] 
+    sheet, (east, north) = sheets[n], _WAYS[way]
     x, z = sheet.x + east * SQUARE * across, sheet.z + north * SQUARE * across
     m = scratch.table[_slot_of(sheets, scratch.table, x, z)]
     while m >= 0:
@@ -118,7 +120,12 @@ def join_sheets(sheets: Array, scratch: _Scratch) -> None:
             for way in range(4):
                 _link(sheets, scratch, n, way, across)
     for n in range(len(sheets)):
-        sheet, root, area, bits = sheets[n], work[root_of(scratch.surfaces, n)], 0, signed(sheets[n].mask)
+        sheet, root, area, bits = (
+            sheets[n],
+            work[root_of(scratch.surfaces, n)],
+            0,
+            signed(sheets[n].mask),
+        )
         root.mask |= 0 if sheet.flags & HELD else bits
         while bits:
             area, bits = area + 1, bits & (bits - 1)
@@ -126,7 +133,9 @@ def join_sheets(sheets: Array, scratch: _Scratch) -> None:
         level = sheet.floor + max(sheet.depth, 0.4 * min(sheet.step, 2))
         weight = area * min(sheet.depth, 1.0)
         root.area += weight
-        for k, value in enumerate((level, float(sheet.east), float(sheet.north), float(sheet.foam))):
+        for k, value in enumerate(
+            (level, float(sheet.east), float(sheet.north), float(sheet.foam))
+        ):
             root.sums[k] += weight * value
     for n in range(len(sheets)):
         weight = 100.0 if sheets[n].flags & HELD else min(work[n].area, 8.0)
@@ -142,7 +151,8 @@ def join_sheets(sheets: Array, scratch: _Scratch) -> None:
         corner[_COUNT] = 0
     for n in range(len(sheets)):
         if work[n].area:
-            a, b, c, d = [_corner(scratch, n, number)[_HEIGHT] for number in (0, 1, 2, 3)]
+            a, b = _corner(scratch, n, 0)[_HEIGHT], _corner(scratch, n, 1)[_HEIGHT]
+            c, d = _corner(scratch, n, 2)[_HEIGHT], _corner(scratch, n, 3)[_HEIGHT]
             for number in range(4):
                 corner = _corner(scratch, n, number)
                 corner[_SLOPE_X] += (c + d - a - b) / (2 * SQUARE)
@@ -156,7 +166,9 @@ def _set(row: Array, x: float, y: float, z: float, w: float) -> None:
 
 
 @helper
-def _surface_vertex(sheet: Any, scratch: _Scratch, root: int, at: Int3, origin: Int3, out: Array) -> None:
+def _surface_vertex(
+    sheet: Any, scratch: _Scratch, root: int, at: Int3, origin: Int3, out: Array
+) -> None:
     """`at` is x and z within the square, with between them 1 for the surface or 0 for the floor."""
     u, v = at[0] / SQUARE, at[2] / SQUARE
     height = east = north = foam = slope_x = slope_z = depth = 0.0
@@ -176,7 +188,9 @@ def _surface_vertex(sheet: Any, scratch: _Scratch, root: int, at: Int3, origin: 
 
 
 @helper
-def _write_top(sheets: Array, scratch: _Scratch, n: int, origin: Int3, quads: Array, count: int) -> int:
+def _write_top(
+    sheets: Array, scratch: _Scratch, n: int, origin: Int3, quads: Array, count: int
+) -> int:
     """As few rectangles as its mask allows."""
     bits = scratch.work[n].mask
     while bits:
@@ -192,7 +206,9 @@ def _write_top(sheets: Array, scratch: _Scratch, n: int, origin: Int3, quads: Ar
 
 
 @helper
-def _write_sides(sheets: Array, scratch: _Scratch, n: int, origin: Int3, quads: Array, count: int) -> int:
+def _write_sides(
+    sheets: Array, scratch: _Scratch, n: int, origin: Int3, quads: Array, count: int
+) -> int:
     root = root_of(scratch.surfaces, n)
     for way in range(4):
         bits, (east, north) = signed(sheets[n].mask) & ~scratch.work[n].covered[way], _WAYS[way]
@@ -238,14 +254,23 @@ def _write_tube(tube: _Tube, segments: int, quads: Array, count: int) -> int:
             outward, aside = 0.5 - (corner >> 1), 0.5 - (corner == 1 or corner == 2)
             # It thins as it speeds up. `outward` is upward at the lip, and forward farther down.
             thickness = tube.thickness * max(math.hypot(speed, tube.down) / pace, 0.45)
-            ahead, up = speed * t + outward * thickness * down / pace, outward * thickness * speed / pace
+            ahead, up = (
+                speed * t + outward * thickness * down / pace,
+                outward * thickness * speed / pace,
+            )
             x = tube.x + ahead * east - aside * tube.width * north
             z = tube.z + ahead * north + aside * tube.width * east
             foam = min(0.25 + down / 260, 0.85)
             _set(quad[k, 0], x, tube.y + up - (tube.down + down) * t / 2, z, foam)
             _set(quad[k, 1], tube.east, -down, tube.north, 0.9 if n & 1 == 0 else 0.55)
             ahead, aside = outward * down / pace, aside * (n & 1)
-            _set(quad[k, 2], ahead * east - aside * north, outward * speed / pace, ahead * north + aside * east, 0.0)
+            _set(
+                quad[k, 2],
+                ahead * east - aside * north,
+                outward * speed / pace,
+                ahead * north + aside * east,
+                0.0,
+            )
     return count
 
 
@@ -270,5 +295,7 @@ def write_quads(
         width = math.sqrt(drop.volume / FULL / length)
         x, y, z = drop.x - origin[0], drop.y + length - origin[1], drop.z - origin[2]
         if drop.speed > 0 and drop.width <= SQUARE * 3:
-            count = _write_tube(_Tube(x, y, z, 0.0, 0.0, drop.speed, width, width, length), 1, quads, count)
+            count = _write_tube(
+                _Tube(x, y, z, 0.0, 0.0, drop.speed, width, width, length), 1, quads, count
+            )
     return count

@@ -6,12 +6,12 @@ Each kernel is given the stack's gaps, and its own patches alone.
 import math
 from typing import Any
 
-from engine.core.coords import CHUNK, WORLD_HI
+from engine.core.coords import CHUNK, WORLD_HI, Int3
 from engine.core.jit import helper, inline, kernel, lowest_bit, signed
 from engine.core.voxel import Array
 from engine.physics.rows import SQUARE
 from engine.physics.water.flow import GRAVITY, TURN_S
-from engine.physics.water.gaps import FULL, first_gap, next_gap
+from engine.physics.water.gaps import COLUMNS, FULL, first_gap, next_gap
 from engine.physics.water.patches import (
     ASLEEP,
     AWAKE,
@@ -26,6 +26,7 @@ from engine.physics.water.patches import (
 
 _FASTEST_FALL = 600  # voxels a second
 _LEAST_RISE = 2  # voxels that a drop may raise a patch by in one turn
+_SPLASH = 4  # voxels
 _MOST_PUSH = 300  # voxels that water is pushed aside; with no room so near, it rises
 
 
@@ -139,7 +140,7 @@ def move_drops(gaps: Array, patches: Array, drops: Array, chosen: Array, stuck: 
     """
     for number in chosen:
         drop = drops[number]
-        n = first_gap(gaps, int(math.floor(drop.x)) % CHUNK * CHUNK + int(math.floor(drop.z)) % CHUNK)
+        n = first_gap(gaps, math.floor(drop.x) % CHUNK * CHUNK + math.floor(drop.z) % CHUNK)
         while n >= 0 and gaps[n].roof <= drop.y:
             n = next_gap(gaps, n)
         if n < 0 or gaps[n].floor > drop.y:
@@ -180,3 +181,24 @@ def push_aside(patches: Array, drop: Any, above: float) -> None:
         drop.x, drop.y, drop.z = patch.x + 0.5, level_of(patch) + STEPS - 1, patch.z + 0.5
     else:
         drop.y, drop.volume = above, signed(drop.volume) * (above < WORLD_HI[1])
+
+
+@kernel
+def mark_wet(gaps: Array, patches: Array, drops: Array, corner: Int3, wet: Array) -> bool:
+    """Mark the voxels of a chunk that moving water is in. A drop splashes some around it too."""
+    found = False
+    for column in range(COLUMNS):
+        n = first_gap(gaps, column)
+        while n >= 0:
+            gap, patch, n = gaps[n], patches[gaps[n].patch], next_gap(gaps, n)
+            top = min(math.ceil(level_of(patch)), gap.roof) if patch.volume else gap.floor
+            for y in range(max(gap.floor - corner[1], 0), min(top - corner[1], CHUNK)):
+                wet[column >> 5, y, column & 31] = found = True
+    for drop in drops:
+        x, y, z = int(drop.x - corner[0]), int(drop.y - corner[1]), int(drop.z - corner[2])
+        reach = _SPLASH + int(min(drop.width, SQUARE))
+        for i in range(max(x - reach, 0), min(x + reach + 1, CHUNK)):
+            for j in range(max(y - 4 * reach, 0), min(y + reach, CHUNK)):
+                for k in range(max(z - reach, 0), min(z + reach + 1, CHUNK)):
+                    wet[i, j, k] = found = True
+    return found

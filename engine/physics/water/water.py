@@ -1,9 +1,9 @@
 """Water in motion.
 
 Water that is still is ordinary voxels. Moving it voxel by voxel would level a canal in minutes, so
-water that is disturbed is *lifted* out of the grid into patches (patches.py), which trade it through
-pipes (flow.py). It wakes the still water beside it once their levels differ. When a body of water
-has come to rest (pools.py), it is written back.
+water that is disturbed is *lifted* out of the grid into patches (patches.py), which trade it
+through pipes (flow.py). It wakes the still water beside it once their levels differ. When a body of
+water has come to rest (pools.py), it is written back.
 
 Generated water is never lifted. Its patches are *held* at their level, and give and take freely.
 
@@ -21,8 +21,8 @@ from functools import partial
 import numpy as np
 
 from engine.content.table import block_table
-from engine.core.coords import CHUNK, VOXELS_PER_M, Float3, Key
-from engine.core.voxel import Array
+from engine.core.coords import CHUNK, VOXELS_PER_M, Float3, Key, chunk_origin
+from engine.core.voxel import CHUNK_SHAPE, Array
 from engine.physics import rows
 from engine.physics.budgets import PhysicsBudgets
 from engine.physics.lifting import uproot_plants
@@ -92,7 +92,7 @@ class Water:
             rows.DROPS: rows.pack_table(self._drops),
         }
 
-    def within_reach(self, focus: Float3 | None) -> bool:
+    def is_near(self, focus: Float3 | None) -> bool:
         """Whether any is moving near the player. If so all of it does, since it may be joined."""
         if not (len(self.sheets) or len(self._drops) or len(self._stirs)):
             return False
@@ -103,12 +103,21 @@ class Water:
         reach = self._budgets.reach_m * VOXELS_PER_M
         return any((np.hypot(x - focus[0], z - focus[2]) < reach).any() for x, z in columns)
 
+    def wet_voxels(self, key: Key) -> Array | None:
+        """bool [32, 32, 32]: where a chunk has moving water; or None if it has none."""
+        if (key[1], key[3]) not in self._network.stacks:
+            return None
+        stack, wet = self._network.stacks[key[1], key[3]], np.zeros(CHUNK_SHAPE, bool)
+        patches, corner = self._network.patches_of(stack), chunk_origin(key)
+        found = transfer.mark_wet(stack.gaps, patches, self._drops, corner, wet)
+        return wet if found else None
+
     def load(self, deadline: float) -> bool:
         """Scan the stacks of the water that was saved. False if time ran out."""
         while self._unloaded and time.perf_counter() < deadline:
             place, sheets = next(iter(self._unloaded.items()))
             top = float((sheets["floor"] + np.maximum(sheets["depth"], sheets["step"])).max())
-            self._scan(place, int(sheets["floor"].min()), top + 1, sheets)
+            self._cover(place, int(sheets["floor"].min()), top + 1, sheets)
             del self._unloaded[place]
         return not self._unloaded
 
@@ -177,27 +186,22 @@ class Water:
     def _has_room(self, share: float) -> bool:
         return len(self._network.stacks) < share * self._budgets.water_stacks
 
-    def _cover(self, place: Place, lo: float, hi: float) -> bool:
+    def _cover(self, place: Place, lo: float, hi: float, sheets: Array | None = None) -> bool:
         """Make sure that a stack is scanned between two heights. False if it was already."""
-        network, sheets = self._network, np.zeros(0, rows.SHEET)
-        if stack := network.stacks.get(place):
-            if stack.covers(lo, hi) and place not in self._stale:
-                return False
-            lo, hi = min(lo, stack.bottom * CHUNK), max(hi, stack.top * CHUNK)
+        network, stack = self._network, self._network.stacks.get(place)
+        if stack and stack.covers(lo, hi) and place not in self._stale:
+            return False
+        if stack:
             sheets = reports.rows_of(network.patches_of(stack), network.pipes[:0])[0]
-            network.drop(place)
-        self._scan(place, lo, hi, sheets)
-        return True
-
-    def _scan(self, place: Place, lo: float, hi: float, sheets: Array) -> None:
-        stack = self._network.scan(place, int(lo // CHUNK), math.ceil(hi / CHUNK))
+        stack = network.scan(place, lo, hi)
         self._stale.pop(place, None)
-        if len(sheets):
+        if sheets is not None and len(sheets):
             left = np.zeros(len(sheets), np.int64)
-            transfer.pour_back(stack.gaps, self._network.patches_of(stack), sheets, left)
+            transfer.pour_back(stack.gaps, network.patches_of(stack), sheets, left)
             lost = sheets[left > 0]
             middle = lost["x"] + SQUARE / 2, lost["floor"] + lost["depth"], lost["z"] + SQUARE / 2
             self._add_drops(middle, PUSHED_WIDTH, left[left > 0])
+        return True
 
     def _add_drops(self, place: Iterable[Array], width: Array | float, volumes: Array) -> None:
         drops = np.zeros(len(volumes), DROP)
@@ -246,7 +250,9 @@ class Water:
         if (falling := taken["hanging"] > 0).any():
             volumes, columns = taken["hanging"][falling], patches[falling]
             middle = columns["x"] + 0.5, taken["lowest_hanging"][falling], columns["z"] + 0.5
-            self._add_drops(middle, np.minimum(columns["area"] ** 0.5, np.cbrt(volumes / FULL)), volumes)
+            self._add_drops(
+                middle, np.minimum(columns["area"] ** 0.5, np.cbrt(volumes / FULL)), volumes
+            )
 
     def _settle(self, place: Place, trial: Trial) -> None:
         stack = self._network.stacks[place]
@@ -268,7 +274,7 @@ class Water:
             return taken
         floors = gaps["floor"][fills > 0]
         spans = np.stack([floors, floors + (fills[fills > 0] - 1) // FULL]) // CHUNK
-        filled = {y for lo, hi in set(zip(*spans.tolist())) for y in range(lo, hi + 1)}
+        filled = {y for lo, hi in set(zip(*spans.tolist(), strict=True)) for y in range(lo, hi + 1)}
         stack.wet |= filled
         lowest, highest = gaps["floor"][chosen].min() // CHUNK, gaps["roof"][chosen].max() // CHUNK
         for key in [(0, x, y, z) for y in sorted(stack.wet) if lowest <= y <= highest]:
@@ -282,7 +288,10 @@ class Water:
     def _drop_idle_stacks(self) -> None:
         network = self._network
         sheets = reports.rows_of(network.patches, network.pipes[:0])[0]
-        busy = {*_by_stack(sheets["x"], sheets["z"]), *_by_stack(self._drops["x"], self._drops["z"])}
+        busy = {
+            *_by_stack(sheets["x"], sheets["z"]),
+            *_by_stack(self._drops["x"], self._drops["z"]),
+        }
         for place in network.stacks.keys() - {near for each in busy for near in around(each)}:
             if not (network.patches_of(network.stacks[place])["state"] == SETTLING).any():
                 network.drop(place)
