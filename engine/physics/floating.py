@@ -48,9 +48,9 @@ def immerse(piece: Piece, pose: Any, water: Surface, seconds: float) -> float:
     if not (immersed := float(under.sum())):
         return 0.0
     lift, (east, _, north) = buoyancy * GRAVITY * seconds, under @ arms
-    pose["velocity"][1] += lift * immersed
     pose["spin"] += turn @ (lift * np.array([-north, 0, east]) @ turn / piece.gyration)
     drag = min(buoyancy * immersed, 1.5) * seconds
     pose["velocity"] += (water.velocity - pose["velocity"]) * drag * _DRAG
     pose["spin"] *= 1 - drag * _SPIN_DRAG
+    pose["velocity"][1] += lift * immersed
     return immersed

@@ -130,7 +130,7 @@ def test_sand_that_falls_into_a_pond_raises_it(world):
 
 @pytest.mark.parametrize(("material", "floats"), [("planks", True), ("stone", False)])
 def test_wood_floats_and_stone_sinks(world, material, floats):
-    tank(world, *BASIN)
+    tank(world, *BASIN, 'metal')
     world.fill(Box((0, 1, 0), (100, 31, 100)), "water")
     world.fill(post := Box((-1, 60, 50), (50, 61, 51)), "metal")
     world.fill(Box((35, 50, 35), (65, 60, 65)), material)
@@ -186,7 +186,7 @@ def test_a_canal_from_the_sea_fills_through_a_tunnel_and_the_sea_does_not_fall(c
 def test_the_sea_closes_in_over_a_hole_and_makes_way_for_a_pier(coast):
     world, x, z = coast
     x, world.physics = x - 1500, True
-    bed = world.surface(x, z)
+    bed = -int(depths(world, (x, -200, z), (x + 1, 0, z + 1)).item())
     world.fill(Box((x - 20, bed - 40, z - 20), (x + 20, bed + 5, z + 20)), "stone")
     world.fill(Box((x - 9, bed - 30, z - 9), (x + 9, bed + 5, z + 9)), "air")
     assert bed < -10 and world.simulate(10)
@@ -196,7 +196,7 @@ def test_the_sea_closes_in_over_a_hole_and_makes_way_for_a_pier(coast):
 def test_the_sea_let_into_a_cave_stops_at_the_budget(coast):
     world, x, z = coast
     x -= 1500
-    bed = world.surface(x, z)
+    bed = -int(depths(world, (x, -200, z), (x + 1, 0, z + 1)).item())
     world.fill(Box((x - 60, bed - 100, z - 60), (x + 1500, bed - 5, z + 60)), "stone")
     world.fill(Box((x - 40, bed - 90, z - 40), (x + 1480, bed - 70, z + 40)), "air")
     world.fill(Box((x - 30, bed - 5, z - 30), (x + 30, bed + 5, z + 30)), "stone")
@@ -321,7 +321,7 @@ def test_in_any_basin_and_after_any_edits_water_is_kept_and_comes_to_rest(world,
     def any_shape():
         middle, size = random.integers((-28, 4, -28), (28, 50, 28)), random.integers(1, 12, 3)
         box = Box(np.maximum(middle - size, lo), middle + size)
-        return box if random.random() < 0.5 else Sphere(middle + (0, 9, 0), size[0])
+        return box if random.random() < 0.5 else Sphere(np.add(middle, (0, 9, 0)), size[0])
 
     def change(shape, material):
         """Only where there is no water, unless it is built in."""

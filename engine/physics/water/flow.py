@@ -25,7 +25,11 @@ GRAVITY = 9.8 * VOXELS_PER_M
 SPRING_HEAD = 2 * VOXELS_PER_M  # a spring stops under this much water
 _STEPS = 2
 _STEP_S = TURN_S / _STEPS
-_SWEEPS = 16
+_SWEEPS, _LEAST_SWEEPS, _MOST_PRESSES = 16, 2, 30_000  # a large flooded cave gets fewer sweeps
+_OVER_RELAXATION = 1.5
+# The share of any excess that a flooded patch sheds in a step. The sweeps do not converge in a
+# large cave, and with more than friction takes away, its pressure would swing for ever.
+_SHEDDING = 0.003
 # What is left of a flow after a step: with the head, and against it. The latter stops sloshing.
 _WITH, _AGAINST = (1 / (1 + friction * _STEP_S) for friction in (0.3, 2.3))
 _FILM = 0.5  # voxels: water must be this deep to spread over dry ground, so that puddles end
@@ -86,7 +90,8 @@ def _press(patches: Array, pipes: Array, n: int) -> None:
         patch.pressure = 0
         return
     room = (patch.capacity - patch.volume) / (FULL * _STEP_S)
-    rise = max((inflow - (room if room > 0 else 0.02 * room)) / gain, -patch.pressure)
+    excess = inflow - (room if room > 0 else _SHEDDING * room)
+    rise = max(_OVER_RELAXATION * excess / gain, -patch.pressure)
     patch.pressure, m = max(patch.pressure + rise, 0.0), signed(patch.pipe)
     while m >= 0:
         pipe = pipes[m]
@@ -131,7 +136,7 @@ def move_water(patches: Array, pipes: Array, springs_run: bool, flooded: Array) 
         count = _find_heads(patches, flooded)
         for pipe in pipes:
             _accelerate(pipe, patches[at(pipe.a)], patches[at(pipe.b)])
-        for sweep in range(_SWEEPS):
+        for sweep in range(min(_SWEEPS, max(_MOST_PRESSES // (count + 1), _LEAST_SWEEPS))):
             for n in range(count):
                 _press(patches, pipes, flooded[count - 1 - n if sweep & 1 else n])
         for pipe in pipes:

@@ -105,8 +105,8 @@ def _link(sheets: Array, scratch: _Scratch, n: int, way: int, across: bool) -> N
 
 
 @inline
-def _corner(scratch: _Scratch, surface: int, number: int) -> Array:
-    return scratch.corners[root_of(scratch.joints, 4 * surface + number)]
+def _corner(scratch: _Scratch, surface: int, number: int) -> int:
+    return root_of(scratch.joints, 4 * surface + number)
 
 
 @kernel
@@ -134,13 +134,13 @@ def join_sheets(sheets: Array, scratch: _Scratch) -> None:
         weight = area * min(sheet.depth, 1.0)
         root.area += weight
         for k, value in enumerate(
-            (level, float(sheet.east), float(sheet.north), float(sheet.foam))
+            (level, np.float64(sheet.east), np.float64(sheet.north), np.float64(sheet.foam))
         ):
             root.sums[k] += weight * value
     for n in range(len(sheets)):
         weight = 100.0 if sheets[n].flags & HELD else min(work[n].area, 8.0)
         for number in range(4 if work[n].area else 0):
-            corner = _corner(scratch, n, number)
+            corner = scratch.corners[_corner(scratch, n, number)]
             for k in range(4):
                 corner[k] += weight * work[n].sums[k] / work[n].area
             corner[_DEPTH] += weight * min(sheets[n].depth, 4.0)
@@ -151,10 +151,10 @@ def join_sheets(sheets: Array, scratch: _Scratch) -> None:
         corner[_COUNT] = 0
     for n in range(len(sheets)):
         if work[n].area:
-            a, b = _corner(scratch, n, 0)[_HEIGHT], _corner(scratch, n, 1)[_HEIGHT]
-            c, d = _corner(scratch, n, 2)[_HEIGHT], _corner(scratch, n, 3)[_HEIGHT]
+            a, b = scratch.corners[_corner(scratch, n, 0), _HEIGHT], scratch.corners[_corner(scratch, n, 1), _HEIGHT]
+            c, d = scratch.corners[_corner(scratch, n, 2), _HEIGHT], scratch.corners[_corner(scratch, n, 3), _HEIGHT]
             for number in range(4):
-                corner = _corner(scratch, n, number)
+                corner = scratch.corners[_corner(scratch, n, number)]
                 corner[_SLOPE_X] += (c + d - a - b) / (2 * SQUARE)
                 corner[_SLOPE_Z] += (b + d - a - c) / (2 * SQUARE)
                 corner[_COUNT] += 1
@@ -173,7 +173,7 @@ def _surface_vertex(
     u, v = at[0] / SQUARE, at[2] / SQUARE
     height = east = north = foam = slope_x = slope_z = depth = 0.0
     for number in range(4):
-        corner = _corner(scratch, root, number)
+        corner = scratch.corners[_corner(scratch, root, number)]
         share = (u if number & 2 else 1 - u) * (v if number & 1 else 1 - v)
         height, foam = height + share * corner[_HEIGHT], foam + share * corner[_FOAM]
         east, north = east + share * corner[_EAST], north + share * corner[_NORTH]
@@ -286,8 +286,8 @@ def write_quads(
             count = _write_sides(sheets, scratch, n, origin, quads, count)
     for stream in streams:
         x, y, z = stream.x - origin[0], stream.y - origin[1], stream.z - origin[2]
-        thickness, fall = max(float(stream.depth), 0.3), min(float(stream.fall), _LONGEST_STREAM)
-        east, north, width = float(stream.east), float(stream.north), float(stream.width)
+        thickness, fall = max(np.float64(stream.depth), 0.3), min(np.float64(stream.fall), _LONGEST_STREAM)
+        east, north, width = np.float64(stream.east), np.float64(stream.north), np.float64(stream.width)
         tube = _Tube(x, y + thickness / 2, z, east, north, 0.0, width, thickness, fall + thickness)
         count = _write_tube(tube, _SEGMENTS, quads, count)
     for drop in drops:
