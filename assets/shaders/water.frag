@@ -35,7 +35,7 @@ void main() {
 #endif
     float crest = ripples.b * 0.8 + ripples.r * 0.7;
     float foam = smoothstep(0.42, 0.72, crest + 0.68 * churn.x) * 0.85;
-    vec4 texel = vec4(water_color.rgb * (1.0 + 2.2 * crest * churn.x) + 0.2 * churn.x, water_color.a);
+    vec4 texel = vec4(water_color.rgb + (0.2 + 1.3 * crest) * churn.x * vec3(0.9, 1.0, 1.05), water_color.a + 0.15 * churn.x);
     color = shaded(mix(texel, vec4(0.95, 0.98, 1.0, 0.95), foam), 0.0, shade);
     color.a *= churn.y;
 }

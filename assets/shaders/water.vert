@@ -23,8 +23,8 @@ void main() {
     vec3 position = place_foam.xyz + floor(p3d_ModelMatrix[3].xyz + 0.5), up = normalize(facing.xyz);
     gl_Position = p3d_ViewProjectionMatrix * vec4(position, 1.0);
     pattern = vec4(flattened(position), flattened(velocity_body.xyz));
-    float rushing = smoothstep(4.0, 150.0, length(velocity_body.xz));
-    churn = vec2(max(place_foam.w, 0.55 * sqrt(rushing)), velocity_body.w);
+    float rushing = min(length(velocity_body.xz) / 110.0, 1.0);
+    churn = vec2(max(place_foam.w, 0.58 * pow(rushing, 0.4)), velocity_body.w);
 #ifdef VERTEX_LIT
     Shade shade = shade_at(Point(position, up, vec3(1.0), 1.0, 0.0, 1.0, 0.3, WATER, false));
     tint = shade.tint;

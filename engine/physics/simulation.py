@@ -137,6 +137,8 @@ class Physics:
             flowing = moving.water.is_near(self.focus)
             if not bodies.load_ground(deadline) or (flowing and not moving.water.load(deadline)):
                 return False
+            whole, now = deadline, time.perf_counter()
+            deadline = (now + whole) / 2 if flowing else whole  # water has the other half
             sand.choose(moving.ticks, self.focus, deadline)
             moving.ticks += 1
             for hit in bodies.step(TICK_S, self.pusher, moving.water.sheets):
@@ -153,7 +155,7 @@ class Physics:
             moving.publish(trial)
             if flowing:
                 self._follow()
-                moving.move_water(deadline)
+                moving.move_water(whole)
             return True
 
     def work(self, deadline: float) -> bool:

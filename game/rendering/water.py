@@ -34,7 +34,7 @@ class Water:
         self._root.set_bin("fixed", 1)
         table = block_table()
         texels = table.textures[table.traits[TEXTURE, table.water]]
-        self._root.set_shader_input("water_color", tuple(texels.mean(axis=(0, 1)) / 255))
+        self._root.set_shader_input("water_color", tuple((texels.mean(axis=(0, 1)) / 255).tolist()))
         layout = GeomVertexArrayFormat()
         for name in ("place_foam", "velocity_body", "facing"):
             layout.add_column(name, 4, Geom.NT_float32, Geom.C_other)

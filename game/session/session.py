@@ -93,7 +93,8 @@ class Session:
 
     @property
     def edits_unsaved(self) -> bool:
-        return self.state.feed.revision > self.state.store.saved_revision
+        """What is in motion does not count, or a fountain would say so for ever."""
+        return self.edited_at > self.state.store.saved_revision
 
     @property
     def progress(self) -> float:

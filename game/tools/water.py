@@ -52,7 +52,7 @@ class _Sized(Tool):
 
     def __init__(self, context: ToolContext) -> None:
         super().__init__(context)
-        self.size = 3
+        self.size = 2
 
     def is_fine(self) -> bool:
         return True

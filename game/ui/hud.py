@@ -113,7 +113,11 @@ class Hud:
         hand = [tool.name, tool.size_text(), *([doing] if tool.uses_material else [])]
         hint = tool.hint if session.world_preferences.help else ""
         hint = re.sub(r"{([\w ]+)}", lambda actions: keyboard.cap(*actions[1].split()), hint)
-        return hint, "   ·   ".join(str(aid) for aid in modifiers if aid), "   ·   ".join(hand)
+        return (
+            hint,
+            "   ·   ".join(str(aid) for aid in modifiers if aid),
+            "   ·   ".join(filter(None, hand)),
+        )
 
     def _orbit_hint(self) -> str:
         turns, leaves = self._keyboard.all_caps("orbit_drag"), self._keyboard.cap("orbit")

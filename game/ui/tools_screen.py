@@ -7,6 +7,7 @@ from pathlib import Path
 from game.input.keyboard import Event, Keyboard
 from game.input.keys import WHEEL
 from game.tools import clips, modifiers
+from game.tools.blast import BlastTool
 from game.tools.context import MODES, SNAPS
 from game.tools.registry import Group, tools_in
 from game.tools.select import SelectTool
@@ -56,7 +57,8 @@ class ToolsScreen(Screen):
         tool, context, cap = self._toolbox.tool, self._toolbox.context, self._keyboard.cap
         brushes = self._tools((*tools_in(Group.BRUSH), SelectTool))
         shapes = self._tools(tools_in(Group.SHAPE))
-        others = self._tools(kind for kind in tools_in(Group.OTHER) if kind is not SelectTool)
+        elements = self._tools((*tools_in(Group.ELEMENT), BlastTool))
+        others = self._tools(k for k in tools_in(Group.OTHER) if k not in (SelectTool, BlastTool))
         modes = [
             Choice(mode.title(), partial(setattr, context, "mode", mode), context.mode == mode)
             for mode in MODES
@@ -76,7 +78,7 @@ class ToolsScreen(Screen):
         return {
             f"Brushes ({cap('brush')}), and selecting ({cap('select')})": brushes,
             f"Shapes to drag out ({cap('shape')})": shapes,
-            f"Water and fire ({cap('elements')})": self._tools(tools_in(Group.ELEMENT)),
+            f"Water and fire ({cap('elements')}), and blasting ({cap('blast')})": elements,
             "Other tools": others,
             f"What {cap('place')} does ({cap('mode')}); {cap('dig')} digs": modes,
             f"Snapping ({cap('snap')})": snaps,

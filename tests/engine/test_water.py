@@ -130,7 +130,7 @@ def test_sand_that_falls_into_a_pond_raises_it(world):
 
 @pytest.mark.parametrize(("material", "floats"), [("planks", True), ("stone", False)])
 def test_wood_floats_and_stone_sinks(world, material, floats):
-    tank(world, *BASIN, 'metal')
+    tank(world, *BASIN, "metal")
     world.fill(Box((0, 1, 0), (100, 31, 100)), "water")
     world.fill(post := Box((-1, 60, 50), (50, 61, 51)), "metal")
     world.fill(Box((35, 50, 35), (65, 60, 65)), material)

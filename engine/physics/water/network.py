@@ -12,7 +12,7 @@ import numpy as np
 from engine.content.table import LIQUID, SOLID, block_table
 from engine.core.coords import CHUNK, VOXEL_M, Key
 from engine.core.voxel import Array, dense, frozen, materials, uniform
-from engine.physics.surveys import Surveys, is_inside
+from engine.physics.surveys import Surveys, Trial, is_inside
 from engine.physics.water import patches as kernels
 from engine.physics.water.gaps import COLUMNS, FINDING, FULL, GAP, OPEN, scan_chunk
 from engine.physics.water.patches import PATCH, PIPE
@@ -58,6 +58,7 @@ class Network:
 
     def __init__(self, surveys: Surveys) -> None:
         self.stacks: dict[Place, Stack] = {}
+        self.trial = Trial(surveys)  # the world as it is scanned
         self._surveys = surveys
         self._patches, self._pipes = np.zeros(0, PATCH), np.zeros(0, PIPE)
         self._patch_count = self._pipe_count = self._dropped = 0
@@ -119,7 +120,7 @@ class Network:
             self._patch_count, self._dropped = len(self._patches), 0
 
     def _voxels(self, key: Key) -> Array:
-        return self._surveys.at(key).voxels if is_inside(key) else dense(uniform(STONE))
+        return self.trial.at(key).voxels if is_inside(key) else dense(uniform(STONE))
 
     def _chunks_to_scan(self, place: Place, bottom: int, top: int) -> list[Key]:
         """From the lowest up. A long stretch of air is left out, but for its ends."""
@@ -131,8 +132,10 @@ class Network:
             voxels = self._voxels(key := (0, x, y := heights[-1], z))
             if y <= bottom and (roles[materials(voxels[:, 0])] & SOLID).all():
                 return [(0, x, y, z) for y in reversed(heights)]
-            empty = is_inside(key) and not self._surveys.at(key).roles
-            heights.append(min(self._surveys.air_reaches_down_to(key), y - 1) if empty else y - 1)
+            heights.append(y - 1)
+            if is_inside(key) and not self.trial.at(key).roles:
+                on_trial = (j + 1 for _, i, j, k in self.trial.changes if (i, k) == place and j < y)
+                heights[-1] = min(max([self._surveys.air_reaches_down_to(key), *on_trial]), y - 1)
 
     def _find_gaps(self, keys: list[Key]) -> tuple[Array, Array, set[int]]:
         gaps, findings, count = np.zeros(COLUMNS, GAP), np.zeros(COLUMNS, FINDING), COLUMNS
@@ -140,7 +143,7 @@ class Network:
         for key in keys:
             gaps, findings = (_with_room(a, count, COLUMNS * CHUNK // 2) for a in (gaps, findings))
             generated = _NO_SEA
-            if is_inside(key) and self._surveys.at(key).roles & LIQUID:
+            if is_inside(key) and self.trial.at(key).roles & LIQUID:
                 wet.add(key[2])
                 generated = self._surveys.generated_looks(key)
             chunk = self._voxels(key), generated, key[2] * CHUNK

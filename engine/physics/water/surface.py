@@ -51,7 +51,7 @@ def mesh_water(sheets: Array, streams: Array, drops: Array, origin: Int3) -> Arr
     sets = np.arange(count), np.arange(4 * count)
     scratch = _Scratch(np.zeros(count, _WORK), *sets, np.zeros((4 * count, 8)), np.full(size, -1))
     join_sheets(sheets, scratch)
-    most = 3 * count + 4 * (_SEGMENTS * len(streams) + len(drops)) + 64
+    most = 3 * count + 4 * ((_SEGMENTS + 1) * len(streams) + len(drops)) + 64
     while True:
         quads = np.empty((most, 4, *VERTEX_SHAPE), np.float32)
         if (most := write_quads(sheets, streams.copy(), drops, scratch, origin, quads)) < len(
@@ -143,7 +143,7 @@ def join_sheets(sheets: Array, scratch: _Scratch) -> None:
             corner = scratch.corners[_corner(scratch, n, number)]
             for k in range(4):
                 corner[k] += weight * work[n].sums[k] / work[n].area
-            corner[_DEPTH] += weight * min(sheets[n].depth, 4.0)
+            corner[_DEPTH] += weight * min(sheets[n].depth, 16.0)
             corner[_COUNT] += weight
     for corner in scratch.corners:
         for k in range(_COUNT if corner[_COUNT] else 0):
@@ -151,8 +151,14 @@ def join_sheets(sheets: Array, scratch: _Scratch) -> None:
         corner[_COUNT] = 0
     for n in range(len(sheets)):
         if work[n].area:
-            a, b = scratch.corners[_corner(scratch, n, 0), _HEIGHT], scratch.corners[_corner(scratch, n, 1), _HEIGHT]
-            c, d = scratch.corners[_corner(scratch, n, 2), _HEIGHT], scratch.corners[_corner(scratch, n, 3), _HEIGHT]
+            a, b = (
+                scratch.corners[_corner(scratch, n, 0), _HEIGHT],
+                scratch.corners[_corner(scratch, n, 1), _HEIGHT],
+            )
+            c, d = (
+                scratch.corners[_corner(scratch, n, 2), _HEIGHT],
+                scratch.corners[_corner(scratch, n, 3), _HEIGHT],
+            )
             for number in range(4):
                 corner = scratch.corners[_corner(scratch, n, number)]
                 corner[_SLOPE_X] += (c + d - a - b) / (2 * SQUARE)
@@ -179,11 +185,13 @@ def _surface_vertex(
         east, north = east + share * corner[_EAST], north + share * corner[_NORTH]
         slope_x += share * corner[_SLOPE_X] / corner[_COUNT]
         slope_z += share * corner[_SLOPE_Z] / corner[_COUNT]
-        depth += share * corner[_DEPTH]
+        depth += (
+            share * corner[_DEPTH] * min(corner[_COUNT] / 4, 1.0) ** 2
+        )  # so a film's edge fades
     height = max(height + _INSIDE, sheet.floor) if at[1] else sheet.floor
     x, z = sheet.x + at[0] - origin[0], sheet.z + at[2] - origin[2]
     _set(out[0], x, height - origin[1], z, foam / 255)
-    _set(out[1], east, 0.0, north, min(0.35 + 1.5 * depth, 1.0))
+    _set(out[1], east, 0.0, north, min(0.1 + 2.0 * depth, 1.0))
     _set(out[2], -slope_x, 1.0, -slope_z, 0.0)
 
 
@@ -244,6 +252,7 @@ class _Tube(NamedTuple):
 def _write_tube(tube: _Tube, segments: int, quads: Array, count: int) -> int:
     speed = math.hypot(tube.east, tube.north)
     east, north = (tube.east / speed, tube.north / speed) if speed else (1.0, 0.0)
+    body = min(0.2 + 0.6 * tube.thickness, 0.9)  # a trickle is nearly clear
     seconds = (math.sqrt(tube.down**2 + 2 * GRAVITY * tube.fall) - tube.down) / GRAVITY
     for n in range(4 * segments):
         quad, count = quads[min(count, len(quads) - 1)], count + 1
@@ -262,15 +271,39 @@ def _write_tube(tube: _Tube, segments: int, quads: Array, count: int) -> int:
             z = tube.z + ahead * north + aside * tube.width * east
             foam = min(0.25 + down / 260, 0.85)
             _set(quad[k, 0], x, tube.y + up - (tube.down + down) * t / 2, z, foam)
-            _set(quad[k, 1], tube.east, -down, tube.north, 0.9 if n & 1 == 0 else 0.55)
+            _set(quad[k, 1], tube.east, -down, tube.north, body * (0.6 if n & 1 else 1.0))
             ahead, aside = outward * down / pace, aside * (n & 1)
             _set(
                 quad[k, 2],
                 ahead * east - aside * north,
-                outward * speed / pace,
+                outward * speed / pace + 0.45,  # light passes through, so it has no dark side
                 ahead * north + aside * east,
                 0.0,
             )
+    return count
+
+
+@helper
+def _write_foam(tube: _Tube, quads: Array, count: int) -> int:
+    """A ring that spreads from where a tube lands."""
+    seconds = math.sqrt(2 * tube.fall / GRAVITY)
+    x, z = tube.x + tube.east * seconds, tube.z + tube.north * seconds
+    radius = 1 + 0.55 * tube.width + 0.9 * math.sqrt(min(tube.fall, 200.0) * tube.thickness)
+    for n in range(4):
+        quad, count = quads[min(count, len(quads) - 1)], count + 1
+        for k in range(4):
+            angle, out = (2 * n + k) * math.tau / 8, 1.0 * (k > 0)
+            east, north = out * math.cos(angle), out * math.sin(angle)
+            y = tube.y - tube.fall + tube.thickness / 2 + 0.3 + (1 - out) * min(tube.thickness, 3.0)
+            _set(quad[k, 0], x + radius * east, y, z + radius * north, 1 - 0.3 * out)
+            _set(
+                quad[k, 1],
+                3 * radius * east,
+                0.0,
+                3 * radius * north,
+                min(0.3 + tube.thickness, 0.9) * (1 - out),
+            )
+            _set(quad[k, 2], 0.3 * east, 0.9, 0.3 * north, 0.0)
     return count
 
 
@@ -286,16 +319,23 @@ def write_quads(
             count = _write_sides(sheets, scratch, n, origin, quads, count)
     for stream in streams:
         x, y, z = stream.x - origin[0], stream.y - origin[1], stream.z - origin[2]
-        thickness, fall = max(np.float64(stream.depth), 0.3), min(np.float64(stream.fall), _LONGEST_STREAM)
-        east, north, width = np.float64(stream.east), np.float64(stream.north), np.float64(stream.width)
+        thickness, fall = (
+            max(np.float64(stream.depth), 0.15),
+            min(np.float64(stream.fall), _LONGEST_STREAM),
+        )
+        east, north, width = (
+            np.float64(stream.east),
+            np.float64(stream.north),
+            np.float64(stream.width),
+        )
         tube = _Tube(x, y + thickness / 2, z, east, north, 0.0, width, thickness, fall + thickness)
-        count = _write_tube(tube, _SEGMENTS, quads, count)
+        count = _write_foam(tube, quads, _write_tube(tube, _SEGMENTS, quads, count))
     for drop in drops:
         length = max(drop.volume / FULL / drop.width**2, drop.speed * _DROP_TRAIL_S)
         width = math.sqrt(drop.volume / FULL / length)
         x, y, z = drop.x - origin[0], drop.y + length - origin[1], drop.z - origin[2]
         if drop.speed > 0 and drop.width <= SQUARE * 3:
             count = _write_tube(
-                _Tube(x, y, z, 0.0, 0.0, drop.speed, width, width, length), 1, quads, count
+                _Tube(x, y, z, 0.0, 0.0, drop.speed, width, width, 1.4 * length), 1, quads, count
             )
     return count

@@ -17,6 +17,7 @@ import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
+from itertools import chain, zip_longest
 
 import numpy as np
 
@@ -27,6 +28,7 @@ from engine.physics import rows
 from engine.physics.budgets import PhysicsBudgets
 from engine.physics.lifting import uproot_plants
 from engine.physics.rows import DROP, SQUARE, STIR
+from engine.physics.support import key_of
 from engine.physics.surveys import Surveys, Trial
 from engine.physics.water import reports, transfer
 from engine.physics.water.disturbance import PUSHED_WIDTH, displaced_by, stirred_by
@@ -65,18 +67,19 @@ class Water:
         self._unloaded = {place: sheets[chosen] for place, chosen in places.items()}
         self._stale: dict[Place, None] = {}  # stacks whose voxels have changed since their scan
         self._written: dict[Key, Chunk] = {}  # by our last tick, which leaves no stack stale
-        self._turns, self._settled = 0, False
+        self._turns, self._first_kind, self._settled = 0, 0, False
         self.read_disturbances(motion)
 
     def read_disturbances(self, motion: Mapping[str, bytes]) -> None:
         """The rows that an edit can change."""
-        self._stirs = rows.unpack_table(rows.STIRS, motion).copy()
+        self._stirs: dict[Key, Array] = {}  # a box in each chunk
+        self._add_stirs(rows.unpack_table(rows.STIRS, motion))
         self._drops = rows.unpack_table(rows.DROPS, motion).copy()
 
     def disturb(self, trial: Trial) -> None:
         """Take in what a trial that is about to be published does to still water."""
         if trial.changes:
-            self._stirs = rows.joined(self._stirs, stirred_by(trial))
+            self._add_stirs(stirred_by(trial))
             self._drops = rows.joined(self._drops, displaced_by(trial))
 
     def follow(self, change: Change) -> None:
@@ -88,7 +91,7 @@ class Water:
 
     def rows(self) -> Motion:
         return self._rows | {
-            rows.STIRS: rows.pack_table(self._stirs),
+            rows.STIRS: b"".join(self._stirs.values()) or None,
             rows.DROPS: rows.pack_table(self._drops),
         }
 
@@ -98,7 +101,11 @@ class Water:
             return False
         if focus is None:
             return True
-        sheets, drops, stirs = self.sheets[::16], self._drops, self._stirs["lo"]
+        sheets, drops, stirs = (
+            self.sheets[::16],
+            self._drops,
+            np.reshape(list(self._stirs.values()), (-1, 6)),
+        )
         columns = (sheets["x"], sheets["z"]), (drops["x"], drops["z"]), (stirs[:, 0], stirs[:, 2])
         reach = self._budgets.reach_m * VOXELS_PER_M
         return any((np.hypot(x - focus[0], z - focus[2]) < reach).any() for x, z in columns)
@@ -124,23 +131,26 @@ class Water:
     def step(self, trial: Trial, flows: bool, deadline: float) -> bool:
         """Keep up with the world and, if it `flows`, move on by a turn. True if any settled."""
         network, self._settled = self._network, False
+        network.trial = trial
         if flows:
             springs_run = len(network.stacks) < self._budgets.water_stacks
             network.tidy()
             scratch = np.empty(len(network.patches), np.int32)
             move_water(network.patches, network.pipes, springs_run, scratch)
             self._turns += 1
-        done, caught_up = 0, True
-        for task in self._tasks(trial, flows):
+            self._move_drops()
+        done, caught_up = False, True
+        for task in self._tasks(trial):
             if done and time.perf_counter() > deadline:
                 caught_up = False
                 break
-            done += task() is not False
+            task()
+            done = True
         if caught_up and self._turns >= _TURNS_BETWEEN_LOOKS:
             network.tidy()
             settle_calm_water(network.patches, network.pipes)
             self._drop_idle_stacks()
-            self._turns, done = 0, 1
+            self._turns, done = 0, True
         if flows or done:
             self._report(trial)
         return self._settled
@@ -149,39 +159,53 @@ class Water:
         """Write all the moving water back where it is, and leave it stirred, so that it goes on."""
         self.load(math.inf)
         for place in list(self._stale):
-            self._cover(place, math.inf, -math.inf)
+            self._refresh(place)
         sheets, stirs = reports.rows_of(self._network.patches, self._network.pipes[:0])[0], []
         for place, chosen in _by_stack(sheets["x"], sheets["z"]).items():
-            stack = self._network.stacks[place]
             self._wake(place, trial)
+            stack = self._network.stacks[place]
             patches, (x, z) = self._network.patches_of(stack), np.multiply(place, CHUNK)
             patches["state"][patches["volume"] > 0] = SETTLING
             self._settle(place, trial)
             floors = sheets["floor"][chosen]
             stirs.append(((x, floors.min(), z), (x + CHUNK, floors.max() + SQUARE, z + CHUNK)))
-        self._stirs = rows.joined(self._stirs, np.array(stirs, STIR))
+        self._add_stirs(np.array(stirs, STIR))
         self._network = Network(self._surveys)
         self._report(trial)
 
-    def _tasks(self, trial: Trial, flows: bool) -> Iterator[_Task]:
-        """The most urgent first. One that finds nothing that it can do returns False."""
+    def _tasks(self, trial: Trial) -> Iterator[_Task]:
+        """Each kind by turns, so that none starves."""
         network = self._network
-        for place in list(self._stale)[:1]:  # sand may keep many stale, and must not stop the rest
-            yield partial(self._cover, place, math.inf, -math.inf)
-        if flows and len(self._drops):
-            yield self._move_drops
-        for place in list(self._stale):
-            yield partial(self._cover, place, math.inf, -math.inf)
-        while len(self._stirs) and self._has_room(_RESERVE):
-            yield self._stir
         needs = reports.needs_of(network.patches, len(network.stacks))
-        for x, z, tasks, lo, hi in needs:
-            if tasks & reports.TO_SCAN:
-                for place in around((x, z)):
-                    if place in network.stacks or self._has_room(1):
-                        yield partial(self._cover, place, lo, hi)
-        for job, work in ((reports.TO_WAKE, self._wake), (reports.TO_SETTLE, self._settle)):
-            yield from (partial(work, (x, z), trial) for x, z, tasks, *_ in needs if tasks & job)
+        scans = (
+            partial(self._cover, place, lo, hi)
+            for x, z, tasks, lo, hi in needs
+            for place in (around((x, z)) if tasks & reports.TO_SCAN else ())
+            if self._lacks(place, lo, hi) and (place in network.stacks or self._has_room(1))
+        )
+        kinds = [
+            (partial(self._refresh, place) for place in list(self._stale)),
+            (partial(self._stir, key) for key in list(self._stirs) if self._has_room(_RESERVE)),
+            scans,
+            (partial(self._wake, (x, z), trial) for x, z, t, *_ in needs if t & reports.TO_WAKE),
+            (
+                partial(self._settle, (x, z), trial)
+                for x, z, t, *_ in needs
+                if t & reports.TO_SETTLE
+            ),
+        ]
+        self._first_kind = (self._first_kind + 1) % len(kinds)
+        turns = zip_longest(*kinds[self._first_kind :], *kinds[: self._first_kind])
+        return filter(None, chain.from_iterable(turns))
+
+    def _lacks(self, place: Place, lo: float, hi: float) -> bool:
+        stack = self._network.stacks.get(place)
+        return stack is None or not stack.covers(lo, hi)
+
+    def _refresh(self, place: Place) -> Stack:
+        if place in self._stale:
+            self._cover(place, math.inf, -math.inf)
+        return self._network.stacks[place]
 
     def _has_room(self, share: float) -> bool:
         return len(self._network.stacks) < share * self._budgets.water_stacks
@@ -189,7 +213,7 @@ class Water:
     def _cover(self, place: Place, lo: float, hi: float, sheets: Array | None = None) -> bool:
         """Make sure that a stack is scanned between two heights. False if it was already."""
         network, stack = self._network, self._network.stacks.get(place)
-        if stack and stack.covers(lo, hi) and place not in self._stale:
+        if not self._lacks(place, lo, hi) and place not in self._stale:
             return False
         if stack:
             sheets = reports.rows_of(network.patches_of(stack), network.pipes[:0])[0]
@@ -209,21 +233,30 @@ class Water:
         drops["width"], drops["volume"] = width, volumes
         self._drops = rows.joined(self._drops, drops)
 
-    def _stir(self) -> None:
-        (lo, hi), self._stirs = self._stirs[0], self._stirs[1:]
-        for place in around(own := (int(lo[0]) // CHUNK, int(lo[2]) // CHUNK)):
-            self._cover(place, lo[1], hi[1])
-        stack = self._network.stacks[own]
+    def _add_stirs(self, stirs: Array) -> None:
+        for box in stirs.view("<i8").reshape(-1, 2, 3):
+            earlier = self._stirs.get(key := key_of(box[0].tolist()), box)
+            self._stirs[key] = np.array([np.minimum(box, earlier)[0], np.maximum(box, earlier)[1]])
+
+    def _stir(self, key: Key) -> None:
+        lo, hi = self._stirs.pop(key)
+        for place in around((key[1], key[3])):
+            if self._lacks(place, lo[1], hi[1]):
+                self._cover(place, lo[1], hi[1])
+        stack = self._refresh((key[1], key[3]))
         transfer.stir(stack.gaps, self._network.patches_of(stack), lo, hi)
 
     def _move_drops(self) -> None:
+        if not len(self._drops):
+            return
         network, stacks = self._network, _by_stack(self._drops["x"], self._drops["z"])
         ready = {}
         for place, chosen in stacks.items():
             heights = self._drops["y"][chosen]
             if place in network.stacks or self._has_room(_RESERVE):
                 ready[place] = chosen
-                if self._cover(place, heights.min(), heights.max() + 1):
+                lo, hi = heights.min(), heights.max() + 1
+                if self._lacks(place, lo, hi) and self._cover(place, lo, hi):
                     break  # one scan is enough for a tick
         drops, stuck = self._drops, np.full(len(self._drops), np.nan)
         for place, chosen in ready.items():
@@ -236,7 +269,7 @@ class Water:
 
     def _wake(self, place: Place, trial: Trial) -> None:
         """Lift the water of a stack's wanted patches. The sea is topped up instead."""
-        network, stack = self._network, self._network.stacks[place]
+        network, stack = self._network, self._refresh(place)
         transfer.want_joined(network.patches, network.pipes, stack.first, stack.end)
         patches, gaps = network.patches_of(stack), stack.gaps
         wanted, seas = patches["wanted"].copy(), patches["sea"][gaps["patch"]].astype(np.int64)
@@ -255,7 +288,7 @@ class Water:
             )
 
     def _settle(self, place: Place, trial: Trial) -> None:
-        stack = self._network.stacks[place]
+        stack = self._refresh(place)
         patches, fills = self._network.patches_of(stack), np.full(len(stack.gaps), -1)
         chosen = np.flatnonzero(patches["state"] == SETTLING)
         transfer.share_out(stack.gaps, patches, chosen, np.empty(65, np.int64), fills)
@@ -302,6 +335,7 @@ class Water:
         sheets, streams = reports.rows_of(self._network.patches, self._network.pipes)
         self._rows = {rows.SHEETS: rows.pack_table(sheets), rows.STREAMS: rows.pack_table(streams)}
         self._written = {key: changed.after for key, changed in trial.changes.items()}
+        self._network.trial = Trial(self._surveys)
         self.sheets = np.frombuffer(self._rows[rows.SHEETS] or b"", rows.SHEET)
         if not (len(sheets) or len(self._drops) or len(self._stirs)):
             self._network, self._stale, self._turns = Network(self._surveys), {}, 0
