@@ -91,11 +91,13 @@ def _slide(pool: Pool, rules: Rules, slots: Array, grain: Int3, material: int, f
 
 @inline
 def _move(pool: Pool, roles: Array, slots: Array, start: Int3, end: Int3) -> None:
-    """The sea closes in behind a grain that was in it. Other water is pushed aside, later."""
+    """A grain trades places with water. But what it pushes out of the sea is the sea's."""
     (x, y, z), source = start, index_of(slots, start[0], start[1], start[2])
     target, above = index_of(slots, end[0], end[1], end[2]), index_of(slots, x, y + 1, z)
     left = AIR
-    if roles[at(pool.voxels[at(target)] & 0xFF)] & roles[at(pool.generated[at(target)])] & LIQUID:
+    if roles[at(pool.voxels[at(target)] & 0xFF)] & LIQUID:
+        if not roles[at(pool.generated[at(target)])] & LIQUID:
+            left = signed(pool.voxels[at(target)])
         for i, j, k in ((0, 1, 0), (1, 0, 0), (-1, 0, 0), (0, 0, 1), (0, 0, -1)):
             if _role(pool, roles, slots, x + i, y + j, z + k) & LIQUID:
                 left = signed(pool.voxels[at(target)])

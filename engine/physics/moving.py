@@ -87,7 +87,7 @@ class Moving:
     def publish(
         self, trial: Trial, pieces: Motion | None = None, cause: Cause = Cause.SIMULATION
     ) -> None:
-        self.water.disturb(trial)
+        self.water.stir(trial)
         self._publish(trial, pieces or {}, cause)
 
     def move_water(self, deadline: float) -> None:
@@ -134,6 +134,8 @@ class Moving:
             self.fire.awake.drop_lost_flames(trial)
             if gone is not None:
                 self.fire.awake.wake_new_embers(trial)
+        if gone is not None:
+            self.water.displace(trial)
         self.publish(trial, pieces, Cause.HANDOVER if pieces else Cause.SIMULATION)
 
     def _throw(self, number: int) -> None:

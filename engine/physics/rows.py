@@ -60,10 +60,7 @@ SHEET = np.dtype(
     ]
 )
 # Water that runs over a ledge, from the middle of its lip. It is only to be seen and heard.
-STREAM = np.dtype(
-    [(name, "<f8") for name in "xyz"]
-    + [(name, "<f4") for name in ("east", "north", "width", "depth", "fall")]
-)
+STREAM = np.dtype([(name, "<f8") for name in (*"xyz", "east", "north", "width", "depth", "fall")])
 DROP = np.dtype([(name, "<f8") for name in (*"xyz", "speed", "width")] + [("volume", "<u8")])
 STIR = np.dtype([("lo", "<i8", 3), ("hi", "<i8", 3)])  # still water in this box is to wake
 _TYPES = {POSES: POSE, CUT_OFF: SEED, BLASTS: BLAST, SAND: AWAKE, FIRE: BURNING, LIT: PLACE}

@@ -15,6 +15,7 @@ from engine.physics.water.patches import (
     AWAKE,
     has_water,
     is_held,
+    is_pocket,
     level_of,
     next_pipe,
     surface_of,
@@ -38,20 +39,27 @@ _RESTLESS_HEAD = _FILM + 0.1
 
 
 @helper
-def _find_heads(patches: Array, flooded: Array) -> int:
-    """Lists the patches that are full, or nearly, and returns how many there are."""
-    count = 0
-    for n in range(len(patches)):
-        patch = patches[at(n)]
+def _find_heads(patches: Array) -> None:
+    for patch in patches:
+        patch.inflow = 0
         if is_held(patch):
             patch.head, patch.give = patch.sea, math.inf
         elif patch.area:
-            level, area = surface_of(patch, patch.volume + patch.still)
+            level, area = surface_of(patch, min(patch.volume + patch.still, patch.capacity))
             patch.head = max(level, 2 * patch.floor + _FILM - level) + patch.pressure
             patch.give = area / patch.perimeter
-            nearly_full = patch.volume > max(patch.capacity - 2 * FULL * patch.area, 0)
-            if patch.state == AWAKE and (nearly_full or patch.pressure > 0):
-                flooded[count], count = n, count + 1
+
+
+@helper
+def _list_flooded(patches: Array, flooded: Array) -> int:
+    """The patches that are full, or may be after this step. Returns how many there are."""
+    count = 0
+    for n in range(len(patches)):
+        patch = patches[at(n)]
+        soon = patch.volume + int(2 * patch.inflow * _STEP_S * FULL)
+        near_roof = soon > max(patch.capacity - 2 * FULL * patch.area, 0)
+        if (near_roof or patch.pressure > 0) and patch.state == AWAKE and not is_held(patch):
+            flooded[count], count = n, count + 1
     return count
 
 
@@ -74,7 +82,9 @@ def _accelerate(pipe: Any, a: Any, b: Any) -> None:
     critical = pipe.width * depth * math.sqrt(GRAVITY * (upper - pipe.sill))
     flow = flow * (_WITH if flow * push >= 0 else _AGAINST) + push
     pipe.flow = min(max(flow, -critical), critical)
-    pipe.lead = min(max(pipe.flow + 0.3 * push, -critical), critical) - pipe.flow
+    if a.pressure == 0 and b.pressure == 0:
+        pipe.lead = min(max(pipe.flow + 0.3 * push, -critical), critical) - pipe.flow
+    (b if pipe.flow > 0 else a).inflow += abs(pipe.flow)
 
 
 @helper
@@ -109,7 +119,7 @@ def _carry(pipe: Any, a: Any, b: Any) -> None:
     source.volume -= amount * (not is_held(source))
     target.volume += amount * (not is_held(target))
     if amount and source.head - max(target.head, pipe.sill) > _RESTLESS_HEAD:
-        source.restless = target.restless = True
+        target.restless |= not is_pocket(target)
 
 
 @inline
@@ -133,9 +143,10 @@ def move_water(patches: Array, pipes: Array, springs_run: bool, flooded: Array) 
         if patch.flow and patch.area and patch.state == AWAKE and not is_held(patch):
             _run_spring(patch, springs_run)
     for _ in range(_STEPS):
-        count = _find_heads(patches, flooded)
+        _find_heads(patches)
         for pipe in pipes:
             _accelerate(pipe, patches[at(pipe.a)], patches[at(pipe.b)])
+        count = _list_flooded(patches, flooded)
         for sweep in range(min(_SWEEPS, max(_MOST_PRESSES // (count + 1), _LEAST_SWEEPS))):
             for n in range(count):
                 _press(patches, pipes, flooded[count - 1 - n if sweep & 1 else n])

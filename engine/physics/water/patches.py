@@ -28,6 +28,7 @@ PATCH = np.dtype(
         ("head", "f8"),  # the height that its water pushes towards
         ("pressure", "f4"),  # the part of that which is over its roof
         ("give", "f4"),  # its wet area for each voxel of its pipes' width
+        ("inflow", "f4"),  # in voxels a second
         ("floor", "i4"),  # the lowest
         ("sea", "i4"),  # the level that it is held at, or NO_SEA
         ("steps", "u1", STEPS),  # how many of its columns have each floor, from the lowest
@@ -75,6 +76,12 @@ PIPE = np.dtype(
 def is_held(patch: Any) -> bool:
     """Whether it is part of the sea, which keeps its level whatever it gives or takes."""
     return patch.sea != NO_SEA
+
+
+@inline
+def is_pocket(patch: Any) -> bool:
+    """Whether it is so small that one step can fill or empty it. Its level then says little."""
+    return patch.capacity <= 16 * FULL
 
 
 @inline

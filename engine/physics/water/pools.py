@@ -20,6 +20,7 @@ from engine.physics.water.patches import (
     STEPS,
     has_water,
     is_held,
+    is_pocket,
     level_of,
     volume_at,
 )
@@ -67,13 +68,13 @@ def _sum_up(patches: Array, bodies: Array, pools: Array, sums: Array) -> None:
         patch = patches[n]
         if _takes_part(patches, n):
             level, pool = level_of(patch), sums[root_of(pools, n)]
-            moved = abs(level - patch.last_level) > _STILL_WITHIN
+            moved = abs(level - patch.last_level) > _STILL_WITHIN and not is_pocket(patch)
             sums[root_of(bodies, n)].restless |= moved or patch.restless
             patch.last_level, patch.restless = level, False
             pool.sea, pool.volume = max(pool.sea, patch.sea), pool.volume + patch.volume
             pool.level = min(pool.level, patch.floor * FULL)
             pool.too_high = max(pool.too_high, int(level + STEPS) * FULL)
-            if patch.pressure == 0 and patch.volume < patch.capacity:
+            if patch.pressure == 0 and patch.volume < patch.capacity and not is_pocket(patch):
                 pool.lowest, pool.highest = min(pool.lowest, level), max(pool.highest, level)
     for n in range(len(patches)):
         sums[root_of(bodies, n)].restless |= sums[n].highest - sums[n].lowest > _LEVEL_WITHIN

@@ -319,16 +319,9 @@ def write_quads(
             count = _write_sides(sheets, scratch, n, origin, quads, count)
     for stream in streams:
         x, y, z = stream.x - origin[0], stream.y - origin[1], stream.z - origin[2]
-        thickness, fall = (
-            max(np.float64(stream.depth), 0.15),
-            min(np.float64(stream.fall), _LONGEST_STREAM),
-        )
-        east, north, width = (
-            np.float64(stream.east),
-            np.float64(stream.north),
-            np.float64(stream.width),
-        )
-        tube = _Tube(x, y + thickness / 2, z, east, north, 0.0, width, thickness, fall + thickness)
+        depth, fall = max(stream.depth, 0.15), min(stream.fall, _LONGEST_STREAM)
+        east, north = stream.east, stream.north
+        tube = _Tube(x, y + depth / 2, z, east, north, 0.0, stream.width, depth, fall + depth)
         count = _write_foam(tube, quads, _write_tube(tube, _SEGMENTS, quads, count))
     for drop in drops:
         length = max(drop.volume / FULL / drop.width**2, drop.speed * _DROP_TRAIL_S)

@@ -76,10 +76,14 @@ class Water:
         self._add_stirs(rows.unpack_table(rows.STIRS, motion))
         self._drops = rows.unpack_table(rows.DROPS, motion).copy()
 
-    def disturb(self, trial: Trial) -> None:
-        """Take in what a trial that is about to be published does to still water."""
+    def stir(self, trial: Trial) -> None:
+        """Wake the still water that a trial touches."""
         if trial.changes:
             self._add_stirs(stirred_by(trial))
+
+    def displace(self, trial: Trial) -> None:
+        """Find another place for the still water that a trial puts something solid in."""
+        if trial.changes:
             self._drops = rows.joined(self._drops, displaced_by(trial))
 
     def follow(self, change: Change) -> None:
@@ -91,7 +95,7 @@ class Water:
 
     def rows(self) -> Motion:
         return self._rows | {
-            rows.STIRS: b"".join(self._stirs.values()) or None,
+            rows.STIRS: rows.pack_table(np.array(list(self._stirs.values()))),
             rows.DROPS: rows.pack_table(self._drops),
         }
 
@@ -183,7 +187,7 @@ class Water:
             for place in (around((x, z)) if tasks & reports.TO_SCAN else ())
             if self._lacks(place, lo, hi) and (place in network.stacks or self._has_room(1))
         )
-        kinds = [
+        kinds: list[Iterator[_Task]] = [
             (partial(self._refresh, place) for place in list(self._stale)),
             (partial(self._stir, key) for key in list(self._stirs) if self._has_room(_RESERVE)),
             scans,
@@ -235,8 +239,9 @@ class Water:
 
     def _add_stirs(self, stirs: Array) -> None:
         for box in stirs.view("<i8").reshape(-1, 2, 3):
-            earlier = self._stirs.get(key := key_of(box[0].tolist()), box)
-            self._stirs[key] = np.array([np.minimum(box, earlier)[0], np.maximum(box, earlier)[1]])
+            key = key_of(box[0].tolist())
+            both = np.array([box, self._stirs.get(key, box)])
+            self._stirs[key] = np.array([both[:, 0].min(axis=0), both[:, 1].max(axis=0)])
 
     def _stir(self, key: Key) -> None:
         lo, hi = self._stirs.pop(key)
@@ -280,7 +285,7 @@ class Water:
         patches["volume"] += taken["pooled"] * (patches["sea"] == NO_SEA)
         for name, value in {"state": AWAKE, "wanted": 0, "still": 0, "hanging": 0}.items():
             patches[name][wanted] = value
-        if (falling := taken["hanging"] > 0).any():
+        if (falling := (taken["hanging"] > 0) & (taken["lowest_hanging"] >= patches["sea"])).any():
             volumes, columns = taken["hanging"][falling], patches[falling]
             middle = columns["x"] + 0.5, taken["lowest_hanging"][falling], columns["z"] + 0.5
             self._add_drops(
