@@ -31,7 +31,7 @@ def at(x: int, y: int, z: int) -> Int3:
     return shifted(OAK, (x, y, z))
 
 
-TOWER, HOPPER = at(-420, 0, -170), at(170, -10, -400)
+TOWER, HOPPER = at(-250, 0, -130), at(170, -10, -400)
 VIEW = Viewpoint.towards(at(-40, 170, -820), at(-10, 120, 0))
 
 
@@ -84,4 +84,4 @@ if __name__ == "__main__":
             first, *rest = film(opened, settings)
     durations = [1000 // FRAMES_A_SECOND] * len(rest) + [1500]
     path = ROOT / "docs/pictures/falling.webp"
-    first.save(path, save_all=True, append_images=rest, duration=durations, quality=72, method=5)
+    first.save(path, save_all=True, append_images=rest, duration=durations, quality=62, method=5)

@@ -16,7 +16,7 @@ from engine.physics.support import Work
 from engine.physics.tallies import HARD, TALLY_CELL, Tally, tally_of
 
 _MOST_CELLS = 40  # along its longest side
-_CROWN_SCALE = 0.7  # leaves give way, so only the heart of a crown collides
+_CROWN_SCALE = 0.45  # leaves give way, so only the heart of a crown collides
 _CLEARANCE = 0.1  # voxels, so that a piece slides down a shaft of its own size
 
 
