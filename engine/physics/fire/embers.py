@@ -12,7 +12,7 @@ from engine.core.coords import CHUNK
 from engine.core.jit import at, helper, inline, kernel
 from engine.core.voxel import AIR, Array
 from engine.physics.fire.heat import surroundings
-from engine.physics.fire.rules import ALL, CRUMBLES, EMBER, FUEL, MELTS, WATER
+from engine.physics.fire.rules import CRUMBLES, EMBER, FUEL, MELTS, WATER
 from engine.physics.fire.turn import (
     ASHEN,
     AWAKE,
@@ -78,9 +78,11 @@ def _shed(turn: Turn, x: int, y: int, z: int, ember: int, chance: int) -> None:
         x, z = i, k
     while y > _NEAREST and voxel_at(turn, x, y - 1, z) == AIR:
         y -= 1
-    floor = at(voxel_at(turn, x, y - 1, z) & 0xFF)
-    lasts = not turn.rules.kinds[floor] & (FUEL | EMBER) or turn.rules.charring[floor] == ALL
-    if turn.rules.roles[floor] & RIGID and lasts:
+    floor = kind_at(turn, x, y - 1, z)
+    is_ground = turn.pool.generated[at(index_of(turn.slots, x, y - 1, z))] != AIR
+    if role_at(turn, x, y - 1, z) & RIGID and (
+        not floor & CRUMBLES or (is_ground and not floor & EMBER)
+    ):
         put(turn, x, y, z, ash, ASHEN)
 
 

@@ -9,7 +9,7 @@ changes one chunk, and only that is saved and meshed again.
 
 from engine.content.table import LOOSE, RIGID
 from engine.core.coords import CHUNK
-from engine.core.jit import at, helper, inline, kernel, signed
+from engine.core.jit import at, helper, inline, kernel
 from engine.physics.fire.rules import (
     AIRY,
     ALL,
@@ -96,16 +96,12 @@ def _catch(turn: Turn, x: int, y: int, z: int, material: int) -> None:
                     put(turn, i, j, k, ember, LOST * reshaped)
 
 
-@helper
+@inline
 def _warm(turn: Turn, x: int, y: int, z: int, heat: int, source: int) -> bool:
-    """Warm a voxel that takes up heat, from an ember of some fuel. True if a flame gets past it."""
-    rules, index = turn.rules, index_of(turn.slots, x, y, z)
-    voxel = signed(turn.pool.voxels[at(index)])
+    """Warm a voxel of the chunk, from an ember of some fuel. True if a flame gets past it."""
+    rules, voxel = turn.rules, voxel_at(turn, x, y, z)
     material = voxel & 0xFF
     kind = rules.kinds[at(material)]
-    turn.pool.cells[at(cell_of(index))] |= NEXT
-    if not 0 <= x | y | z < CHUNK:
-        return kind & FUEL != 0  # it is warmed in its own chunk's turn
     around = surroundings(turn, x, y, z) | kind
     if kind & FUEL and around & WATER:
         return False
@@ -125,20 +121,35 @@ def _warm(turn: Turn, x: int, y: int, z: int, heat: int, source: int) -> bool:
 
 
 @inline
+def _reach(turn: Turn, x: int, y: int, z: int, heat: int, source: int) -> bool:
+    """Bring heat to any voxel. Returns whether a flame gets past it."""
+    kind = kind_at(turn, x, y, z)
+    if not kind & (FUEL | MELTS):
+        return kind & (AIRY | EMBER) != 0
+    turn.pool.cells[at(cell_of(index_of(turn.slots, x, y, z)))] |= NEXT
+    if 0 <= x | y | z < CHUNK:
+        return _warm(turn, x, y, z, heat, source)
+    return kind & FUEL != 0  # it is warmed in its own chunk's turn
+
+
+@inline
+def _meets_chunk(start: int, length: int) -> bool:
+    return max(start, start + length) >= 0 and min(start, start + length) < CHUNK
+
+
+@inline
 def _give_heat(turn: Turn, x: int, y: int, z: int, source: int, flame: int) -> None:
-    for n in range(6):
-        i, j, k = side_of(n)
-        if kind_at(turn, x + i, y + j, z + k) & (FUEL | MELTS):
-            _warm(turn, x + i, y + j, z + k, _TOUCH_HEAT, source)
-    paths = turn.rules.paths
-    for step in range(turn.rules.lengths[at(flame)]):
-        i, j, k = x + paths[flame, step, 0], y + paths[flame, step, 1], z + paths[flame, step, 2]
-        kind = kind_at(turn, i, j, k)
-        if kind & (FUEL | MELTS):
-            if not _warm(turn, i, j, k, _FLAME_HEAT, source):
+    if min(x, y, z) >= -1 and max(x, y, z) <= CHUNK:
+        for n in range(6):
+            i, j, k = side_of(n)
+            _reach(turn, x + i, y + j, z + k, _TOUCH_HEAT, source)
+    path, length = turn.rules.paths[at(flame)], turn.rules.lengths[at(flame)]
+    tip = path[at(length - 1)]
+    if _meets_chunk(x, tip[0]) and _meets_chunk(y, tip[1]) and _meets_chunk(z, tip[2]):
+        for step in range(length):
+            i, j, k = x + path[at(step), 0], y + path[at(step), 1], z + path[at(step), 2]
+            if not _reach(turn, i, j, k, _FLAME_HEAT, source):
                 return
-        elif not kind & (AIRY | EMBER):
-            return
 
 
 @kernel
