@@ -12,19 +12,28 @@ void main() {
     vec2 spot = texel_place.xy;
     float seed = texel_place.z, age = texel_place.w;
 #if defined(SMOKE)
-    float billow = textureLod(noise, spot * 0.07 + vec2(seed * 17.0, seed * 5.0 - age * 0.06), 1.0).r;
     float inside = max(1.0 - dot(spot, spot), 0.0);
+#ifdef DETAILED
+    float billow = textureLod(noise, spot * 0.07 + vec2(seed * 17.0, seed * 5.0 - age * 0.06), 1.0).r;
     color = vec4(tint * (1.25 - 0.5 * billow), 1.0) * added.a * smoothstep(0.0, 0.9, inside * (2.6 * billow - 0.35));
+#else
+    color = vec4(tint, 1.0) * added.a * inside * inside * 1.25;
+#endif
 #elif defined(SPARKS)
     color = vec4(1.0, 0.85 - 0.6 * age, 0.4 - 0.4 * age, 0.6) * added.a * min(3.0 - 3.0 * age, 1.0);
 #else
     // A teardrop, which rising noise bends and eats into, and more so at its tip and as it ages.
     float up = 0.5 + 0.5 * spot.y;
-    vec4 eddies = textureLod(noise, spot * vec2(0.05, 0.055) + vec2(seed * 17.0, seed * 5.0 - age * 0.17), 0.0) - 0.5;
+    vec2 place = spot * vec2(0.05, 0.055) + vec2(seed * 17.0, seed * 5.0 - age * 0.17);
+#ifdef DETAILED
+    vec4 eddies = textureLod(noise, place, 0.0) - 0.5;
+#else
+    vec4 eddies = texelFetch(noise, ivec2(place * 256.0 + 256.0) & 255, 0) - 0.5;
+#endif
     float x = (spot.x + eddies.b * 1.5 * up) / (1.05 - 0.62 * up);
     float body = (1.0 - x * x) * min(up * 5.0, 1.0) * (1.0 - up * up);
     float heat = body * (1.0 + eddies.r * (0.7 + 1.6 * up)) * min(age * 7.0, 1.0) - 0.08 - 0.95 * age * age;
-    float cover = smoothstep(0.0, 0.22, heat) * min(4.0 - 4.0 * abs(spot.x), 1.0) * added.a;
+    float cover = smoothstep(0.0, 0.22, heat) * clamp(4.8 - 1.2 * spot.y - 6.0 * abs(spot.x), 0.0, 1.0) * added.a;
     vec3 glow = vec3(0.9, 0.2, 0.02) + vec3(0.1, 0.42, 0.04) * smoothstep(0.1, 0.55, heat);
     glow += vec3(0.0, 0.24, 0.36) * smoothstep(0.55, 1.05, heat);
     color = vec4(glow, 0.72) * 0.85 * cover;

@@ -37,14 +37,16 @@ void main() {
     // It fades and goes near the eye, where it would fill the picture.
     float opacity = smoothstep(half_size.y, 3.0 * half_size.y + 1.0, range);
     half_size *= sign(opacity);
-#if !defined(SMOKE) && !defined(SPARKS)
+    vec2 spot = corner.xy;
+#ifdef FLAMES
+    spot.x *= 0.8 - 0.2 * spot.y;  // its quad narrows as it does, which saves pixels
     // A flame stands on its ember, and a little in front of it. From above it looks shorter.
     up = normalize(up + vec3(0.0, 0.8, 0.0));
     middle += up * half_size.y * 0.72 - sight * max(3.0, 0.6 * (size - 35.0));
 #endif
-    vec3 position = middle + across * corner.x * half_size.x + up * corner.y * half_size.y;
+    vec3 position = middle + across * spot.x * half_size.x + up * spot.y * half_size.y;
     gl_Position = p3d_ViewProjectionMatrix * vec4(position, 1.0);
-    texel_place = vec4(corner.xy, extent.z, age);
+    texel_place = vec4(spot, extent.z, age);
 #ifdef SMOKE
     vec3 normal = normalize(vec3(0.0, corner.y, 0.0) - 0.6 * sight + 0.4 * corner.x * across);
     vec3 grey = vec3(0.27, 0.255, 0.245) * (1.0 + 0.25 * corner.z + 1.1 * age);

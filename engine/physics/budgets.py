@@ -16,7 +16,7 @@ class PhysicsBudgets(Validated):
     )
     sand_chunks: int = checked(64, "Chunks in which sand moves in one tick", within=(1, 1024))
     fire_chunks: int = checked(
-        64, "Chunks that burn at full speed; with more, fire slows down", within=(1, 1024)
+        48, "Chunks that burn at full speed; with more, fire slows down", within=(1, 1024)
     )
     reach_m: float = checked(
         150.0, "Whatever is farther from the player waits for them", within=(10, 500)

@@ -15,13 +15,13 @@ from panda3d.core import (
 )
 
 from engine.core.voxel import Array
-from game.rendering.shader_variants import Switches
+from game.rendering.shader_variants import FLAMES, SMOKE, SPARKS, Switches, fire_variant
 from game.rendering.shaders import load_shader
 
 _SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
 _CORNER, _BIRTH, _EXTENT = range(3)  # the columns of a vertex: see fire.vert
-_MOST_GROWTH = 1.7  # when there are too few, each is larger
-_LOW_QUALITY_SHARE = 0.25
+_MOST_GROWTH = 1.7
+_LOW_QUALITY_COUNT, _LOW_QUALITY_OVERDRAW = 0.25, 0.1  # shares of a style's
 _USUAL_HEIGHT = 30  # voxels, of flames
 _SCATTER = 3.0  # voxels from its ember
 
@@ -38,9 +38,9 @@ class Style(NamedTuple):
 
 # In the order that they are drawn.
 STYLES = (
-    Style(("SMOKE",), most=200, life_s=5.0, density=1.3, crowding=0, size=0.9, overdraw=2.0),
-    Style((), most=1400, life_s=0.75, density=5.0, crowding=1, size=1.0, overdraw=10.0),
-    Style(("SPARKS",), most=320, life_s=1.8, density=1.0, crowding=0, size=1.0, overdraw=np.inf),
+    Style(SMOKE, most=200, life_s=5.0, density=1.3, crowding=0, size=0.9, overdraw=1.6),
+    Style(FLAMES, most=1400, life_s=0.75, density=5.0, crowding=1, size=1.0, overdraw=16.0),
+    Style(SPARKS, most=320, life_s=1.8, density=1.0, crowding=0, size=1.0, overdraw=np.inf),
 )
 
 
@@ -65,13 +65,17 @@ class FireParticles:
         self._node.add_geom(_quads(style.most))
         self._node.set_bounds(OmniBoundingVolume())
         self._node.set_final(True)
-        path = parent.attach_new_node(self._node)
-        path.set_shader(load_shader("fire", style.switches))
+        self._path = path = parent.attach_new_node(self._node)
+        self.set_quality(low=True)
         path.set_two_sided(True)
         path.set_depth_write(False)
         path.set_bin("fixed", 4 + STYLES.index(style))
         blend = ColorBlendAttrib
         path.set_attrib(blend.make(blend.M_add, blend.O_one, blend.O_one_minus_incoming_alpha))
+
+    def set_quality(self, low: bool) -> None:
+        self._low_quality = low
+        self._path.set_shader(load_shader(*fire_variant(self._style.switches, low)))
 
     def alive(self, now: float) -> int:
         return int(np.count_nonzero(self._deaths > now))
@@ -80,20 +84,21 @@ class FireParticles:
         self._deaths[:] = -np.inf
         self._vertices[:, :, _EXTENT] = 0, 1, 0, 0
 
-    def emit(
-        self, sources: Sources, start: float, end: float, low_quality: bool, at_once: bool
-    ) -> None:
+    def emit(self, sources: Sources, start: float, end: float, at_once: bool) -> None:
         """Those that are born in a span of time; or `at_once`, a whole generation before it."""
         style, random = self._style, self._random
-        share = _LOW_QUALITY_SHARE if low_quality else 1
+        most, overdraw = float(style.most), style.overdraw
+        if self._low_quality:
+            most, overdraw = most * _LOW_QUALITY_COUNT, overdraw * _LOW_QUALITY_OVERDRAW
         numbers = sources.strengths * (_USUAL_HEIGHT / sources.heights) ** style.crowding
         chances = numbers / np.maximum(sources.distances, 100)  # the near get more
         chances /= chances.sum()
         wanted = style.density * numbers.sum()
-        growth = np.clip(wanted / (style.most * share), 1, _MOST_GROWTH**3) ** (1 / 3)
-        sizes = sources.heights * style.size * growth
+        sizes = sources.heights * style.size
         cover = chances @ np.minimum(sizes / sources.distances, 0.5) ** 2
-        alive = min(wanted, style.most * share, style.overdraw * share / cover)
+        alive = min(wanted, most, overdraw / cover)
+        # If there are too few, each is larger, as far as the overdraw allows.
+        sizes *= min((wanted / alive) ** (1 / 3), (overdraw / cover / alive) ** 0.5, _MOST_GROWTH)
 
         count = int(alive * (1 if at_once else (end - start) / style.life_s) + random.random())
         slots = np.flatnonzero(self._deaths <= start)[:count]

@@ -35,18 +35,22 @@ class Fires:
         """How many particles there are."""
         return sum(each.alive(self._now) for each in self._particles)
 
-    def update(self, eye: Float3, origin: Int3, now: float, low_quality: bool) -> None:
+    def set_quality(self, low: bool) -> None:
+        for particles in self._particles:
+            particles.set_quality(low)
+
+    def update(self, eye: Float3, origin: Int3, now: float) -> None:
         """`eye` is in the scene."""
         afresh = origin != self._origin or not 0 <= now - self._now < _LONGEST_GAP_S
         self._origin, self._now = origin, now
         if self.row is None and self._root.is_hidden():
             return
         if afresh or now >= self._batch_at:
-            self._emit(self._sources(eye), low_quality, afresh)
+            self._emit(self._sources(eye), afresh)
         self._uniforms.set("fire_clock", now)
         self._light.flicker(now)
 
-    def _emit(self, sources: Sources | None, low_quality: bool, afresh: bool) -> None:
+    def _emit(self, sources: Sources | None, afresh: bool) -> None:
         # Slow frames are late for a batch, and then it is born in the past.
         start = self._now if afresh else max(self._batch_at, self._now - 2 * _BATCH_S)
         self._batch_at = self._now + _BATCH_S
@@ -54,7 +58,7 @@ class Fires:
             if afresh:
                 particles.clear()
             if sources:
-                particles.emit(sources, start, self._batch_at, low_quality, afresh)
+                particles.emit(sources, start, self._batch_at, afresh)
         burning = bool(sources or len(self))
         self._light.follow(sources, at_once=afresh or not burning)
         self.loudness += (_loudness(sources) - self.loudness) * (0.3 if burning else 1)

@@ -103,6 +103,7 @@ class Scene:
         self.view, self._lit_hour = view, -1.0
         self.terrain.set_style(self.low_quality, view)
         self.pieces.set_style(self.low_quality, view)
+        self.fires.set_quality(self.low_quality)
         self._sun.set_shader(load_shader("sun", view=view))
 
     @property
@@ -127,7 +128,7 @@ class Scene:
         self._set_daylight(self.ambience.hour)
         self.terrain.set_eye(viewpoint.eye)
         self.particles.update(self.origin, now)
-        self.fires.update(eye, self.origin, now, self.low_quality)
+        self.fires.update(eye, self.origin, now)
         self.light.update(viewpoint.eye, self.origin, now)
         if self._shadows:
             self._shadows.update(eye, self._daylight.toward_light, moved or redraw_shadows)

@@ -17,6 +17,7 @@ Switches = tuple[str, ...]  # the names that are #defined
 
 STAGES = ("vert", "frag")
 FIRE_LIGHTS = 4
+FIRE_PARTICLES = SMOKE, FLAMES, SPARKS = ("SMOKE",), ("FLAMES",), ("SPARKS",)
 # How terrain is lit. `low` quality uses the last three, and all the others the first.
 PIXEL_LIT: Switches = ()
 VERTEX_LIT: Switches = ("VERTEX_LIT",)
@@ -36,7 +37,9 @@ class Variant(NamedTuple):
 
     @property
     def used_at_low_quality(self) -> bool:
-        return "VERTEX_LIT" in self.switches if self.name == "terrain" else self.name != "shadow"
+        if self.name == "terrain":
+            return "VERTEX_LIT" in self.switches
+        return self.name != "shadow" and "DETAILED" not in self.switches
 
 
 def terrain_variant(
@@ -55,6 +58,10 @@ def piece_variant(draw_pass: int, view: str, low_quality: bool) -> Variant:
     )
 
 
+def fire_variant(particle: Switches, low_quality: bool) -> Variant:
+    return Variant("fire", particle + ("DETAILED",) * (not low_quality))
+
+
 @cache
 def all_variants() -> frozenset[Variant]:
     either = (False, True)
@@ -65,7 +72,7 @@ def all_variants() -> frozenset[Variant]:
             *itertools.starmap(piece_variant, itertools.product(_PASS_SWITCHES, VIEWS, either)),
             *(Variant("sky", switches, view) for switches in ((), ("NIGHT",)) for view in VIEWS),
             *(Variant("sun", (), view) for view in VIEWS),
-            *(Variant("fire", switches) for switches in ((), ("SMOKE",), ("SPARKS",))),
+            *itertools.starmap(fire_variant, itertools.product(FIRE_PARTICLES, either)),
             *map(Variant, ("flat", "ghost", "panel", "particles", "shadow")),
         )
     )

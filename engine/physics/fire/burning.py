@@ -1,6 +1,6 @@
 """The fires that are burning: which cells are awake, and whose turn it is.
 
-Each burning chunk has a turn three times a second, and the turns are spread over the ticks. With
+Each burning chunk has a turn twice a second, and the turns are spread over the ticks. With
 more chunks than the budget, each waits longer, so the fire slows down and is otherwise the same.
 """
 
@@ -26,9 +26,9 @@ from engine.physics.parts import DIRECTIONS, FACES, HERE
 from engine.physics.pool import Copies, around
 from engine.physics.surveys import Surveys, Trial
 
-_SLOTS_A_CHUNK = 8  # of the pool, for each chunk of the budget
+_SLOTS_A_CHUNK = 12  # of the pool, for each chunk of the budget
 # What is burnt through goes in one round of this many: each time costs a search for what it held.
-_ROUNDS_TO_A_CLEARING = 3
+_ROUNDS_TO_A_CLEARING = 2
 _SEARCH_S = 0.0015  # kept back from a tick for that, for each chunk
 # By the way to a neighbouring chunk: its layer that touches this one, and that layer's place in
 # a padded chunk.

@@ -33,7 +33,7 @@ from engine.physics.fire.turn import (
 )
 from engine.physics.pool import CELL, CELLS, cell_of, index_of
 
-_COOLING = 6  # of fuel, in a turn
+_COOLING = 10  # of fuel, in a turn
 _QUENCH = 6  # voxels: how far into a fire water puts it out
 _EMBERS_TO_AN_ASH, _ASH_DRIFT = 6, 8
 _NEAREST, _FARTHEST = 1 - CHUNK, 2 * CHUNK - 2  # of the voxels whose neighbours are all at hand

@@ -40,7 +40,7 @@ from engine.physics.fire.turn import (
 )
 from engine.physics.pool import CELL, cell_of, index_of
 
-_TOUCH_HEAT, _FLAME_HEAT = 120, 110
+_TOUCH_HEAT, _FLAME_HEAT = 180, 165
 _BELOW, _BESIDE = (-(-reach // CELL) * CELL for reach in (FLAME_UP, FLAME_ASIDE))
 _LEAVES_IN_A_FLAME = 8  # so many voxels of leaves give the heat of one of wood
 

@@ -11,7 +11,7 @@ from engine.content.table import LEAVES, LIQUID, SOLID, block_table
 from engine.core.coords import VOXELS_PER_M
 from engine.core.voxel import Array, look_of
 
-TURN_S = 1 / 3  # between the turns of one chunk
+TURN_S = 0.5  # between the turns of one chunk
 HOTTEST = 255  # the temperature at which fuel catches or melts, and at which an ember starts
 ALL = 256  # as a share
 
