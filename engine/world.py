@@ -26,7 +26,7 @@ from engine.editing.shapes import Box, Shape, whole_number, whole_point
 from engine.formats.export import MOST_ARRAY_VOXELS, export_box
 from engine.formats.vox.reader import read_vox
 from engine.physics.budgets import PhysicsBudgets
-from engine.physics.fire.ignition import Ignite, lit_around
+from engine.physics.fire.ignition import Ignite
 from engine.physics.simulation import SWITCH, Physics
 from engine.state.cells import Cells
 from engine.state.world_state import WorldState
@@ -189,7 +189,7 @@ class World:
         """Set fire to what can burn within four voxels of a point. False if nothing there can."""
         point = whole_point(point, "point")
         check_box(point, shifted(point, (1, 1, 1)), 1, "this point")
-        edit = Edit(lit_around(point), Ignite())
+        edit = Ignite(point).as_edit()
 
         def light(progress: Progress) -> bool:
             if not self._simulation().switched_on:

@@ -17,7 +17,7 @@ void main() {
     float billow = textureLod(noise, spot * 0.07 + vec2(seed * 17.0, seed * 5.0 - age * 0.06), 1.0).r;
     color = vec4(tint * (1.25 - 0.5 * billow), 1.0) * added.a * smoothstep(0.0, 0.9, inside * (2.6 * billow - 0.35));
 #else
-    color = vec4(tint, 1.0) * added.a * inside * inside * 1.25;
+    color = vec4(tint, 1.0) * added.a * inside * (0.7 + 0.8 * inside);
 #endif
 #elif defined(SPARKS)
     color = vec4(1.0, 0.85 - 0.6 * age, 0.4 - 0.4 * age, 0.6) * added.a * min(3.0 - 3.0 * age, 1.0);

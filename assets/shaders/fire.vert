@@ -21,8 +21,8 @@ void main() {
     vec3 middle = birth.xyz, aside = vec3(corner.z, 0.0, corner.w);
 #if defined(SMOKE)
     float risen = (34.0 + 0.3 * size) * seconds * (1.0 - 0.25 * age);
-    middle += vec3(0.0, 0.5 * size + risen, 0.0) + (BREEZE * (0.3 + 1.4 * age) + 0.13 * aside) * risen;
-    vec2 half_size = vec2(size * (0.4 + 1.15 * age) + 14.0 * age * sign(size));
+    middle += vec3(0.0, 0.9 * size + risen, 0.0) + (BREEZE * (0.3 + 1.4 * age) + 0.13 * aside) * risen;
+    vec2 half_size = vec2(size * (0.45 + 0.7 * age) + 12.0 * age * sign(size));
 #elif defined(SPARKS)
     vec3 swirl = sin(seconds * (3.0 + corner.zwz) + extent.z * vec3(40.0, 0.0, 90.0));
     middle += (vec3(0.0, 1.0, 0.0) + 0.4 * aside + BREEZE * age) * (25.0 + size) * seconds + 7.0 * age * swirl;

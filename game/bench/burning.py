@@ -6,8 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from engine import Box, World
-from engine.editing.modes import Edit
-from engine.physics.fire.ignition import Ignite, lit_around
+from engine.physics.fire.ignition import Ignite
 from engine.physics.warm_up import load_fire_kernels, load_moving_kernels, load_waking_kernels
 from game.bench import route
 from game.bench.falling import hover
@@ -64,7 +63,7 @@ def ticks_and_frames(options: Options, window: bool = False) -> tuple[float, flo
         before = _frame_rate(pilot, 4 * options.scale)
         ticks_s: list[float] = []
         pilot.physics.runner.tick_times_s = ticks_s
-        pilot.session.editor.edit([Edit(lit_around(voxel), Ignite()) for voxel in LIT_AT])
+        pilot.session.editor.edit([Ignite(voxel).as_edit() for voxel in LIT_AT])
         pilot.until(lambda: bool(ticks_s))
         burning = _frame_rate(pilot, _BURNING_S * options.scale)
         pilot.session.toolbox.undo()

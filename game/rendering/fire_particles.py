@@ -38,7 +38,7 @@ class Style(NamedTuple):
 
 # In the order that they are drawn.
 STYLES = (
-    Style(SMOKE, most=200, life_s=5.0, density=1.3, crowding=0, size=0.9, overdraw=1.6),
+    Style(SMOKE, most=200, life_s=4.0, density=1.3, crowding=0, size=0.9, overdraw=1.6),
     Style(FLAMES, most=1400, life_s=0.75, density=5.0, crowding=1, size=1.0, overdraw=16.0),
     Style(SPARKS, most=320, life_s=1.8, density=1.0, crowding=0, size=1.0, overdraw=np.inf),
 )

@@ -1,10 +1,21 @@
 """The torch: it sets fire to what it points at."""
 
-from engine.editing.modes import Edit
-from engine.physics.fire.ignition import Ignite, can_burn, lit_around
+import numpy as np
+
+from engine.core.boxes import size_of
+from engine.core.coords import Int3, int3, split_box
+from engine.core.voxel import Array
+from engine.physics.fire.ignition import Ignite
 from engine.physics.simulation import SWITCH
+from game.tools.aim import Aim
 from game.tools.context import ToolAction
 from game.tools.tool import Preview, Tool
+
+
+def _flame_at(aim: Aim) -> Ignite:
+    """In front of the face, so that it lights nothing behind a thin wall."""
+    face = aim.face
+    return Ignite(int3(n + face.outward * (axis == face.axis) for axis, n in enumerate(aim.voxel)))
 
 
 class TorchTool(Tool):
@@ -16,16 +27,23 @@ class TorchTool(Tool):
         return True
 
     def press(self, action: ToolAction) -> None:
-        context = self.context
         if not self.aim:
             return
-        ball = lit_around(self.aim.voxel)
+        context, flame = self.context, _flame_at(self.aim)
         if context.editor.state.meta.get(SWITCH) is not True:
             context.say("Nothing burns with physics off. Its switch is in the menu")
-        elif not can_burn(ball, context.voxels.chunk):
+        elif not flame.reached(self._loaded).any():
             context.say("Nothing there can burn")
         else:
-            context.apply([Edit(ball, Ignite())], "ignite")
+            context.apply([flame.as_edit()], "ignite")
 
     def preview(self) -> Preview:
-        return Preview(alters=lit_around(self.aim.voxel)) if self.aim else Preview()
+        return Preview(alters=_flame_at(self.aim).ball) if self.aim else Preview()
+
+    def _loaded(self, lo: Int3, hi: Int3) -> Array:
+        """A box of voxels, with air for any that are not loaded."""
+        box = np.zeros(size_of(lo, hi), np.uint32)
+        for key, inside, outside in split_box(lo, hi):
+            if (chunk := self.context.voxels.chunk(key)) is not None:
+                box[outside] = chunk[inside]
+        return box

@@ -31,6 +31,9 @@ TABLE = (ASSETS / "blocks.toml").read_text()
         ),
         ('id = 99\ntexture = "stone"\nlight = 2', "light must be"),
         ('id = 99\ntexture = "stone"\nfrom_afar = "mist"', "names no block"),
+        ('id = 99\ntexture = "stone"\nburns_as = "smoke"', "burns_as names no block"),
+        ('id = 99\ntexture = "stone"\nburns_as = "log"', "itself burns or melts"),
+        ('id = 99\ntexture = "stone"\nburns_as = "ember"\nmelts_to = "water"', "not both"),
     ],
 )
 def test_a_mistake_names_the_block_and_the_cause(tmp_path, entry, cause):

@@ -34,6 +34,7 @@ from engine.physics.fire.turn import (
 from engine.physics.pool import CELL, CELLS, cell_of, index_of
 
 _COOLING = 10  # of fuel, in a turn
+_FLOOR_CHARRING = 3  # so many times as much char is left on a floor, which draws the heat
 _QUENCH = 6  # voxels: how far into a fire water puts it out
 _EMBERS_TO_AN_ASH, _ASH_DRIFT = 6, 8
 _NEAREST, _FARTHEST = 1 - CHUNK, 2 * CHUNK - 2  # of the voxels whose neighbours are all at hand
@@ -65,8 +66,17 @@ def _remove(turn: Turn, x: int, y: int, z: int) -> None:
 
 
 @helper
+def _is_on_lasting_floor(turn: Turn, x: int, y: int, z: int) -> bool:
+    """One that will not burn or crumble from under it."""
+    floor = kind_at(turn, x, y - 1, z)
+    is_ground = turn.pool.generated[at(index_of(turn.slots, x, y - 1, z))] != AIR
+    lasts = not floor & (EMBER if is_ground else CRUMBLES)
+    return lasts and role_at(turn, x, y - 1, z) & RIGID != 0
+
+
+@helper
 def _shed(turn: Turn, x: int, y: int, z: int, ember: int, chance: int) -> None:
-    """Now and then a flake of ash drifts down, and settles if a floor that will last is near."""
+    """Now and then a flake of ash drifts down, and settles if a floor is near."""
     ash = turn.rules.shed[at(ember)]
     if ash == AIR or chance % _EMBERS_TO_AN_ASH or not 0 <= x | z < CHUNK:
         return
@@ -78,11 +88,7 @@ def _shed(turn: Turn, x: int, y: int, z: int, ember: int, chance: int) -> None:
         x, z = i, k
     while y > _NEAREST and voxel_at(turn, x, y - 1, z) == AIR:
         y -= 1
-    floor = kind_at(turn, x, y - 1, z)
-    is_ground = turn.pool.generated[at(index_of(turn.slots, x, y - 1, z))] != AIR
-    if role_at(turn, x, y - 1, z) & RIGID and (
-        not floor & CRUMBLES or (is_ground and not floor & EMBER)
-    ):
+    if _is_on_lasting_floor(turn, x, y, z):
         put(turn, x, y, z, ash, ASHEN)
 
 
@@ -132,7 +138,8 @@ def _burn(turn: Turn, x: int, y: int, z: int, voxel: int, seed: int, clearing: b
         put(turn, x, y, z, at_temperature(voxel, max(temperature_of(voxel) - loss, 1)), 0)
         _sample(turn, x, y, z, fuel)
         return False
-    if noise_at(turn, x, y, z, 1) < rules.charring[at(fuel)]:
+    chilled = _FLOOR_CHARRING if _is_on_lasting_floor(turn, x, y, z) else 1
+    if noise_at(turn, x, y, z, 1) < rules.charring[at(fuel)] * chilled:
         _cool(turn, x, y, z, ember)
         return False
     _remove(turn, x, y, z)
