@@ -31,6 +31,11 @@ class Fade:
         return drawn if as_one or not self.fading else 0
 
     def fade_to(self, octants: int, now: float) -> None:
+        if self.fading:
+            # A fade that is reversed in the frame that began it is called off. Otherwise it would
+            # be fading both ways at once, and draw nothing.
+            begun = sum(1 << n for n in range(8) if now in (self.times[n], self.times[8 + n]))
+            self.jump_to(self.shown ^ (begun & (self.shown ^ octants)))
         self.fading |= self._turn_to(octants, now)
         self.ends = now + FADE_S
 
