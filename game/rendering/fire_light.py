@@ -13,7 +13,7 @@ from game.rendering.shaders import Uniforms
 
 _POWER = 9.0  # for each voxel of the height of a source of strength 1
 _FAINTEST = 5.0
-_EASING = 0.3  # the share of the way that a light changes at each `follow`
+_EASING = 0.4  # the share of the way that a light changes at each `follow`
 
 
 class FireLight:

@@ -12,7 +12,7 @@ from game.rendering.fire_light import FireLight
 from game.rendering.fire_particles import STYLES, FireParticles, Sources
 from game.rendering.shaders import Uniforms
 
-_BATCH_S = 0.1
+_BATCH_S = 0.2
 _LONGEST_GAP_S = 3.0  # between frames. After a longer one, fires appear as if they had been there
 _HEARD_IN_FULL_M = 2.0
 
