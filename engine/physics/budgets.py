@@ -19,7 +19,7 @@ class PhysicsBudgets(Validated):
         1536, "Columns of chunks that moving water may be in or beside", within=(16, 16_384)
     )
     fire_chunks: int = checked(
-        64, "Chunks that burn at full speed; with more, fire slows down", within=(1, 1024)
+        48, "Chunks that burn at full speed; with more, fire slows down", within=(1, 1024)
     )
     reach_m: float = checked(
         150.0, "Whatever is farther from the player waits for them", within=(10, 500)

@@ -108,6 +108,14 @@ def load_water_kernels() -> None:
             mesh_water(sheets, streams, drops, (0, 0, 0))
 
 
+_LOADS = load_waking_kernels, load_moving_kernels, load_water_kernels, load_fire_kernels
+
+
+def load_all_kernels() -> None:
+    for load in _LOADS:
+        load()
+
+
 def _all_compiled() -> bool:
     return is_compiled(stamp_box, grains.wake_around, heat.spread_heat, write_quads)
 
@@ -139,12 +147,7 @@ class Loader:
     def _load(self) -> None:
         if self._compiler:
             self._compiler.join()
-        for load in (
-            load_waking_kernels,
-            load_moving_kernels,
-            load_fire_kernels,
-            load_water_kernels,
-        ):
+        for load in _LOADS:
             if not self._closing and _all_compiled():
                 load()
 
@@ -153,10 +156,7 @@ def _compile() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the game ends it
     threading.Thread(target=_end_with_the_game, daemon=True).start()
     psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 15))
-    load_waking_kernels()
-    load_moving_kernels()
-    load_fire_kernels()
-    load_water_kernels()
+    load_all_kernels()
 
 
 def _end_with_the_game() -> None:

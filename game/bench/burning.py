@@ -1,19 +1,17 @@
 """Fire: what a burning cottage costs the tick and the frame."""
 
-import time
 from pathlib import Path
 
 import numpy as np
 
 from engine import Box, World
-from engine.editing.modes import Edit
-from engine.physics.fire.ignition import Ignite, lit_around
-from engine.physics.warm_up import load_fire_kernels, load_moving_kernels, load_waking_kernels
+from engine.physics.fire.ignition import Ignite
+from engine.physics.warm_up import load_all_kernels
 from game.bench import route
-from game.bench.falling import hover
 from game.bench.figures import Figure
+from game.bench.motion import Costs, during_and_undone, hover, tick_figures
 from game.bench.options import Options
-from game.bench.pilot import Pilot, piloting
+from game.bench.pilot import piloting
 from game.bench.processes import apart, in_window
 
 WIDTH, HEIGHT, DEPTH, WALL = 250, 120, 200, 4  # voxels: 5 × 2.4 × 4 m
@@ -39,48 +37,21 @@ def build_cottage(world: World) -> None:
 
 
 def _world(folder: Path) -> Path:
-    for load in (load_waking_kernels, load_moving_kernels, load_fire_kernels):
-        load()
+    load_all_kernels()
     with World.create(folder, route.SEED, "flat") as world:
         build_cottage(world)
         world.physics = True
     return folder
 
 
-def _frame_rate(pilot: Pilot, seconds: float) -> float:
-    pilot.cpu_ms, began = [], time.perf_counter()
-    pilot.run(seconds)
-    return len(pilot.cpu_ms) / (time.perf_counter() - began)
-
-
-def ticks_and_frames(options: Options, window: bool = False) -> tuple[float, float]:
-    """The p99 of a tick's CPU time in ms, and the frame rate during the fire over that at rest.
-
-    The rate at rest is the mean of those before the fire, and after it has been undone.
-    """
+def ticks_and_frames(options: Options, window: bool = False) -> Costs:
     folder = _world(options.scratch / f"cottage {window}")
     with piloting(folder, options, window, eye := (-60, 90, -300)) as pilot:
         hover(pilot, eye, (WIDTH // 2, 90, DEPTH // 2))
-        before = _frame_rate(pilot, 4 * options.scale)
-        ticks_s: list[float] = []
-        pilot.physics.runner.tick_times_s = ticks_s
-        pilot.session.editor.edit([Edit(lit_around(voxel), Ignite()) for voxel in LIT_AT])
-        pilot.until(lambda: bool(ticks_s))
-        burning = _frame_rate(pilot, _BURNING_S * options.scale)
-        pilot.session.toolbox.undo()
-        pilot.until(lambda: pilot.physics.physics.at_rest and not pilot.session.scene.fires)
-        pilot.settle()
-        after = _frame_rate(pilot, 4 * options.scale)
-    return 1000 * float(np.percentile(ticks_s, 99)), 2 * burning / (before + after)
+        edits = [Ignite(voxel).as_edit() for voxel in LIT_AT]
+        return during_and_undone(pilot, edits, _BURNING_S, options.scale)
 
 
 def measure(options: Options) -> list[Figure]:
-    drawn = in_window("burning.ticks_and_frames", options, True) or (None, None)
-    undrawn = apart("burning.ticks_and_frames", options)
-    figures, name = [], "a cottage on fire"
-    for (tick_ms, frames), how in ((drawn, ""), (undrawn, ", with drawing off")):
-        figures += [
-            Figure(f"A tick with {name}, p99{how}", tick_ms, "ms", at_most=8),
-            Figure(f"Frame rate with {name}, over that at rest{how}", frames, "x", at_least=0.75),
-        ]
-    return figures
+    drawn = in_window("burning.ticks_and_frames", options, True)
+    return tick_figures("a cottage on fire", drawn, apart("burning.ticks_and_frames", options))

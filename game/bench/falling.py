@@ -1,21 +1,19 @@
 """Physics: how soon a cut tree moves, and what ticks cost, in a real window."""
 
 import time
-from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-
-import numpy as np
 
 from engine import Box, Sphere, World
 from engine.core.coords import shifted
-from engine.core.viewpoint import Viewpoint
 from engine.editing.modes import Dig, Edit, Fill
-from engine.physics.warm_up import load_moving_kernels, load_waking_kernels
+from engine.physics.warm_up import load_all_kernels
 from engine.terrain.materials import SAND
 from game.bench import route
 from game.bench.figures import Figure, ratio
+from game.bench.motion import Costs, costs_of, hover, tick_figures
 from game.bench.options import Options
-from game.bench.pilot import Pilot, piloting
+from game.bench.pilot import piloting
 from game.bench.processes import apart, in_window
 
 _BALLS_CUT = Box((0, 0, 0), (300, 38, 300))
@@ -23,8 +21,7 @@ _BALLS_CUT = Box((0, 0, 0), (300, 38, 300))
 
 def _world(folder: Path, terrain: str, physics: bool = True, balls: int = 0) -> Path:
     """Each ball is 40 cm of wood on a stalk, which `_BALLS_CUT` takes."""
-    load_waking_kernels()
-    load_moving_kernels()
+    load_all_kernels()
     with World.create(folder, route.SEED, terrain) as world:
         for n in range(balls):
             x, y, z = n % 10 * 30 + 15, 48 + n % 7 * 8, n // 10 * 30 + 15
@@ -32,13 +29,6 @@ def _world(folder: Path, terrain: str, physics: bool = True, balls: int = 0) -> 
             world.fill(Sphere((x + 0.5, y, z + 0.5), 10), "planks")
         world.physics = physics
     return folder
-
-
-def hover(pilot: Pilot, eye: tuple[int, int, int], target: tuple[int, int, int]) -> None:
-    view, player = Viewpoint.towards(eye, target), pilot.player
-    player.character.flying, player.yaw, player.pitch = True, view.yaw, view.pitch
-    player.character.put_eye_at(eye)
-    pilot.settle()
 
 
 def seconds_to_move(options: Options, aimed: bool, window: bool = False) -> float:
@@ -56,31 +46,15 @@ def seconds_to_move(options: Options, aimed: bool, window: bool = False) -> floa
         return pilot.until(lambda: pilot.session.scene.pieces.any_moved)
 
 
-def ticks_and_frames(options: Options, what: str, window: bool = False) -> tuple[float, float]:
-    """The p99 of a tick's CPU time in ms, and the frame rate in motion over that at rest.
-
-    The rate at rest is the mean of those before and after, since the scene itself changes.
-    """
+def ticks_and_frames(options: Options, what: str, window: bool = False) -> Costs:
     balls, side = options.count(100) * (what == "pieces"), max(round(50 * options.scale), 8)
     folder = _world(options.scratch / f"{what} {window}", "flat", balls=balls)
     heap = Box((125, 0, 125), (125 + side, side, 125 + side))
     with piloting(folder, options, window, eye := (150, 110, -60)) as pilot:
         hover(pilot, eye, (150, 20, 150))
-        live = pilot.physics
-
-        def frame_rate(run: Callable[[], object]) -> float:
-            pilot.cpu_ms, began = [], time.perf_counter()
-            run()
-            return len(pilot.cpu_ms) / (time.perf_counter() - began)
-
-        before = frame_rate(lambda: pilot.run(2 * options.scale))
-        ticks_s: list[float] = []
-        live.runner.tick_times_s = ticks_s
-        pilot.session.editor.edit([Edit(_BALLS_CUT, Dig()) if balls else Edit(heap, Fill(SAND))])
-        moving = frame_rate(lambda: pilot.until(lambda: bool(ticks_s) and live.physics.at_rest))
-        pilot.settle()
-        after = frame_rate(lambda: pilot.run(2 * options.scale))
-    return 1000 * float(np.percentile(ticks_s, 99)), 2 * moving / (before + after)
+        edit = Edit(_BALLS_CUT, Dig()) if balls else Edit(heap, Fill(SAND))
+        to_rest = partial(pilot.until, lambda: pilot.physics.physics.at_rest)
+        return costs_of(pilot, [edit], to_rest, lambda: None, 2 * options.scale)
 
 
 def cpu_at_rest(options: Options) -> float:
@@ -115,15 +89,8 @@ def measure(options: Options) -> list[Figure]:
         figures.append(Figure(name, drawn, "s", at_most=0.3))
         figures.append(Figure(f"{name}, with drawing off", undrawn, "s", at_most=0.3))
     for what, name in (("pieces", "100 pieces"), ("sand", "a 1 m³ sand slump")):
-        drawn = in_window("falling.ticks_and_frames", options, what, True) or (None, None)
-        undrawn = apart("falling.ticks_and_frames", options, what)
-        for (tick_ms, frames), how in ((drawn, ""), (undrawn, ", with drawing off")):
-            figures += [
-                Figure(f"A tick with {name}, p99{how}", tick_ms, "ms", at_most=8),
-                Figure(
-                    f"Frame rate with {name}, over that at rest{how}", frames, "x", at_least=0.75
-                ),
-            ]
+        costs = in_window("falling.ticks_and_frames", options, what, True)
+        figures += tick_figures(name, costs, apart("falling.ticks_and_frames", options, what))
     few = options.count(10)
     _, little, much = (_cpu_to_rest_s(options, balls) for balls in (few + 1, few, 10 * few))
     return [

@@ -178,6 +178,11 @@ def push_aside(patches: Array, drop: Any, above: float) -> None:
                 nearest, least = n, squared
     if nearest >= 0:
         patch = patches[nearest]
+        share = signed(drop.volume)
+        if not is_held(patch):
+            share = min(share, _LEAST_RISE * FULL * patch.area)
+        _add(patch, share)
+        drop.volume = signed(drop.volume) - share
         drop.x, drop.y, drop.z = patch.x + 0.5, level_of(patch) + STEPS - 1, patch.z + 0.5
     else:
         drop.y, drop.volume = above, signed(drop.volume) * (above < WORLD_HI[1])

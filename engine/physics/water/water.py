@@ -44,6 +44,8 @@ from engine.storage.records import Motion
 _TURNS_BETWEEN_LOOKS = 15  # for water that has come to rest
 _RESERVE = 1.25  # of the budget of stacks, so that an edit still wakes water during a flood
 _MOST_PUSHED_A_TURN = 16
+_FEW_VOXELS = 512
+_TICKS_BETWEEN_SCANS = 10  # of a stack that keeps changing
 
 _Task = Callable[[], object]
 
@@ -66,8 +68,9 @@ class Water:
         places = _by_stack(sheets["x"], sheets["z"])
         self._unloaded = {place: sheets[chosen] for place, chosen in places.items()}
         self._stale: dict[Place, None] = {}  # stacks whose voxels have changed since their scan
+        self._scanned_at: dict[Place, int] = {}  # for those that were stale lately: the tick
         self._written: dict[Key, Chunk] = {}  # by our last tick, which leaves no stack stale
-        self._turns, self._first_kind, self._settled = 0, 0, False
+        self._turns, self._ticks, self._settled = 0, 0, False
         self.read_disturbances(motion)
 
     def read_disturbances(self, motion: Mapping[str, bytes]) -> None:
@@ -135,7 +138,9 @@ class Water:
     def step(self, trial: Trial, flows: bool, deadline: float) -> bool:
         """Keep up with the world and, if it `flows`, move on by a turn. True if any settled."""
         network, self._settled = self._network, False
-        network.trial = trial
+        network.trial, self._ticks = trial, self._ticks + 1
+        lately = self._ticks - _TICKS_BETWEEN_SCANS
+        self._scanned_at = {place: at for place, at in self._scanned_at.items() if at > lately}
         if flows:
             springs_run = len(network.stacks) < self._budgets.water_stacks
             network.tidy()
@@ -144,13 +149,13 @@ class Water:
             self._turns += 1
             self._move_drops()
         done, caught_up = False, True
-        for task in self._tasks(trial):
+        for task in self._tasks():
             if done and time.perf_counter() > deadline:
                 caught_up = False
                 break
             task()
             done = True
-        if caught_up and self._turns >= _TURNS_BETWEEN_LOOKS:
+        if caught_up and not self._stale and self._turns >= _TURNS_BETWEEN_LOOKS:
             network.tidy()
             settle_calm_water(network.patches, network.pipes)
             self._drop_idle_stacks()
@@ -162,22 +167,23 @@ class Water:
     def set_down(self, trial: Trial) -> None:
         """Write all the moving water back where it is, and leave it stirred, so that it goes on."""
         self.load(math.inf)
+        self._network.trial = trial
         for place in list(self._stale):
             self._refresh(place)
         sheets, stirs = reports.rows_of(self._network.patches, self._network.pipes[:0])[0], []
         for place, chosen in _by_stack(sheets["x"], sheets["z"]).items():
-            self._wake(place, trial)
+            self._wake(place)
             stack = self._network.stacks[place]
             patches, (x, z) = self._network.patches_of(stack), np.multiply(place, CHUNK)
             patches["state"][patches["volume"] > 0] = SETTLING
-            self._settle(place, trial)
+            self._settle(place)
             floors = sheets["floor"][chosen]
             stirs.append(((x, floors.min(), z), (x + CHUNK, floors.max() + SQUARE, z + CHUNK)))
         self._add_stirs(np.array(stirs, STIR))
         self._network = Network(self._surveys)
         self._report(trial)
 
-    def _tasks(self, trial: Trial) -> Iterator[_Task]:
+    def _tasks(self) -> Iterator[_Task]:
         """Each kind by turns, so that none starves."""
         network = self._network
         needs = reports.needs_of(network.patches, len(network.stacks))
@@ -187,20 +193,24 @@ class Water:
             for place in (around((x, z)) if tasks & reports.TO_SCAN else ())
             if self._lacks(place, lo, hi) and (place in network.stacks or self._has_room(1))
         )
+        stale, stirs = list(self._stale), [(key, (key[1], key[3])) for key in self._stirs]
+        woken, settling = (
+            [(x, z) for x, z, tasks, *_ in needs if tasks & task]
+            for task in (reports.TO_WAKE, reports.TO_SETTLE)
+        )
+        ready, has_room = self._is_ready, partial(self._has_room, _RESERVE)
         kinds: list[Iterator[_Task]] = [
-            (partial(self._refresh, place) for place in list(self._stale)),
-            (partial(self._stir, key) for key in list(self._stirs) if self._has_room(_RESERVE)),
+            (partial(self._refresh, place) for place in stale if ready(place)),
+            (partial(self._stir, key) for key, place in stirs if ready(place) and has_room()),
             scans,
-            (partial(self._wake, (x, z), trial) for x, z, t, *_ in needs if t & reports.TO_WAKE),
-            (
-                partial(self._settle, (x, z), trial)
-                for x, z, t, *_ in needs
-                if t & reports.TO_SETTLE
-            ),
+            (partial(self._wake, place) for place in woken if ready(place)),
+            (partial(self._settle, place) for place in settling if ready(place)),
         ]
-        self._first_kind = (self._first_kind + 1) % len(kinds)
-        turns = zip_longest(*kinds[self._first_kind :], *kinds[: self._first_kind])
+        turns = zip_longest(*kinds[self._ticks % len(kinds) :], *kinds[: self._ticks % len(kinds)])
         return filter(None, chain.from_iterable(turns))
+
+    def _is_ready(self, place: Place) -> bool:
+        return not (place in self._stale and place in self._scanned_at)
 
     def _lacks(self, place: Place, lo: float, hi: float) -> bool:
         stack = self._network.stacks.get(place)
@@ -209,6 +219,8 @@ class Water:
     def _refresh(self, place: Place) -> Stack:
         if place in self._stale:
             self._cover(place, math.inf, -math.inf)
+            self._scanned_at[place] = self._ticks
+            self._wake(place)  # what was awake before, while the stack is sure to be fresh
         return self._network.stacks[place]
 
     def _has_room(self, share: float) -> bool:
@@ -226,6 +238,8 @@ class Water:
         if sheets is not None and len(sheets):
             left = np.zeros(len(sheets), np.int64)
             transfer.pour_back(stack.gaps, network.patches_of(stack), sheets, left)
+            if left.sum() < _FEW_VOXELS * FULL:  # or sliding sand would make thousands of drops
+                left = left.sum() * (np.arange(len(left)) == left.argmax())
             lost = sheets[left > 0]
             middle = lost["x"] + SQUARE / 2, lost["floor"] + lost["depth"], lost["z"] + SQUARE / 2
             self._add_drops(middle, PUSHED_WIDTH, left[left > 0])
@@ -250,6 +264,7 @@ class Water:
                 self._cover(place, lo[1], hi[1])
         stack = self._refresh((key[1], key[3]))
         transfer.stir(stack.gaps, self._network.patches_of(stack), lo, hi)
+        self._wake(stack.place)
 
     def _move_drops(self) -> None:
         if not len(self._drops):
@@ -272,16 +287,18 @@ class Water:
                 transfer.push_aside(network.patches, drops[n], stuck[n])
         self._drops = drops[drops["volume"] > 0]
 
-    def _wake(self, place: Place, trial: Trial) -> None:
+    def _wake(self, place: Place) -> None:
         """Lift the water of a stack's wanted patches. The sea is topped up instead."""
         network, stack = self._network, self._refresh(place)
+        if not network.patches_of(stack)["wanted"].any():
+            return
         transfer.want_joined(network.patches, network.pipes, stack.first, stack.end)
         patches, gaps = network.patches_of(stack), stack.gaps
         wanted, seas = patches["wanted"].copy(), patches["sea"][gaps["patch"]].astype(np.int64)
         fills = np.where(seas == NO_SEA, 0, (seas - gaps["floor"]) * FULL)
         differs = (fills != gaps["water"]) | patches["hanging"][gaps["patch"]]
         chosen = wanted[gaps["patch"]] & (gaps["roof"] > gaps["floor"]) & differs
-        taken = self._rewrite(stack, np.where(chosen, fills, -1), trial)
+        taken = self._rewrite(stack, np.where(chosen, fills, -1))
         patches["volume"] += taken["pooled"] * (patches["sea"] == NO_SEA)
         for name, value in {"state": AWAKE, "wanted": 0, "still": 0, "hanging": 0}.items():
             patches[name][wanted] = value
@@ -292,22 +309,22 @@ class Water:
                 middle, np.minimum(columns["area"] ** 0.5, np.cbrt(volumes / FULL)), volumes
             )
 
-    def _settle(self, place: Place, trial: Trial) -> None:
+    def _settle(self, place: Place) -> None:
         stack = self._refresh(place)
         patches, fills = self._network.patches_of(stack), np.full(len(stack.gaps), -1)
         chosen = np.flatnonzero(patches["state"] == SETTLING)
         transfer.share_out(stack.gaps, patches, chosen, np.empty(65, np.int64), fills)
-        self._rewrite(stack, fills, trial)
+        self._rewrite(stack, fills)
         self._settled = True
         if len(over := patches[(patches["state"] == ASLEEP) & (patches["volume"] > 0)]):
             middle = over["x"] + 0.5, over["roof"], over["z"] + 0.5
             self._add_drops(middle, PUSHED_WIDTH, over["volume"])
             patches["volume"][patches["state"] == ASLEEP] = 0
 
-    def _rewrite(self, stack: Stack, fills: Array, trial: Trial) -> Array:
+    def _rewrite(self, stack: Stack, fills: Array) -> Array:
         """Give some gaps new water, as `rewrite` does. Returns what was TAKEN from each patch."""
         gaps, table, (x, z) = stack.gaps, block_table(), stack.place
-        taken = np.zeros(stack.end - stack.first, TAKEN)
+        taken, trial = np.zeros(stack.end - stack.first, TAKEN), self._network.trial
         if not (chosen := fills >= 0).any():
             return taken
         floors = gaps["floor"][fills > 0]
