@@ -282,9 +282,9 @@ class Water:
         for place, chosen in ready.items():
             stack = network.stacks[place]
             transfer.move_drops(stack.gaps, network.patches_of(stack), drops, chosen, stuck)
-        if not (len(self._stirs) and self._has_room(_RESERVE)):  # those may find it some room
-            for n in np.flatnonzero(~np.isnan(stuck))[:_MOST_PUSHED_A_TURN].tolist():
-                transfer.push_aside(network.patches, drops[n], stuck[n])
+        may_rise = not (self._stirs and self._has_room(_RESERVE))  # those may yet find it room
+        for n in np.flatnonzero(~np.isnan(stuck))[:_MOST_PUSHED_A_TURN].tolist():
+            transfer.push_aside(network.patches, drops[n], stuck[n] if may_rise else drops[n]["y"])
         self._drops = drops[drops["volume"] > 0]
 
     def _wake(self, place: Place) -> None:
