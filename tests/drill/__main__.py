@@ -1,7 +1,8 @@
 """The checks that are too long for the quick suite: python -m tests.drill [PART ...]
 
-The parts are limits, kills, falls, soak and platforms. With none named, all are run. `platforms`
-stands for windows, wayland, opengl and arm64, and `windows` for windows-tests and windows-play.
+The parts are limits, kills, falls, floods, soak and platforms. With none named, all are run. `soak`
+stands for soak-edits and soak-physics, `platforms` for windows, wayland, opengl and arm64, and
+`windows` for windows-tests and windows-play.
 """
 
 import signal
@@ -11,12 +12,14 @@ import time
 import traceback
 from pathlib import Path
 
-from tests.drill.falls import falls
 from tests.drill.kills import kills
 from tests.drill.limits import limits
+from tests.drill.live_soak import live_soak
+from tests.drill.motion import kills_in_motion
 from tests.drill.platforms import arm64, opengl, wayland, windows
 from tests.drill.platforms.tools import Missing, need_display
 from tests.drill.soak import soak
+from tests.support import falling, flooding
 from tests.support.window import virtual_display
 
 
@@ -33,8 +36,10 @@ def on_a_display(part, *arguments):
 PARTS = {
     "limits": limits,
     "kills": on_a_display(kills, 200),
-    "falls": on_a_display(falls, 6),
-    "soak": on_a_display(soak, 20),
+    "falls": on_a_display(kills_in_motion, falling, 6),
+    "floods": on_a_display(kills_in_motion, flooding, 6),
+    "soak-edits": on_a_display(soak, 20),
+    "soak-physics": on_a_display(live_soak, 20),
     "windows-tests": windows.engine_tests,
     "windows-play": windows.play,
     "wayland": wayland.mouse_look,
@@ -42,7 +47,11 @@ PARTS = {
     "arm64": arm64.golden_hashes,
 }
 WINDOWS = ["windows-tests", "windows-play"]
-GROUPS = {"windows": WINDOWS, "platforms": [*WINDOWS, "wayland", "opengl", "arm64"]}
+GROUPS = {
+    "soak": ["soak-edits", "soak-physics"],
+    "windows": WINDOWS,
+    "platforms": [*WINDOWS, "wayland", "opengl", "arm64"],
+}
 
 
 def outcome(part):

@@ -11,6 +11,7 @@ from engine.physics.budgets import PhysicsBudgets
 from engine.physics.fire.awake import flames_of
 from engine.physics.simulation import Physics
 from tests.support.voxels import grounded, materials, number, places
+from tests.support.water import amounts, in_motion, tank
 
 AROUND = (-48, -4, -48), (48, 100, 48)
 WALL = Box((-12, 2, 0), (12, 26, 2))
@@ -126,6 +127,7 @@ def test_a_fire_on_a_meadow_dies_out_within_its_reach(world):
 
 
 def test_still_water_puts_it_out(yard):
+    tank(yard, (-12, 2, -1), (12, 26, 2), "metal")
     yard.fill(WALL, "planks")
     light(yard, (0, 10, 0))
     yard.simulate(2)
@@ -136,13 +138,14 @@ def test_still_water_puts_it_out(yard):
 
 
 def test_so_does_moving_water_in_the_next_chunk(yard):
-    yard.fill(WALL, "planks")
-    light(yard, (0, 10, 0))
+    tank(yard, (-20, 2, -20), (20, 30, 0), "metal")
+    yard.fill(Box((-12, 2, 0), (12, 6, 2)), "planks")
+    light(yard, (0, 4, 2))
     yard.simulate(2)
-    embers, sheet = len(found(yard, "ember")), np.zeros((32, 32, 32), bool)
-    sheet[:, :, 31] = True
-    yard._physics._moving.fire.wet = lambda key: sheet if key[3] == -1 else None
-    assert yard.simulate(20) and len(found(yard, "char")) == embers > 0
+    yard.fill(Box((-4, 2, -18), (4, 12, -14)), "spring")
+    embers = len(found(yard, "ember"))
+    assert not yard.simulate(4) and len(found(yard, "water")) == len(found(yard, "ember")) == 0
+    assert len(found(yard, "char")) >= embers > 0
 
 
 def test_heat_melts_snow_to_as_much_water_as_it_weighs(yard):
@@ -150,9 +153,8 @@ def test_heat_melts_snow_to_as_much_water_as_it_weighs(yard):
     yard.fill(Box((6, 2, -4), (10, 24, 8)), "snow")
     light(yard, (2, 4, 2))
     yard.simulate(4)
-    voxels = yard.extract(*AROUND)
-    water = voxels[voxels["material"] == number("water")]
-    assert set(water["state"]) == {154} and len(water) + len(found(yard, "snow")) == 4 * 22 * 12
+    melted = 4 * 22 * 12 - len(found(yard, "snow"))
+    assert amounts(yard, *AROUND).sum() + in_motion(yard) == melted * 102 / 256 > 0
 
 
 def test_a_temperature_that_a_script_set_starts_no_fire(yard):

@@ -89,6 +89,14 @@ def interrupt_after(lock, seconds):
         signal.raise_signal(signal.SIGINT)
 
 
+@pytest.fixture(autouse=True)
+def interruptible():
+    """A shell makes a job in the background ignore SIGINT, and a test would wait for ever."""
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, usual)
+
+
 def test_real_interrupts_in_a_loop_of_edits_cut_off_no_undo(world):
     rng, voxels, made = random.Random(1), world.extract(ROW.lo, ROW.hi), [0]
     for _ in range(150):

@@ -15,7 +15,8 @@ from engine.physics.runner import Runner
 from engine.physics.support import key_of
 from engine.state.repair import repair
 from engine.storage.check import check
-from tests.support import falling
+from tests.support import falling, flooding
+from tests.support.in_motion import kill_a_script
 from tests.support.rig import Rig
 from tests.support.voxels import places
 from tests.support.window import wait_for
@@ -133,9 +134,10 @@ def test_a_tree_that_was_aimed_at_is_lifted_without_generating_it_again(tmp_path
         assert len(crown) > 100 and crown <= ahead and crown.isdisjoint(generated)
 
 
-def test_a_kill_in_mid_fall_loses_and_doubles_nothing(world, home):
+@pytest.mark.parametrize("scene", [falling, flooding], ids=["falls", "floods and fires"])
+def test_a_kill_in_mid_motion_loses_and_doubles_nothing(world, home, scene):
     world.close()
-    assert falling.kill_a_script(home / "w", 0.05)
+    assert kill_a_script(scene, home / "w", 0.05)
 
 
 def test_what_is_in_motion_is_checked_copied_and_repaired(world, home):

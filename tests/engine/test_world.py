@@ -39,6 +39,7 @@ def test_the_public_names():
         "create": "path seed terrain", "open": "path", "close": "", "flush": "", "undo": "", "redo": "", "save_copy": "path", "simulate": "seconds",
         "surface": "x z", "fill": "shape material", "stamp": "lo mask material", "colors": "voxels",
         "extract": "lo hi level", "infuse": "lo voxels", "import_vox": "path lo scale", "export": "path lo hi",
+        "ignite": "point",
     }  # fmt: skip
     assert [list(inspect.signature(shape).parameters) for shape in (Box, Sphere)] == [
         ["lo", "hi"],
@@ -249,6 +250,7 @@ def test_a_closed_world_says_so(world):
     [
         ("cottage", (50, 214, 410), "shingle"),
         ("staircase", (0, 100, 265), "cobble"),
+        ("fountain", (0, 98, 200), "spring"),
         ("gyroid", (0, 58, 210), "#"),
     ],
 )

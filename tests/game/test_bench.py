@@ -161,8 +161,9 @@ def test_ticks_are_timed(no_screen, tmp_path):
     assert 0 < tick_ms < math.inf and 0 < frames < math.inf
 
 
-def test_a_fire_is_timed(no_screen, tmp_path):
-    tick_ms, frames = in_window("burning.ticks_and_frames", Options(tmp_path, scale=0.02))
+@pytest.mark.parametrize("part", ["burning", "flooding"])
+def test_a_fire_and_a_flood_are_timed(no_screen, tmp_path, part):
+    tick_ms, frames = in_window(f"{part}.ticks_and_frames", Options(tmp_path, scale=0.02))
     assert 0 < tick_ms < math.inf and 0 < frames < math.inf
 
 

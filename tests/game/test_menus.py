@@ -253,17 +253,17 @@ def test_one_entry_gives_an_action_a_setting_and_a_key(builder, monkeypatch, tmp
 
     ran = []
     for action in (
-        Action("wave", "j", "Wave", Topic.GENERAL, lambda _: ran.append("wave"), visitor=True),
+        Action("wave", "f9", "Wave", Topic.GENERAL, lambda _: ran.append("wave"), visitor=True),
         Action("knock", "y", "Knock", Topic.BUILDING, lambda _: ran.append("knock")),
     ):
         monkeypatch.setitem(ACTIONS, action.id, action)
     save_settings(path := tmp_path / "settings.toml", Settings())
-    assert 'wave = "j" # Wave' in path.read_text()
+    assert 'wave = "f9" # Wave' in path.read_text()
     builder.settle()
     monkeypatch.setattr(builder.game.keyboard, "bindings", load_settings(path).keys)
-    builder.press("j", "y")
+    builder.press("f9", "y")
     monkeypatch.setattr(builder.session, "visitor", True)
-    builder.press("j", "y")
+    builder.press("f9", "y")
     assert ran == ["wave", "knock", "wave"]
     lines = control_lines(builder.game.menus.canvas, builder.game.keyboard, visitor=True)
     assert {line.words for line in lines} & {"Wave", "Knock"} == {"Wave"}
