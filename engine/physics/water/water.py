@@ -45,6 +45,7 @@ _TURNS_BETWEEN_LOOKS = 15  # for water that has come to rest
 _RESERVE = 1.25  # of the budget of stacks, so that an edit still wakes water during a flood
 _MOST_PUSHED_A_TURN = 16
 _FEW_VOXELS = 512
+_REPORT_S = 7e-8  # for each patch; a tick keeps this much time for writing its rows
 _TICKS_BETWEEN_SCANS = 10  # of a stack that keeps changing
 
 _Task = Callable[[], object]
@@ -60,6 +61,13 @@ def _by_stack(x: Array, z: Array) -> dict[Place, Array]:
     return {(int(x[each[0]] // CHUNK), int(z[each[0]] // CHUNK)): each for each in groups}
 
 
+def _stacks_of(table: Array) -> set[Place]:
+    """Of rows with an x and a z. It is quick if those of a stack lie together."""
+    x, z = ((table[axis] // CHUNK).astype(np.int64) for axis in "xz")
+    first = np.flatnonzero(np.diff(x, prepend=x[:1] + 1) | np.diff(z, prepend=0))
+    return set(zip(x[first].tolist(), z[first].tolist(), strict=True))
+
+
 class Water:
     def __init__(self, surveys: Surveys, budgets: PhysicsBudgets, motion: Mapping[str, bytes]):
         self._surveys, self._budgets, self._network = surveys, budgets, Network(surveys)
@@ -71,6 +79,7 @@ class Water:
         self._scanned_at: dict[Place, int] = {}  # for those that were stale lately: the tick
         self._written: dict[Key, Chunk] = {}  # by our last tick, which leaves no stack stale
         self._turns, self._ticks, self._settled = 0, 0, False
+        self._caught_up = False  # whether the last tick left no task undone
         self.read_disturbances(motion)
 
     def read_disturbances(self, motion: Mapping[str, bytes]) -> None:
@@ -139,6 +148,7 @@ class Water:
         """Keep up with the world and, if it `flows`, move on by a turn. True if any settled."""
         network, self._settled = self._network, False
         network.trial, self._ticks = trial, self._ticks + 1
+        deadline -= _REPORT_S * len(network.patches)
         lately = self._ticks - _TICKS_BETWEEN_SCANS
         self._scanned_at = {place: at for place, at in self._scanned_at.items() if at > lately}
         if flows:
@@ -148,18 +158,18 @@ class Water:
             move_water(network.patches, network.pipes, springs_run, scratch)
             self._turns += 1
             self._move_drops()
-        done, caught_up = False, True
+        elif self._caught_up and not self._stale and self._turns >= _TURNS_BETWEEN_LOOKS:
+            network.tidy()
+            settle_calm_water(network.patches, network.pipes)
+            self._drop_idle_stacks(deadline)
+            self._turns = 0
+        done, self._caught_up = False, True
         for task in self._tasks():
             if done and time.perf_counter() > deadline:
-                caught_up = False
+                self._caught_up = False
                 break
             task()
             done = True
-        if caught_up and not self._stale and self._turns >= _TURNS_BETWEEN_LOOKS:
-            network.tidy()
-            settle_calm_water(network.patches, network.pipes)
-            self._drop_idle_stacks()
-            self._turns, done = 0, True
         if flows or done:
             self._report(trial)
         return self._settled
@@ -201,7 +211,9 @@ class Water:
         ready, has_room = self._is_ready, partial(self._has_room, _RESERVE)
         kinds: list[Iterator[_Task]] = [
             (partial(self._refresh, place) for place in stale if ready(place)),
-            (partial(self._stir, key) for key, place in stirs if ready(place) and has_room()),
+            chain.from_iterable(
+                self._stirring(key) for key, place in stirs if ready(place) and has_room()
+            ),
             scans,
             (partial(self._wake, place) for place in woken if ready(place)),
             (partial(self._settle, place) for place in settling if ready(place)),
@@ -253,15 +265,20 @@ class Water:
 
     def _add_stirs(self, stirs: Array) -> None:
         for box in stirs.view("<i8").reshape(-1, 2, 3):
+            self._caught_up = False
             key = key_of(box[0].tolist())
             both = np.array([box, self._stirs.get(key, box)])
             self._stirs[key] = np.array([both[:, 0].min(axis=0), both[:, 1].max(axis=0)])
 
+    def _stirring(self, key: Key) -> Iterator[_Task]:
+        lo, hi = self._stirs[key][:, 1]
+        for place in around((key[1], key[3])):
+            if self._lacks(place, lo, hi):
+                yield partial(self._cover, place, lo, hi)
+        yield partial(self._stir, key)
+
     def _stir(self, key: Key) -> None:
         lo, hi = self._stirs.pop(key)
-        for place in around((key[1], key[3])):
-            if self._lacks(place, lo[1], hi[1]):
-                self._cover(place, lo[1], hi[1])
         stack = self._refresh((key[1], key[3]))
         transfer.stir(stack.gaps, self._network.patches_of(stack), lo, hi)
         self._wake(stack.place)
@@ -340,17 +357,16 @@ class Water:
         uproot_plants(trial, [(0, x, y, z) for y in filled])
         return taken
 
-    def _drop_idle_stacks(self) -> None:
+    def _drop_idle_stacks(self, deadline: float) -> None:
+        """Those with no moving water in or beside them. It goes by the last report."""
         network = self._network
-        sheets = reports.rows_of(network.patches, network.pipes[:0])[0]
-        busy = {
-            *_by_stack(sheets["x"], sheets["z"]),
-            *_by_stack(self._drops["x"], self._drops["z"]),
-        }
-        for place in network.stacks.keys() - {near for each in busy for near in around(each)}:
+        busy = _stacks_of(self.sheets) | _stacks_of(self._drops)
+        idle = [place for place in network.stacks.keys() - busy if busy.isdisjoint(around(place))]
+        for place in idle:
             if not (network.patches_of(network.stacks[place])["state"] == SETTLING).any():
                 network.drop(place)
-                self._stale.pop(place, None)
+                if time.perf_counter() > deadline:
+                    return
 
     def _report(self, trial: Trial) -> None:
         self._network.tidy()
