@@ -1,6 +1,7 @@
 // Tongues of flame, sparks and puffs of smoke. Each follows from where and when it was born.
 #define VARYING out
 #define VERTEX_LIT
+#define LAMPLIT_VERTICES
 #include "frame.glsl"
 #include "finishes.glsl"
 #include "terrain_varyings.glsl"
@@ -50,8 +51,8 @@ void main() {
 #ifdef SMOKE
     vec3 normal = normalize(vec3(0.0, corner.y, 0.0) - 0.6 * sight + 0.4 * corner.x * across);
     vec3 grey = vec3(0.27, 0.255, 0.245) * (1.0 + 0.25 * corner.z + 1.1 * age);
-    Shade shade = shade_at(Point(position, normal, grey, 1.0, 0.0, 1.0, 0.0, FOLIAGE, false));
-    tint = shade.tint + shade.added;
+    Shade shade = shade_at(point_of(position, normal, grey, FOLIAGE));
+    tint = to_target(shade.tint + shade.added);
     added.a = opacity * mix(0.16, 0.6, smoothstep(8.0, 36.0, size)) * smoothstep(0.0, 0.12, age) * (1.0 - age);
 #else
     added.a = opacity * (1.0 - haze_at(middle - eye.xyz).a);

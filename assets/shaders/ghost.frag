@@ -1,3 +1,5 @@
+#include "frame.glsl"
+
 uniform sampler2DArray atlas;
 uniform float opacity;
 
@@ -8,5 +10,5 @@ out vec4 color;
 
 void main() {
     vec3 albedo = mix(texture(atlas, texel_place).rgb, paint.rgb, paint.a);
-    color = vec4(albedo * shade + 0.12, opacity);
+    color = vec4(to_target(albedo * shade + 0.12), opacity);
 }

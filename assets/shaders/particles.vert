@@ -1,6 +1,7 @@
 // Chips and dust. Each particle's whole flight follows from its seed and the age of its burst.
 #define VARYING out
 #define VERTEX_LIT
+#define LAMPLIT_VERTICES
 #include "frame.glsl"
 #include "finishes.glsl"
 #include "terrain_varyings.glsl"
@@ -49,7 +50,6 @@ void main() {
     }
     gl_Position = p3d_ViewProjectionMatrix * vec4(position, 1.0);
     vec3 color = mix(burst_color.rgb * (1.0 + 0.14 * seed.y), vec3(0.8, 0.77, 0.7), 0.3 * corner.w);
-    Shade shade = shade_at(Point(position, normal, color, 1.0, 0.0, 1.0, 0.0, MATTE, false));
-    tint = shade.tint;
-    added = vec4(shade.added, 0.0);
+    Shade shade = shade_at(point_of(position, normal, color, MATTE));
+    tint = to_target(shade.tint + shade.added);
 }

@@ -1,87 +1,86 @@
-// Lights a point of the terrain. With VERTEX_LIT this runs for each vertex, which software OpenGL
-// needs; otherwise it runs for each pixel, and adds shadows, ripples and glints.
+// Lights a point. With VERTEX_LIT this runs for each vertex, which software OpenGL needs, and gives
+// colors. Otherwise it runs for each pixel, adds shadows and highlights, and gives linear light.
 
-uniform sampler2D noise;
-uniform sampler3D light_box;   // see engine/lighting/volume.py
-uniform vec4 light_corner;     // xyz; w: how far the box is trusted, 0 to 1
-uniform vec4 light_scale;      // xyz: 1 / size; w: how far the eye is outdoors, 0 to 1
-uniform vec4 fire_lights[FIRE_LIGHTS];  // xyz; w: its power
-uniform vec4 fires_lit;                 // x: how many of those are
-
-const vec3 LAMP_COLOR = vec3(2.3, 1.62, 0.92), FIRE_COLOR = vec3(2.9, 0.85, 0.22);
-
+#include "skylight.glsl"
+#include "lamps.glsl"
 #ifndef VERTEX_LIT
-uniform sampler2DShadow shadow_map0, shadow_map1, shadow_map2;
-uniform mat4 shadow_matrix[3];
-uniform vec4 shadow_texel;     // xyz: each map's texel, in voxels; w: 1 / its size
-
-float shadow_in(Point point, sampler2DShadow map, int n, float beyond) {
-    vec3 lifted = point.place + point.normal * (point.shadow_bias + shadow_texel[n] * 1.8);
-    vec3 spot = (shadow_matrix[n] * vec4(lifted, 1.0)).xyz;
-    float inside = 1.0 - smoothstep(0.42, 0.5, max(abs(spot.x - 0.5), abs(spot.y - 0.5)));
-    vec3 a = vec3(0.7, 0.3, 0.0) * shadow_texel.w, b = vec3(-0.3, 0.7, 0.0) * shadow_texel.w;
-    float lit = textureLod(map, spot + a, 0.0) + textureLod(map, spot - a, 0.0)
-        + textureLod(map, spot + b, 0.0) + textureLod(map, spot - b, 0.0);
-    return mix(beyond, lit / 4.0, spot.z < 1.0 ? inside : 0.0);
-}
+#include "sun_shadow.glsl"
 #endif
 
-// How much of the sky's light, of the lamps' and of the sun's reaches a point.
-vec3 exposure(Point point) {
-    vec2 boxed = vec2(point.guessed_sky, 0.0);
-#ifndef FAR
-    // A cell and a half from the surface is past the solid cell that the surface lies in.
-    vec3 offset = point.place + point.normal * 22.0 - eye.xyz;
-    float edge = max(length(offset.xz) / 720.0, abs(offset.y) / 380.0);
-    vec3 in_box = (eye.xyz + offset / max(edge, 1.0) - light_corner.xyz) * light_scale.xyz;
-    vec4 both = textureLod(light_box, in_box.zyx, 0.0).bgra;
-    vec2 sampled = mix(both.xy, both.zw, light_scale.w);
-    // Beyond the box, what is below ground is no lighter than where the line of sight left it.
-    if (boxed.r < 1.0 && light_corner.w > 0.0) boxed.r = min(boxed.r, sampled.r);
-    boxed = mix(boxed, sampled, light_corner.w * clamp(4.0 - 4.0 * edge, 0.0, 1.0));
-#endif
+uniform sampler2D noise, clouds;
+
+const vec3 ABSORPTION = vec3(0.9, 0.42, 0.36);  // by a metre of water, in halvings of a color
+
+struct Lighting {
+    vec3 ambient, direct;  // on a matte surface
+    vec3 gloss;            // highlights
+    float sky;             // the square root of the share of the sky's light that gets here
+};
+
+float sunlit_share(Point point, float sky) {
 #ifdef VERTEX_LIT
-    float sunlit = smoothstep(0.72, 1.0, boxed.r);
+    return smoothstep(0.78, 1.0, sky);
 #else
-    float sunlit = shadow_in(point, shadow_map2, 2, 1.0);
-    sunlit = shadow_in(point, shadow_map0, 0, shadow_in(point, shadow_map1, 1, sunlit));
-    sunlit *= smoothstep(0.2, 0.45, boxed.r);
+    float lift = point.natural ? point.cell * 1.8 : 0.3;  // a smooth hill's steps must not shade it
+    float lit = sun_shadow(point.place + point.normal * lift, point.normal) * cloud_shadow(point.place, clouds);
+    return lit * mix(smoothstep(0.78, 1.0, sky), smoothstep(0.02, 0.12, sky), effects.w);
 #endif
-    return vec3(boxed.r * boxed.r, boxed.g * boxed.g * boxed.g, sunlit);
 }
 
-// Firelight casts no shadows. But embers are lamps too, so where no lamplight gets, it is dimmed.
-float firelight(Point point, float lamplit) {
-    float light = 0.0;
-    for (int n = 0; n < int(fires_lit.x); n++) {
-        vec3 toward = fire_lights[n].xyz - point.place;
-        float squared = dot(toward, toward) + 1.0, power = fire_lights[n].w;
-        float facing = clamp(0.25 + dot(toward, point.normal) * inversesqrt(squared), 0.0, 1.0);
-        light += facing * power / (squared + 900.0 + 0.6 * power);
-    }
-    return light * min(0.45 + 60.0 * lamplit, 1.0);
-}
+// Lamps hardly show in broad daylight.
+float lamp_share(float sky) { return 1.0 - 0.88 * sky * sky * smoothstep(0.05, 0.33, sky_light.g); }
 
-vec3 light_at(Point point, vec3 exposed, vec3 ray, float range) {
+vec3 ambient_at(Point point, vec3 sky, float range) {
     // Walls that face different ways differ a little even in the shade, so that corners show.
     float upward = 0.8 + dot(point.normal, vec3(0.05, 0.22, -0.08)) - 0.05 * abs(point.normal.x);
-    vec3 bounce = sun_light.rgb * 0.09 * (1.0 - point.normal.y) * max(sun.y, 0.0);
-    vec3 light = (sky_light.rgb * upward + bounce) * exposed.x;
-    light += (0.012 + LAMP_COLOR * exposed.y * (1.0 - 0.9 * exposed.x * sun.w)) * upward;
+    // Indoors, much of the light has come off sunlit things, and is warmer.
+    vec3 bounce = sun_light.rgb * max(sun.y, 0.0) * (0.1 * (1.0 - point.normal.y) + 0.42 * (1.0 - sky.x));
+    float leaning = max(1.0 + dot(sky.yz, point.normal.xz) * (1.25 - sky.x), 0.35);
+    vec3 light = (sky_light.rgb * upward + bounce) * sky.x * sky.x * leaning;
 #ifndef FAR
-    light += FIRE_COLOR * firelight(point, exposed.y) * (1.0 - 0.75 * exposed.x * sun.w);
+    light += eye_light.rgb * upward * max(1.0 - 1.4 * sky.x, 0.0) / (1.0 + range * range / 90000.0);
 #endif
+    return light + 0.0035 * upward;
+}
+
+Lighting light_at(Point point, vec3 ray, float range) {
+    vec3 sky = skylight_at(point);
+    Lighting light = Lighting(ambient_at(point, sky, range), vec3(0.0), vec3(0.0), sky.x);
+#ifndef FAR
+    shine_moving_lights(point, light.direct, light.gloss);
+#endif
+#if !defined(VERTEX_LIT) || defined(LAMPLIT_VERTICES)
+    shine_lamps(point, light.direct, light.gloss);
+#endif
+    light.direct *= lamp_share(sky.x);
 
     float beam = 0.2 + smoothstep(0.72, 0.95, dot(ray, gaze.xyz));
     float slant = 0.35 + 0.65 * abs(dot(ray, point.normal));
-    light += vec3(1.0, 0.94, 0.82) * gaze.w * beam * slant / (1.0 + range * range / 50000.0);
+    light.direct += vec3(1.0, 0.94, 0.82) * gaze.w * beam * slant / (1.0 + range * range / 50000.0);
 
+    vec3 sunlight = sun_light.rgb * sunlit_share(point, sky.x);
     float sunward = dot(point.normal, sun.xyz);
     if (point.finish == FOLIAGE) sunward = sunward * 0.8 + 0.2;  // leaves let light through
 #ifndef VERTEX_LIT
-    if (point.finish == METAL) sunward += pow(max(dot(reflect(ray, point.normal), sun.xyz), 0.0), 16.0);
+    light.gloss += sunlight * highlight(point, normalize(sun.xyz - ray)) * clamp(6.0 * sunward, 0.0, 1.0);
+    if (point.finish == FOLIAGE) sunward += 0.55 * pow(max(dot(ray, sun.xyz), 0.0), 5.0);
+    if (point.sea_depth > 0.0) {  // ripples gather the sun into a net of bright lines
+        vec2 drift = vec2(eye.w, -eye.w) / 90.0;
+        float ripples = textureLod(noise, point.place.xz / 512.0 + drift, 0.0).b;
+        ripples -= textureLod(noise, point.place.zx / 512.0 - drift, 0.0).a;
+        float clarity = min(point.sea_depth / 12.0, 1.0) / (1.0 + range / 500.0);
+        sunward *= 1.0 + clarity * (1.6 * exp2(-abs(ripples) * 26.0) - 0.3);
+    }
 #endif
-    return (light * point.open + sun_light.rgb * max(sunward, 0.0) * exposed.z) * point.open;
+    light.direct += sunlight * max(sunward, 0.0);
+    return light;
+}
+
+// The light that a mirror would show, as far as that can be told without looking at the scene.
+vec3 surroundings(vec3 direction, Lighting light) {
+    vec3 sky = sky_color(direction), ground = vec3(0.13, 0.15, 0.08) * (sky_light.rgb + sun_light.rgb * sun.y);
+    vec3 outdoors = mix(ground, sky * sky, smoothstep(-0.12, 0.02, direction.y));
+    return mix(light.ambient * 0.6, outdoors, smoothstep(0.5, 1.0, light.sky));
 }
 
 // Patches tens of metres wide, so that a hillside is not one flat color from afar.
@@ -91,56 +90,74 @@ vec3 weathering(Point point) {
     return 1.0 + (patches.x * 0.36 + patches.y * drying) * float(point.natural);
 }
 
-// Lays a color over what has been worked out so far.
-void cover(inout Shade shade, vec3 color, vec3 amount) {
+// Lays something over what has been worked out so far.
+void cover(inout Shade shade, vec3 over, vec3 amount) {
     shade.tint *= 1.0 - amount;
-    shade.added = mix(shade.added, color, amount);
+    shade.added = mix(shade.added, over, amount);
 }
 
-#ifdef TRANSLUCENT
-void reflect_sky(inout Shade shade, Point point, vec3 exposed, vec3 ray) {
-    vec3 normal = faceforward(point.normal, ray, point.normal);
-#ifndef VERTEX_LIT
-    vec2 drift = vec2(eye.w, -eye.w) / 180.0;
-    vec2 ripple = texture(noise, point.place.xz / 1024.0 + drift).ba - 1.0;
-    ripple += texture(noise, point.place.zx / 4096.0 - drift * 0.5).ba;
-    if (point.finish == WATER) normal = normalize(normal + vec3(ripple.x, 0.0, ripple.y) * 0.22);
-#endif
-    vec3 mirrored = reflect(ray, normal);
-    float grazing = 1.0 - abs(dot(ray, normal));
-    float mirror = (0.04 + 0.76 * grazing * grazing * grazing * grazing) * exposed.x;
-    vec3 sky = sky_color(vec3(mirrored.x, abs(mirrored.y) + 0.12, mirrored.z)) * 0.92;
-    cover(shade, sky, vec3(mirror / mix(0.4, 1.0, mirror)));
-#ifndef VERTEX_LIT
-    float glint = pow(max(dot(mirrored, sun.xyz), 0.0), 300.0) * exposed.z * sun_light.g;
-    shade.added += glint * sqrt(sun_light.rgb);
-    mirror += glint;
-#endif
-    shade.opacity = min(mirror, 1.0);
+// There is no haze to see where there is no light.
+vec4 lit_haze(vec3 offset, float sky) {
+    vec4 haze = haze_at(offset);
+    float lit = air.z > 0.5 ? max(eye_light.w, 0.15) : max(sky, eye_light.w);
+    return vec4(haze.rgb * lit, haze.a);
 }
+
+#ifdef VERTEX_LIT
+vec3 as_result(vec3 color) { return color * sqrt(lens.x); }
+#else
+vec3 as_result(vec3 color) { return color * color * lens.x; }
 #endif
 
-Shade shade_at(Point point) {
-    vec3 offset = point.place - eye.xyz, exposed = exposure(point);
-    float range = length(offset);
-    vec3 light = light_at(point, exposed, offset / range, range);
-    // From linear light to a factor for a display color, with a shoulder so snow keeps its shape.
-    light = point.finish == GLOWING ? vec3(1.05) : sqrt(light * 1.45 / (1.0 + light * 0.36));
-    Shade shade = Shade(point.color * light * weathering(point), vec3(0.0), 0.0);
-
+// `shown` is how much of the point's own color gets through the water and the air.
+Shade shade_with(Point point, Lighting light, out vec3 shown) {
+    vec3 offset = point.place - eye.xyz, ray = normalize(offset);
+    vec3 total = (light.ambient * point.open + light.direct) * point.open, gloss = light.gloss;
+    if (point.finish == METAL) {
+        total = 0.3 * total + 1.7 * surroundings(reflect(ray, point.normal), light) * point.open + gloss;
+        gloss = vec3(0.0);
+    }
+    vec3 color = point.color * weathering(point);
+#ifdef VERTEX_LIT
+    Shade shade = Shade(color * (point.finish == GLOWING ? vec3(1.05) : toned(total * lens.x)), vec3(0.0), 0.0);
+#else
+    vec3 lit = point.finish == GLOWING ? vec3(1.1 + 3.2 * lamp_share(light.sky)) : 0.94 * total * lens.x;
+    Shade shade = Shade(color * color * lit, gloss * lens.x, 0.0);
+#endif
+    shown = vec3(1.0);
 #ifndef CLEAR_AIR
     float depth_m = max(point.sea_depth, 0.0) * VOXEL_M;
-    cover(shade, deep_water(), 1.0 - exp2(-depth_m * vec3(0.9, 0.42, 0.36) * (1.0 - air.z * 0.8)));
-#ifdef TRANSLUCENT
-    reflect_sky(shade, point, exposed, offset / range);
+    shown = exp2(-depth_m * ABSORPTION * (1.0 - air.z * 0.7));
+#ifndef VERTEX_LIT
+    shown *= shown;
+#endif
+    cover(shade, as_result(deep_water()), 1.0 - shown);
+#if defined(TRANSLUCENT) && defined(VERTEX_LIT)
+    vec3 normal = faceforward(point.normal, ray, point.normal), mirrored = reflect(ray, normal);
+    float grazing = 1.0 - abs(dot(ray, normal));
+    shade.opacity = (0.04 + 0.76 * grazing * grazing * grazing * grazing) * light.sky * light.sky;
+    vec3 sky = sky_color(vec3(mirrored.x, abs(mirrored.y) + 0.12, mirrored.z)) * 0.92;
+    cover(shade, sky, vec3(shade.opacity / mix(0.4, 1.0, shade.opacity)));
 #endif
 #if VIEW != HOLES
     // Haze lies between the eye and the sea's surface, and not between that and its bed.
-    if (depth_m > 0.0 && eye.y > sea_level.x) offset *= (sea_level.x - eye.y) / offset.y;
-    vec4 haze = haze_at(offset);
-    cover(shade, haze.rgb * mix(sqrt(point.guessed_sky), 1.0, max(haze.a, air.z)), vec3(haze.a));
+    if (depth_m > 0.0 && eye.y > levels.x) offset *= (levels.x - eye.y) / offset.y;
+    vec4 haze = lit_haze(offset, light.sky);
+    cover(shade, as_result(haze.rgb), vec3(haze.a));
     shade.opacity = mix(shade.opacity, 1.0, haze.a);
+    shown *= 1.0 - haze.a;
 #endif
 #endif
     return shade;
+}
+
+Lighting light_at(Point point) {
+    vec3 offset = point.place - eye.xyz;
+    float range = length(offset);
+    return light_at(point, offset / range, range);
+}
+
+Shade shade_at(Point point) {
+    vec3 shown;
+    return shade_with(point, light_at(point), shown);
 }

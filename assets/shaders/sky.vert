@@ -10,6 +10,7 @@ in vec4 p3d_Vertex;
 flat out vec4 abyss;  // a: how much of it the haze leaves
 out vec3 direction;
 out vec3 clear_sky;
+out vec3 cloud_glow;
 out vec3 cloud_place;  // z: how much clouds show this near the horizon
 out float sea_nearness;  // the view distance over the distance to the sea's surface
 
@@ -22,10 +23,12 @@ void main() {
 #endif
     vec3 off_sun = direction - sun.xyz;
     float halo = sun.w * 0.3 / (1.0 + dot(off_sun, off_sun) * 160.0) * smoothstep(0.0, 0.04, direction.y);
-    clear_sky = air.z > 0.5 ? deep_water() : sky_color(direction) + halo * sqrt(sun_light.rgb);
+    clear_sky = air.z > 0.5 && direction.y < 0.3 ? deep_water() * max(eye_light.w, 0.15) : sky_color(direction) + halo * sqrt(sun_light.rgb);
     cloud_place.xy = direction.xz / (abs(direction.y) + 0.12) * 0.085 + vec2(eye.w / 2400.0, 0.3);
-    cloud_place.z = 0.92 * smoothstep(0.05, 0.3, direction.y) * (1.0 - air.z);
+    cloud_place.z = 0.92 * smoothstep(0.02, 0.26, direction.y);
+    // A low sun lights the clouds from below, most of all those near it.
+    cloud_glow = glow.rgb * glow.w * glow.w * (0.16 + 0.75 / (1.0 + dot(off_sun, off_sun) * 3.0)) * sun.w;
     abyss = vec4(deep_water(), exp2(-0.7 * air.x * air.y));
-    float height = eye.y - sea_level.x;
+    float height = eye.y - levels.x;
     sea_nearness = height > 0.0 ? air.w * air.x * -direction.y / (height * max(length(direction.xz), 0.01)) : 0.0;
 }

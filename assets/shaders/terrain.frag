@@ -2,53 +2,46 @@
 #include "frame.glsl"
 #include "finishes.glsl"
 #include "terrain_varyings.glsl"
-#ifndef VERTEX_LIT
-#include "shading.glsl"
-#endif
 
 uniform sampler3D highlighted;  // the voxels that a tool would change
 uniform vec4 highlight_color;
-
-out vec4 color;
 
 #ifdef FADING
 // Of the thresholds 0 to 1, a tile that is fading in has those below its progress, and the tile it
 // replaces has the rest. So each pixel belongs to exactly one of them.
 bool is_faded_away() {
-    float threshold = fract(52.9829189 * fract(dot(gl_FragCoord.xy, vec2(0.06711056, 0.00583715))));
+    float threshold = dither(gl_FragCoord.xy);
     bool arrived = threshold < fade.x, left = threshold < fade.y;
     return fade.x < fade.y ? left && !arrived : left || !arrived;
 }
 #endif
 
+#ifdef VERTEX_LIT
+#include "terrain_vertex_lit.glsl"
+#else
+#include "terrain_pixel_lit.glsl"
+#endif
+
 void main() {
 #ifdef FAR
-    color = far_color;
+    vec4 texel = vec4(1.0);
 #else
-#ifdef VERTEX_LIT
-    Shade shade = Shade(tint, added.rgb, added.a);
-#else
-    Shade shade = shade_at(Point(
-        place.xyz, normal.xyz, paint.rgb, normal.w, place.w, paint.w, traits.z,
-        uint(traits.x), traits.y > 0.5));
+    vec4 texel = texture(atlas, texel_place.xyz, -0.9);  // the bias keeps voxels visible on level ground
 #endif
-    // The bias sharpens it, so that voxels show on level ground.
-    color = shaded(texture(atlas, texel_place.xyz, -0.9), texel_place.w, shade);
-#endif
-#if defined(CUTOUT) && VIEW != HOLES
-    if (color.a < 0.49) discard;
-#endif
-#ifndef TRANSLUCENT
-    color.a = 1.0;
-#endif
-#ifdef HIGHLIGHTED
-    float inside = float(all(lessThan(abs(in_highlight - 0.5), vec3(0.5))));
-    color = mix(color, vec4(highlight_color.rgb, 1.0), textureLod(highlighted, in_highlight.zyx, 0.0).r * highlight_color.a * inside);
+#if defined(CUTOUT) && !defined(FAR) && VIEW != HOLES
+    if (texel.a < 0.49 && texel_place.w < 0.5) discard;
 #endif
 #ifdef FADING
     if (is_faded_away()) discard;
 #endif
+    vec4 color = lit_pixel(texel);
+#ifdef HIGHLIGHTED
+    float inside = float(all(lessThan(abs(in_highlight - 0.5), vec3(0.5))));
+    inside *= textureLod(highlighted, in_highlight.zyx, 0.0).r * highlight_color.a;
+    color = mix(color, vec4(to_target(highlight_color.rgb), 1.0), inside);
+#endif
 #if VIEW == HOLES
     color = vec4(color.r, max(color.g, 0.1), color.b, 1.0);  // never magenta
 #endif
+    p3d_FragData[0] = color;
 }

@@ -27,15 +27,22 @@ Point point_at(vec3 position, float range, float cell) {
     // Up close, single voxels keep some light of their own. Farther off that would be stripes.
     bool rounded = has_smooth_normal(), ground = rounded && depth_class() == ON_GROUND;
     float far = smoothstep(40.0, 320.0, range);
-    float blend = !rounded ? 0.0 : ground ? mix(0.68, 1.0, far) : mix(0.6, 0.8, far);
+    float blend = !rounded ? 0.0 : ground ? mix(0.68, 1.0, far) : point.finish == FOLIAGE ? mix(0.6, 0.8, far) : mix(0.86, 1.0, far);
     point.normal = normalize(mix(face_normal(), smooth_normal(), blend));
-    point.open = 1.0 - occlusion() * (rounded ? mix(0.3, 0.0, far) : 0.45);
+    point.open = 1.0 - occlusion() * (!rounded ? 0.45 : mix(ground ? 0.3 : 0.16, 0.0, far));
     point.natural = rounded || face() == SPRITE;
     // The shallowest sea is one cell deep, however large the cell. It must not look deeper for that.
-    point.sea_depth = (sea_level.x - position.y - max(cell - 64.0, 0.0)) * air.w * float(ground);
+    point.sea_depth = (levels.x - position.y - max(cell - 64.0, 0.0)) * air.w * float(ground);
     point.guessed_sky = depth_class() < SHELTERED ? 1.0 : depth_class() == SHELTERED ? 0.9 : 0.15;
-    point.shadow_bias = rounded ? cell * 1.8 : 0.3;  // a smooth hill's steps must not shade it
+    point.cell = cell;
     return point;
+}
+
+// Gusts cross the land in waves, which repeat as the scene's origin does.
+vec3 sway(vec3 position) {
+    float gust = 0.55 + 0.45 * sin(dot(position.xz, vec2(23.0, 11.0)) * TAU / 16384.0 - eye.w * 0.9);
+    vec2 flutter = sin(position.xz * (TAU / 128.0) + position.zy * (TAU / 256.0) + eye.w * vec2(2.3, 3.1));
+    return vec3(0.8 + 0.6 * flutter.x, 0.0, 0.3 + 0.5 * flutter.y) * gust * effects.x;
 }
 
 void main() {
@@ -56,9 +63,28 @@ void main() {
 
     // Growing each quad by a fraction of a pixel closes the pinholes where quads of different
     // sizes meet. A skirt is pushed back too, so that it never shows through its own ground.
+    // What is translucent would show the overlap as a line.
+#ifdef TRANSLUCENT
+    vec3 drawn = position;
+#else
     vec3 drawn = position + turn * outward() * (is_skirt() ? 0.3e-4 : 1.2e-4) * range;
+#endif
     if (is_skirt()) drawn += (position - eye.xyz) * 1e-3;
+#if defined(CUTOUT) && !defined(PIECE) && VIEW == NORMAL
+#ifdef VERTEX_LIT
+    const float LEAVES_SWAY = 0.0;
+#else
+    const float LEAVES_SWAY = 0.7;
+#endif
+    drawn += sway(position) * (face() == SPRITE ? 1.7 * float(surface.w) / 255.0 : LEAVES_SWAY * float(finish() == FOLIAGE));
+#endif
     gl_Position = p3d_ViewProjectionMatrix * vec4(drawn, 1.0);
+#ifdef TRANSLUCENT
+    // A pane tints once, at its front. From below, waterline.frag draws the water's surface.
+    bool from_inside = face() < SLOPE && dot(turn * face_normal(), position - eye.xyz) > 0.0;
+    bool inner_skirt = is_skirt() && finish() != WATER;
+    if (inner_skirt || (from_inside && (finish() != WATER || air.z > 0.5))) gl_Position = vec4(2.0, 2.0, 2.0, 1.0);
+#endif
 
     Point point = point_at(position, range, cell);
     point.normal = turn * point.normal;
@@ -66,20 +92,30 @@ void main() {
 #ifndef FAR
     texel_place = vec4(texture_place(textured_at), custom);
 #endif
-#if defined(FAR)
+#ifdef VERTEX_LIT
+    vec3 shown;
+    Lighting light = light_at(point);
+    Shade shade = shade_with(point, light, shown);
+#ifdef FAR
     vec4 average = texelFetch(atlas, ivec3(0, 0, is_custom_color() ? 0u : surface.x), 7);
-    far_color = shaded(average, custom, shade_at(point));
-#elif defined(VERTEX_LIT)
-    Shade shade = shade_at(point);
+    far_color = shaded(average, custom, shade);
+    shown *= mix(average.rgb, vec3(1.0), custom);
+#else
     tint = shade.tint;
 #ifndef CLEAR_AIR
     added = vec4(shade.added, shade.opacity);
+#endif
+#endif
+#ifdef LAMPLIT
+    place = vec4(point.place, cell);
+    normal = vec4(point.normal, point.finish == FOLIAGE);
+    lamp_tint = point.color * shown * point.open * sqrt(lamp_share(light.sky)) * float(point.finish != GLOWING);
 #endif
 #else
     place = vec4(point.place, point.sea_depth);
     normal = vec4(point.normal, point.open);
     paint = vec4(point.color, point.guessed_sky);
-    traits = vec3(point.finish, point.natural, point.shadow_bias);
+    traits = vec4(point.finish, point.natural, cell, face() >> 1u);
 #endif
 #ifdef HIGHLIGHTED
     in_highlight = (position - face_normal() * 0.25 - highlight_corner.xyz) * highlight_scale.xyz;

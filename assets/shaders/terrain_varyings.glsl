@@ -1,25 +1,11 @@
 // What the terrain's vertex shader hands to its fragment shader.
 
-struct Point {
-    vec3 place, normal, color;
-    float open;         // ambient occlusion: 1 in the open
-    float sea_depth;    // on the sea bed, in voxels; else 0 or less
-    float guessed_sky;  // beyond the light box
-    float shadow_bias;
-    uint finish;
-    bool natural;
-};
-
-// A pixel is its texel * tint + added. What is translucent gains this much opacity.
-struct Shade {
-    vec3 tint, added;
-    float opacity;
-};
+#include "point.glsl"
 
 uniform sampler2DArray atlas;
 
 vec4 shaded(vec4 texel, float custom, Shade shade) {
-    texel = mix(texel, vec4(1.0, 1.0, 1.0, 0.5), custom);
+    texel = mix(texel, vec4(1.0, 1.0, 1.0, 0.62), custom);
 #ifdef TRANSLUCENT
     texel.a = mix(texel.a, 1.0, shade.opacity);
 #endif
@@ -42,7 +28,12 @@ VARYING vec4 texel_place;
 VARYING vec4 place;
 VARYING vec4 normal;
 flat VARYING vec4 paint;
-flat VARYING vec3 traits;
+flat VARYING vec4 traits;  // its finish; 1 if it is natural; its cell's width; the axis that it faces
+#endif
+#ifdef LAMPLIT  // by each pixel, since one quad may be a whole wall
+VARYING vec4 place;        // w: its cell's width
+VARYING vec4 normal;       // w: 1 for foliage
+VARYING vec3 lamp_tint;    // what the light of lamps is multiplied by
 #endif
 #ifdef HIGHLIGHTED
 VARYING vec3 in_highlight;

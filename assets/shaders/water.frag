@@ -8,6 +8,7 @@
 uniform sampler2D noise;
 #else
 #include "shading.glsl"
+#include "translucent.glsl"
 #endif
 
 uniform vec4 water_color;
@@ -27,15 +28,20 @@ vec4 drifting_noise() {
 
 void main() {
     vec4 ripples = drifting_noise();
-#ifdef VERTEX_LIT
-    Shade shade = Shade(tint, added.rgb, added.a);
-#else
-    vec3 rippled = normalize(normalize(normal.xyz) + vec3(ripples.b, 0.0, ripples.a) * churn.x * 1.2);
-    Shade shade = shade_at(Point(place.xyz, rippled, vec3(1.0), 1.0, 0.0, 1.0, 0.3, WATER, false));
-#endif
     float crest = ripples.b * 0.8 + ripples.r * 0.7;
     float foam = smoothstep(0.42, 0.72, crest + 0.68 * churn.x) * 0.85;
     vec4 texel = vec4(water_color.rgb + (0.2 + 1.3 * crest) * churn.x * vec3(0.9, 1.0, 1.05), water_color.a + 0.15 * churn.x);
-    color = shaded(mix(texel, vec4(0.95, 0.98, 1.0, 0.95), foam), 0.0, shade);
+    texel = mix(texel, vec4(0.95, 0.98, 1.0, 0.95), foam);
+#ifdef VERTEX_LIT
+    color = shaded(texel, 0.0, Shade(tint, added.rgb, added.a));
+#else
+    vec3 facing = normalize(normalize(normal.xyz) + vec3(ripples.b, 0.0, ripples.a) * churn.x * 1.2);
+    Point point = point_of(place.xyz, faceforward(facing, place.xyz - eye.xyz, facing), vec3(1.0), WATER);
+    Lighting light = light_at(point);
+    // What falls is thin, and shows by the air that is mixed into it.
+    float level = smoothstep(0.8, 0.98, normalize(normal.xyz).y);
+    Medium medium = water_behind(point, light, thickness_behind(point.place) * level * float(eye.y > place.y));
+    color = see_through(point, light, medium, vec4(texel.rgb, max(texel.a * max(churn.x, 1.0 - level) * 0.6, foam)));
+#endif
     color.a *= churn.y;
 }

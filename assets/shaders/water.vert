@@ -1,6 +1,7 @@
 // Moving water. engine/physics/water/surface.py makes its vertices.
 #define VARYING out
 #define TRANSLUCENT
+#define LAMPLIT_VERTICES
 #include "frame.glsl"
 #include "finishes.glsl"
 #include "terrain_varyings.glsl"
@@ -26,7 +27,7 @@ void main() {
     float rushing = min(length(velocity_body.xz) / 110.0, 1.0);
     churn = vec2(max(place_foam.w, 0.58 * pow(rushing, 0.4)), velocity_body.w);
 #ifdef VERTEX_LIT
-    Shade shade = shade_at(Point(position, up, vec3(1.0), 1.0, 0.0, 1.0, 0.3, WATER, false));
+    Shade shade = shade_at(point_of(position, up, vec3(1.0), WATER));
     tint = shade.tint;
     added = vec4(shade.added, shade.opacity);
 #else

@@ -8,7 +8,9 @@ import numpy as np
 from engine.collision.probes import VOXEL, walk
 from engine.content.table import block_table
 from engine.core.coords import CHUNK, Float3, Int3, Key, int3
-from engine.core.voxel import Array
+from engine.core.voxel import Array, materials
+
+_DEEPEST = 1000  # voxels of water above a point that are looked through
 
 ChunkSource = Callable[[Key], Array | None]  # None while a chunk is not loaded
 
@@ -48,5 +50,24 @@ def cast_ray(chunk_at: ChunkSource, origin: Float3, direction: Float3, reach: fl
     return None
 
 
+def water_level(chunk_at: ChunkSource, position: Float3, below: int) -> float | None:
+    """The height of the surface of the still water that a point is in, or at most `below` above."""
+    (x, y, z), level = int3(position), None
+    for bottom in range((y - below) // CHUNK * CHUNK, y + _DEEPEST, CHUNK):
+        if (chunk := chunk_at((0, x // CHUNK, bottom // CHUNK, z // CHUNK))) is None:
+            break
+        first = max(y - below - bottom, 0)
+        column = chunk[x % CHUNK, first:, z % CHUNK]
+        wet = materials(column) == block_table().water
+        heights = np.arange(bottom + first, bottom + CHUNK)
+        dry_above = np.flatnonzero(~wet & (heights >= y))
+        end = dry_above[0] if len(dry_above) else len(wet)
+        if len(tops := np.flatnonzero(wet[:end])):
+            level = heights.item(tops[-1]) + 1 - (column.item(tops[-1]) >> 8 & 0xFF) / 256
+        if len(dry_above):
+            break
+    return level
+
+
 def is_water(world: ChunkSource, position: Float3) -> bool:
-    return material_at(world, position) == block_table()["water"].id
+    return material_at(world, position) == block_table().water

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -27,8 +28,9 @@ from engine.jobs.messages import (
     BoundsJob,
     BoundsResult,
     Job,
-    LightJob,
-    LightResult,
+    LampsJob,
+    ShadowsJob,
+    SkyJob,
     ModelJob,
     ModelResult,
     PageResult,
@@ -42,7 +44,8 @@ from engine.jobs.messages import (
     tile_neighbourhood,
 )
 from engine.jobs.saved_chunks import SavedChunks
-from engine.lighting import volume
+from engine.jobs.light_jobs import LightJobs
+from engine.lighting import lamps, sky
 from engine.meshing.mesher import ChunkCells
 from engine.meshing.registry import make_mesher
 from engine.physics.looks import MOST_LEVEL, first_chunk, level_for, padded_chunks
@@ -88,6 +91,7 @@ class JobExecutor:
         self._cache = MeshCache(
             config.folder, config.mesh_cache_mb, (config.terrain, config.mesher)
         )
+        self._light = LightJobs(self._generator, partial(self._saved, counted=False))
         self._writes_cache = config.writes_cache
         self._counters: Counter[str] = Counter()
         self._problems: list[str] = []
@@ -97,7 +101,7 @@ class JobExecutor:
         """Compile the mesher first: on a first launch, the game is compiling the generator."""
         flat, key = make_generator(new_terrain(0, "flat")), (0, 0, -1, 0)
         self._mesher.mesh([ChunkCells(key, flat.cells(key), flat.relief(0, 0, 0))])
-        volume.compute_light(flat, (0, 0, 0), lambda key: None)
+        sky.load_kernels()
         apply_summary(np.zeros((2, 1), np.uint32), np.zeros(1, np.uint16))
 
     def run(self, job: Job) -> Result:
@@ -117,8 +121,12 @@ class JobExecutor:
                 return self._tile(job)
             case BoundsJob():
                 return self._bounds(job)
-            case LightJob():
-                return self._light(job)
+            case SkyJob():
+                return self._light.sky(job)
+            case LampsJob():
+                return self._light.lamps(job)
+            case ShadowsJob():
+                return self._light.shadows(job)
             case ModelJob():
                 return ModelResult(self._mesher.mesh_model(job.looks))
             case PieceJob():
@@ -186,12 +194,6 @@ class JobExecutor:
             return None
         return self._cache.name(job.key, headers)
 
-    def _light(self, job: LightJob) -> LightResult:
-        edits = self._saved(job, volume.LEVEL, *volume.chunk_box(job.corner), counted=False)
-        return LightResult(
-            job.corner, volume.compute_light(self._generator, job.corner, edits.words)
-        )
-
     def _piece(self, job: PieceJob) -> PieceResult:
         """A large piece is mostly a tree, so it keeps a tree's smooth light."""
         model = unpack_model(job.model)
@@ -199,7 +201,7 @@ class JobExecutor:
             tiles = self._mesher.mesh_loose(padded_chunks(model, level), smooth=len(model) > 100)
             if sum(mesh.quads for mesh in tiles.values()) <= _PIECE_QUADS_A_CHUNK * job.most_chunks:
                 break
-        return PieceResult(tiles, chunk_origin(first_chunk(model)), level)
+        return PieceResult(tiles, chunk_origin(first_chunk(model)), level, lamps.lamps_of(model))
 
     def _bounds(self, job: BoundsJob) -> BoundsResult:
         _, x, z = job.key

@@ -5,10 +5,13 @@ and those that have changed since the snapshot that it is for.
 """
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
-from engine.core.coords import CHUNK, PAGE_CHUNKS, Int3, Key, TileKey, int3
+import numpy as np
+
+from engine.core.coords import CHUNK, PAGE_CHUNKS, Float3, Int3, Key, TileKey, int3
 from engine.core.voxel import Array
+from engine.lighting.sky import SkyBox
 from engine.meshing.mesh import Mesh
 from engine.storage.chunk import Chunk
 from engine.terrain.generator import NOWHERE
@@ -40,8 +43,28 @@ class BoundsJob(Job):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class LightJob(Job):
-    corner: Int3  # in cells of the light's level
+class SkyJob(Job):
+    places: list[tuple[int, Int3]]  # the level and corner of each box, from the largest down
+    outer: SkyBox | None  # the one that is next larger than the first
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class LampsJob(Job):
+    chunks: list[Key]  # to search: see engine.lighting.lamps
+
+
+class Caster(NamedTuple):
+    """A light whose shadow maps are wanted."""
+
+    place: Float3
+    rim: Array  # as in a LAMP_ROW
+    reach: float
+    sizes: tuple[int, ...]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ShadowsJob(Job):
+    groups: list[list[Caster]]  # those of a group are near each other
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -82,9 +105,20 @@ class BoundsResult(Result):
 
 
 @dataclass(slots=True)
-class LightResult(Result):
-    corner: Int3
-    light: Array  # see engine.lighting.volume.compute_light
+class SkyResult(Result):
+    boxes: list[SkyBox]
+
+
+@dataclass(slots=True)
+class LampsResult(Result):
+    sectors: dict[Key, Array]  # all the LAMP_ROWs of each
+    to_search: list[Key]
+
+
+@dataclass(slots=True)
+class ShadowsResult(Result):
+    maps: list[list[Array]]  # for each caster, one of each size
+    boxes: list[Array]  # for each, what its light reaches, counted from its place
 
 
 @dataclass(slots=True)
@@ -97,6 +131,7 @@ class PieceResult(Result):
     tiles: dict[Int3, Mesh]  # by each one's first cell, counted from `corner`
     corner: Int3  # in the model's voxels
     level: int
+    lamps: Array  # LAMP_ROWs, in the model's voxels
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,3 +150,10 @@ def page_box(page: Int3) -> tuple[Int3, Int3]:
 
 def region_box(x: int, z: int) -> tuple[Int3, Int3]:
     return (x * CHUNK, -NOWHERE, z * CHUNK), ((x + 1) * CHUNK, NOWHERE, (z + 1) * CHUNK)
+
+
+def chunks_within(casters: list[Caster]) -> tuple[Int3, Int3]:
+    """The box of level-0 chunks that some lights can reach."""
+    places = np.array([each.place for each in casters])
+    reach = max(each.reach for each in casters) + 2 * CHUNK
+    return int3((places.min(axis=0) - reach) // CHUNK), int3((places.max(axis=0) + reach) // CHUNK + 1)

@@ -1,5 +1,6 @@
 """How a worker gets edited chunks: from the database, overlaid with those that its job brings."""
 
+import hashlib
 import itertools
 from collections.abc import Callable
 from contextlib import suppress
@@ -25,12 +26,12 @@ class SavedChunks:
         self._unsaved, self._report = unsaved, report
         self.records = self._read(database, *box)
         reverted = {key for key, chunk in unsaved.items() if chunk.pristine}
-        self._keys = (self.records.keys() | unsaved.keys()) - reverted
+        self.keys = (self.records.keys() | unsaved.keys()) - reverted
         self._words: dict[Key, Array | None] = {}
 
     def any_near(self, chunk: Key) -> bool:
         _, x, y, z = chunk
-        return any(max(abs(i - x), abs(j - y), abs(k - z)) <= 1 for _, i, j, k in self._keys)
+        return any(max(abs(i - x), abs(j - y), abs(k - z)) <= 1 for _, i, j, k in self.keys)
 
     def one_voxel_around(self, chunk: Key) -> int | None:
         """The voxel that fills a level-0 chunk and all its neighbours, as inside a large edit."""
@@ -46,9 +47,15 @@ class SavedChunks:
         """One whose `words` are not None."""
         return self._unsaved.get(key) or unpack_chunk(key, self.records[key])
 
+    def identity(self, key: Key) -> bytes:
+        """Equal for chunks whose words are known to be equal. It decodes nothing."""
+        chunk = self._unsaved.get(key)
+        data = chunk.encoded if chunk else self.records[key]
+        return hashlib.blake2b(data if isinstance(data, bytes) else b"", digest_size=16).digest()
+
     def words(self, key: Key) -> Array | None:
         """None if it is pristine."""
-        if key in self._keys and key not in self._words:
+        if key in self.keys and key not in self._words:
             self._words[key] = None
             try:
                 self._words[key] = self.chunk(key).words(key)

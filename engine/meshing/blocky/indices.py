@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from engine.content.blocks import PASSES
-from engine.core.coords import Int3
+from engine.core.coords import Float3, Int3
 from engine.core.jit import at, brief_kernel, inline, signed
 from engine.core.voxel import Array
 from engine.meshing.blocky.quads import SHAPE_PART, SKIRT
@@ -106,3 +106,15 @@ def _cell_behind(vertices: Array, first: int, mask: CellMask, axis: int) -> int:
     if face >> 1 == axis:
         twice += 1 if face & 1 else -1
     return mask.corner[axis] + math.floor(mask.scale * twice / 2)
+
+
+@brief_kernel
+def depths_behind(vertices: Array, eye: Float3, indices: Array, depths: Array) -> None:
+    """Give each quad a number by which the farther of two that overlap is the larger.
+
+    That is the distance to its plane, which is exact for quads that are parallel.
+    """
+    for quad in range(len(depths)):
+        vertex = signed(indices[at(6 * quad)]) * VERTEX_BYTES
+        axis = min((signed(vertices[at(vertex + 3)]) & 7) >> 1, 2)
+        depths[quad] = abs((signed(vertices[at(vertex + axis)]) & 0x7F) - eye[axis])

@@ -52,6 +52,7 @@ _ABOVE_GROUND, _ON_GROUND, _SHELTERED, _BURIED = range(4)
 # [face, vertex]: the corner, numbered as in `corner_shade`. Every face winds the same from outside.
 _CORNER_ORDER = np.array([(0, 1, 3, 2), (0, 2, 3, 1)])[[0, 1, 1, 0, 0, 1]]
 _WATER = FINISHES.index("water")
+_WIDEST_STEP = 3
 _UNIT = np.eye(3, dtype=np.int64)
 
 
@@ -95,7 +96,10 @@ def _pack_face(quad: Any, chunk: LoadedChunk, traits: Array, out: Array) -> None
     skirt, shades = signed(quad.face >> 3), signed(quad.shade)
     x, y, z = _position(cell)
     natural = (flags_of(look, traits) & NATURAL) != 0
-    changed = ((marks[at(cell)] | marks[at(cell + STEP[face])]) & CHANGED) != 0
+    # A face that was dug free is smooth only if it is a narrow step, so a pit keeps its flat sides.
+    uncovered = (marks[at(cell + STEP[face])] & CHANGED) != 0
+    flat = min(quad.width, quad.height) > _WIDEST_STEP
+    changed = (marks[at(cell)] & CHANGED) != 0 or (uncovered and flat)
     leafy = traits[PASS, at(look & 0xFF)] == CUTOUT  # a felled crown must look as it did
     smooth = natural and (leafy or not changed)
     is_ground = y0 + y + 0.5 <= relief[0, x + 1, z + 1]
@@ -110,9 +114,9 @@ def _pack_face(quad: Any, chunk: LoadedChunk, traits: Array, out: Array) -> None
         depth, normal = _depth_class(relief, i, y0 + j, k, cell_m), CRISP
         if skirt and depth == _SHELTERED:
             depth = _ON_GROUND
-        elif depth == _BURIED and not smooth:  # a dug face may be in an open pit, so not dark
+        elif depth == _BURIED and (uncovered or not smooth):  # a dug face may be in an open pit, so not dark
             depth = _SHELTERED
-        if smooth and is_ground and depth == _ON_GROUND:
+        if smooth and is_ground and depth == _ON_GROUND and not uncovered:
             normal = encode_normal(-relief[1, i + 1, k + 1], 1.0, -relief[2, i + 1, k + 1])
         elif smooth:
             normal = normal_from_cells(rows, i, j, k)
