@@ -61,7 +61,7 @@ def build(world: World) -> None:
 
 def film(world: OpenWorld, settings: Settings) -> list[Image.Image]:
     view = WorldView(open_window(SIZE, offscreen=True), world, settings.streaming)
-    view.configure(settings.video.chosen_quality(False), 75)
+    view.configure(settings.chosen_quality(False), 75)
     physics, frames = Physics(world.state, PhysicsBudgets()), []
     physics.wakes, physics.focus = True, at(-300, 80, -200)  # things fall away from here
     for frame in range(round(SECONDS * FRAMES_A_SECOND)):
@@ -70,7 +70,7 @@ def film(world: OpenWorld, settings: Settings) -> list[Image.Image]:
         with world.state.lock:
             physics.simulate(1 / FRAMES_A_SECOND)
         view.load_everything(VIEW, lambda *_: None)
-        view.scene.update(VIEW, 0, redraw_shadows=True)
+        view.scene.pose(VIEW, frame / FRAMES_A_SECOND)
         frames.append(view.scene.capture().convert("RGB"))
     return frames
 

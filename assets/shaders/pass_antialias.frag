@@ -5,7 +5,7 @@
 
 uniform sampler2D source, history;
 uniform vec4 last_gaze, last_right, last_up;
-uniform vec4 last_eye;  // xyz: from the eye now; w: 1 if there is a history
+uniform vec4 last_eye;  // xyz: from the eye now; w: 1 with a history, 0 with none, -1 for one of many samples
 
 in vec2 spot;
 out vec4 color;
@@ -48,7 +48,7 @@ void main() {
         vec3 spread = sqrt(max(squares - mean * mean, 0.0)) * mix(1.6, 1.0, moving) + 1e-4;
         vec3 past = clamp(remembered(before.xy), min(mean - spread, now), max(mean + spread, now));
         now = mix(past, now, mix(0.1, 0.2, moving));
-    } else {  // with no history, an edge is blurred along its length
+    } else if (last_eye.w >= 0.0) {  // with no history, an edge is blurred along its length
         vec2 along = vec2(-slope.y, slope.x) / (max(abs(slope.x), abs(slope.y)) + 1e-4) * pixel;
         vec3 blurred = (fetch(spot + 0.6 * along) + fetch(spot - 0.6 * along) + fetch(spot + 1.5 * along) + fetch(spot - 1.5 * along)) / 4.0;
         now = mix(now, blurred, 0.85 * smoothstep(0.1, 0.3, length(slope)));

@@ -19,9 +19,9 @@ vec3 tone_curve(vec3 light) {
 void main() {
     vec3 light = max(textureLod(source, spot, 0.0).rgb, 0.0);
 #ifdef ANTI_ALIASING  // which softens the picture
-    vec2 pixel = 1.0 / vec2(textureSize(source, 0));
-    vec3 around = 0.5 * (textureLod(source, spot + 0.6 * pixel, 0.0).rgb + textureLod(source, spot - 0.6 * pixel, 0.0).rgb);
-    light = clamp(light + 0.45 * (light - around), 0.8 * light, 1.25 * light);
+    vec2 aside = 0.6 / vec2(textureSize(source, 0));
+    float around = dot(textureLod(source, spot + aside, 0.0) + textureLod(source, spot - aside, 0.0), vec4(0.5, 0.5, 0.5, 0.0));
+    light *= clamp(1.45 - 0.45 * around / (dot(light, vec3(1.0)) + 1e-5), 0.8, 1.25);
 #endif
 #ifdef BLOOM
     light += 0.32 * textureLod(bloom, spot, 0.0).rgb;

@@ -30,9 +30,9 @@ vec3 carried_into(int box, vec3 light, Point point, float cells_back) {
 }
 
 vec3 skylight_at(Point point) {
-#if defined(FAR) && !defined(SHELTERED_EYE)
-    return vec3(point.guessed_sky, 0.0, 0.0);
-#else
+#ifdef FAR
+    if (eye_light.w > 0.5) return vec3(point.guessed_sky, 0.0, 0.0);
+#endif
     const float BLENDING = 1.3;  // the next box takes over as a line of sight's room falls from this to 1
     vec3 sight = point.place - eye.xyz, light = vec3(eye_light.w, 0.0, 0.0);
     int box = int(first_sky_box.x);
@@ -49,5 +49,4 @@ vec3 skylight_at(Point point) {
     // Large cells miss a cave, but its walls know how deep they are.
     light.x = min(light.x, point.guessed_sky + max(2.0 - length(sight) / 500.0, 0.0));
     return light;
-#endif
 }

@@ -11,7 +11,7 @@ vec3 with_lamps(vec3 lit) {
 #ifdef LAMPLIT
     Point point = point_of(place.xyz, normal.xyz, vec3(1.0), normal.w > 0.5 ? FOLIAGE : MATTE);
     point.cell = place.w;
-    vec3 light = vec3(0.0), gloss;
+    vec3 light = vec3(0.0), gloss = light;
     shine_lamps(point, light, gloss);
     light *= lens.x;
     return sqrt(lit * lit + lamp_tint * lamp_tint * 1.3 * light / (1.0 + 0.8 * max(max(light.r, light.g), light.b)));

@@ -23,20 +23,21 @@ from engine.core.coords import (
 from engine.core.errors import DamagedRecord
 from engine.core.terrain_spec import TerrainSpec
 from engine.core.voxel import AIR, Array, uniform
+from engine.jobs.light_jobs import LightJobs
 from engine.jobs.mesh_cache import MeshCache
 from engine.jobs.messages import (
     BoundsJob,
     BoundsResult,
     Job,
     LampsJob,
-    ShadowsJob,
-    SkyJob,
     ModelJob,
     ModelResult,
     PageResult,
     PieceJob,
     PieceResult,
     Result,
+    ShadowsJob,
+    SkyJob,
     TileJob,
     TileResult,
     page_box,
@@ -44,7 +45,6 @@ from engine.jobs.messages import (
     tile_neighbourhood,
 )
 from engine.jobs.saved_chunks import SavedChunks
-from engine.jobs.light_jobs import LightJobs
 from engine.lighting import lamps, sky
 from engine.meshing.mesher import ChunkCells
 from engine.meshing.registry import make_mesher

@@ -38,7 +38,9 @@ class LightJobs:
         boxes, outer = [], job.outer
         for level, corner in job.places:
             edited = self._saved(job, level, *sky.chunk_box(corner)).words
-            outer = sky.compute_box(self._generator, self._materials, edited, (level, corner), outer)
+            outer = sky.compute_box(
+                self._generator, self._materials, edited, (level, corner), outer
+            )
             boxes.append(outer)
         return SkyResult(boxes)
 
@@ -47,7 +49,9 @@ class LightJobs:
         for key in job.chunks:
             summary = self._saved(job, key[0], key[1:], shifted(key[1:], (1, 1, 1))).words(key)
             if key[0] > lamps.SECTOR_LEVEL:
-                result.to_search += lamps.glowing_chunks(key, summary) if summary is not None else []
+                result.to_search += (
+                    lamps.glowing_chunks(key, summary) if summary is not None else []
+                )
             elif summary is not None and (box := lamps.glowing_box(key, summary)):
                 chunks = int3(n // CHUNK for n in box[0]), int3(-(-n // CHUNK) for n in box[1])
                 result.sectors[key] = lamps.lamps_in(*box, self._saved(job, 0, *chunks).words)

@@ -156,4 +156,6 @@ def chunks_within(casters: list[Caster]) -> tuple[Int3, Int3]:
     """The box of level-0 chunks that some lights can reach."""
     places = np.array([each.place for each in casters])
     reach = max(each.reach for each in casters) + 2 * CHUNK
-    return int3((places.min(axis=0) - reach) // CHUNK), int3((places.max(axis=0) + reach) // CHUNK + 1)
+    return int3((places.min(axis=0) - reach) // CHUNK), int3(
+        (places.max(axis=0) + reach) // CHUNK + 1
+    )

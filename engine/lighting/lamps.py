@@ -1,7 +1,7 @@
 """Finds lamps. A lamp is a lump of glowing voxels; a long or wide one counts as several.
 
 A coarse cell says whether anything in it glows, so a search need not visit the rest. It goes from
-chunks of level 12 to those of level 7, and from there to *sectors*, which are the chunks of level 2.
+chunks of level 12 to those of level 7, and from there to *sectors*, the chunks of level 2.
 """
 
 from collections.abc import Callable, Mapping
@@ -59,7 +59,9 @@ def lamps_in(lo: Int3, hi: Int3, voxels_of: Callable[[Key], Array | None]) -> Ar
     ends = np.zeros(len(voxels) + 1, np.int64)
     ends = ends[: _group(unvisited, voxels, ends) + 1]
     largest = np.argsort(-np.diff(ends), kind="stable")[:_MOST_IN_A_SECTOR]
-    return np.array([_describe(voxels[ends[n] : ends[n + 1]], looks, lo) for n in largest], LAMP_ROW)
+    return np.array(
+        [_describe(voxels[ends[n] : ends[n + 1]], looks, lo) for n in largest], LAMP_ROW
+    )
 
 
 def lamps_of(model: Mapping[Key, Chunk]) -> Array:

@@ -29,7 +29,7 @@ _BITS = CHUNK * CHUNK + 2  # the words of a chunk: a row along z each, then a bi
 
 
 class Blockers(NamedTuple):
-    """What stops light in a box. Its voxels count from `corner`, that of a chunk of GROUND_LEVEL."""
+    """What stops light in a box. Its voxels count from `corner`, a ground chunk's."""
 
     edited: Array  # int32 [x, y, z] by chunk: an index into `bits`, _PRISTINE or _EMPTY
     ground: Array  # the same for the chunks of GROUND_LEVEL
@@ -74,14 +74,16 @@ def gather(
         return len(bits) - 1
 
     for x, z, y in np.ndindex(*(hi - lo)[[0, 2, 1]]):
-        coarse[x, y, z] = index_of(ground((GROUND_LEVEL, *int3(lo + (x, y, z)))))
+        coarse[x, y, z] = index_of(ground((GROUND_LEVEL, *int3(np.add(lo, (x, y, z))))))
     if edited:
         places = np.array(list(edited))[:, 1:] - lo * _BLOCK
         fine[*places.T] = list(map(index_of, edited.values()))
     return Blockers(fine, coarse, np.array(bits), int3(lo * _BLOCK * CHUNK))
 
 
-def cast(blockers: Blockers, place: Float3, rim: Array, reach: float, size: int) -> tuple[Array, Array]:
+def cast(
+    blockers: Blockers, place: Float3, rim: Array, reach: float, size: int
+) -> tuple[Array, Array]:
     """The map, uint16 [size, size]; and the box that the light reaches, [2, 3], from `place`."""
     directions = _directions(size)
     distances, start = np.empty(size * size), tuple(np.subtract(place, blockers.corner).tolist())
@@ -98,7 +100,9 @@ def texel_towards(offsets: Array, size: int) -> tuple[Array, Array]:
     x, y, z = (offsets / (abs(offsets).sum(axis=1, keepdims=True) + 1e-9)).T
     fold = np.maximum(-y, 0)
     u, v = x + np.copysign(fold, x), z + np.copysign(fold, z)
-    return ((v + 1) / 2 * (size - 1)).round().astype(int), ((u + 1) / 2 * (size - 1)).round().astype(int)
+    return ((v + 1) / 2 * (size - 1)).round().astype(int), (
+        (u + 1) / 2 * (size - 1)
+    ).round().astype(int)
 
 
 def _directions(size: int) -> Array:
@@ -138,7 +142,7 @@ def _to_leave(place: float, voxel: int, width: int, inverse: float) -> float:
 
 @helper
 def _trace(world: Any, start: Float3, way: Float3, near: float, far: float, solid: bool) -> float:
-    """How far along a ray, from `near` up to `far`, the first solid voxel is; or the first clear."""
+    """The distance, from `near` up to `far`, to a ray's first solid voxel; or its first clear."""
     inverses = 1 / (way[0] + 1e-12), 1 / (way[1] + 1e-12), 1 / (way[2] + 1e-12)
     gone = near
     while gone < far:
@@ -162,7 +166,10 @@ def _rim_sees(world: Any, start: Float3, rim: Array, way: Float3) -> bool:
         dz = way[2] * _FIXTURE - rim[n, 2]
         length = math.sqrt(dx * dx + dy * dy + dz * dz) + 1e-9
         voxel = start[0] + rim[n, 0], start[1] + rim[n, 1], start[2] + rim[n, 2]
-        if _trace(world, voxel, (dx / length, dy / length, dz / length), 0.0, length, True) == length:
+        if (
+            _trace(world, voxel, (dx / length, dy / length, dz / length), 0.0, length, True)
+            == length
+        ):
             return True
     return False
 

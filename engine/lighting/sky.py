@@ -14,7 +14,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.content.table import block_table
 from engine.core.coords import CHUNK, VOXEL_M, Float3, Int3, Key, int3, shifted, split_box
 from engine.core.jit import inline, kernel
 from engine.core.voxel import Array, materials
@@ -187,12 +186,14 @@ def _bounds(light: Array, is_open: Array, hollow: Array | None) -> tuple[Array, 
 
 
 @inline
-def _spread(own: float, other: float, others_clearness: float) -> float:
+def _spread(own: np.float32, other: np.float32, others_clearness: np.float32) -> np.float32:
     return other if others_clearness > 0 else own * _REFLECTED
 
 
 @kernel
-def _sweep(clear: Array, way: int, weights: tuple, kept: float, planes: Array, light: Array) -> None:
+def _sweep(
+    clear: Array, way: int, weights: tuple, kept: float, planes: Array, light: Array
+) -> None:
     """Carry light along the first axis, a plane at a time. No cell gets darker than it was.
 
     `clear` and `light` are float32 [plane, row, column], and `planes` is scratch space for two.
@@ -210,7 +211,9 @@ def _sweep(clear: Array, way: int, weights: tuple, kept: float, planes: Array, l
             left_passes, right_passes, inner = passes[:-2], passes[2:], out[1:-1]
             for k in range(columns - 2):
                 own = middle[k]
-                sides = _spread(own, left[k], left_passes[k]) + _spread(own, right[k], right_passes[k])
+                sides = _spread(own, left[k], left_passes[k]) + _spread(
+                    own, right[k], right_passes[k]
+                )
                 inner[k] = (own + sides) * _EVEN[0]
         for i in range(rows):
             low, high = max(i - 1, 0), min(i + 1, rows - 1)

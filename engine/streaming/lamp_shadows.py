@@ -23,10 +23,10 @@ from engine.streaming.presence import Presence
 MOVING_LIGHTS = 8
 ROWS = MOST_LAMPS + MOVING_LIGHTS
 ATLAS_WIDTH = 2048
-_SMALL, _MEDIUM, _LARGE = 32, 64, 256
-_COUNTS = {_SMALL: ROWS, _MEDIUM: 192, _LARGE: 8}  # of the maps of each size
-# A size is for this many of the nearest lamps, within this many voxels of the camera.
-_DESERVED = {_MEDIUM: (128, 60 * VOXELS_PER_M), _LARGE: (5, 14 * VOXELS_PER_M)}
+_SMALL, _SHARPEST = 32, 256
+_COUNTS = {_SMALL: ROWS, 64: 160, 128: 16, _SHARPEST: 8}  # of the maps of each size
+# A size is for this many of the nearest lamps, within this many metres of the camera.
+_DESERVED = {64: (112, 60), 128: (10, 20), _SHARPEST: (4, 12)}
 _RAYS_A_JOB, _RAYS_A_GROUP = 40_000, 8_000  # gathering a group's blockers takes as long as these
 _GROUP_WIDTH = 256  # voxels
 _REACH, _REACHES = 8 * VOXELS_PER_M, (1.5 * VOXELS_PER_M, 10 * VOXELS_PER_M)  # at a power of 1
@@ -60,12 +60,13 @@ class Lights:
         self.box = np.zeros((ROWS, 2, 3))  # the voxels that it lights
         self.atlas = np.zeros((ATLAS_HEIGHT, ATLAS_WIDTH), np.uint16)
         self.lamps_version = self.atlas_version = 0  # they count changes
-        self.sharp = False  # whether the nearest lamps get the largest maps
+        self.sharp = self._was_sharp = False  # whether the nearest lamps get the largest maps
         self._search, self._chunks = LampSearch(state, queue), state.chunks
         self._changes = state.coarse_feed.subscribe()
         self._job = LatestJob(queue, "lamp shadows", self._take)
         self._holders = {size: np.full(_COUNTS[size], -1) for size in _DESERVED}  # rows
         self._stale_at = np.full(ROWS, math.inf)  # when each map is to be cast again
+        self._moving: set[int] = set()
         self._casting: list[tuple[int, Caster]] = []
         self._due, self._eye = math.inf, (math.inf,) * 3  # when to look for work, and where last
 
@@ -73,19 +74,24 @@ class Lights:
     def idle(self) -> bool:
         return self._search.idle and self._due == math.inf and not self._job.running
 
-    def follow(self, camera: Presence, now: float) -> None:
+    def follow(self, camera: Presence, now: float, moving: dict[int, tuple[Float3, float]]) -> None:
+        """`moving` has the place and the reach of each of the MOVING_LIGHTS that is lit."""
+        for slot in self._moving | moving.keys():
+            place, reach = moving.get(slot, (None, 0))
+            self._move(MOST_LAMPS + slot, place, reach, now)
+        self._moving = set(moving)
         self._search.follow(camera, now)
         self._take_lamps(now)
         self._follow_changes(now)
-        if self.size.any() and math.dist(camera.position, self._eye) > _STRIDE:
-            self._due = now
+        if self.lamps_version and (
+            self.sharp != self._was_sharp or math.dist(camera.position, self._eye) > _STRIDE
+        ):
+            self._due, self._was_sharp = now, self.sharp
         if now >= self._due and not self._job.running:
             self._eye = camera.position
             self._cast_some(now)
 
-    def move(self, slot: int, place: Float3 | None, reach: float, now: float) -> None:
-        """Say where one of the MOVING_LIGHTS is, or that it is out."""
-        row = MOST_LAMPS + slot
+    def _move(self, row: int, place: Float3 | None, reach: float, now: float) -> None:
         lamp = self.lamps[row]
         if place is None:
             lamp["power"], self.size[row], self._stale_at[row] = 0, 0, math.inf
@@ -150,9 +156,9 @@ class Lights:
         distances = np.linalg.norm(self.lamps["place"][rows] - self._eye, axis=1)
         rows, distances = rows[order := distances.argsort()], distances[order]
         sizes, rank = np.full(len(rows), _SMALL), np.cumsum(rows < MOST_LAMPS)
-        for size, (count, within) in _DESERVED.items():
-            if self.sharp or size != _LARGE:
-                sizes[(rank <= count) & (distances < within) & (rows < MOST_LAMPS)] = size
+        for size, (count, metres) in _DESERVED.items():
+            if self.sharp or size != _SHARPEST:
+                sizes[(rank <= count) & (distances < metres * VOXELS_PER_M) & (rows < MOST_LAMPS)] = size
         wanted = (self._stale_at[rows] <= now) | (sizes > self.size[rows])
         rows, sizes = rows[wanted], sizes[wanted]
         groups: dict[int, list[tuple[int, Caster]]] = {}

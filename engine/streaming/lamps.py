@@ -1,4 +1,4 @@
-"""Has the workers find the lamps within view of a camera, nearest first, and keeps a table of them."""
+"""Has the workers find the lamps in a camera's view, nearest first, and keeps a table of them."""
 
 import itertools
 import math
@@ -77,7 +77,8 @@ class LampSearch:
 
     def _begin_at_the_top(self) -> None:
         lo, hi = (int3((p + way * self._far) // _TOP_WIDTH for p in self._eye) for way in (-1, 1))
-        tops = set(itertools.product((TOP_SEARCH_LEVEL,), *map(range, lo, shifted(hi, (1, 1, 1)))))
+        x, y, z = map(range, lo, shifted(hi, (1, 1, 1)))
+        tops = set(itertools.product((TOP_SEARCH_LEVEL,), x, y, z))
         self._to_search |= tops - self._tops
         self._tops |= tops
 
@@ -97,8 +98,8 @@ class LampSearch:
         return [chunks[n] for n in nearest if distances[n] <= far or chunks[n] in self._rows]
 
     def _unsaved(self, chunks: list[Key]) -> dict[Key, Chunk]:
-        """Of sectors alone. A sector that has changed is searched whatever the larger chunks say."""
-        unsaved = {}
+        """Of sectors alone, since one that changes is searched whatever the larger chunks say."""
+        unsaved: dict[Key, Chunk] = {}
         for level, *place in chunks:
             if level == SECTOR_LEVEL:
                 for each_level, count in ((level, 1), (0, 1 << level)):

@@ -4,11 +4,13 @@ import math
 from collections.abc import Callable
 
 from engine.core.boxes import keys_in
+from engine.core.coords import Key
 from engine.jobs.latest_job import LatestJob
 from engine.jobs.messages import SkyJob, SkyResult
 from engine.jobs.queue import JobQueue
 from engine.lighting import sky
 from engine.state.world_state import WorldState
+from engine.storage.chunk import Chunk
 from engine.streaming.presence import Presence
 
 DRIFT = 7  # cells that the camera may stray from the middle before a new box is made
@@ -70,7 +72,7 @@ class Skylight:
 
     def _ask(self, levels: list[int], camera: Presence) -> None:
         places = [(level, sky.corner_around(camera.position, level)) for level in levels]
-        unsaved = {}
+        unsaved: dict[Key, Chunk] = {}
         for level, corner in places:
             unsaved |= self._chunks.unsaved(level, *sky.chunk_box(corner))
         outer = next((self._boxes[n] for n in sorted(self._boxes) if n > levels[0]), None)

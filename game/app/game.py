@@ -66,7 +66,7 @@ class Game:
             self.session.editor.run_aside(save)
         self.app.step()
         world_view = self.session.world_view
-        if problem := world_view.avoid_rejected_shaders(self.preferences.keep_to_low_quality):
+        if problem := world_view.avoid_rejected_shaders(self.preferences.do_without):
             self.hud.say(problem)
         if arriving and not self.session.arriving:
             garbage.start_afresh()

@@ -32,7 +32,7 @@ class Pilot:
     def __init__(self, folder: Path, options: Options, window: bool, eye: Float3 | None) -> None:
         sys.setswitchinterval(0.001)
         video = Video(quality="high", automatic_detail=False)
-        settings = Settings() if window else Settings(video, workers=Workers(count=1))
+        settings = Settings() if window else Settings(video=video, workers=Workers(count=1))
         settings = settings.changed("video", **options.video)
         world = open_world(folder, settings)
         app = open_window(options.window, offscreen=not window)

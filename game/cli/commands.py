@@ -162,6 +162,12 @@ def info(world: str, as_json: bool) -> None:
 @click.option("--view", type=arguments.choice(VIEWS), default="normal", show_default=True)
 @click.option("--hour", type=click.FloatRange(0, 24), help="The time of day; else the world's.")
 @click.option("--headlamp", is_flag=True, help="Light the view from the eye.")
+@click.option(
+    "--samples",
+    type=click.IntRange(1, 1024),
+    default=1,
+    help="Frames to average, for a clean still.",
+)
 def render(
     world: str,
     out: Path,

@@ -1,26 +1,23 @@
 """The flickering light of fires: a few point lights, each amid the flames nearest to it."""
 
 import math
-from typing import Any
 
 import numpy as np
-from panda3d.core import LVecBase4f, PTA_LVecBase4f
 
+from engine.core.coords import Int3, float3
 from engine.core.voxel import Array
 from game.rendering.fire_particles import Sources
-from game.rendering.shader_variants import FIRE_LIGHTS
-from game.rendering.shaders import Uniforms
+from game.rendering.lamps import MovingLight
 
+FIRE_LIGHTS = 4
 _POWER = 9.0  # for each voxel of the height of a source of strength 1
-_FAINTEST = 5.0
+_COLOR = np.array((2.9, 0.95, 0.24))
+_FAINTEST, _FARTHEST = 5.0, 500.0
 _EASING = 0.4  # the share of the way that a light changes at each `follow`
 
 
 class FireLight:
-    def __init__(self, root: Any) -> None:
-        self._lights = PTA_LVecBase4f.empty_array(FIRE_LIGHTS)
-        root.set_shader_input("fire_lights", self._lights)
-        self._uniforms = Uniforms(root, "fires_lit")
+    def __init__(self) -> None:
         self._places, self._powers = np.zeros((FIRE_LIGHTS, 3)), np.zeros(FIRE_LIGHTS)
 
     def follow(self, sources: Sources | None, at_once: bool) -> None:
@@ -44,16 +41,17 @@ class FireLight:
                 wanted[n] = (powers[own] / (1 + apart / 200**2)).sum()
         self._powers += (wanted - self._powers) * easing
 
-    def flicker(self, now: float) -> None:
-        lit = np.flatnonzero(self._powers >= _FAINTEST).tolist()
-        for slot, n in enumerate(lit):
+    def flickering(self, now: float, origin: Int3) -> dict[int, MovingLight]:
+        """Those that are lit, by their numbers."""
+        lights = {}
+        for n in np.flatnonzero(self._powers >= _FAINTEST).tolist():
             slow, quick, quickest = (math.sin(now * hz * (1 + n / 9) + n) for hz in (4.3, 11, 23))
-            x, y, z = self._places[n].tolist()
-            power = self._powers[n] * (1 + 0.2 * slow + 0.2 * quick + 0.12 * quickest)
-            self._lights.set_element(
-                slot, LVecBase4f(x + 2 * quick, y + 3 * slow, z + 2 * quickest, power)
-            )
-        self._uniforms.set("fires_lit", len(lit))
+            power, flicker = self._powers.item(n), 1 + 0.2 * slow + 0.2 * quick + 0.12 * quickest
+            place = float3(self._places[n] + origin + (1.5 * quick, 2 * slow, 1.5 * quickest))
+            softness = 900 + 0.6 * power
+            light, reach = float3(_COLOR * flicker * power / softness), 100 + 12 * math.sqrt(power)
+            lights[n] = MovingLight(place, min(reach, _FARTHEST), light, math.sqrt(softness))
+        return lights
 
     def _squared_distances(self, places: Array) -> Array:
         """[place, light]."""

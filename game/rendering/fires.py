@@ -10,6 +10,7 @@ from engine.core.coords import VOXELS_PER_M, Float3, Int3
 from engine.physics.fire.awake import flames_of
 from game.rendering.fire_light import FireLight
 from game.rendering.fire_particles import STYLES, FireParticles, Sources
+from game.rendering.lamps import MovingLight
 from game.rendering.shaders import Uniforms
 
 _BATCH_S = 0.2
@@ -21,11 +22,12 @@ class Fires:
     def __init__(self, root: Any) -> None:
         self.row: bytes | None = None  # the caller keeps it current
         self.loudness = 0.0  # at the eye, from 0 to 1
+        self.lights: dict[int, MovingLight] = {}
         self._root = root.attach_new_node("fires")
         self._root.hide()
         self._uniforms = Uniforms(self._root, "fire_clock")
         self._particles = [FireParticles(self._root, style) for style in STYLES]
-        self._light = FireLight(root)
+        self._light = FireLight()
         blocks = block_table().by_material
         self._heights = np.array([blocks[n].flame_m * VOXELS_PER_M for n in range(256)])
         self._origin: Int3 = (0, 0, 0)
@@ -48,7 +50,7 @@ class Fires:
         if afresh or now >= self._batch_at:
             self._emit(self._sources(eye), afresh)
         self._uniforms.set("fire_clock", now)
-        self._light.flicker(now)
+        self.lights = self._light.flickering(now, origin)
 
     def _emit(self, sources: Sources | None, afresh: bool) -> None:
         # Slow frames are late for a batch, and then it is born in the past.

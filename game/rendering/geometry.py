@@ -13,13 +13,15 @@ from panda3d.core import (
     GeomVertexArrayFormat,
     GeomVertexData,
     GeomVertexFormat,
+    OmniBoundingVolume,
 )
 
-from engine.core.coords import CHUNK, OCTANTS, Int3
+from engine.core.coords import CHUNK, OCTANTS, Float3, Int3
 from engine.core.voxel import Array
 from engine.meshing.blocky.indices import (
     WHOLE_PLANTS,
     CellMask,
+    depths_behind,
     keep_facing,
     keep_outside,
     write_indices,
@@ -83,8 +85,12 @@ class MeshData:
         steady: int = 0,
         plants: int = WHOLE_PLANTS,
         seen_from: tuple[Int3, Int3] | None = None,
+        sorted_for: Float3 | None = None,
     ) -> Any:
-        """A Geom of the quads that `write_indices` chooses, or None if there are none."""
+        """A Geom of the quads that `write_indices` chooses, or None if there are none.
+
+        Given an eye to be `sorted_for`, in the mesh's cells, the farthest come first.
+        """
         indices = _scratch(short := self.quads <= _MOST_SHORT_QUADS)
         quads = write_indices(self.counts, draw_pass, octants, steady, plants, indices)
         if quads and seen_from:
@@ -93,6 +99,10 @@ class MeshData:
             quads = keep_outside(self._vertices, mask, quads, indices)
         if not quads:
             return None
+        if sorted_for:
+            depths, chosen = np.empty(quads), indices[: 6 * quads].reshape(-1, 6)
+            depths_behind(self._vertices, sorted_for, indices, depths)
+            chosen[:] = chosen[(-depths).argsort(kind="stable")]
         triangles = GeomTriangles(Geom.UH_static)
         triangles.set_index_type(Geom.NT_uint16 if short else Geom.NT_uint32)
         triangles.modify_vertices().modify_handle().copy_data_from(indices[: 6 * quads])
@@ -112,15 +122,31 @@ class MeshData:
         return BoundingBox((x0 - 0.1, y0 - 0.1, z0 - 0.1), (x1 + 0.1, y1 + 0.1, z1 + 0.1))
 
 
-def screen_grid(columns: int, rows: int) -> Any:
-    """A GeomNode of triangles that cover x and y from −1 to 1."""
-    corners = np.array([(0, 0), (1, 0), (1, 1), (0, 0), (1, 1), (0, 1)])
+_SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 0), (1, 1), (0, 1)])
+
+
+def screen_cover(parent: Any, columns: int = 1, rows: int = 1) -> Any:
+    """A grid of triangles that covers x and y from −1 to 1."""
     squares = np.array(list(np.ndindex(columns, rows)))
-    places = 2 * (squares[:, None] + corners).reshape(-1, 2) / (columns, rows) - 1
-    data = GeomVertexData("grid", GeomVertexFormat.get_v3(), Geom.UH_static)
-    data.modify_array_handle(0).copy_data_from(np.pad(places, ((0, 0), (0, 1))).astype(np.float32))
-    triangles, geom, node = GeomTriangles(Geom.UH_static), Geom(data), GeomNode("grid")
+    places = 2 * (squares[:, None] + _SQUARE).reshape(-1, 2) / (columns, rows) - 1
+    return _always_in_view(parent, np.pad(places, ((0, 0), (0, 1))))
+
+
+def numbered_squares(parent: Any, count: int) -> Any:
+    """Each from −1 to 1 in x and y, with its number as its z."""
+    corners = np.tile(2 * _SQUARE - 1, (count, 1))
+    return _always_in_view(parent, np.column_stack([corners, np.arange(count).repeat(6)]))
+
+
+def _always_in_view(parent: Any, vertices: Array) -> Any:
+    data = GeomVertexData("squares", GeomVertexFormat.get_v3(), Geom.UH_static)
+    data.modify_array_handle(0).copy_data_from(vertices.astype(np.float32))
+    triangles, geom, node = GeomTriangles(Geom.UH_static), Geom(data), GeomNode("squares")
     triangles.add_next_vertices(data.get_num_rows())
     geom.add_primitive(triangles)
     node.add_geom(geom)
-    return node
+    node.set_bounds(OmniBoundingVolume())
+    node.set_final(True)
+    path = parent.attach_new_node(node)
+    path.set_two_sided(True)
+    return path

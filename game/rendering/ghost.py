@@ -37,7 +37,7 @@ class Outline:
     """The edges of a box: bright where they can be seen, and faint where they are hidden."""
 
     def __init__(self, scene: Scene, color: Color) -> None:
-        self._scene, self._node = scene, scene.root.attach_new_node("outline")
+        self._scene, self._node = scene, scene.blended.attach_new_node("outline")
         self._node.set_shader(load_shader("flat"))
         self._node.set_transparency(True)
         self._node.set_bin("fixed", 2)
@@ -62,7 +62,7 @@ class Outline:
 class Ghost:
     def __init__(self, scene: Scene, queue: JobQueue) -> None:
         self._scene, self._meshing = scene, LatestJob(queue, "ghost", self._take)
-        self._root = scene.root.attach_new_node("ghost")
+        self._root = scene.blended.attach_new_node("ghost")
         self._root.set_shader(load_shader("ghost"))
         self._root.set_transparency(True)
         self._model = self._root.attach_new_node("model")

@@ -5,7 +5,7 @@ from typing import Any
 
 from engine.core.coords import TILE, Int3, TileKey, int3, shifted
 from engine.meshing.blocky.indices import NO_PLANTS, THIN_PLANTS
-from engine.meshing.blocky.vertices import OPAQUE
+from engine.meshing.blocky.vertices import CUTOUT, OPAQUE
 from game.rendering.geometry import MeshData
 
 EYE_STEP = TILE  # voxels; an eye box changes only when the eye crosses a multiple of this
@@ -33,8 +33,8 @@ def low_quality_geoms(
     """Yields (pass, Geom). A large opaque pass is split, so that parts out of view are culled."""
     plants = THIN_PLANTS if level < _BARE_LEVEL else NO_PLANTS
     for draw_pass in mesh.passes:
-        if draw_pass != OPAQUE:  # two-sided
+        if draw_pass == CUTOUT:  # two-sided
             yield draw_pass, mesh.geom(draw_pass, octants, steady, plants)
-            continue
-        for part in _COLUMNS if mesh.quads > _WORTH_SPLITTING else (0xFF,):
-            yield OPAQUE, mesh.geom(OPAQUE, octants & part, steady, plants, seen_from)
+        elif draw_pass == OPAQUE:
+            for part in _COLUMNS if mesh.quads > _WORTH_SPLITTING else (0xFF,):
+                yield OPAQUE, mesh.geom(OPAQUE, octants & part, steady, plants, seen_from)

@@ -4,6 +4,7 @@ from functools import cache
 from typing import Any
 
 from panda3d.core import (
+    BitMask32,
     CullBinAttrib,
     CullBinManager,
     CullFaceAttrib,
@@ -19,6 +20,7 @@ from game.rendering.shader_variants import (
     VERTEX_LIT,
     VERTEX_LIT_FAR,
     VERTEX_LIT_NEAR,
+    Style,
     Switches,
     Variant,
     piece_variant,
@@ -36,6 +38,11 @@ for _sort, _name in enumerate(("near", FLUSH_BIN, "cutouts", "far", SKY_BIN), st
     _fixed = _name in (FLUSH_BIN, SKY_BIN)
     _order = CullBinManager.BT_fixed if _fixed else CullBinManager.BT_front_to_back
     CullBinManager.get_global_ptr().add_bin(_name, _order, _sort)
+TRANSLUCENT_BIN = "translucent"  # after Panda3D's "opaque" one
+CullBinManager.get_global_ptr().add_bin(TRANSLUCENT_BIN, CullBinManager.BT_fixed, 25)
+
+# The masks of the cameras that see only a part of the scene. At `low`, one camera sees all.
+SEES_CASTERS, SEES_OPAQUE, SEES_BLENDED = (BitMask32.bit(n) for n in (1, 2, 3))
 
 
 def vertex_lighting(tile: TileKey) -> Switches:
@@ -47,15 +54,20 @@ def vertex_lighting(tile: TileKey) -> Switches:
 
 
 @cache
-def pass_state(
-    draw_pass: int, view: str, lighting: Switches, fading: bool, highlighted: bool
-) -> Any:
-    return _state(draw_pass, terrain_variant(draw_pass, view, lighting, fading, highlighted))
+def pass_state(draw_pass: int, style: Style, lighting: Switches, *flags: bool) -> Any:
+    """The flags are the last arguments of `terrain_variant`."""
+    return _state(draw_pass, terrain_variant(draw_pass, style, lighting, *flags))
 
 
 @cache
-def piece_state(draw_pass: int, view: str, low_quality: bool) -> Any:
-    return _state(draw_pass, piece_variant(draw_pass, view, low_quality))
+def piece_state(draw_pass: int, style: Style) -> Any:
+    return _state(draw_pass, piece_variant(draw_pass, style))
+
+
+def draw_blended(node: Any) -> None:
+    """Draw a node over the finished picture of all that is opaque, and into no shadow map."""
+    node.hide(SEES_OPAQUE | SEES_CASTERS)
+    node.show_through(SEES_BLENDED)
 
 
 def _state(draw_pass: int, variant: Variant) -> Any:

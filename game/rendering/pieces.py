@@ -8,12 +8,14 @@ from typing import Any
 from panda3d.core import GeomNode, LQuaternionf, LVector3d, NodePath
 from ursina import Entity, destroy
 
-from engine.core.coords import Int3, shifted
+from engine.core.coords import Float3, Int3, float3, shifted
 from engine.jobs.messages import PieceResult
+from engine.meshing.blocky.vertices import TRANSLUCENT
 from engine.physics.rows import POSES, unpack_table
 from engine.streaming.pieces import MovingPiece
 from game.rendering.geometry import MeshData
-from game.rendering.passes import piece_state
+from game.rendering.passes import draw_blended, piece_state
+from game.rendering.shader_variants import Style
 
 _SMOOTHING_S = 0.025  # ticks and frames do not keep step
 _TILES_A_FRAME = 6  # of a finer mesh, which replaces the first once it is whole
@@ -34,7 +36,7 @@ class Pieces:
     def __init__(self, parent: Any) -> None:
         self._root = parent.attach_new_node("pieces")
         self._drawn: dict[MovingPiece, _Drawn] = {}
-        self._style, self._now = ("normal", True), 0.0
+        self._style, self._now = Style(), 0.0
         self._row: bytes | None = None
         self._poses: dict[int, Any] = {}  # by number: the pivot, the position and the rotation
 
@@ -46,8 +48,15 @@ class Pieces:
         """Whether one is drawn a centimetre or more from where it stood."""
         return any(math.dist(each.position, each.pivot) > 0.5 for each in self._drawn.values())
 
-    def set_style(self, low_quality: bool, view: str) -> None:
-        self._style = view, low_quality
+    def lamps(self) -> Iterator[tuple[Float3, Any]]:
+        """Each that a piece carries: where it is in the world, and its LAMP_ROW."""
+        for drawn in self._drawn.values():
+            for lamp in drawn.mesh.lamps if drawn.mesh else ():
+                arm = drawn.rotation.xform(tuple(lamp["place"] - drawn.pivot))
+                yield float3(a + b for a, b in zip(drawn.position, arm, strict=True)), lamp
+
+    def set_style(self, style: Style) -> None:
+        self._style = style
         for drawn in self._drawn.values():
             drawn.mesh = None
 
@@ -98,11 +107,13 @@ class Pieces:
     def _upload(self, result: PieceResult, drawn: _Drawn, at_once: bool) -> Iterator[None]:
         model, cell = NodePath("model"), 1 << result.level
         for n, (place, mesh) in enumerate(result.tiles.items(), start=1):
-            node, data = GeomNode("tile"), MeshData(mesh)
+            tile, data = model.attach_new_node("tile"), MeshData(mesh)
             corner = shifted(result.corner, place, cell)
             for draw_pass in mesh.passes:
-                node.add_geom(data.geom(draw_pass), piece_state(draw_pass, *self._style))
-            tile = model.attach_new_node(node)
+                part = tile.attach_new_node(GeomNode("pass"))
+                part.node().add_geom(data.geom(draw_pass), piece_state(draw_pass, self._style))
+                if draw_pass == TRANSLUCENT:
+                    draw_blended(part)
             offset = tuple(a - b for a, b in zip(corner, drawn.pivot, strict=True))
             tile.set_pos_hpr_scale(offset, (0, 0, 0), (cell, cell, cell))
             tile.set_shader_input("piece_corner", (*(a % _TEXTURE_PERIOD for a in corner), cell))

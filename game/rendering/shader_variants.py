@@ -5,18 +5,22 @@
 
 import itertools
 import re
+from collections.abc import Collection
 from functools import cache
 from typing import NamedTuple
 
 from engine.content.atlas import ASSETS
+from engine.lighting import grid, shadows, sky
 from engine.meshing.blocky.vertices import CUTOUT, OPAQUE, TRANSLUCENT
+from engine.streaming.lamp_shadows import ATLAS_HEIGHT, ATLAS_WIDTH, MOVING_LIGHTS
 from engine.streaming.lod_tree import FADE_S
 from game.settings.quality import VIEWS
 
 Switches = tuple[str, ...]  # the names that are #defined
 
 STAGES = ("vert", "frag")
-FIRE_LIGHTS = 4
+NEAR, FARTHEST = 3.0, 1_500_000.0  # the camera's planes, in voxels
+SHADOW_SIZE, CLOUD_PERIOD, LAMP_LIST_WIDTH = 2048, 131_072, 512
 FIRE_PARTICLES = SMOKE, FLAMES, SPARKS = ("SMOKE",), ("FLAMES",), ("SPARKS",)
 # How terrain is lit. `low` quality uses the last three, and all the others the first.
 PIXEL_LIT: Switches = ()
@@ -25,10 +29,51 @@ VERTEX_LIT_NEAR: Switches = ("VERTEX_LIT", "CLEAR_AIR")
 VERTEX_LIT_FAR: Switches = ("VERTEX_LIT", "FAR")
 _LIGHTINGS = (PIXEL_LIT, VERTEX_LIT, VERTEX_LIT_NEAR, VERTEX_LIT_FAR)
 _PASS_SWITCHES = {OPAQUE: (), CUTOUT: ("CUTOUT",), TRANSLUCENT: ("TRANSLUCENT",)}
+_CONSTANTS = {
+    **{view.upper(): number for number, view in enumerate(VIEWS)},
+    "FADE_S": FADE_S,
+    "NEAR": NEAR,
+    "FARTHEST": FARTHEST,
+    "SHADOW_SIZE": float(SHADOW_SIZE),
+    "CLOUD_PERIOD": float(CLOUD_PERIOD),
+    "SKY_BOXES": len(sky.LEVELS),
+    "SKY_SIZE": f"vec3{sky.SIZE}",
+    "MOVING_LIGHTS": MOVING_LIGHTS,
+    "LAMP_CELL": float(grid.CELL),
+    "LAMP_GRID": f"ivec3{grid.SHAPE}",
+    "LAMP_LIST_WIDTH": LAMP_LIST_WIDTH,
+    "LAMP_ATLAS_SIZE": f"vec2({ATLAS_WIDTH}, {ATLAS_HEIGHT})",
+    "LAMP_NEAREST": shadows.NEAREST,
+}
+# The passes over the whole picture, each with the effects that can be compiled into it.
+SCREEN_PASSES = {
+    "pass_occlusion": ("ambient_occlusion", "light_shafts"),
+    "pass_compose": ("ambient_occlusion", "light_shafts", "reflections"),
+    "pass_focus": (),
+    "pass_antialias": (),
+    "pass_copy": (),
+    "pass_present": ("anti_aliasing", "bloom"),
+}
+BLOOM_STEPS = BRIGHTEST, SHRINKING, GROWING = ("BRIGHTEST",), (), ("GROWING",)
+_ONLY_FOR = {
+    "shadow": "shadows",
+    "pass_antialias": "anti_aliasing",
+    "pass_copy": "anti_aliasing",
+    "pass_bloom": "bloom",
+}
+_COSTLIEST_FIRST = ("reflections", "light_shafts", "ambient_occlusion", "bloom", "anti_aliasing")
+
+
+class Style(NamedTuple):
+    """What the choice of a surface's shader depends on, for the whole scene."""
+
+    low_quality: bool = True
+    view: str = "normal"
+    reflections: bool = False
 
 
 class Variant(NamedTuple):
-    name: str  # of its .vert and .frag files
+    name: str  # of its .frag file, and of its .vert unless it covers the screen
     switches: Switches = ()
     view: str = "normal"
 
@@ -39,60 +84,89 @@ class Variant(NamedTuple):
     def used_at_low_quality(self) -> bool:
         if self.name in ("terrain", "water"):
             return "VERTEX_LIT" in self.switches
-        return self.name != "shadow" and "DETAILED" not in self.switches
+        return not (self.effect or self.name.startswith("pass_") or "DETAILED" in self.switches)
+
+    @property
+    def effect(self) -> str | None:
+        """The one to turn off if a driver rejects this."""
+        compiled_in = (name for name in _COSTLIEST_FIRST if name.upper() in self.switches)
+        return _ONLY_FOR.get(self.name) or next(compiled_in, None)
+
+
+def _reflections(style: Style) -> Switches:
+    return ("REFLECTIONS",) * (style.reflections and not style.low_quality)
 
 
 def terrain_variant(
-    draw_pass: int, view: str, lighting: Switches, fading: bool, highlighted: bool
+    draw_pass: int, style: Style, lighting: Switches, fading: bool, highlighted: bool, lamplit: bool
 ) -> Variant:
-    if draw_pass == TRANSLUCENT and lighting == VERTEX_LIT_NEAR:
-        lighting = VERTEX_LIT
-    highlighted |= lighting == PIXEL_LIT  # only `low` saves enough by leaving the tint out
+    """Only `low` saves enough by leaving out a tool's tint, or the lamps."""
+    if lighting == PIXEL_LIT:
+        lighting, highlighted = _reflections(style) * (draw_pass == TRANSLUCENT), True
+    else:
+        lighting = (
+            VERTEX_LIT if draw_pass == TRANSLUCENT and lighting == VERTEX_LIT_NEAR else lighting
+        )
+        lighting += ("LAMPLIT",) * (lamplit and style.view == "normal")
     switches = lighting + ("FADING",) * fading + ("HIGHLIGHTED",) * highlighted
-    return Variant("terrain", switches + _PASS_SWITCHES[draw_pass], view)
+    return Variant("terrain", switches + _PASS_SWITCHES[draw_pass], style.view)
 
 
-def piece_variant(draw_pass: int, view: str, low_quality: bool) -> Variant:
-    return Variant(
-        "terrain", VERTEX_LIT * low_quality + ("PIECE",) + _PASS_SWITCHES[draw_pass], view
-    )
+def piece_variant(draw_pass: int, style: Style) -> Variant:
+    lighting = (*VERTEX_LIT, "LAMPLIT_VERTICES") * style.low_quality
+    return Variant("terrain", (*lighting, "PIECE", *_PASS_SWITCHES[draw_pass]), style.view)
 
 
-def water_variant(view: str, low_quality: bool) -> Variant:
-    return Variant("water", VERTEX_LIT * low_quality, view)
+def water_variant(style: Style) -> Variant:
+    return Variant("water", VERTEX_LIT * style.low_quality + _reflections(style), style.view)
+
+
+def sky_variant(style: Style, night: bool) -> Variant:
+    return Variant("sky", ("NIGHT",) * night + ("DETAILED",) * (not style.low_quality), style.view)
 
 
 def fire_variant(particle: Switches, low_quality: bool) -> Variant:
     return Variant("fire", particle + ("DETAILED",) * (not low_quality))
 
 
+def pass_variant(name: str, effects: Collection[str], view: str) -> Variant:
+    switches = tuple(effect.upper() for effect in SCREEN_PASSES[name] if effect in effects)
+    return Variant(name, switches, view if name == "pass_present" else "normal")
+
+
 @cache
 def all_variants() -> frozenset[Variant]:
-    either = (False, True)
-    terrain = itertools.product(_PASS_SWITCHES, VIEWS, _LIGHTINGS, either, either)
+    either, product = (False, True), itertools.product
+    styles = list(itertools.starmap(Style, product(either, VIEWS, either)))
+    terrain = product(_PASS_SWITCHES, styles, _LIGHTINGS, either, either, either)
+    passes = (
+        pass_variant(name, list(itertools.compress(effects, chosen)), view)
+        for name, effects in SCREEN_PASSES.items()
+        for view, chosen in product(VIEWS, product(either, repeat=len(effects)))
+    )
     return frozenset(
         (
             *itertools.starmap(terrain_variant, terrain),
-            *itertools.starmap(piece_variant, itertools.product(_PASS_SWITCHES, VIEWS, either)),
-            *itertools.starmap(water_variant, itertools.product(VIEWS, either)),
-            *(Variant("sky", switches, view) for switches in ((), ("NIGHT",)) for view in VIEWS),
+            *itertools.starmap(piece_variant, product(_PASS_SWITCHES, styles)),
+            *map(water_variant, styles),
+            *itertools.starmap(sky_variant, product(styles, either)),
             *(Variant("sun", (), view) for view in VIEWS),
-            *itertools.starmap(fire_variant, itertools.product(FIRE_PARTICLES, either)),
+            *itertools.starmap(fire_variant, product(FIRE_PARTICLES, either)),
+            *passes,
+            *(Variant("pass_bloom", step) for step in BLOOM_STEPS),
             *map(Variant, ("flat", "ghost", "panel", "particles", "shadow")),
+            *map(Variant, ("lamp_points", "waterline")),
         )
     )
 
 
 def glsl_of(variant: Variant, stage: str) -> str:
-    defines = [
-        *variant.switches,
-        *(f"{view.upper()} {number}" for number, view in enumerate(VIEWS)),
-        f"VIEW {variant.view.upper()}",
-        f"FADE_S {FADE_S}",
-        f"FIRE_LIGHTS {FIRE_LIGHTS}",
-    ]
+    constants = (f"{name} {value}" for name, value in _CONSTANTS.items())
+    defines = [*variant.switches, *constants, f"VIEW {variant.view.upper()}"]
     head = "#version 150\n" + "".join(f"#define {define}\n" for define in defines)
-    return head + read_glsl(f"{variant.name}.{stage}")
+    covers_screen = variant.name.startswith("pass_") or variant.name == "waterline"
+    name = "screen" if covers_screen and stage == "vert" else variant.name
+    return head + read_glsl(f"{name}.{stage}")
 
 
 def read_glsl(file_name: str) -> str:

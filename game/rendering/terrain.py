@@ -6,9 +6,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 from panda3d.core import LMatrix4f, ShaderAttrib
 
 from engine.core.coords import TILE, Float3, Int3, TileKey, int3, tiles_of_level
+from engine.core.voxel import Array
+from engine.meshing.blocky.vertices import TRANSLUCENT
 from engine.meshing.mesh import Mesh
 from engine.streaming.vacated import Vacated
 from game.rendering.entities import EntityPool, TileEntity
@@ -16,7 +19,8 @@ from game.rendering.fade import Fade
 from game.rendering.geometry import MeshData
 from game.rendering.low_quality import EYE_STEP, eye_box, low_quality_geoms
 from game.rendering.passes import FAR_LEVEL, pass_state, vertex_lighting
-from game.rendering.shader_variants import PIXEL_LIT
+from game.rendering.shader_variants import PIXEL_LIT, Style
+from game.rendering.translucent import TranslucentPart
 
 
 @dataclass(eq=False, slots=True)
@@ -28,6 +32,8 @@ class TileMesh:
     fade: Fade = field(default_factory=Fade)
     drawn_by: TileEntity | None = None
     passes: list[int] = field(default_factory=list)  # of each of its Geoms
+    translucent: TranslucentPart | None = None
+    lamplit: bool | None = None  # whether a lamp reaches it, if that is known
     # The drawn and the steady octants, the eye box, and what is left out.
     built_for: tuple[int, int, Any, Sequence[Vacated]] = (0, 0, None, ())
 
@@ -41,7 +47,10 @@ class Terrain:
         self._entities = EntityPool(self.root)
         self._origin: Int3 = (0, 0, 0)
         self._eye: Int3 = (0, 0, 0)  # rounded down to EYE_STEP
-        self._low_quality, self._view = True, "normal"
+        self._exact_eye: Float3 = (0, 0, 0)
+        self._style = Style()
+        self._to_sort: dict[TileMesh, TranslucentPart] = {}
+        self._lamplit = np.zeros((0, 2, 3))  # boxes
         self._highlighted: set[TileKey] = set()
         self._vacated: list[Vacated] = []
         self._fades: deque[tuple[float, TileMesh]] = deque()  # by when they end
@@ -86,16 +95,30 @@ class Terrain:
         for tile in self.drawn.values():
             self._place(tile)
 
-    def set_style(self, low_quality: bool, view: str) -> None:
+    def set_style(self, style: Style) -> None:
         """At low quality terrain is lit at its vertices and casts no shadow: see low_quality.py."""
-        if (low_quality, view) != (self._low_quality, self._view):
-            self._low_quality, self._view = low_quality, view
+        if style != self._style:
+            self._style = style
             for tile in list(self.drawn.values()):
+                tile.lamplit = None
                 self._refresh(tile)
 
+    def set_lamplit(self, boxes: Array) -> None:
+        """Say where lamps shine, as [n, 2, 3]. Tiles elsewhere may use a shader that has none."""
+        self._lamplit, tiles = boxes, list(self.drawn.values())
+        if self._style.low_quality and tiles:
+            for tile, lamplit in zip(tiles, self._are_lamplit(tiles), strict=True):
+                if tile.lamplit != lamplit:
+                    tile.lamplit = lamplit
+                    self._assign_shaders(tile)
+
     def set_eye(self, eye: Float3) -> None:
+        if int3(eye) != int3(self._exact_eye):
+            for part in self._to_sort.values():
+                part.sort_for(eye)
+        self._exact_eye = eye
         before, self._eye = self._eye, int3(p // EYE_STEP * EYE_STEP for p in eye)
-        if self._low_quality and self._eye != before:
+        if self._style.low_quality and self._eye != before:
             for tile in list(self.drawn.values()):
                 if tile.built_for[2] != eye_box(tile.key, self._eye):
                     self._refresh(tile)
@@ -109,7 +132,7 @@ class Terrain:
 
     def highlight(self, lo: Int3, hi: Int3) -> None:
         """Say where a tool tints the terrain. Tiles elsewhere may use a shader that cannot."""
-        if not self._low_quality:
+        if not self._style.low_quality:
             return
         highlighted: set[TileKey] = set()
         for level in range(FAR_LEVEL if lo != hi else 0):
@@ -141,9 +164,11 @@ class Terrain:
         """Make what is drawn agree with a tile's fade, the eye and the style."""
         if octants := tile.fade.drawn:
             self.drawn[tile.key] = tile
-        elif self.drawn.get(tile.key) is tile:
-            del self.drawn[tile.key]
-        seen_from = eye_box(tile.key, self._eye) if self._low_quality and octants else None
+        else:
+            tile.lamplit = None
+            if self.drawn.get(tile.key) is tile:
+                del self.drawn[tile.key]
+        seen_from = eye_box(tile.key, self._eye) if self._style.low_quality and octants else None
         vacated = [each for each in self._vacated if each.reaches(tile.key)]
         if (wanted := (octants, tile.fade.steady, seen_from, vacated)) != tile.built_for:
             tile.built_for = wanted
@@ -157,10 +182,17 @@ class Terrain:
         if seen_from:
             made = low_quality_geoms(mesh, tile.key[0], octants, steady, seen_from)
         elif octants:
-            made = ((draw_pass, mesh.geom(draw_pass, octants, steady)) for draw_pass in mesh.passes)
+            made = ((n, mesh.geom(n, octants, steady)) for n in mesh.passes if n != TRANSLUCENT)
         geoms = [(draw_pass, geom) for draw_pass, geom in made if geom is not None]
         tile.passes = [draw_pass for draw_pass, _ in geoms]
-        if not geoms:
+        if tile.drawn_by and tile.translucent:
+            tile.drawn_by.node.remove_all_children()
+            tile.translucent = None
+            self._to_sort.pop(tile, None)
+        translucent = TRANSLUCENT in mesh.passes and any(
+            mesh.counts[n, TRANSLUCENT].any() for n in range(8) if (octants >> n) & 1
+        )
+        if not (geoms or translucent):
             if tile.drawn_by:
                 self._entities.give_back(tile.drawn_by)
             tile.drawn_by = None
@@ -173,16 +205,35 @@ class Terrain:
         for _, geom in geoms:
             node.add_geom(geom)
         node.set_bounds(mesh.bounds(octants))
+        if translucent:
+            tile.translucent = part = TranslucentPart(node, tile.key, mesh, octants, steady)
+            if part.needs_sorting:
+                self._to_sort[tile] = part
+                part.sort_for(self._exact_eye)
+
+    def _are_lamplit(self, tiles: list[TileMesh]) -> list[bool]:
+        if not len(self._lamplit):
+            return [False] * len(tiles)
+        keys = np.array([tile.key for tile in tiles])
+        widths, reached = TILE << keys[:, :1], True
+        for axis, (lo, hi) in enumerate(self._lamplit.T, start=1):
+            start = keys[:, axis, None] * widths
+            reached = reached & (start < hi) & (start + widths > lo)
+        return np.any(reached, axis=1).tolist()
 
     def _assign_shaders(self, tile: TileMesh) -> None:
         """Give each of a tile's Geoms the shader for its pass, its fade and the quality."""
         if not tile.drawn_by:
             return
         node, fading = tile.drawn_by.node, bool(tile.fade.fading)
-        lighting = vertex_lighting(tile.key) if self._low_quality else PIXEL_LIT
-        highlighted = tile.key in self._highlighted
+        lighting = vertex_lighting(tile.key) if self._style.low_quality else PIXEL_LIT
+        if tile.lamplit is None:
+            tile.lamplit = self._style.low_quality and self._are_lamplit([tile])[0]
+        choices = self._style, lighting, fading, tile.key in self._highlighted, tile.lamplit
         for n, draw_pass in enumerate(tile.passes):
-            node.set_geom_state(n, pass_state(draw_pass, self._view, lighting, fading, highlighted))
+            node.set_geom_state(n, pass_state(draw_pass, *choices))
+        if tile.translucent and tile.translucent.node.get_num_geoms():
+            tile.translucent.node.set_geom_state(0, pass_state(TRANSLUCENT, *choices))
         if fading:
             times = LMatrix4f(*tile.fade.times)
             node.set_attrib(ShaderAttrib.make().set_shader_input("fade_times", times))

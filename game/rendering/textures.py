@@ -8,24 +8,31 @@ from panda3d.core import SamplerState, Texture
 from engine.content.table import block_table
 from engine.core.voxel import Array
 
-_FORMATS = {1: Texture.F_red, 2: Texture.F_rg, 3: Texture.F_rgb8, 4: Texture.F_rgba8}
+_FORMATS = {  # by the type and the number of channels
+    ("uint8", 1): (Texture.T_unsigned_byte, Texture.F_red),
+    ("uint8", 3): (Texture.T_unsigned_byte, Texture.F_rgb8),
+    ("uint8", 4): (Texture.T_unsigned_byte, Texture.F_rgba8),
+    ("uint16", 1): (Texture.T_unsigned_short, Texture.F_r16),
+    ("float32", 1): (Texture.T_float, Texture.F_r32),
+    ("float32", 4): (Texture.T_float, Texture.F_rgba32),
+}
 _PANDA_ORDER = {3: [2, 1, 0], 4: [2, 1, 0, 3]}
 
 
 def fill_texture(
     texture: Any, texels: Array, kind: int = Texture.TT_2d_texture, bgra: bool = False
 ) -> Any:
-    """`texels` are uint8, indexed [w, v, u, channel] or [v, u, channel].
+    """`texels` are indexed [w, v, u, channel] or [v, u, channel].
 
     Panda3D wants blue first. A large texture that is `bgra` already is spared a slow copy.
     """
     *lengths, channels = texels.shape
     size = (*reversed(lengths), 1)[:3]
     if not texture.has_ram_image() or size != (texture.x_size, texture.y_size, texture.z_size):
-        texture.setup_texture(kind, *size, Texture.T_unsigned_byte, _FORMATS[channels])
+        texture.setup_texture(kind, *size, *_FORMATS[texels.dtype.name, channels])
     if channels in _PANDA_ORDER and not bgra:
         texels = texels[..., _PANDA_ORDER[channels]]
-    np.frombuffer(texture.modify_ram_image(), np.uint8).reshape(texels.shape)[:] = texels
+    np.frombuffer(texture.modify_ram_image(), texels.dtype).reshape(texels.shape)[:] = texels
     return texture
 
 

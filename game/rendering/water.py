@@ -18,8 +18,11 @@ from engine.core.coords import Int3
 from engine.core.voxel import Array
 from engine.streaming.water import NO_WATER, WaterMesh
 from game.rendering.geometry import set_index_range
-from game.rendering.shader_variants import water_variant
+from game.rendering.passes import TRANSLUCENT_BIN
+from game.rendering.shader_variants import Style, water_variant
 from game.rendering.shaders import load_shader
+
+_ORDER = -(1 << 29)  # its place in the order: after the sea, and before any pane
 
 
 class Water:
@@ -31,7 +34,7 @@ class Water:
         self._root.set_two_sided(True)
         self._root.set_transparency(True)
         self._root.set_depth_write(False)
-        self._root.set_bin("fixed", 1)
+        self._root.set_bin(TRANSLUCENT_BIN, _ORDER)
         table = block_table()
         texels = table.textures[table.traits[TEXTURE, table.water]]
         self._root.set_shader_input("water_color", tuple((texels.mean(axis=(0, 1)) / 255).tolist()))
@@ -42,8 +45,8 @@ class Water:
         self._indices: Array = np.zeros((0, 6), np.uint32)
         self.mesh = NO_WATER
 
-    def set_style(self, low_quality: bool, view: str) -> None:
-        self._root.set_shader(load_shader(*water_variant(view, low_quality)))
+    def set_style(self, style: Style) -> None:
+        self._root.set_shader(load_shader(*water_variant(style)))
 
     def show(self, mesh: WaterMesh, origin: Int3) -> None:
         if mesh is not self.mesh:

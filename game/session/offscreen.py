@@ -5,10 +5,10 @@ from collections.abc import Callable
 from PIL import Image
 
 from engine.collision.character import EYE_BELOW_TOP, STANDING
-from engine.collision.ray import is_water
 from engine.core.coords import Float3
 from engine.core.viewpoint import Viewpoint
 from game.errors import GameError
+from game.rendering.capture import Samples
 from game.rendering.scene import Ambience
 from game.rendering.window import is_software_renderer
 from game.session.opening import OpenWorld
@@ -40,26 +40,29 @@ class OffscreenRenderer:
         hour: float | None = None,
         headlamp: bool = False,
         progress: Callable[[str, float], None] = lambda *_: None,
+        samples: int = 1,
     ) -> Image.Image:
         world_view, video = self.world_view, self._settings.video
         world_view.configure(
-            video.chosen_quality(is_software_renderer(self._app)), video.field_of_view
+            self._settings.chosen_quality(is_software_renderer(self._app)), video.field_of_view
         )
         world_view.scene.set_view(view)
         world_view.load_everything(viewpoint, progress)
         if (state := self._world.state).read_only:  # somebody may be building there meanwhile
             state.palette.extend(state.database.meta().get("palette", {}))
         hour = self._world_preferences.hour if hour is None else hour
-        under_water = is_water(self._world.state.cells.chunk, viewpoint.eye)
-        world_view.scene.ambience = Ambience(hour, headlamp, under_water)
-        world_view.scene.update(viewpoint, -1.0, redraw_shadows=True)
-        picture = world_view.scene.capture()
-        if problem := world_view.avoid_rejected_shaders(self._use_low_quality):
-            if world_view.scene.view != view:  # a picture of another view would mislead
-                raise GameError(problem)
-            world_view.streamer.queue.report(problem)
-            return self.shoot(viewpoint, view, hour, headlamp, progress)
-        return picture
+        water_level = world_view.water_level(self._world.state.cells.chunk, viewpoint.eye)
+        world_view.scene.ambience, taken = Ambience(hour, headlamp, water_level), Samples()
+        for sample in range(samples):
+            world_view.scene.pose(viewpoint, -1.0, sample, samples)
+            taken.add(world_view.scene.capture())
+            if problem := world_view.avoid_rejected_shaders(self._do_without):
+                if world_view.scene.view != view:  # a picture of another view would mislead
+                    raise GameError(problem)
+                world_view.streamer.queue.report(problem)
+                return self.shoot(viewpoint, view, hour, headlamp, progress, samples)
+            progress("Drawing", taken.count / samples)
+        return taken.average()
 
-    def _use_low_quality(self) -> None:
-        self._settings = self._settings.changed("video", quality="low")
+    def _do_without(self, effect: str | None) -> None:
+        self._settings = self._settings.without(effect)

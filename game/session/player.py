@@ -13,7 +13,7 @@ from engine.collision.character import (
     Currents,
     Intent,
 )
-from engine.collision.ray import ChunkSource, is_water
+from engine.collision.ray import ChunkSource
 from engine.collision.sweep import sweep
 from engine.core.coords import VOXELS_PER_M, Float3, Key, chunks_in, float3, int3, shifted
 from engine.core.viewpoint import Viewpoint
@@ -101,11 +101,6 @@ class Player:
     def is_in_mid_air(self) -> bool:
         drop = -0.5 * VOXELS_PER_M
         return sweep(self._world, *self.character.box(), 1, drop) == drop
-
-    @property
-    def sees_water(self) -> bool:
-        eye = self.viewpoint.eye
-        return is_water(self._world, eye) or self._currents(eye) is not None
 
     def make_room(self) -> bool:
         return self.character.make_room(self._world)

@@ -130,8 +130,9 @@ class Session:
         world_preferences, view = self.world_preferences, self.player.viewpoint
         if world_preferences.time_runs:
             world_preferences.pass_time(24 * seconds / DAY_S)
+        water_level = self.world_view.water_level(self.state.chunks.peek, view.eye)
         self.scene.ambience = Ambience(
-            world_preferences.hour, world_preferences.headlamp, self.player.sees_water
+            world_preferences.hour, world_preferences.headlamp, water_level
         )
         if self.arriving:
             self.spawner.wait()

@@ -1,27 +1,33 @@
 """A world on show: its streaming manager, its light and its scene, kept in step."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
+from engine.collision.ray import ChunkSource, water_level
+from engine.core.coords import Float3
 from engine.core.jit import share_compiled
 from engine.core.viewpoint import Viewpoint
 from engine.jobs.messages import Failure
 from engine.jobs.pool import KEEPS_DYING
 from engine.jobs.queue import MOST_FAILURES
 from engine.physics.rows import FIRE
+from engine.physics.water.currents import moving_surface
 from engine.streaming.budgets import Budgets
-from engine.streaming.lighting import Lighting
+from engine.streaming.lamp_shadows import Lights
 from engine.streaming.manager import Streamer
 from engine.streaming.presence import Presence
+from engine.streaming.skylight import Skylight
 from engine.streaming.water import MovingWater
 from game.errors import GameError
 from game.rendering.scene import Scene
 from game.rendering.shaders import rejected_shaders, rejection_error
+from game.rendering.targets import RefusedTarget
 from game.session.opening import OpenWorld
-from game.settings.quality import Quality
+from game.settings.quality import QUALITIES, Quality
 
 _MOST_DEATHS = 6
+_DIPPING = 5  # voxels
 _PIECE_CHUNKS = 40  # that a moving piece is drawn with, at a detail of 1
 
 
@@ -32,33 +38,51 @@ class WorldView:
         self.scene = Scene(app, state.palette, state.generator.has_sea)
         self.streamer = Streamer(state, self.pool, self.scene.terrain, budgets)
         self.water = MovingWater(state)
-        self._lighting = Lighting(state, self.streamer.queue, self.scene.light.show)
+        self._skylight = Skylight(state, self.streamer.queue, self.scene.sky_boxes.show)
+        self.scene.lights = self._lights = Lights(state, self.streamer.queue)
+        self._refusal: str | None = None
         self.camera = Presence((0, 0, 0), editor=False, core_m=4)
         self.streamer.presences.append(self.camera)
         self._started, self._now = time.perf_counter(), 0.0
         self.begin_loading()
 
-    def configure(self, quality: Quality, field_of_view: float) -> None:
+    def configure(
+        self, quality: Quality, field_of_view: float, still_size: tuple[int, int] | None = None
+    ) -> None:
         self.camera.far_m, self.camera.detail = quality.view_m, quality.detail
         self.streamer.pieces.most_chunks = round(_PIECE_CHUNKS * quality.detail**2)
-        self.scene.configure(quality, field_of_view)
+        self._lights.sharp = "sharp_lamp_shadows" in quality.effects
+        try:
+            self.scene.configure(quality, field_of_view, still_size)
+        except RefusedTarget as refused:
+            if still_size:
+                raise GameError(f"the graphics driver refuses {refused}") from None
+            self._refusal = f"The graphics driver refuses {refused}, so quality is now low"
+            self.scene.configure(QUALITIES["low"], field_of_view)
 
-    def avoid_rejected_shaders(self, use_low_quality: Callable[[], None]) -> str | None:
-        """Call after drawing. Changes to a view or a quality that the graphics driver accepts.
+    def avoid_rejected_shaders(self, do_without: Callable[[str | None], None]) -> str | None:
+        """Call after drawing. Gives up a view, effect or quality that the graphics driver rejects.
 
-        Returns what to tell the player if it did, and raises a GameError if there is none.
+        Returns what to tell the player if it did, and raises a GameError if nothing would help.
         """
-        scene = self.scene
+        scene, refusal, self._refusal = self.scene, self._refusal, None
+        if refusal:
+            do_without(None)
+            return refusal
         for variant in rejected_shaders():
+            rejects = f"The graphics driver rejects the shader '{variant}'"
             if variant.view != "normal":
                 if variant.view == scene.view:
                     scene.set_view("normal")
                     return f"The graphics driver rejects a shader of the {variant.view} view"
             elif variant.used_at_low_quality:
                 raise rejection_error(variant)
-            elif not scene.low_quality:
-                use_low_quality()
-                return f"The graphics driver rejects the shader '{variant}', so quality is now low"
+            elif variant.effect in scene.quality.effects:
+                do_without(variant.effect)
+                return f"{rejects}, so the effect {variant.effect} is now off"
+            elif not (variant.effect or scene.quality.is_low):
+                do_without(None)
+                return f"{rejects}, so quality is now low"
         return None
 
     def follow(self, viewpoint: Viewpoint) -> None:
@@ -98,32 +122,46 @@ class WorldView:
 
     def begin_loading(self) -> None:
         self._cold, self._counted = share_compiled() < 0.5, self.streamer.queue.counters.total()
-        self.scene.root.hide()
+        self.scene.set_visible(False)
 
     def end_loading(self) -> None:
         self.scene.terrain.end_fades()
-        self.scene.root.show()
+        self.scene.set_visible(True)
 
     def load_everything(self, viewpoint: Viewpoint, progress: Callable[[str, float], None]) -> None:
         """Wait until the whole view is there, with nothing half faded."""
+        for _ in self.loading_everything(viewpoint):
+            progress(*self.loading_progress())
+
+    def loading_everything(self, viewpoint: Viewpoint) -> Iterator[None]:
+        """The same, pausing ten times a second."""
         self.begin_loading()
         self.state.catch_up()
-        self._lighting.outdated = True
-        while not self.wait(viewpoint, self._is_complete, 0.1):
-            progress(*self.loading_progress())
+        self._skylight.start_afresh()
+        self.camera.finest = 0
+        for _ in range(3):  # pieces come with the first round, and their lights with the second
+            while not self.wait(viewpoint, self._is_complete, 0.1):
+                yield
         self.water.finish()
         self.place_pieces()
         self.end_loading()
 
+    def water_level(self, chunk_at: ChunkSource, eye: Float3) -> float | None:
+        """Of the water that an eye is in, or so near over that the picture may dip into it."""
+        moving = moving_surface(self.water.mesh.sheets, eye, _DIPPING)
+        return moving.level if moving else water_level(chunk_at, eye, _DIPPING)
+
     def _is_complete(self) -> bool:
-        return self.streamer.idle and not self._lighting.outdated
+        return self.streamer.idle and self._lights.idle and not self._skylight.outdated
 
     def _before_streaming(self, viewpoint: Viewpoint) -> None:
         self._now = time.perf_counter() - self._started
         self.camera.position = viewpoint.eye
         self.scene.terrain.now = self._now
         self.scene.fires.row = self.state.motion.get(FIRE)
-        self._lighting.follow(self.camera, self._now, self.streamer.showing_edit)
+        self._skylight.follow(self.camera, self._now, self.streamer.showing_edit)
+        moving = {slot: light[:2] for slot, light in self.scene.moving_lights.items()}
+        self._lights.follow(self.camera, self._now, moving)
 
     def _check_workers(self) -> None:
         if self.pool.deaths >= _MOST_DEATHS:

@@ -1,7 +1,6 @@
 """The settings in force. A change applies at once, and is saved soon after."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -18,13 +17,14 @@ class Preferences:
     def __init__(self, settings: Settings, software: bool, apply: Callable[[], None]) -> None:
         self.settings = self._saved = settings
         self._software, self._apply = software, apply
-        self._only_low = False
+        self._refused: set[str | None] = set()  # effects; None stands for all qualities but `low`
 
     @property
     def quality(self) -> Quality:
-        video = self.settings.video
-        video = replace(video, quality="low") if self._only_low else video
-        return video.chosen_quality(self._software)
+        settings = self.settings
+        for effect in self._refused:
+            settings = settings.without(effect)
+        return settings.chosen_quality(self._software)
 
     @property
     def target_fps(self) -> int:
@@ -32,14 +32,16 @@ class Preferences:
         return self.settings.video.target_fps or usual
 
     def change(self, section: str, **values: Any) -> None:
-        if self._only_low and values.get("quality", "low") != "low":
+        if None in self._refused and values.get("quality", "low") != "low":
             raise GameError("the graphics driver rejects the shaders of that quality")
+        if any(values.get(effect) for effect in self._refused if effect):
+            raise GameError("the graphics driver rejects the shaders of that effect")
         self.settings = self.settings.changed(section, **values)
         self._apply()
 
-    def keep_to_low_quality(self) -> None:
+    def do_without(self, effect: str | None) -> None:
         """For the rest of this run. It is not saved, as the next driver may do better."""
-        self._only_low = True
+        self._refused.add(effect)
         self._apply()
 
     def unsaved(self) -> Callable[[], None] | None:

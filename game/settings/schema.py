@@ -8,7 +8,7 @@ from engine.meshing.registry import MESHERS
 from engine.physics.budgets import PhysicsBudgets
 from engine.streaming.budgets import Budgets
 from game.input.bindings import Bindings, check_bindings, default_bindings, with_choices
-from game.settings.quality import QUALITIES, Quality
+from game.settings.quality import QUALITIES, Effects, Quality
 
 
 def preset(quality: str) -> dict[str, Any]:
@@ -29,11 +29,6 @@ class Video(Validated):
     )
     field_of_view: int = checked(85, "Degrees across the window", within=(40, 120))
     fullscreen: bool = checked(False, "Fill the screen")
-
-    def chosen_quality(self, software: bool) -> Quality:
-        usual = QUALITIES.get(self.quality) or QUALITIES["low" if software else "high"]
-        view_m, detail = self.view_distance_m or usual.view_m, self.detail or usual.detail
-        return replace(usual, view_m=view_m, detail=detail)
 
 
 @dataclass(frozen=True)
@@ -56,6 +51,7 @@ class Workers(Validated):
 @dataclass(frozen=True)
 class Settings:
     video: Video = field(default_factory=Video)
+    effects: Effects = field(default_factory=Effects)
     controls: ControlSettings = field(default_factory=ControlSettings)
     sound: Sound = field(default_factory=Sound)
     streaming: Budgets = field(default_factory=Budgets)
@@ -65,6 +61,19 @@ class Settings:
 
     def __post_init__(self) -> None:
         check_bindings(self.keys)
+
+    def chosen_quality(self, software: bool) -> Quality:
+        video = self.video
+        usual = QUALITIES.get(video.quality) or QUALITIES["low" if software else "high"]
+        view_m, detail = video.view_distance_m or usual.view_m, video.detail or usual.detail
+        effects = frozenset(name for name in usual.effects if getattr(self.effects, name))
+        return replace(usual, view_m=view_m, detail=detail, effects=effects)
+
+    def without(self, effect: str | None) -> "Settings":
+        """A copy with an effect off; or for None, at `low`."""
+        if effect is None:
+            return self.changed("video", quality="low")
+        return self.changed("effects", **{effect: False})
 
     def values(self) -> dict[str, dict[str, Any]]:
         sections = {section.name: getattr(self, section.name) for section in fields(self)}

@@ -1,9 +1,9 @@
 import itertools
 
 import pytest
+from engine.streaming.lighting import Lighting
 
 from engine.editing.modes import Fill
-from engine.streaming.lighting import Lighting
 from tests.support.rig import Rig
 
 

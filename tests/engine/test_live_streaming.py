@@ -6,6 +6,7 @@ from contextlib import closing
 
 import numpy as np
 import pytest
+from engine.streaming.lighting import Lighting
 
 from engine import Box, Sphere, World
 from engine.editing.modes import Edit, Fill
@@ -14,7 +15,6 @@ from engine.state import upkeep
 from engine.state.visiting import CommitWatcher
 from engine.state.world_state import WorldState
 from engine.streaming.budgets import Budgets
-from engine.streaming.lighting import Lighting
 from tests.support.disk import zero_a_leaf
 from tests.support.rig import Rig
 from tests.support.window import wait_for

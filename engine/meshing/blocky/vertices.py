@@ -114,7 +114,9 @@ def _pack_face(quad: Any, chunk: LoadedChunk, traits: Array, out: Array) -> None
         depth, normal = _depth_class(relief, i, y0 + j, k, cell_m), CRISP
         if skirt and depth == _SHELTERED:
             depth = _ON_GROUND
-        elif depth == _BURIED and (uncovered or not smooth):  # a dug face may be in an open pit, so not dark
+        elif depth == _BURIED and (
+            uncovered or not smooth
+        ):  # a dug face may be in an open pit, so not dark
             depth = _SHELTERED
         if smooth and is_ground and depth == _ON_GROUND and not uncovered:
             normal = encode_normal(-relief[1, i + 1, k + 1], 1.0, -relief[2, i + 1, k + 1])

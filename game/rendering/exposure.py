@@ -1,0 +1,30 @@
+"""How far the eye has got used to the dark.
+
+It goes by the light that falls where the eye is, and not by the picture. So a color in daylight is
+always shown the same, however light or dark the things around it are.
+"""
+
+import math
+
+from engine.core.coords import Float3
+
+_MOST_GAIN = 3.2
+_TO_DARK_S, _TO_LIGHT_S = 0.9, 0.3
+
+
+class Exposure:
+    def __init__(self) -> None:
+        self.gain = 1.0
+        self.bounce: Float3 = (0.0, 0.0, 0.0)  # of lamplight, eased
+
+    def adapt(
+        self, sky: float, bounce: Float3, outdoors: float, lit: float, seconds: float
+    ) -> None:
+        """`sky` is the root of a share of the light `outdoors`. `lit` is that of other lights."""
+        quick = 1 - math.exp(-seconds / _TO_LIGHT_S)
+        red, green, blue = (a + (b - a) * quick for a, b in zip(self.bounce, bounce, strict=True))
+        self.bounce = red, green, blue
+        here = min(2.2 * sky * sky, 1) * outdoors + 7 * max(bounce) + lit
+        wanted = min(max(math.sqrt(outdoors / (here + 1e-6)), 1), _MOST_GAIN)
+        share = quick if wanted < self.gain else 1 - math.exp(-seconds / _TO_DARK_S)
+        self.gain *= (wanted / self.gain) ** share

@@ -1,0 +1,52 @@
+"""A tile's glass and water, which must be drawn from back to front."""
+
+from typing import Any
+
+from panda3d.core import CullBinAttrib, GeomNode, NodePath
+
+from engine.core.coords import TILE, Float3, TileKey, float3
+from engine.meshing.blocky.quads import SHAPE_PART
+from engine.meshing.blocky.vertices import TRANSLUCENT
+from game.rendering.geometry import MeshData
+from game.rendering.passes import TRANSLUCENT_BIN, draw_blended
+
+_TOP = 2  # a face
+_FIRST = -(1 << 30)
+
+
+class TranslucentPart:
+    """A node under a tile's own. One that has only tops, as the sea has, needs no sorting."""
+
+    def __init__(
+        self, parent: Any, key: TileKey, mesh: MeshData, octants: int, steady: int
+    ) -> None:
+        self.node = GeomNode("translucent")
+        self._key, self._mesh, self._chosen = key, mesh, (octants, steady)
+        faces = mesh.counts[:, TRANSLUCENT, : SHAPE_PART + 1].sum(axis=0)
+        self.needs_sorting = bool(faces.sum() > faces[_TOP])
+        self._sorted_for: Float3 | None = None
+        self._order = 0
+        self.node.set_bounds(mesh.bounds(octants))
+        parent.add_child(self.node)
+        draw_blended(NodePath(self.node))
+        self._set_order(_FIRST)
+        if geom := mesh.geom(TRANSLUCENT, octants, steady):
+            self.node.add_geom(geom)
+
+    def sort_for(self, eye: Float3) -> None:
+        """It changes only when the eye crosses a plane that a quad could lie in."""
+        level, *place = self._key
+        cells = [p / (1 << level) - n * TILE for p, n in zip(eye, place, strict=True)]
+        tiles_away = sum(abs(cell // TILE) for cell in cells)
+        self._set_order(-int(tiles_away * (1 << level)))
+        sorted_for = float3(min(max(cell // 1, -1), TILE) + 0.5 for cell in cells)
+        if sorted_for != self._sorted_for and self.node.get_num_geoms():
+            self._sorted_for = sorted_for
+            self.node.set_geom(
+                0, self._mesh.geom(TRANSLUCENT, *self._chosen, sorted_for=sorted_for)
+            )
+
+    def _set_order(self, order: int) -> None:
+        if order != self._order:
+            self._order = order
+            self.node.set_attrib(CullBinAttrib.make(TRANSLUCENT_BIN, order))
