@@ -59,6 +59,11 @@ void main() {
     vec3 drawn = position + turn * outward() * (is_skirt() ? 0.3e-4 : 1.2e-4) * range;
     if (is_skirt()) drawn += (position - eye.xyz) * 1e-3;
     gl_Position = p3d_ViewProjectionMatrix * vec4(drawn, 1.0);
+#ifdef TRANSLUCENT
+    // Under the sea, the sides and the roof of a hole that is about to fill would look like walls.
+    bool submerged = air.w > 0.0 && p3d_ModelMatrix[3].y < sea_level.x - 0.5 && eye.y > sea_level.x;
+    if (submerged && finish() == WATER && face() != 2u && !is_skirt()) gl_Position = vec4(2.0, 2.0, 2.0, 1.0);
+#endif
 
     Point point = point_at(position, range, cell);
     point.normal = turn * point.normal;

@@ -14,7 +14,7 @@ from engine.core.errors import DamagedRecord
 from engine.core.voxel import Array
 from engine.physics import rows
 from engine.physics.water.currents import moving_surface
-from engine.physics.water.surface import VERTEX_SHAPE, mesh_water
+from engine.physics.water.surface import VERTEX_SHAPE, Spout, mesh_water
 from engine.state.change import Cause, Change
 from engine.state.world_state import WorldState
 
@@ -39,11 +39,12 @@ NO_WATER = WaterMesh(
 class MovingWater:
     def __init__(self, state: WorldState) -> None:
         self.mesh = NO_WATER
+        self.spout: Spout | None = None  # the caller keeps it current
         self._state, self._changes = state, state.feed.subscribe()
         self._settled: list[Change] = []  # that the terrain does not show yet
         self._mesher = ThreadPoolExecutor(1, "water")
         self._job: Future[WaterMesh] | None = None
-        self._meshed: object = ({}, [])
+        self._meshed: object = ({}, [], None)
 
     def update(self, shown_revision: int, origin: Int3) -> None:
         settled = [*self._settled, *filter(_settles_water, self._changes.take())]
@@ -52,7 +53,7 @@ class MovingWater:
             job, self._job = self._job, None
             self.mesh = job.result()
         motion = {name: row for name in _ROWS if (row := self._state.motion.get(name))}
-        if self._job is None and (wanted := (motion, self._settled)) != self._meshed:
+        if self._job is None and (wanted := (motion, self._settled, self.spout)) != self._meshed:
             self._meshed = wanted
             if any(wanted):
                 self._job = self._mesher.submit(_mesh, *wanted, origin)
@@ -80,7 +81,9 @@ def _stacks_of(x: Array, z: Array) -> Array:
     return x.astype(np.int64) * 2**32 + z
 
 
-def _mesh(motion: dict[str, bytes], settled: list[Change], origin: Int3) -> WaterMesh:
+def _mesh(
+    motion: dict[str, bytes], settled: list[Change], spout: Spout | None, origin: Int3
+) -> WaterMesh:
     with suppress(DamagedRecord):  # physics tells of that
         sheets, streams, drops = (rows.unpack_table(name, motion) for name in _ROWS)
         parts = [sheets.tobytes()]
@@ -90,5 +93,6 @@ def _mesh(motion: dict[str, bytes], settled: list[Change], origin: Int3) -> Wate
             written = np.isin(stacks, _stacks_of(change.keys[:, 1], change.keys[:, 3]))
             parts.append(before.compress(written & (before["flags"] & rows.LEAVING > 0)).tobytes())
         sheets = np.frombuffer(b"".join(parts), rows.SHEET)
-        return WaterMesh(origin, mesh_water(sheets, streams, drops, origin), sheets, streams, drops)
+        drawn = rows.joined(spout.as_drop(), drops) if spout else drops
+        return WaterMesh(origin, mesh_water(sheets, streams, drawn, origin), sheets, streams, drops)
     return NO_WATER

@@ -3,6 +3,7 @@
 from engine.core.coords import Int3, int3
 from engine.editing.profiles import Mirrored
 from engine.jobs.queue import JobQueue
+from engine.physics.water.surface import Spout
 from game.rendering.ghost import Ghost, Outline
 from game.rendering.scene import Scene
 from game.tools.aim import Aim
@@ -23,6 +24,7 @@ def _square(axis: int, level: float, aim: Aim) -> tuple[Int3, Int3]:
 
 class Previews:
     def __init__(self, scene: Scene, queue: JobQueue) -> None:
+        self.spout: Spout | None = None  # for the caller to have drawn with the water
         self._ghost = Ghost(scene, queue)
         self._outline = Outline(scene, (1, 1, 1, 0.9))
         self._selection = Outline(scene, (0.4, 0.8, 1, 1))
@@ -33,6 +35,7 @@ class Previews:
     def show(self, toolbox: Toolbox, visible: bool) -> None:
         tool, context = toolbox.tool, toolbox.context
         preview = tool.preview() if visible else Preview()
+        self.spout = preview.spout
         self._ghost.set_colors(preview.clip.colors if preview.clip else context.colors)
         voxels = preview.clip.voxels if preview.clip else None
         opacity = 0.65 if preview.clip or tool.action else 0.4

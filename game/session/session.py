@@ -139,6 +139,7 @@ class Session:
         self.world_view.follow(view)
         self._sounds.loop("fire", self.scene.fires.loudness)
         self.previews.show(self.toolbox, self._aiming)
+        self.world_view.water.spout = self.previews.spout
         while self.streamer.queue.problems:
             self._say(self.streamer.queue.problems.popleft())
         if time.perf_counter() > self._remembered_at + _REMEMBER_EVERY_S:

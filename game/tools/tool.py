@@ -7,6 +7,7 @@ from engine.core.rotations import ROTATION_COUNT, TURNED
 from engine.core.viewpoint import Viewpoint
 from engine.editing.clipboard import Clip
 from engine.editing.profiles import Primitive
+from engine.physics.water.surface import Spout
 from game.tools.aim import REACH, Aim, aim_at_plane, aim_at_world, on_level_ground
 from game.tools.context import ToolAction, ToolContext
 
@@ -21,6 +22,7 @@ class Preview:
     outlined: bool = False
     waterline: bool = False  # `alters` shows where water would go
     look: int | None = None  # the ghost's, if not the material's
+    spout: Spout | None = None
 
 
 class Tool:

@@ -14,6 +14,7 @@ from engine.editing.profiles import Cuboid, Primitive, Round
 from engine.physics.simulation import Physics
 from engine.physics.water import edits
 from engine.physics.water.hollows import REACH_M, Leak
+from engine.physics.water.surface import Spout
 from engine.state.change import Stroke
 from game.tools.aim import Aim, box_of, centred_span, span_from
 from game.tools.context import ToolAction, ToolContext
@@ -21,7 +22,7 @@ from game.tools.sizes import describe, stepped
 from game.tools.tool import Preview, Tool
 
 _POUR_EVERY_S = 0.08
-_POUR_SPEED = 40  # voxels a second, through the whole width of the spout
+_POUR_SPEED = 10  # voxels a second through a spout of one; a wider one's is quicker, by its root
 _LEAK_SHOWN_S = 8.0
 _COMPASS = (
     "north",
@@ -79,12 +80,13 @@ class _Sized(Tool):
 
 class PourTool(_Sized):
     name = "Pour"
-    hint = "Hold {dig} or {place} to pour water. {elements} goes on to the next water tool."
+    hint = "Hold {dig} or {place} to pour water. {elements} gives the next such tool."
     size_prompt = "Spout size in cm"
 
     def __init__(self, context: ToolContext) -> None:
         super().__init__(context)
         self._stroke, self._poured_at = Stroke(), 0.0
+        self._height = 0  # of the spout, over what it last poured on
 
     def press(self, action: ToolAction) -> None:
         if not self.context.physics_on:
@@ -101,17 +103,29 @@ class PourTool(_Sized):
             self._pour(min(seconds, 0.5))
 
     def preview(self) -> Preview:
-        return (
-            Preview(alters=self.disc(self.aim, self.size, sunk=True), waterline=True)
-            if self.aim
-            else Preview()
+        if self.aim is None:
+            return Preview()
+        onto, pouring = _in_front(self.aim), self.action and self._height
+        spout = Spout(onto, onto[1] + self._height, self.size) if pouring else None
+        return Preview(
+            alters=self.disc(self.aim, self.size, sunk=True), waterline=True, spout=spout
         )
+
+    def size_text(self) -> str:
+        litres = round(self._flow * 1000 / VOXELS_PER_M**3, 1)
+        return f"{describe(self.size)}, {litres:g} litres a second"
+
+    @property
+    def _flow(self) -> float:
+        """In voxels a second."""
+        return _POUR_SPEED * self.size**2.5
 
     def _pour(self, seconds: float) -> None:
         if self.aim and (physics := self.context.physics):
-            volume = self.size**2 * _POUR_SPEED * seconds
+            onto, volume = _in_front(self.aim), self._flow * seconds
             self.context.editor.run(
-                partial(edits.pour, physics, _in_front(self.aim), self.size, volume, self._stroke)
+                partial(edits.pour, physics, onto, self.size, volume, self._stroke),
+                lambda top: setattr(self, "_height", top - onto[1]),
             )
 
 
@@ -162,9 +176,10 @@ class FillTool(_HollowTool):
     def press(self, action: ToolAction) -> None:
         if self.aim:
             start, nothing = _in_front(self.aim), "It is full to that height already"
-            self._attempt(
-                partial(edits.fill, start=start, height=start[1] + 1), nothing, "It would leak"
+            leaks = (
+                "It would leak" if self.aim.face.axis != 1 else "Point at a hollow's side. It leaks"
             )
+            self._attempt(partial(edits.fill, start=start, height=start[1] + 1), nothing, leaks)
 
     def _preview(self, aim: Aim) -> Preview:
         """The waterline."""
@@ -180,12 +195,16 @@ class DrainTool(_HollowTool):
     def press(self, action: ToolAction) -> None:
         if self.aim:
             leaks = f"It is joined to water over {REACH_M} m away,"
-            self._attempt(partial(edits.drain, start=_in_front(self.aim)), "No water there", leaks)
+            self._attempt(
+                partial(edits.drain, start=_in_front(self.aim)),
+                "No water touches that. Point at its bed",
+                leaks,
+            )
 
 
 class SpringTool(_Sized):
     name = "Spring"
-    hint = "{place} sets a spring, and {dig} takes one away. The grate block lets water run off."
+    hint = "{place} sets a spring, and {dig} takes those within 44 cm. A grate lets water off."
     size_prompt = "Spring size in cm"
 
     def press(self, action: ToolAction) -> None:

@@ -80,6 +80,19 @@ def test_water_in_mid_air_falls_and_spreads_to_a_puddle_that_ends(world):
     assert after.sum() == after[:, 0].sum() == volume and 0.25 < after.max() < 0.75
 
 
+@pytest.mark.parametrize("width", [5, 7, 9, 12])
+def test_a_puddle_has_no_holes_and_no_square_corners(world, width):
+    world.physics = True
+    world.fill(Box((0, 0, 0), (width,) * 3), "water")
+    assert world.simulate(60)
+    wet = depths(world, (-96, 0, -96), (96, 2, 96)) > 0
+    middles = wet[4::8, 4::8]
+    beside = sum(np.roll(middles, way, axis).astype(int) for axis in (0, 1) for way in (-1, 1))
+    assert middles[beside == 4].all()
+    x = wet.any(axis=1).argmax()
+    assert wet[x].sum() < wet[x + 3].sum()
+
+
 def test_a_breached_pond_drains_over_a_ledge_as_a_stream(world):
     tank(world, *BASIN)
     tank(world, lo := (10, 40, 10), hi := (40, 56, 40), "brick")

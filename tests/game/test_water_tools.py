@@ -26,7 +26,7 @@ def water_in(builder):
 
 def click(builder, tool, *target, button="mouse1"):
     builder.take(tool)
-    builder.point(*target, eye=(0.5, 90, -30))
+    builder.point(*target, eye=(0.5, 110, -45))
     builder.press(button)
 
 
@@ -62,6 +62,26 @@ def test_pour_needs_physics_and_is_one_step(trough):
     trough.toolbox.undo()
     trough.settle()
     assert np.array_equal(trough.voxels(), before)
+
+
+def test_a_held_pour_shows_a_stream_in_every_frame(trough):
+    trough.session.physics.switch(True)
+    trough.take("Pour")
+    trough.point(0, 2, 0, eye=(0.5, 110, -45))
+    trough.game.keyboard.press("mouse1")
+    water = trough.session.world_view.water
+    wait_for(
+        lambda: (
+            trough.game.frame(),
+            water.spout and len(water.mesh.streams) + len(water.mesh.sheets),
+        )[1]
+    )
+    for _ in range(20):
+        trough.settle()
+        assert water.mesh.quads[:, :, 0, 1].max() + water.mesh.origin[1] > 18
+    trough.game.keyboard.release("mouse1")
+    trough.settle()
+    assert water.spout is None
 
 
 def test_a_spring_runs_until_it_is_taken_away(trough):

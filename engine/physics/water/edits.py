@@ -19,8 +19,11 @@ _DEEPEST = 200  # voxels of water that a spout is raised above
 
 def pour(
     physics: Physics, onto: Int3, width: int, voxels: float, stroke: Stroke | None = None
-) -> None:
-    """Let some water fall from a little above a voxel, or above the water that covers that."""
+) -> int:
+    """Let some water fall from a little above a voxel, or above the water that covers that.
+
+    Returns the height that it falls from.
+    """
     x, y, z = onto
     with physics.in_step() as moving:
         middle = x, y + _DEEPEST / 2, z
@@ -28,11 +31,13 @@ def pour(
         top = int(max(water.level if water else y, y)) + _SPOUT_HEIGHT + width
         column = moving.surveys.box(onto, (x + 1, top + 1, z + 1)).ravel()
     clear = int(np.append(block_table().collides[materials(column)], True).argmax())
-    drop = x + 0.5, y + max(clear - 1, 0), z + 0.5, _SPOUT_SPEED, width, round(voxels * FULL)
+    spout = y + max(clear - 1, 0)
+    drop = x + 0.5, spout, z + 0.5, _SPOUT_SPEED, width, round(voxels * FULL)
     state = physics.state
     state.set_in_motion(
         rows.extended(state.motion, rows.DROPS, np.array([drop], rows.DROP)), stroke
     )
+    return spout
 
 
 def fill(physics: Physics, start: Int3, height: int) -> bool:

@@ -34,6 +34,8 @@ _SHEDDING = 0.003
 # What is left of a flow after a step: with the head, and against it. The latter stops sloshing.
 _WITH, _AGAINST = (1 / (1 + friction * _STEP_S) for friction in (0.3, 2.3))
 _FILM = 0.5  # voxels: water must be this deep to spread over dry ground, so that puddles end
+# A bit for each `wet_sides` with three or four. Such a patch fills, so a puddle has no holes.
+_ENCLOSED = sum(1 << sides for sides in range(16) if sides.bit_count() >= 3)
 _WAKING_HEAD = 0.25
 _RESTLESS_HEAD = _FILM + 0.1
 
@@ -46,8 +48,10 @@ def _find_heads(patches: Array) -> None:
             patch.head, patch.give = patch.sea, math.inf
         elif patch.area:
             level, area = surface_of(patch, min(patch.volume + patch.still, patch.capacity))
-            patch.head = max(level, 2 * patch.floor + _FILM - level) + patch.pressure
+            film = 0.0 if _ENCLOSED >> patch.wet_sides & 1 else _FILM
+            patch.head = max(level, 2 * patch.floor + film - level) + patch.pressure
             patch.give = area / patch.perimeter
+        patch.wet_sides = patch.dry_sides = 0
 
 
 @helper
@@ -64,12 +68,26 @@ def _list_flooded(patches: Array, flooded: Array) -> int:
 
 
 @inline
+def _note_side(patch: Any, other: Any, east: int, north: int) -> None:
+    side = (east > 0) | (east < 0) << 1 | (north > 0) << 2 | (north < 0) << 3
+    if abs(other.floor - patch.floor) <= 1:
+        patch.wet_sides |= side * (
+            other.floor == patch.floor and 16 * other.volume > other.area * FULL
+        )
+        patch.dry_sides |= side * (not has_water(other))
+
+
+@inline
 def _accelerate(pipe: Any, a: Any, b: Any) -> None:
     head_a, head_b = max(a.head, pipe.sill), max(b.head, pipe.sill)
     upper, fall = max(head_a, head_b), head_a - head_b
     depth, flow = min(upper, pipe.roof) - pipe.sill, pipe.flow
     pipe.flow = pipe.lead = pipe.gain = 0
-    if depth < 0.05 or not (has_water(a) or has_water(b)) or (is_held(a) and is_held(b)):
+    if not (has_water(a) or has_water(b)) or (is_held(a) and is_held(b)):
+        return
+    _note_side(a, b, pipe.east, pipe.north)
+    _note_side(b, a, -pipe.east, -pipe.north)
+    if depth < 0.05:
         return
     if a.state != AWAKE or b.state != AWAKE:
         sleeper, other = (b, a) if a.state == AWAKE else (a, b)

@@ -48,6 +48,8 @@ PATCH = np.dtype(
         ("known_lo", "i4"),  # the heights that its stack, and all four beside it, are scanned at
         ("known_hi", "i4"),
         ("hanging", "?"),
+        ("wet_sides", "u1"),  # bits for east, west, north and south: where a film could come from
+        ("dry_sides", "u1"),  # and where one could spread to
     ],
     align=True,
 )

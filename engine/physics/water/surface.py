@@ -14,7 +14,7 @@ from engine.core.coords import Int3
 from engine.core.jit import helper, inline, kernel, lowest_bit, signed
 from engine.core.sets import join, root_of
 from engine.core.voxel import Array
-from engine.physics.rows import FLOODED, HELD, SQUARE
+from engine.physics.rows import DROP, FLOODED, HELD, SQUARE
 from engine.physics.water.flow import GRAVITY
 from engine.physics.water.gaps import FULL
 from engine.physics.water.patches import LEDGE
@@ -27,6 +27,7 @@ _INSIDE = 0.04  # voxels that a side lies within the wall, which hides it unless
 _SEGMENTS = 5
 _LONGEST_STREAM = 1500.0
 _MOST_DROPS = 2048
+_DROP_STRETCH = 1.4  # a drop is drawn this many times as long as it is
 _DROP_TRAIL_S = 0.14  # so that drops that follow each other join up
 
 # For each sheet. The sums are those of a whole surface, and kept at its root.
@@ -42,6 +43,20 @@ class _Scratch(NamedTuple):
     joints: Array  # and of corners: 4 × the surface's root + 2x + z
     corners: Array  # float64 [corner, 8]
     table: Array  # a hash table of the first sheet in each square, or −1
+
+
+class Spout(NamedTuple):
+    """A stream that is being poured. Its water falls as drops, too few to be seen as one."""
+
+    onto: Int3
+    top: int
+    width: int
+
+    def as_drop(self) -> Array:
+        x, y, z = self.onto
+        length = max(self.top - y, 1) / _DROP_STRETCH
+        speed, volume = length / _DROP_TRAIL_S, self.width**2 * length * FULL / 2
+        return np.array([(x + 0.5, self.top - length, z + 0.5, speed, self.width, volume)], DROP)
 
 
 def mesh_water(sheets: Array, streams: Array, drops: Array, origin: Int3) -> Array:
@@ -329,6 +344,9 @@ def write_quads(
         x, y, z = drop.x - origin[0], drop.y + length - origin[1], drop.z - origin[2]
         if drop.speed > 0 and drop.width <= SQUARE * 3:
             count = _write_tube(
-                _Tube(x, y, z, 0.0, 0.0, drop.speed, width, width, 1.4 * length), 1, quads, count
+                _Tube(x, y, z, 0.0, 0.0, drop.speed, width, width, _DROP_STRETCH * length),
+                1,
+                quads,
+                count,
             )
     return count

@@ -105,6 +105,15 @@ def _filled_to(gaps: Array, members: Array, level: int) -> int:
     return volume
 
 
+@inline
+def _is_rounded_off(patch: Any, bit: int) -> bool:
+    """Whether a column is left dry so that a puddle's corner is round, and not a patch's."""
+    east, north = (bit >> 3) - 3.5, (bit & 7) - 3.5
+    corner = (1 if east > 0 else 2) | (4 if north > 0 else 8)
+    film = patch.steps[0] == SQUARE**2 and 2 * patch.volume < SQUARE**2 * FULL
+    return film and patch.dry_sides & corner == corner and east * east + north * north > 15
+
+
 @kernel
 def share_out(gaps: Array, patches: Array, chosen: Array, members: Array, fills: Array) -> None:
     """Work out what each gap of the chosen patches is to hold, which empties those patches.
@@ -117,7 +126,7 @@ def share_out(gaps: Array, patches: Array, chosen: Array, members: Array, fills:
             n = first_gap(gaps, column_of(_square_of(patch.x, patch.z), bit))
             while n >= 0 and gaps[n].patch != number:
                 n = next_gap(gaps, n)
-            members[count], count = n, count + (n >= 0)
+            members[count], count = n, count + (n >= 0 and not _is_rounded_off(patch, bit))
         level, too_high = patch.floor * FULL, int(level_of(patch) + 2 * STEPS) * FULL
         while too_high > level + 1:
             middle = (level + too_high) // 2
