@@ -93,6 +93,18 @@ def test_a_puddle_has_no_holes_and_no_square_corners(world, width):
     assert wet[x].sum() < wet[x + 3].sum()
 
 
+def test_water_is_marked_as_leaving_before_it_settles_so_it_is_always_drawn(world):
+    tank(world, (0, 1, 0), (64, 20, 64))
+    world.physics = True
+    world.fill(Box((0, 1, 0), (32, 19, 64)), "water")
+    world.simulate(1)
+    changes = world._state.feed.subscribe()
+    assert world.simulate(60)
+    settling = [change for change in changes.take() if change.chunks]
+    before = np.frombuffer(settling[0].motion_before[rows.SHEETS], rows.SHEET)
+    assert len(before) == 64 and (before["flags"] & rows.LEAVING).all()
+
+
 def test_a_breached_pond_drains_over_a_ledge_as_a_stream(world):
     tank(world, *BASIN)
     tank(world, lo := (10, 40, 10), hi := (40, 56, 40), "brick")

@@ -163,6 +163,8 @@ class Water:
             settle_calm_water(network.patches, network.pipes)
             self._drop_idle_stacks(deadline)
             self._turns = 0
+            self._report(trial)  # first, so that what is about to settle is drawn until it shows
+            return False
         done, self._caught_up = False, True
         for task in self._tasks():
             if done and time.perf_counter() > deadline:
