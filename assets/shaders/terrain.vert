@@ -45,6 +45,15 @@ vec3 sway(vec3 position) {
     return vec3(0.8 + 0.6 * flutter.x, 0.0, 0.3 + 0.5 * flutter.y) * gust * effects.x;
 }
 
+// For a translucent quad.
+bool is_left_out(vec3 facing, vec3 position) {
+    bool from_inside = face() < SLOPE && dot(facing, position - eye.xyz) > 0.0;
+    if (finish() != WATER) return from_inside || is_skirt();  // a pane tints once, at its front
+    if (air.z > 0.5) return from_inside;  // waterline.frag draws the surface from below
+    // Under the sea, the sides and the roof of a hole that is about to fill would look like walls.
+    return air.w > 0.0 && p3d_ModelMatrix[3].y < levels.x - 0.5 && eye.y > levels.x && facing.y < 0.5 && !is_skirt();
+}
+
 void main() {
     float cell;
 #ifdef PIECE
@@ -80,10 +89,7 @@ void main() {
 #endif
     gl_Position = p3d_ViewProjectionMatrix * vec4(drawn, 1.0);
 #ifdef TRANSLUCENT
-    // A pane tints once, at its front. From below, waterline.frag draws the water's surface.
-    bool from_inside = face() < SLOPE && dot(turn * face_normal(), position - eye.xyz) > 0.0;
-    bool inner_skirt = is_skirt() && finish() != WATER;
-    if (inner_skirt || (from_inside && (finish() != WATER || air.z > 0.5))) gl_Position = vec4(2.0, 2.0, 2.0, 1.0);
+    if (is_left_out(turn * face_normal(), position)) gl_Position = vec4(2.0, 2.0, 2.0, 1.0);
 #endif
 
     Point point = point_at(position, range, cell);

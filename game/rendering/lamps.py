@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from panda3d.core import ColorBlendAttrib, LVecBase4f, PTA_LVecBase4f
 
+from engine.content.blocks import NAMED_MATERIALS
 from engine.content.palette import Palette
 from engine.core.coords import Float3, Int3, float3
-from engine.core.voxel import Array
+from engine.core.voxel import Array, materials
 from engine.lighting import grid
 from engine.streaming.lamp_shadows import MOVING_LIGHTS, Lights
 from engine.streaming.lamps import MOST_LAMPS
@@ -70,7 +71,9 @@ class Lamps:
 
     def light_of(self, lamps: Array) -> Array:
         """[n, 3], for LAMP_ROWs. A pure color is made up for the channels that it lacks."""
-        color = ((self._palette.rgb[lamps["looks"]] / 255) ** 2).mean(axis=1)
+        # A lamp block's texture is paler than its light, as a bright thing looks.
+        exponents = np.where(materials(lamps["looks"]) < NAMED_MATERIALS, 3.2, 2)[..., None]
+        color = ((self._palette.rgb[lamps["looks"]] / 255) ** exponents).mean(axis=1)
         return (
             color
             * lamps["power"][:, None]
