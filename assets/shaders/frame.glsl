@@ -46,12 +46,15 @@ vec3 deep_water() {
     return vec3(0.07, 0.27, 0.36) * sqrt(sky_light.g * 1.6 + sun_light.g * 0.25);
 }
 
+// What distance looks like from under water.
+vec3 murk() { return deep_water() * vec3(1.9, 1.6, 1.4) * max(eye_light.w, 0.12); }
+
 // The color that distance adds to a point, and how much of it.
 vec4 haze_at(vec3 offset) {
     float range = length(offset);
     if (air.z > 0.5) {
         float submerged = offset.y > levels.y - eye.y ? (levels.y - eye.y) / offset.y : 1.0;
-        return vec4(deep_water(), 1.0 - 0.94 * exp2(-range * submerged * VOXEL_M * 0.2));
+        return vec4(murk(), 1.0 - 0.9 * exp2(-range * submerged * VOXEL_M * (0.22 + 0.12 * lens.y)));
     }
     float edge = smoothstep(0.7, 0.98, length(offset.xz) / air.x);
     // Mist lies low, and thins out over some 60 m.

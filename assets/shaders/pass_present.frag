@@ -28,7 +28,7 @@ void main() {
 #endif
     // In dim light at night the eye sees little color, and what it sees is bluish.
     float grey = dot(light, vec3(0.25, 0.55, 0.2));
-    light = mix(light, grey * vec3(0.68, 0.98, 1.6), 0.5 * (1.0 - sun.w) / (1.0 + 300.0 * light.r * light.r + 300.0 * light.g * light.g));
+    light = mix(light, grey * vec3(0.55, 1.05, 2.3), 0.45 * (1.0 - sun.w) / (1.0 + 300.0 * light.r * light.r + 300.0 * light.g * light.g));
 #if VIEW == HOLES
     color = vec4(sqrt(light), 1.0);
 #else

@@ -99,7 +99,7 @@ void cover(inout Shade shade, vec3 over, vec3 amount) {
 // There is no haze to see where there is no light.
 vec4 lit_haze(vec3 offset, float sky) {
     vec4 haze = haze_at(offset);
-    float lit = air.z > 0.5 ? max(eye_light.w, 0.15) : max(sky, eye_light.w);
+    float lit = max(max(sky, eye_light.w), air.z);
     return vec4(haze.rgb * lit, haze.a);
 }
 
@@ -131,7 +131,7 @@ Shade shade_with(Point point, Lighting light, out vec3 shown) {
 #ifndef VERTEX_LIT
     shown *= shown;
 #endif
-    cover(shade, as_result(deep_water()), 1.0 - shown);
+    cover(shade, as_result(air.z > 0.5 ? murk() : deep_water()), 1.0 - shown);
 #if defined(TRANSLUCENT) && defined(VERTEX_LIT)
     vec3 normal = faceforward(point.normal, ray, point.normal), mirrored = reflect(ray, normal);
     float grazing = 1.0 - abs(dot(ray, normal));

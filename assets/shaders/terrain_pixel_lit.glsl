@@ -17,9 +17,9 @@ void roughen(inout Point point) {
     vec3 within = fract(point.place) - 0.5;
     vec3 edge = smoothstep(0.36 - 0.5 * pixel, 0.5, abs(within)) * in_face * (1.0 - smoothstep(0.1, 0.35, pixel));
     vec3 own = hash(mod(floor(point.place + 0.5 * (1.0 - in_face)), 512.0)) - 0.5;
-    float crumbly = point.natural && point.finish != FOLIAGE ? 1.0 : point.natural ? 0.45 : 0.1;
-    point.normal = normalize(point.normal + shows * (0.2 * edge * sign(within) + 0.55 * crumbly * own));
-    point.color *= 1.0 + shows * (0.14 * crumbly * own.x - 0.025 * max(max(edge.x, edge.y), edge.z));
+    float crumbly = point.natural ? (point.normal.y > 0.93 ? 0.4 : 1.0) : 0.1;
+    point.normal = normalize(point.normal + shows * (0.15 * edge * sign(within) + 0.55 * crumbly * own));
+    point.color *= 1.0 + shows * (0.14 * crumbly * own.x - 0.018 * max(max(edge.x, edge.y), edge.z));
 #endif
 }
 
@@ -30,9 +30,10 @@ float shore_foam(Point point, float thickness) {
     float range = length(offset), depth = thickness * abs(offset.y) / range;
     vec4 froth = texture(noise, point.place.xz / 256.0 + eye.w / 200.0);
     float wave = sin(depth * 0.9 + eye.w * 1.3 + 14.0 * texture(noise, point.place.xz / 2048.0).g);
-    float foam = exp2(-depth / 2.2) * 0.9 + 0.42 * wave * exp2(-depth / 9.0) + (froth.r - 0.5) * 1.5;
+    float lace = 1.0 - 9.0 * abs(froth.b - 0.5) + 1.2 * (froth.r - 0.5);
+    float foam = exp2(-depth / 0.9) * 0.75 + (0.25 + 0.45 * wave) * exp2(-depth / 7.0) + 0.42 * lace - 0.3;
     bool sea = abs(point.place.y - levels.x) < 2.0 && air.w > 0.0;
-    return 0.8 * smoothstep(0.4, 0.75, foam) * float(sea) * smoothstep(14.0, 7.0, depth) / (1.0 + range / 5000.0);
+    return 0.7 * smoothstep(0.35, 0.8, foam) * float(sea) * smoothstep(14.0, 7.0, depth) / (1.0 + range / 5000.0);
 }
 
 vec4 translucent_pixel(Point point, vec4 texel) {

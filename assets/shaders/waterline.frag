@@ -12,8 +12,8 @@ void main() {
     float lapping = 0.1 * sin(spot.x * 7.0 + eye.w * 1.7) + 0.05 * sin(spot.x * 17.0 - eye.w * 2.6);
     float under = levels.y + lapping - (eye.y + ray.y * NEAR);  // where this ray leaves the lens
     if (under < -0.1) discard;
-    vec3 deep = deep_water() * max(eye_light.w, 0.15);
-    color = vec4(deep * 1.5, air.z > 0.5 ? 0.0 : 0.3);
+    vec3 deep = murk();
+    color = vec4(deep, air.z > 0.5 ? 0.0 : 0.3);
     float depth = NEAR;
     if (ray.y > 0.0 && air.z > 0.5) {
         depth = max((levels.y - eye.y) / ray.y, NEAR);
@@ -23,13 +23,13 @@ void main() {
         // The sky shows only through a window overhead. Beyond it, the surface mirrors the deep.
         float steepness = way.y + 0.55 * dot(slope, way.xz) * smoothstep(0.0, 0.2, way.y);
         float window = smoothstep(0.6, 0.72, steepness);
-        vec3 mirror = deep * (1.0 + 1.5 * max(steepness, 0.0) + 2.6 * (slope.x + slope.y) * sqrt(way.y));
+        vec3 mirror = deep * (1.0 + vec3(1.5, 0.75, 0.55) * max(0.25 + 1.2 * steepness + 1.1 * slope.x * sqrt(way.y), 0.0));
         float haze = haze_at(ray * depth).a;
         color = vec4(mix(mirror, deep, haze), mix(1.0 - 0.8 * window, 1.0, haze));
     }
     // The meniscus is bright along its top and dark beneath.
     float meniscus = 1.0 - smoothstep(0.0, 0.1, abs(under));
-    color = mix(color * vec4(1.0, 1.0, 1.0, step(0.0, under)), vec4(deep * (2.2 - 14.0 * under), 0.85), meniscus);
+    color = mix(color * vec4(1.0, 1.0, 1.0, step(0.0, under)), vec4(deep * (1.4 - 8.0 * under), 0.85), meniscus);
     color.rgb = exposed(color.rgb);
     gl_FragDepth = meniscus > 0.0 ? 0.0 : stored_depth(depth);
 }

@@ -158,12 +158,12 @@ def _trace(world: Any, start: Float3, way: Float3, near: float, far: float, soli
 
 
 @helper
-def _rim_sees(world: Any, start: Float3, rim: Array, way: Float3) -> bool:
-    """Whether any of a lamp's outermost voxels sees the point where a ray leaves its fixture."""
+def _rim_sees(world: Any, start: Float3, rim: Array, way: Float3, distance: float) -> bool:
+    """Whether any of a lamp's outermost voxels sees a point on a ray from its middle."""
     for n in range(len(rim)):
-        dx = way[0] * _FIXTURE - rim[n, 0]
-        dy = way[1] * _FIXTURE - rim[n, 1]
-        dz = way[2] * _FIXTURE - rim[n, 2]
+        dx = way[0] * distance - rim[n, 0]
+        dy = way[1] * distance - rim[n, 1]
+        dz = way[2] * distance - rim[n, 2]
         length = math.sqrt(dx * dx + dy * dy + dz * dz) + 1e-9
         voxel = start[0] + rim[n, 0], start[1] + rim[n, 1], start[2] + rim[n, 2]
         if (
@@ -191,6 +191,10 @@ def _cast(
         way = directions[n, 0], directions[n, 1], directions[n, 2]
         out = _trace(world, start, way, 0.0, _MOST_BURIED, False)
         distance = _trace(world, start, way, out, reach, True)
-        if distance < _FIXTURE and _rim_sees(world, start, rim, way):
-            distance = _trace(world, start, way, _FIXTURE, reach, True)
+        if distance < _FIXTURE:
+            behind = _trace(world, start, way, distance, _FIXTURE, False)
+            beyond = _trace(world, start, way, behind, reach, True)
+            tested = min(beyond - 0.3, _FIXTURE)
+            if tested > behind and _rim_sees(world, start, rim, way, tested):
+                distance = beyond
         distances[n] = distance

@@ -10,7 +10,7 @@ from engine.core.coords import Float3, float3
 # By the sine of the sun's height: its light and the sky's, which are linear; the colors of the
 # zenith, the horizon and the glow around the sun; and the strength of that glow.
 _SKIES = {
-    -0.30: ((0.07, 0.095, 0.17), (0.022, 0.034, 0.07), "050817", "0f172b", "1a2133", 0.3),
+    -0.30: ((0.085, 0.12, 0.21), (0.022, 0.034, 0.07), "050817", "0f172b", "1a2133", 0.3),
     -0.10: ((0.0, 0.0, 0.0), (0.06, 0.07, 0.13), "121a3d", "453d5c", "4d405c", 0.0),
     -0.02: ((0.25, 0.08, 0.03), (0.15, 0.15, 0.23), "293870", "9e7880", "ff7a3d", 0.9),
     0.08: ((1.25, 0.55, 0.22), (0.21, 0.22, 0.31), "3d5c9e", "cca89e", "ffa857", 0.9),
