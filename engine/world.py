@@ -18,7 +18,7 @@ from engine.core.boxes import check_box
 from engine.core.coords import TOP_LEVEL, Int3, shifted
 from engine.core.errors import Refusal, WorldError
 from engine.core.interrupts import shielded
-from engine.core.progress import Progress
+from engine.core.progress import Progress, printed_progress
 from engine.core.voxel import VOXEL, Array
 from engine.editing.modes import Edit, Fill, Paste
 from engine.editing.profiles import Masked
@@ -87,7 +87,8 @@ class World:
     @classmethod
     def open(cls, path: str | os.PathLike[str]) -> Self:
         """Open a world. Nothing else can until it is closed."""
-        return shielded(lambda _: cls(WorldState(Path(path))))
+        printed = printed_progress(f"Upgrading {path}")
+        return shielded(lambda report: cls(WorldState(Path(path), upgrading=report)), printed)
 
     def surface(self, x: int, z: int) -> int:
         """The y of the first air above the topmost solid voxel, or 0 if nothing there is solid."""

@@ -134,6 +134,11 @@ def equal_32(_context: Any, values: Any = None, _a: Any = None, _b: Any = None) 
 
 
 @inline
+def byte_of(word: int, index: int) -> int:
+    return (word >> (8 * index)) & 0xFF
+
+
+@inline
 def steps_32(values: Any, start: int, back: int) -> int:
     """Bit n tells whether values[start + n] differs from the value `back` before it, if any."""
     if start == 0:

@@ -16,7 +16,10 @@ Array = NDArray[Any]
 
 VOXEL = np.dtype([("material", "u1"), ("state", "u1"), ("temperature", "u1"), ("stress", "u1")])
 CHUNK_SHAPE = (CHUNK, CHUNK, CHUNK)
-SUMMARY_SHAPE = (2, *CHUNK_SHAPE)  # a coarse chunk has two words a cell: see engine.state.pyramid
+# A coarse chunk is planes of one word a cell: see engine.state.pyramid. Those at the end that are
+# all zero may be left out, down to the first two.
+SUMMARY_SHAPE = (6, *CHUNK_SHAPE)
+FEWEST_PLANES = 2
 AIR = 0
 
 

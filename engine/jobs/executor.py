@@ -47,6 +47,7 @@ from engine.meshing.mesher import ChunkCells
 from engine.meshing.registry import make_mesher
 from engine.physics.looks import MOST_LEVEL, first_chunk, level_for, padded_chunks
 from engine.physics.rows import unpack_model
+from engine.state.face_looks import face_looks
 from engine.state.overlay import apply_summary, lay_edits
 from engine.state.pristine import Filling, Pristine
 from engine.storage.chunk import Chunk
@@ -164,13 +165,14 @@ class JobExecutor:
             if level == 0 and self._has_no_faces(key, edits):
                 continue
             looks, hi = self._generate(key), shifted(lo, (PADDED,) * 3)
-            laid = lay_edits(level, lo, hi, looks, edits.words) if edited_near else None
+            laid = lay_edits(level, lo, hi, looks, edits.words, faces=True) if edited_near else None
             if natural or laid:
                 contents.occupied |= 1 << octant
                 contents.edited |= bool(laid) << octant
                 if looks.any():
                     relief = self._generator.relief(level, x, z)
-                    yield ChunkCells(key, looks, relief, laid[0] if laid else None)
+                    faces = face_looks(looks, *laid) if laid and level else None
+                    yield ChunkCells(key, looks, relief, laid[0] if laid else None, faces)
 
     def _has_no_faces(self, key: Key, edits: SavedChunks) -> bool:
         if (word := edits.one_voxel_around(key)) is None:

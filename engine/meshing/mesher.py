@@ -19,6 +19,7 @@ from engine.core.coords import (
     tile_chunk,
     tile_of,
 )
+from engine.core.faces import FaceLooks
 from engine.core.marks import CHANGED
 from engine.core.voxel import Array
 from engine.meshing.layouts import VertexLayout
@@ -32,6 +33,7 @@ class ChunkCells(NamedTuple):
     looks: Array  # uint16 [P, P, P]
     relief: Array  # float64 [3, P, P]: see Generator.relief
     marks: Array | None = None  # uint8 [P, P, P]: see engine.core.marks. None if nothing is edited
+    faces: FaceLooks | None = None  # None if every face has the look of its cell
 
 
 class Mesher(ABC):
@@ -77,11 +79,15 @@ class Mesher(ABC):
                 chunks.append(ChunkCells(key, cells, self._no_relief, self._all_changed))
         return self.mesh(chunks, terrain=False)
 
-    def mesh_loose(self, chunks: Iterable[tuple[Key, Array]], smooth: bool) -> dict[Int3, Mesh]:
+    def mesh_loose(
+        self, chunks: Iterable[tuple[Key, Array, FaceLooks | None]], smooth: bool
+    ) -> dict[Int3, Mesh]:
         """The meshes of padded chunks that are not terrain, by each tile's first cell."""
         tiles: dict[TileKey, list[ChunkCells]] = {}
-        for key, looks in chunks:  # they come in order, so each tile's octants do too
-            cells = ChunkCells(key, looks, self._far_below, None if smooth else self._all_changed)
+        for key, looks, faces in chunks:  # they come in order, so each tile's octants do too
+            cells = ChunkCells(
+                key, looks, self._far_below, None if smooth else self._all_changed, faces
+            )
             tiles.setdefault(tile_of(key), []).append(cells)
         meshes = {
             chunk_origin(tile_chunk(tile, 0)): self.mesh(cells, terrain=False)

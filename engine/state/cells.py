@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.core.boxes import size_of
 from engine.core.coords import Int3, Key, split_box
-from engine.core.voxel import Array, frozen
+from engine.core.voxel import FEWEST_PLANES, Array, frozen
 from engine.state.overlay import apply_summary
 from engine.state.pristine import Pristine
 from engine.storage.chunk import PRISTINE, Chunk
@@ -28,7 +28,7 @@ class Cells:
             return self.voxels(key, chunk)
         looks = self._pristine.cells(key)[INTERIOR].copy()
         if not chunk.pristine:
-            apply_summary(chunk.words(key).copy(), looks)
+            apply_summary(chunk.words(key)[:FEWEST_PLANES].copy(), looks)
         return looks
 
     def voxels(self, key: Key, chunk: Chunk) -> Array:

@@ -4,22 +4,20 @@ from collections import defaultdict, deque
 from collections.abc import Iterable
 
 from engine.core.boxes import union
-from engine.core.coords import OCTANTS, TOP_LEVEL, Key, in_groups, octant_of, parent, shifted
+from engine.core.coords import TOP_LEVEL, Key, in_groups, octant_of, parent, shifted
 from engine.core.errors import DamagedRecord, describe_error
 from engine.core.parallel import parallel_map
-from engine.core.voxel import SUMMARY_SHAPE, dense, frozen, is_uniform, uniform
+from engine.core.voxel import SUMMARY_SHAPE, dense, frozen, is_uniform
 from engine.state.change import Cause, Change, ChangeKind, ChunkChange
 from engine.state.chunks import ChunkMap
 from engine.state.feed import Feed
-from engine.state.halves import UNTOUCHED, generated_for, half_of, halved_box, scratch
+from engine.state.halves import CORNERS, UNTOUCHED, generated_for, half_of, halved_box, scratch
 from engine.state.pristine import Filling, Pristine
-from engine.state.pyramid import HALF, paste_half
+from engine.state.pyramid import paste_half
 from engine.storage.chunk import PRISTINE, Chunk
-from engine.storage.codec import encode
+from engine.storage.codec import UNTOUCHED_SUMMARY, encode
 
 MANY_CHUNKS = 64  # more than these at once are shared between threads
-_NOTHING = encode(uniform(0))  # a summary in which no cell is touched
-_CORNERS = [shifted((0, 0, 0), octant, HALF) for octant in OCTANTS]
 
 
 def with_half(pristine: Pristine, key: Key, changed: ChunkChange) -> ChunkChange:
@@ -118,18 +116,20 @@ class CoarseLevels:
         self, key: Key, old: Chunk, children: list[tuple[int, ChunkChange]], many: bool
     ) -> ChunkChange | None:
         """A summary with its changed children's halves pasted in, or None if it is as it was."""
-        summary, box = scratch.summary, None
-        summary[...] = 0 if old.pristine else old.words(key)
+        was = scratch.summary[:0] if old.pristine else old.words(key)
+        planes = max(len(was), *(changed.half.planes for _, changed in children if changed.half))
+        summary, box = scratch.summary[:planes], None
+        summary[: len(was)], summary[len(was) :] = was, 0
         for octant, changed in children:
             assert changed.half
-            (lo, hi), corner = halved_box(changed.lo, changed.hi), _CORNERS[octant]
+            (lo, hi), corner = halved_box(changed.lo, changed.hi), CORNERS[octant]
             if paste_half(changed.half.words(), lo, hi, corner, summary):
                 pasted = shifted(lo, corner), shifted(hi, corner)
                 box = union(*box, *pasted) if box else pasted
         if box is None:
             return None
         words = frozen(summary.view())
-        if (encoded := encode(words)) == _NOTHING:
+        if (encoded := encode(words)) == UNTOUCHED_SUMMARY:
             return ChunkChange(old, PRISTINE, ChangeKind.SHAPE, *box, UNTOUCHED)
         half = half_of(words, generated_for(self._pristine, key, keep=not many), *box)
         return ChunkChange(old, Chunk(encoded, SUMMARY_SHAPE), ChangeKind.SHAPE, *box, half)

@@ -6,12 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.content.table import block_table
-from engine.core.coords import Int3, Key
-from engine.core.voxel import CHUNK_SHAPE, SUMMARY_SHAPE, Array, frozen
+from engine.core.coords import OCTANTS, Int3, Key, shifted
+from engine.core.voxel import CHUNK_SHAPE, FEWEST_PLANES, SUMMARY_SHAPE, Array, frozen
 from engine.state.compare import equals_pristine
 from engine.state.pristine import Filling, Pristine
-from engine.state.pyramid import HALF_SHAPE, halve
+from engine.state.pyramid import HALF, HALF_SHAPE, PARTS_SHAPE, halve
 from engine.storage.codec import to_runs
+
+CORNERS = [shifted((0, 0, 0), octant, HALF) for octant in OCTANTS]  # of each half in a summary
 
 
 class _Scratch(threading.local):
@@ -21,7 +23,7 @@ class _Scratch(threading.local):
         self.voxels = np.empty(CHUNK_SHAPE, np.uint32)
         self.summary = np.empty(SUMMARY_SHAPE, np.uint32)
         self.half = np.empty(HALF_SHAPE, np.uint32)
-        self.parts = np.empty((3, 8), np.int64)
+        self.parts = np.empty(PARTS_SHAPE, np.int64)
 
 
 scratch = _Scratch()
@@ -32,12 +34,14 @@ class Half(NamedTuple):
 
     values: Array
     lengths: Array
+    planes: int
 
     def words(self) -> Array:
-        return frozen(self.values.repeat(self.lengths).reshape(HALF_SHAPE))
+        return frozen(self.values.repeat(self.lengths).reshape(self.planes, HALF, HALF, HALF))
 
 
-UNTOUCHED = Half(np.zeros(1, np.uint32), np.prod(HALF_SHAPE, keepdims=True))  # of a pristine chunk
+# The half of a pristine chunk.
+UNTOUCHED = Half(np.zeros(1, np.uint32), np.array([FEWEST_PLANES * HALF**3]), FEWEST_PLANES)
 
 
 def halved_box(lo: Int3, hi: Int3) -> tuple[Int3, Int3]:
@@ -56,8 +60,9 @@ def half_of(words: Array, generated: Array, lo: Int3, hi: Int3) -> Half:
     half = scratch.half
     half.fill(0)
     planes, traits = words if is_summary else words[None], block_table().traits
-    halve(planes, generated, traits, *halved_box(lo, hi), scratch.parts, half)
-    return Half(*(part.copy() for part in to_runs(half)))
+    used = halve(planes, generated, traits, *halved_box(lo, hi), scratch.parts, half)
+    values, lengths = to_runs(half[:used])
+    return Half(values.copy(), lengths.copy(), used)
 
 
 def is_halved_alike(pristine: Pristine, key: Key, filling: Filling, word: int | None) -> bool:

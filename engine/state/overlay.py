@@ -6,23 +6,29 @@ import numpy as np
 
 from engine.core.coords import Int3, Key, split_box
 from engine.core.marks import CHANGED
-from engine.core.voxel import Array
+from engine.core.voxel import FEWEST_PLANES, Array
 from engine.state.pyramid import lay_over
 
 
 def apply_summary(summary: Array, looks: Array) -> Array:
     """Change contiguous `looks` in place, and return their marks."""
     marks = np.zeros(looks.shape, np.uint8)
-    lay_over(summary.reshape(2, -1), looks.reshape(-1), marks.reshape(-1))
+    lay_over(summary.reshape(len(summary), -1), looks.reshape(-1), marks.reshape(-1))
     return marks
 
 
 def lay_edits(
-    level: int, lo: Int3, hi: Int3, looks: Array, edited: Callable[[Key], Array | None]
+    level: int,
+    lo: Int3,
+    hi: Int3,
+    looks: Array,
+    edited: Callable[[Key], Array | None],
+    faces: bool = False,
 ) -> tuple[Array, Array] | None:
     """Bring a box of pristine looks up to date, given the words of each edited chunk.
 
     Returns the cells' marks, and their summary or voxels. None means that no edit touches the box.
+    A summary has only the planes of matter and cover, unless it is wanted for `face_looks`.
     """
     parts = [
         (words, inside, outside)
@@ -38,7 +44,8 @@ def lay_edits(
         changed = now != looks
         looks[:] = now
         return (changed * np.uint8(CHANGED), now) if changed.any() else None
-    summary = np.zeros((2, *looks.shape), np.uint32)
+    planes = max(len(words) for words, _, _ in parts) if faces else FEWEST_PLANES
+    summary = np.zeros((planes, *looks.shape), np.uint32)
     for words, inside, outside in parts:
-        summary[:, *outside] = words[:, *inside]
+        summary[: len(words), *outside] = words[: len(summary), *inside]
     return (apply_summary(summary, looks), summary) if summary[0].any() else None

@@ -30,6 +30,7 @@ from engine.state.feed import Feed
 from engine.state.history import History
 from engine.state.pristine import Pristine
 from engine.state.snapshot import MovingSnapshot, Snapshot
+from engine.state.summariser import Summariser
 from engine.state.upkeep import Upkeep
 from engine.state.visiting import CommitWatcher
 from engine.storage.backup import copy_database
@@ -51,7 +52,10 @@ _MOST_BACKLOG = 2048
 class WorldState:
     """Whoever holds `lock` is the writer. Hold it too to read several chunks as of one moment."""
 
-    def __init__(self, folder: Path, read_only: bool = False) -> None:
+    def __init__(
+        self, folder: Path, read_only: bool = False, upgrading: Progress = no_progress
+    ) -> None:
+        """`upgrading` is called only for a world in an older format, on this thread."""
         self.folder, self.read_only = folder.absolute(), read_only
         self.lock = threading.RLock()
         self.closed = self._following = False
@@ -75,7 +79,9 @@ class WorldState:
             self.store = opened.enter_context(closing(Store(database, self.chunks.mark_saved)))
             cursor = self.meta.get("history_cursor", 0)
             self._history = History(self.feed, self.store, step_sizes, cursor)
-            self.backup_of_old_format = None if read_only else migrate(database)
+            self.backup_of_old_format = (
+                None if read_only else migrate(database, Summariser(self.pristine), upgrading)
+            )
             self.upkeep: Upkeep | None = None
             if not read_only:
                 followers = self.coarse, self.coarse_feed, self._history, self.store

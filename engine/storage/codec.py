@@ -8,12 +8,24 @@ import numpy as np
 
 from engine.core.coords import VOXEL_M, Key, chunk_origin
 from engine.core.errors import DamagedRecord
-from engine.core.voxel import CHUNK_SHAPE, SUMMARY_SHAPE, Array, frozen, is_uniform, uniform
-from engine.storage.runs import find_runs
+from engine.core.voxel import (
+    CHUNK_SHAPE,
+    FEWEST_PLANES,
+    SUMMARY_SHAPE,
+    Array,
+    frozen,
+    is_uniform,
+    uniform,
+)
+from engine.storage.runs import PLANE, find_runs
 
 _UNIFORM, _RUNS, _RAW = b"\x00", b"\x01", b"\x02"
 _WORD, _RUN_LENGTH = np.dtype("<u4"), np.dtype("<u2")
 _RUN_BYTES = _WORD.itemsize + _RUN_LENGTH.itemsize
+_SUMMARY_SHAPES: dict[int, tuple[int, ...]] = {  # by the number of words
+    planes * PLANE: (planes, *CHUNK_SHAPE) for planes in range(FEWEST_PLANES, SUMMARY_SHAPE[0] + 1)
+}
+UNTOUCHED_SUMMARY = _UNIFORM + bytes(4)
 
 
 class _Runs(threading.local):
@@ -26,11 +38,14 @@ _runs = _Runs()
 
 
 def encode(words: Array) -> bytes:
+    """Voxels, or a summary. Planes at the end of that which are all zero are left out."""
     if is_uniform(words):
         return _UNIFORM + int(words.flat[0]).to_bytes(4, "little")
     values, lengths = to_runs(words)
-    if len(values) == 1:
-        return _UNIFORM + values.tobytes()
+    while words.size > FEWEST_PLANES * PLANE and lengths[-1] == PLANE and not values[-1]:
+        words, values, lengths = words[:-1], values[:-1], lengths[:-1]
+    if len(values) == words.size // PLANE <= FEWEST_PLANES and values[0] == values[-1]:
+        return _UNIFORM + values[:1].tobytes()
     if len(values) * _RUN_BYTES >= words.size * _WORD.itemsize:
         return _RAW + zlib.compress(words.astype(_WORD).tobytes(), 1)
     return _RUNS + zlib.compress(values.tobytes() + lengths.tobytes(), 1)
@@ -52,22 +67,29 @@ def is_one_word(encoded: bytes) -> bool:
 
 
 def decode(encoded: bytes, shape: tuple[int, ...] = CHUNK_SHAPE) -> Array:
-    """A read-only array of words. It never allocates more than that, whatever the bytes claim."""
-    kind, size = encoded[:1], math.prod(shape)
+    """A read-only array of words. It never allocates more than that, whatever the bytes claim.
+
+    A summary has only the planes that were saved.
+    """
+    kind, shapes = (
+        encoded[:1],
+        _SUMMARY_SHAPES if shape == SUMMARY_SHAPE else {math.prod(shape): shape},
+    )
     if is_one_word(encoded):
-        return uniform(int.from_bytes(encoded[1:], "little"), shape)
+        return uniform(int.from_bytes(encoded[1:], "little"), shapes[min(shapes)])
     if kind not in (_RUNS, _RAW):
         raise DamagedRecord("its encoding is unknown")
-    data = inflate(encoded[1:], size * _WORD.itemsize)
+    data = inflate(encoded[1:], max(shapes) * _WORD.itemsize)
     if kind == _RAW:
-        if len(data) != size * _WORD.itemsize:
+        size, spare = divmod(len(data), _WORD.itemsize)
+        if spare or size not in shapes:
             raise DamagedRecord("it has too few voxels")
-        return np.frombuffer(data, _WORD).reshape(shape)
+        return np.frombuffer(data, _WORD).reshape(shapes[size])
     runs, spare = divmod(len(data), _RUN_BYTES)
     lengths = np.frombuffer(data, _RUN_LENGTH, runs, runs * _WORD.itemsize)
-    if spare or lengths.sum() != size:
+    if spare or (size := int(lengths.sum())) not in shapes:
         raise DamagedRecord("its runs do not add up to a chunk")
-    return frozen(np.repeat(np.frombuffer(data, _WORD, runs), lengths).reshape(shape))
+    return frozen(np.repeat(np.frombuffer(data, _WORD, runs), lengths).reshape(shapes[size]))
 
 
 def inflate(data: bytes, most_bytes: int) -> bytes:

@@ -10,6 +10,7 @@ from engine.core.errors import WorldError
 from engine.core.files import move, work_folder
 from engine.core.terrain_spec import TerrainSpec
 from engine.storage.database import FILE_NAME, Database, Rows
+from engine.storage.schema import FORMAT_VERSION
 
 _REPLACEMENT = "world.repaired"
 
@@ -93,6 +94,11 @@ def create_folder(folder: Path, spec: TerrainSpec, meta: dict[str, Any] | None =
             lock.release()
     except OSError as error:
         raise WorldError(f"cannot create a world at {folder}: {error.strerror}") from None
+
+
+def needs_upgrade(folder: Path) -> bool:
+    with closing(open_database(folder, read_only=True)) as database:
+        return database.format_version() < FORMAT_VERSION
 
 
 def last_saved(folder: Path) -> float:

@@ -5,10 +5,12 @@ import os
 import sqlite3
 from pathlib import Path
 
-from engine.core.errors import WorldError
+from engine.core.errors import WorldError, describe_error
 from engine.core.files import move, work_folder
+from engine.core.progress import Progress, no_progress
 from engine.storage import schema
 from engine.storage.database import FILE_NAME, Database
+from engine.storage.summaries import Summarise, rebuild_summaries
 
 
 def _from_1_to_2(sql: sqlite3.Connection) -> None:
@@ -29,18 +31,25 @@ def _from_1_to_2(sql: sqlite3.Connection) -> None:
 _MIGRATIONS = {1: _from_1_to_2}  # by the format that each starts from
 
 
-def migrate(database: Database) -> Path | None:
-    """Call with the world locked. Returns the backup's folder, or None if nothing was needed."""
+def migrate(
+    database: Database, summarise: Summarise, progress: Progress = no_progress
+) -> Path | None:
+    """Call with the world locked. Returns the backup's folder, or None if nothing was needed.
+
+    The coarse levels are made afresh, whatever the format was.
+    """
     if (version := database.format_version()) == schema.FORMAT_VERSION:
         return None
+    progress(0.0)
     try:
         backup = _back_up(database, f"format-{version}-backup")
         with database.transaction("upgrade") as sql:
             for older in range(version, schema.FORMAT_VERSION):
                 _MIGRATIONS[older](sql)
+            rebuild_summaries(sql, summarise, progress)
             sql.execute(f"PRAGMA user_version = {schema.FORMAT_VERSION}")
     except (OSError, WorldError) as error:
-        why = error.strerror if isinstance(error, OSError) else error
+        why = error.strerror if isinstance(error, OSError) else describe_error(error)
         raise WorldError(
             f"{database.path.parent} must be backed up and upgraded to the new format"
             f" before it is edited, and that failed, leaving it as it was: {why}"

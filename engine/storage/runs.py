@@ -1,18 +1,24 @@
 """The kernel of the run-length codec."""
 
+from engine.core.coords import CHUNK
 from engine.core.jit import at, kernel, lowest_bit, steps_32
 from engine.core.voxel import Array
+
+PLANE = CHUNK**3  # words
 
 
 @kernel
 def find_runs(words: Array, values: Array, lengths: Array) -> int:
     """Write the runs of `words` (uint32 [n], n a multiple of 32 and over it), and count them.
 
-    `values` is uint32 [n] and `lengths` is uint16 [n].
+    `values` is uint32 [n] and `lengths` is uint16 [n]. A run ends where its plane does, so that
+    its length fits.
     """
     count = start = 0
     for row in range(0, len(words), 32):
         starts = steps_32(words, row, 1)
+        if row and row % PLANE == 0:
+            starts |= 1
         while starts:
             end = row + lowest_bit(starts)
             values[at(count)], lengths[at(count)] = words[at(start)], end - start

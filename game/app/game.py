@@ -22,6 +22,7 @@ from game.session.sounds import Sounds
 from game.settings.preferences import Preferences
 from game.settings.schema import Settings
 from game.ui.hud import Hud
+from game.ui.loading import upgrade_screen
 from game.ui.pause import PauseScreen
 from game.ui.rescue import offer_rescue
 from game.ui.screen import Menus
@@ -78,7 +79,9 @@ class Game:
         """Play another world. If this one cannot be saved, or that one opened, nothing changes."""
         if not self.is_playing(folder):
             self.session.save()
-            world = open_world(folder, self.preferences.settings, self.session.visitor)
+            settings, visitor = self.preferences.settings, self.session.visitor
+            with upgrade_screen(self.app, self.surface) as show:
+                world = open_world(folder, settings, visitor, upgrading=show)
             self.session.close()
             self._begin(world)
             garbage.collect_after_loading()

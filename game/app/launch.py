@@ -8,7 +8,7 @@ import tempfile
 import time
 import traceback
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import psutil
 
@@ -16,9 +16,9 @@ from engine.core.coords import Float3
 from engine.core.errors import AssetError, WorldError
 from engine.core.terrain_spec import TerrainSpec
 from engine.physics.simulation import SWITCH
-from engine.storage.folder import create_folder
+from engine.storage.folder import create_folder, needs_upgrade
 from game.errors import GameError
-from game.session.opening import open_world
+from game.session.opening import OpenWorld, open_world
 from game.settings import home
 from game.settings.file import save_settings, settings_path
 from game.settings.schema import Settings
@@ -43,12 +43,13 @@ def play(
     visitor: bool,
     fit_screen: bool,
 ) -> None:
-    """A `new` world is made only once there is a window to play it in.
+    """A `new` world is made only once there is a window, and an old one upgraded only then.
 
     With `fit_screen` the window is sized for the screen, and otherwise it has exactly `size`.
     """
     sys.setswitchinterval(0.001)  # so that the editor's thread cannot hold a frame up for long
-    world = None if new else open_world(folder, settings, visitor)
+    upgrading = not new and not visitor and needs_upgrade(folder)
+    world = None if new or upgrading else open_world(folder, settings, visitor)
     try:
         from game.rendering.window import open_window
 
@@ -60,6 +61,8 @@ def play(
             fit_to_screen(app)
         if new:
             create_folder(folder, new, {SWITCH: True})
+        if upgrading:
+            world = _upgraded(app, folder, settings)
         world = world or open_world(folder, settings, visitor)
         if not settings_path().exists():
             with contextlib.suppress(OSError):
@@ -70,6 +73,18 @@ def play(
             world.close()
         raise
     _run(game)
+
+
+def _upgraded(app: Any, folder: Path, settings: Settings) -> OpenWorld:
+    from game.ui.loading import upgrade_screen
+    from game.ui.surface import Surface
+
+    surface = Surface()
+    try:
+        with upgrade_screen(app, surface) as show:
+            return open_world(folder, settings, upgrading=show)
+    finally:
+        surface.root.remove_node()
 
 
 def _run(game: "Game") -> None:

@@ -62,7 +62,11 @@ def _apply_and_save(state: WorldState, edit: Edit, progress: Progress) -> None:
 )
 def import_(world: str, file: Path, at: Float3 | None, scale: int) -> None:
     """Place a MagicaVoxel model, as one step that can be undone."""
-    with closing(WorldState(home.existing_world(world))) as state, progress_bar() as report:
+    folder = home.existing_world(world)
+    with (
+        progress_bar() as report,
+        closing(WorldState(folder, upgrading=partial(report, "Upgrading"))) as state,
+    ):
         scene = read_vox(file, scale)
         size = int3(side * scale for side in size_of(*scene.model.bounds()))
         lo = _nearest(at) if at else _before_the_player(state, size)

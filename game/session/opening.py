@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from engine.core.progress import Progress, no_progress
 from engine.jobs.executor import WorkerConfig
 from engine.jobs.pool import WorkerPool, default_worker_count
 from engine.state.world_state import WorldState
@@ -20,9 +21,13 @@ class OpenWorld:
 
 
 def open_world(
-    folder: Path, settings: Settings, visiting: bool = False, read_only: bool = False
+    folder: Path,
+    settings: Settings,
+    visiting: bool = False,
+    read_only: bool = False,
+    upgrading: Progress = no_progress,
 ) -> OpenWorld:
-    state, workers = WorldState(folder, visiting or read_only), settings.workers
+    state, workers = WorldState(folder, visiting or read_only, upgrading), settings.workers
     cache_mb = settings.streaming.mesh_cache_mb
     config = WorkerConfig(state.folder, state.terrain, workers.mesher, cache_mb, visiting)
     return OpenWorld(state, WorkerPool(config, workers.count or default_worker_count()))

@@ -13,6 +13,7 @@ from game.tools.sizes import describe
 from game.ui import controls_list, theme
 from game.ui.canvas import Canvas, Rect
 from game.ui.icons import material_icon, material_label
+from game.ui.loading import draw_loading
 from game.ui.statistics import resident_bytes, statistics
 from game.ui.surface import Surface
 
@@ -53,7 +54,7 @@ class Hud:
         self._statistics = Part(surface, _draw_statistics)
         self._saving = Part(surface, _draw_saving)
         self._progress = Part(surface, _draw_progress)
-        self._loading = Part(surface, _draw_loading)
+        self._loading = Part(surface, draw_loading)
         self._notices = Part(surface, _draw_notices)
         self._notices.canvas.root.reparent_to(surface.root, sort=1)  # over the menus
 
@@ -189,14 +190,6 @@ def _draw_progress(canvas: Canvas, share: tuple[float]) -> None:
     x, y = canvas.whole.middle
     canvas.pill(x, y + 40, "Working…")
     canvas.bar(Rect(x - 110, y + 74, 220, 7), share[0])
-
-
-def _draw_loading(canvas: Canvas, progress: tuple[str, float]) -> None:
-    x, y = canvas.whole.middle
-    canvas.panel(canvas.whole, theme.BACKDROP, 0)
-    canvas.text(x, y - 50, "Smidgen", theme.TITLE, align="center")
-    canvas.bar(Rect(x - 160, y + 6, 320, 7), progress[1])
-    canvas.text(x, y + 38, progress[0], color=theme.FAINT, align="center")
 
 
 def _draw_notices(canvas: Canvas, content: tuple[tuple[str | None, ...], float]) -> None:

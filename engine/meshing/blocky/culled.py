@@ -13,11 +13,12 @@ from engine.meshing.blocky.quads import (
     flags_of,
     is_hidden,
     put_quad,
+    side_of,
 )
 
 
 @kernel
-def culled_quads(cells: Array, traits: Array, occlusion: bool, quads: Array) -> int:
+def culled_quads(cells: Array, sides: Array, traits: Array, occlusion: bool, quads: Array) -> int:
     """Write the visible faces of cubes, and return how many. quads.py describes the arrays."""
     count = 0
     for x in range(CHUNK):
@@ -35,5 +36,6 @@ def culled_quads(cells: Array, traits: Array, occlusion: bool, quads: Array) -> 
                     ):
                         continue
                     shade = corner_shade(cells, cell, face, traits) if occlusion else 0
-                    count = put_quad(quads, count, cell, look, face, 1, 1, shade)
+                    shown = sides[side_of(sides, face), at(cell)]
+                    count = put_quad(quads, count, cell, shown, face, 1, 1, shade)
     return count

@@ -19,6 +19,7 @@ from engine.meshing.blocky.quads import (
     flags_of,
     is_hidden,
     put_quad,
+    side_of,
 )
 
 # The masks in `rows[x × 34 + y]`. Bit z is set if that cell has the flag of the same name.
@@ -186,7 +187,13 @@ def _shade_plane(faces: FacePlane, cells: Array, traits: Array, shades: Array) -
 
 @kernel
 def greedy_quads(
-    cells: Array, traits: Array, occlusion: bool, rows: Array, scratch: Scratch, quads: Array
+    cells: Array,
+    sides: Array,
+    traits: Array,
+    occlusion: bool,
+    rows: Array,
+    scratch: Scratch,
+    quads: Array,
 ) -> int:
     """Write the merged visible faces of cubes, and return how many. `rows` must be classified."""
     planes, shades = scratch.planes, scratch.per_cell
@@ -201,5 +208,6 @@ def greedy_quads(
                 faces = FacePlane(plane, layer, face)
                 if occlusion:
                     _shade_plane(faces, cells, traits, shades)
-                count = merge_plane(faces, cells, shades, occlusion, quads, count)
+                looks = sides[side_of(sides, face)]
+                count = merge_plane(faces, looks, shades, occlusion, quads, count)
     return count

@@ -4,9 +4,11 @@ from abc import abstractmethod
 
 import numpy as np
 
-from engine.content.table import BlockTable
+from engine.content.table import FLAGS, OCCLUDER, BlockTable
 from engine.core.coords import CHUNK, PADDED, VOXEL_M, octant_of
-from engine.core.voxel import Array
+from engine.core.faces import FaceLooks
+from engine.core.rotations import ROTATION_COUNT
+from engine.core.voxel import Array, materials
 from engine.meshing.blocky.culled import culled_quads
 from engine.meshing.blocky.greedy import ROW_MASKS, classify_rows, greedy_quads
 from engine.meshing.blocky.quads import MOST_QUADS, QUAD, LoadedChunk, Scratch
@@ -20,6 +22,7 @@ OCCLUSION_LEVELS = 1  # ambient occlusion doubles the quads, so only the finest 
 CUTOUT_LEVELS = 3  # beyond these the gaps in leaves are too small to see
 
 _SLACK = 64  # a vector load at the last cell reads past it
+_SPARE_STATES = 9 * ROTATION_COUNT  # from here up, states repeat the rotations and are not in use
 _NO_MARKS = np.zeros(PADDED**3, np.uint8)
 
 
@@ -31,6 +34,7 @@ class BlockyMesher(Mesher):
         super().__init__(table)
         self._traits = table.traits
         self._cells = np.zeros(PADDED**3 + _SLACK, np.uint16)
+        self._six_sides = np.zeros((6, len(self._cells)), np.uint16)
         self._rows = np.zeros((PADDED * PADDED, ROW_MASKS), np.int64)
         self._quads = np.zeros(MOST_QUADS, QUAD)
         self._scratch = Scratch(
@@ -39,9 +43,10 @@ class BlockyMesher(Mesher):
             numbers=np.zeros(64, np.int64),
         )
 
-    def load(self, looks: Array) -> None:
+    def load(self, looks: Array, faces: FaceLooks | None = None) -> None:
         """Take a padded chunk, for `cube_quads` and `visible_quads`."""
         self._cells[: PADDED**3] = looks.ravel()
+        self._sides = self._cells[None] if faces is None else self._sides_with(faces)
         self._classified = False
 
     @abstractmethod
@@ -56,10 +61,11 @@ class BlockyMesher(Mesher):
 
     def mesh_chunk(self, chunk: ChunkCells, terrain: bool, counts: Array) -> bytes:
         level, traits, quads = chunk.key[0], self._traits, self._quads
-        self.load(chunk.looks)
+        self.load(chunk.looks, chunk.faces)
         count = len(self.visible_quads(terrain and level < OCCLUSION_LEVELS))
         loaded = LoadedChunk(
             cells=self._cells,
+            sides=self._sides,
             marks=_NO_MARKS if chunk.marks is None else chunk.marks.ravel(),
             rows=self._rows,
             relief=chunk.relief,
@@ -75,6 +81,20 @@ class BlockyMesher(Mesher):
         pack_vertices(quads[:count], loaded, traits, counts.reshape(-1), cursors, vertices)
         return vertices.tobytes()
 
+    def _sides_with(self, faces: FaceLooks) -> Array:
+        """Leaves on an opaque cell are drawn with no gaps, so they must not merge with others.
+
+        They are given a spare state, which keeps them apart and looks the same.
+        """
+        opaque, looks = (self._traits[FLAGS] & OCCLUDER) != 0, faces.looks
+        backed = opaque[materials(self._cells[faces.cells, None])] & ~opaque[materials(looks)]
+        if backed.any():
+            spare = _SPARE_STATES + (looks >> 8) % ROTATION_COUNT
+            looks = np.where(backed, (looks & 0xFF) | (spare << 8), looks)
+        self._six_sides[:] = self._cells
+        self._six_sides[:, faces.cells] = looks.T
+        return self._six_sides
+
     def _classify_rows(self) -> None:
         if not self._classified:
             classify_rows(self._cells, self._traits, self._rows)
@@ -88,8 +108,9 @@ class GreedyMesher(BlockyMesher):
 
     def cube_quads(self, occlusion: bool) -> Array:
         self._classify_rows()
-        cells, traits, quads = self._cells, self._traits, self._quads
-        return quads[: greedy_quads(cells, traits, occlusion, self._rows, self._scratch, quads)]
+        cells, sides, traits, quads = self._cells, self._sides, self._traits, self._quads
+        count = greedy_quads(cells, sides, traits, occlusion, self._rows, self._scratch, quads)
+        return quads[:count]
 
 
 class CulledMesher(BlockyMesher):
@@ -98,4 +119,5 @@ class CulledMesher(BlockyMesher):
     name = "culled"
 
     def cube_quads(self, occlusion: bool) -> Array:
-        return self._quads[: culled_quads(self._cells, self._traits, occlusion, self._quads)]
+        count = culled_quads(self._cells, self._sides, self._traits, occlusion, self._quads)
+        return self._quads[:count]

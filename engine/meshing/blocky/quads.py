@@ -9,6 +9,7 @@ An array has the same name in every kernel:
 | Name | dtype and shape | Holds |
 |---|---|---|
 | `cells` | uint16 [34³ + slack] | the look of each cell, at x × 34² + y × 34 + z |
+| `sides` | uint16 [6 or 1, 34³ + slack] | the look of each face; just `cells` if none differs |
 | `marks` | uint8 [34³] | what edits did to each cell: see engine/core/marks.py |
 | `relief` | float64 [3, 34, 34] | by x and z: the ground's height in cells, and its two slopes |
 | `traits` | uint16 [trait, 256] | `BlockTable.traits`, by material |
@@ -52,6 +53,7 @@ class LoadedChunk(NamedTuple):
     """One chunk, as the skirt and vertex kernels need it. The table above has its arrays."""
 
     cells: Array
+    sides: Array
     marks: Array
     rows: Array
     relief: Array
@@ -86,6 +88,12 @@ def put_quad(
     quad.cell, quad.look, quad.face = cell, look, face
     quad.width, quad.height, quad.shade = width, height, shade
     return n + 1
+
+
+@inline
+def side_of(sides: Array, face: int) -> int:
+    """The row of `sides` that has this face's looks."""
+    return at(min(face, len(sides) - 1))
 
 
 @inline

@@ -28,9 +28,11 @@ from engine.meshing.blocky.quads import (
     Z,
     flags_of,
     is_hidden,
+    side_of,
 )
 
 DEPTH = 4  # cells: enough for a neighbour three levels coarser
+_TOP = 2
 
 
 @helper
@@ -81,13 +83,21 @@ def _just_underground(relief: Array, y0: int, face: int, layer: int, row: int) -
 
 
 @helper
-def _surface_look(cells: Array, cell: int, traits: Array) -> int:
-    """The look of the ground above a cell. A skirt has it, or would show as a line of soil."""
+def _surface_look(cells: Array, sides: Array, cell: int, traits: Array) -> int:
+    """The look of the surface that a skirt continues, or it would show as a line of soil or core.
+
+    That is an open face with a look of its own, if the cell has one, or else the ground above it.
+    """
+    if len(sides) > 1:
+        for face in range(6):
+            look, ahead = sides[face, at(cell)], cells[at(cell + STEP[face])]
+            if look != cells[at(cell)] and not flags_of(ahead, traits) & OCCLUDER:
+                return look
     for _ in range(min(DEPTH + 1, PADDED - 1 - cell // Y % PADDED)):
         if not flags_of(cells[at(cell + Y)], traits) & OCCLUDER:
             break
         cell += Y
-    return cells[at(cell)]
+    return sides[side_of(sides, _TOP), at(cell)]
 
 
 @kernel
@@ -113,7 +123,7 @@ def skirt_quads(
                 look, ahead = cells[at(cell)], cells[at(cell + STEP[face])]
                 if flags_of(look, traits) & FILLED and is_hidden(look, face, ahead, traits):
                     plane[row] |= near & -near
-                    looks[at(cell)] = _surface_look(cells, cell, traits)
+                    looks[at(cell)] = _surface_look(cells, chunk.sides, cell, traits)
                 near &= near - 1
         faces = FacePlane(plane, layer, face)
         start, count = count, merge_plane(faces, looks, looks, np.False_, quads, count)

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from engine.content.blocks import FINISHES, NAMED_MATERIALS, PASSES
-from engine.content.table import FINISH, NATURAL, PASS, SHAPE, TEXTURE
+from engine.content.table import FINISH, NATURAL, OCCLUDER, PASS, SHAPE, TEXTURE
 from engine.core.coords import CHUNK, PADDED, Int3
 from engine.core.jit import at, helper, inline, kernel, signed
 from engine.core.marks import CHANGED
@@ -147,10 +147,12 @@ def _pack_part(quad: Any, cells: Array, traits: Array, out: Array) -> None:
 
 
 @inline
-def _group(quad: Any, traits: Array, cutouts: bool) -> int:
+def _group(quad: Any, cells: Array, traits: Array, cutouts: bool) -> int:
     draw_pass = signed(traits[PASS, at(quad.look & 0xFF)])
-    if draw_pass == CUTOUT and not cutouts and quad.face != SHAPE_PART:
-        draw_pass = signed(OPAQUE)
+    if draw_pass == CUTOUT and quad.face != SHAPE_PART:
+        backed = flags_of(cells[at(quad.cell)], traits) & OCCLUDER  # as leaves on a wall are
+        if backed or not cutouts:
+            draw_pass = signed(OPAQUE)
     return draw_pass * GROUPS + quad.face
 
 
@@ -166,7 +168,7 @@ def pack_vertices(
     """
     octant, cutouts = chunk.octant, chunk.cutouts
     for n in range(len(quads)):
-        counts[_group(quads[n], traits, cutouts)] += 1
+        counts[_group(quads[n], chunk.cells, traits, cutouts)] += 1
     start = 0
     for group in range(len(counts)):
         cursors[group] = start
@@ -175,7 +177,7 @@ def pack_vertices(
     place = ((octant >> 2) | (((octant >> 1) & 1) << 8) | ((octant & 1) << 16)) * (CHUNK | 0x80)
     for n in range(len(quads)):
         quad = quads[n]
-        group = _group(quad, traits, cutouts)
+        group = _group(quad, chunk.cells, traits, cutouts)
         out = vertices[cursors[group]]
         cursors[group] += 1
         if quad.face == SHAPE_PART:
