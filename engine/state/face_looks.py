@@ -44,6 +44,6 @@ def _lend_faces(built: Array, undrawn: Array, words: Array, faces: Array) -> Non
     front, face = np.flatnonzero(undrawn).repeat(6), np.tile(np.arange(6), undrawn.sum())
     cells = built[front] - _STEPS[face]
     behind = np.searchsorted(built, cells).clip(max=len(built) - 1)
-    hides_half = silhouettes[front, face >> 1] > silhouettes[behind, face >> 1] // 2
-    lent = (built[behind] == cells) & hides_half
+    hides_much = silhouettes[front, face >> 1] > silhouettes[behind, face >> 1] // 3
+    lent = (built[behind] == cells) & hides_much
     faces[behind[lent], face[lent]] = faces[front[lent], face[lent]]

@@ -8,7 +8,7 @@ has planes of one word a cell, whose bytes count from 0 to 255:
 |---|---|
 | MATTER | The main look of what was built (two bytes), and the volumes dug away and kept |
 | COVER | How much of the cell the built voxels cover when seen along x, y and z, and their light |
-| SILHOUETTE | Its silhouette (see outermost.py), XOR the three bytes of cover |
+| SILHOUETTE | Its silhouette XOR the three bytes of cover, and its ties: see outermost.py |
 | FACES + axis | The looks of that axis's high and low face, each XOR the main look |
 
 The XORs make a plane zero where it has nothing to add, so that it need not be kept: digs have two
@@ -22,7 +22,7 @@ from engine.core.coords import CHUNK, PADDED, Int3
 from engine.core.jit import at, byte_of, helper, inline, kernel, signed, steps_32
 from engine.core.marks import CHANGED, OPENED
 from engine.core.voxel import AIR, FEWEST_PLANES, SUMMARY_SHAPE, Array
-from engine.state.outermost import merged_silhouette, outermost_look
+from engine.state.outermost import TIE_SHIFT, merged_silhouette, outermost_look
 
 HALF = CHUNK // 2
 PLANES = SUMMARY_SHAPE[0]
@@ -135,15 +135,17 @@ def _main_look(parts: Array, silhouette: int, traits: Array) -> int:
 
 
 @helper
-def _merged_faces(parts: Array, axis: int, main_look: int) -> int:
-    """The word of plane FACES + axis."""
-    word, looks = 0, parts[_FACE_LOOKS]
+def _merged_faces(parts: Array, axis: int, main_look: int) -> tuple[int, int]:
+    """The word of plane FACES + axis, and those two faces' bits of plane SILHOUETTE."""
+    word, ties, looks = 0, 0, parts[_FACE_LOOKS]
     for side in range(2):
         for n in range(8):
             looks[n] = (parts[MATTER, n] ^ (parts[FACES + axis, n] >> (16 * side))) & 0xFFFF
-        look = outermost_look(looks, parts[SILHOUETTE], 2 * axis + side, main_look)
+        face = 2 * axis + side
+        look, tied = outermost_look(looks, parts[SILHOUETTE], face, main_look)
         word |= (look ^ main_look) << (16 * side)
-    return word
+        ties |= tied << (TIE_SHIFT + face)
+    return word, ties
 
 
 @helper
@@ -159,8 +161,10 @@ def _merged_parts(parts: Array, traits: Array) -> _Words:
             other_looks |= parts[FACES, n] | parts[FACES + 1, n] | parts[FACES + 2, n]
     x = y = z = 0
     if other_looks:
-        x, y = _merged_faces(parts, 0, look), _merged_faces(parts, 1, look)
-        z = _merged_faces(parts, 2, look)
+        x, x_ties = _merged_faces(parts, 0, look)
+        y, y_ties = _merged_faces(parts, 1, look)
+        z, z_ties = _merged_faces(parts, 2, look)
+        silhouette |= x_ties | y_ties | z_ties
     return look | volumes, cover, silhouette ^ (cover & _COVERED), x, y, z
 
 
@@ -189,7 +193,7 @@ def _merged_cell(words: Array, pristine: Array, traits: Array, cell: Int3, parts
     # Most cells are untouched, dug or built all through, and so are like their parts.
     first = parts[:, 0]
     covered = first[COVER] & _COVERED
-    if differs or covered not in (0, _COVERED):
+    if differs or first[SILHOUETTE] >> TIE_SHIFT or covered not in (0, _COVERED):
         return _merged_parts(parts, traits)
     x, y, z = first[FACES], first[FACES + 1], first[FACES + 2]
     return first[MATTER], first[COVER], first[SILHOUETTE] ^ covered, x, y, z

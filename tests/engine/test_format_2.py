@@ -17,7 +17,7 @@ from engine.storage.check import check
 from engine.storage.folder import describe
 from engine.terrain import registry
 from tests.support.disk import full_disk
-from tests.support.release_1 import BUILDS, FIXTURES, builds_state, copy_of
+from tests.support.release_1 import BUILDS, FIXTURES, UPGRADED_STATES, builds_state, copy_of
 from tests.support.window import ROOT
 
 ORIGINAL = FIXTURES / "world-1-builds"
@@ -42,7 +42,7 @@ def contents(folder):
 
 def assert_whole(folder):
     with World.open(folder) as world:
-        assert builds_state(world) == BUILDS["states"][BUILDS["now"]]
+        assert builds_state(world) == UPGRADED_STATES[BUILDS["now"]]
         assert sum(iter(world.undo, False)) == BUILDS["now"]
     assert not check(folder).problems and contents(folder / "format-1-backup") == contents(ORIGINAL)
 

@@ -126,6 +126,27 @@ def test_a_ball_shows_its_skin(world):
             assert names.count("plaster") >= 0.95 * len(names) > 0, level
 
 
+@pytest.mark.parametrize("pitch", [1, 0.5, 0.3])
+def test_a_sloping_roof_shows_shingle_from_above_and_planks_from_below(world, pitch):
+    x, y, _ = np.indices((160, 100, 32))
+    top = (95 - abs(x - 80) * pitch).astype(int)
+    world.stamp(aloft(1, 2, 0), y == top, "shingle")
+    world.stamp(aloft(1, 2, 0), (y < top) & (y > top - 5), "planks")
+    for level in range(1, 6):
+        sides = views(chunks_of(world, (0, 0, 0), (161, 102, 32), level))
+        assert (set(sides["top"]), set(sides["bottom"])) == ({"shingle"}, {"planks"}), level
+
+
+@pytest.mark.parametrize("first", [0, 7])
+def test_thin_lines_of_paint_do_not_spread(world, first):
+    build(world, (0, 0, 0), (64, 64, 4), "brick")
+    build(world, (0, 0, 3), (64, 64, 4), "plaster")
+    x, y, _ = np.indices((64, 64, 1))
+    world.stamp(aloft(0, 0, 3), (x % 8 == first) | (y % 8 == first), "brick")
+    for level in range(3, 7):
+        assert seen(world, (0, 0, 0), (64, 64, 4), level)["north"] == {"plaster"}, level
+
+
 def test_specks_on_a_wall_do_not_color_it(world):
     build(world, (0, 0, 0), (64, 64, 3), "brick")
     specks = np.zeros((64, 64, 1), bool)

@@ -5,7 +5,7 @@ import numpy as np
 from engine import World
 from engine.formats.stamp import read_stamp
 from engine.storage.check import check
-from tests.support.release_1 import BUILDS, FIXTURES, builds_state, copy_of, digest
+from tests.support.release_1 import BUILDS, FIXTURES, UPGRADED_STATES, builds_state, copy_of, digest
 
 
 def test_the_first_world_opens_whole(tmp_path):
@@ -24,12 +24,12 @@ def test_the_first_world_opens_whole(tmp_path):
 
 def test_floating_builds_water_and_sand_open_whole_at_every_step_of_their_history(tmp_path):
     with World.open(copy_of("world-1-builds", tmp_path / "w")) as world:
-        assert builds_state(world) == BUILDS["states"][BUILDS["now"]]
+        assert builds_state(world) == UPGRADED_STATES[BUILDS["now"]]
         assert world._state.meta.items() >= BUILDS["meta"].items()
         assert sum(iter(world.redo, False)) == 2
-        for expected in reversed(BUILDS["states"]):
+        for expected in reversed(UPGRADED_STATES):
             assert builds_state(world) == expected
-            assert world.undo() == (expected != BUILDS["states"][0])
+            assert world.undo() == (expected != UPGRADED_STATES[0])
 
 
 def test_the_stamp_opens_whole():

@@ -7,9 +7,11 @@ import subprocess
 import sys
 from contextlib import ExitStack, closing
 
+import numpy as np
 import pytest
 
 from engine import World, WorldError
+from engine.content.table import block_table
 from engine.core.coords import tile_of
 from engine.jobs.executor import JobExecutor, WorkerConfig
 from engine.jobs.messages import TileJob
@@ -53,6 +55,23 @@ def test_the_upgrade_makes_the_coarse_levels_that_editing_would(home, name):
     assert chunks(upgraded, "level = 0") == voxels
     assert shares == sorted(shares) and (shares[0], shares[-1]) == (0, 1) and len(set(shares)) > 10
     WorldState(upgraded, upgrading=pytest.fail).close()
+
+
+def test_the_upgrade_changes_a_cells_main_look_only_from_see_through_to_opaque(old):
+    def cells(world):
+        lo, hi = np.array(BUILDS["lo"]), np.array(BUILDS["hi"])
+        boxes = [world.extract(lo >> level, (hi >> level) + 1, level) for level in range(1, 7)]
+        return np.concatenate([box.view("<u4").ravel() for box in boxes])
+
+    def kinds(looks):
+        return {block_table().by_material[look & 0xFF].draw_pass for look in looks.tolist()}
+
+    with World(WorldState(old, read_only=True)) as world:
+        before = cells(world)
+    with World.open(old) as world:
+        after = cells(world)
+    changed = before != after
+    assert (kinds(before[changed]), kinds(after[changed])) == ({"translucent"}, {"opaque"})
 
 
 def test_no_mesh_that_a_visitor_cached_before_the_upgrade_is_used_after_it(old):

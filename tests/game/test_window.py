@@ -16,7 +16,7 @@ from game.settings.file import load_settings
 from tests.drill.kills import kill_game
 from tests.support.disk import full_disk, zero_a_leaf
 from tests.support.killing import last_number
-from tests.support.release_1 import BUILDS, builds_state, copy_of
+from tests.support.release_1 import BUILDS, UPGRADED_STATES, builds_state, copy_of
 from tests.support.window import Window, all_gone, virtual_display, wait_for
 
 NOTICES = "' '.join(words for words, _ in game.hud.notices)"
@@ -363,7 +363,7 @@ def test_a_world_from_release_1_is_upgraded_played_and_found_again(display, home
         window.x("keyup", "w", "key", "alt+F4")
         assert window.ended() == (0, "")
     with World.open(folder) as world:
-        assert world.undo() and builds_state(world) == BUILDS["states"][BUILDS["now"] + 1]
+        assert world.undo() and builds_state(world) == UPGRADED_STATES[BUILDS["now"] + 1]
 
 
 def test_the_loading_screen_ends_and_names_the_repair_when_a_page_of_the_file_is_zeroed(
