@@ -47,7 +47,7 @@ def _hash_kernel_sources() -> str:
 
 # A kernel holds the code of its callees, so a change to any source starts a new cache folder.
 _CACHE_FOLDERS = CacheFolders(_hash_kernel_sources())
-_KERNELS_AT_LAUNCH = 31
+_KERNELS_AT_LAUNCH = 32
 
 
 def share_compiled() -> float:

@@ -116,10 +116,10 @@ class CoarseLevels:
         self, key: Key, old: Chunk, children: list[tuple[int, ChunkChange]], many: bool
     ) -> ChunkChange | None:
         """A summary with its changed children's halves pasted in, or None if it is as it was."""
-        was = scratch.summary[:0] if old.pristine else old.words(key)
-        planes = max(len(was), *(changed.half.planes for _, changed in children if changed.half))
+        had = 0 if old.pristine else old.copy_into(key, scratch.summary)
+        planes = max(had, *(changed.half.planes for _, changed in children if changed.half))
         summary, box = scratch.summary[:planes], None
-        summary[: len(was)], summary[len(was) :] = was, 0
+        summary[had:] = 0
         for octant, changed in children:
             assert changed.half
             (lo, hi), corner = halved_box(changed.lo, changed.hi), CORNERS[octant]

@@ -17,6 +17,8 @@ planes, and builds of one look have two or three.
 Cover, unlike volume, does not shrink from level to level for a thin wall, but it does for a speck.
 """
 
+import numpy as np
+
 from engine.content.table import FILLED, FLAGS, FROM_AFAR, LIGHT, OCCLUDER
 from engine.core.coords import CHUNK, PADDED, Int3
 from engine.core.jit import at, byte_of, helper, inline, kernel, signed, steps_32
@@ -168,35 +170,61 @@ def _merged_parts(parts: Array, traits: Array) -> _Words:
     return look | volumes, cover, silhouette ^ (cover & _COVERED), x, y, z
 
 
-@helper
-def _merged_cell(words: Array, pristine: Array, traits: Array, cell: Int3, parts: Array) -> _Words:
-    """The words of a cell one level up, from its eight parts."""
+@inline
+def _part_of(cell: Int3, n: int) -> Int3:
+    return at(2 * cell[0] + (n >> 2)), at(2 * cell[1] + ((n >> 1) & 1)), at(2 * cell[2] + (n & 1))
+
+
+@inline
+def _generated_at(pristine: Array, x: int, y: int, z: int) -> int:
+    return signed(pristine[x + at(1), y + at(1), z + at(1)])
+
+
+@inline
+def _merged_voxels(
+    words: Array, pristine: Array, traits: Array, cell: Int3, parts: Array
+) -> _Words:
+    """The words of a cell of level 1. Most are untouched, dug or built all through."""
+    x, y, z = _part_of(cell, 0)
+    look, generated = signed(words[0, x, y, z] & 0xFFFF), _generated_at(pristine, x, y, z)
     differs = 0
-    for n in range(8):
-        x, y, z = 2 * cell[0] + (n >> 2), 2 * cell[1] + ((n >> 1) & 1), 2 * cell[2] + (n & 1)
-        generated = signed(pristine[at(x + 1), at(y + 1), at(z + 1)])
-        matter = signed(words[MATTER, at(x), at(y), at(z)])
-        if len(words) == 1:
-            matter, cover, silhouette = _summarise_voxel(matter & 0xFFFF, generated, traits)
-        else:
-            cover = signed(words[COVER, at(x), at(y), at(z)])
-            silhouette = cover & _COVERED
-            if len(words) > SILHOUETTE:
-                silhouette ^= signed(words[SILHOUETTE, at(x), at(y), at(z)])
-            for plane in range(FACES, len(words)):
-                parts[at(plane), n] = words[at(plane), at(x), at(y), at(z)]
-                differs |= parts[at(plane), n] ^ parts[at(plane), 0]
-        parts[MATTER, n], parts[COVER, n], parts[_GENERATED, n] = matter, cover, generated
-        parts[SILHOUETTE, n] = silhouette
-        differs |= (matter ^ parts[MATTER, 0]) | (cover ^ parts[COVER, 0])
-        differs |= silhouette ^ parts[SILHOUETTE, 0]
-    # Most cells are untouched, dug or built all through, and so are like their parts.
-    first = parts[:, 0]
-    covered = first[COVER] & _COVERED
-    if differs or first[SILHOUETTE] >> TIE_SHIFT or covered not in (0, _COVERED):
+    for n in range(1, 8):
+        x, y, z = _part_of(cell, n)
+        differs |= signed(words[0, x, y, z] & 0xFFFF) ^ look
+        differs |= _generated_at(pristine, x, y, z) ^ generated
+    matter, cover, silhouette = _summarise_voxel(look, generated, traits)
+    if differs:  # their summaries may be alike all the same
+        differs = 0
+        for n in range(8):
+            x, y, z = _part_of(cell, n)
+            parts[_GENERATED, n] = generated = _generated_at(pristine, x, y, z)
+            part = _summarise_voxel(signed(words[0, x, y, z] & 0xFFFF), generated, traits)
+            parts[MATTER, n], parts[COVER, n], parts[SILHOUETTE, n] = part
+            differs |= (part[0] ^ matter) | (part[1] ^ cover)
+    if differs:
         return _merged_parts(parts, traits)
-    x, y, z = first[FACES], first[FACES + 1], first[FACES + 2]
-    return first[MATTER], first[COVER], first[SILHOUETTE] ^ covered, x, y, z
+    return matter, cover, silhouette ^ (cover & _COVERED), 0, 0, 0
+
+
+@inline
+def _merged_cells(words: Array, pristine: Array, traits: Array, cell: Int3, parts: Array) -> _Words:
+    """The words of a cell above level 1. Most are untouched, dug or built all through."""
+    differs = 0
+    for plane in range(len(words)):
+        for n in range(8):
+            x, y, z = _part_of(cell, n)
+            parts[at(plane), n] = words[at(plane), x, y, z]
+            differs |= parts[at(plane), n] ^ parts[at(plane), 0]
+    matter, cover = parts[MATTER, 0], parts[COVER, 0]
+    saved = len(words) > SILHOUETTE
+    silhouette = parts[SILHOUETTE, 0] if saved else 0
+    if not (differs or silhouette >> TIE_SHIFT) and cover & _COVERED in (0, _COVERED):
+        return matter, cover, silhouette, parts[FACES, 0], parts[FACES + 1, 0], parts[FACES + 2, 0]
+    for n in range(8):
+        x, y, z = _part_of(cell, n)
+        parts[_GENERATED, n] = _generated_at(pristine, x, y, z)
+        parts[SILHOUETTE, n] = (parts[SILHOUETTE, n] if saved else 0) ^ (parts[COVER, n] & _COVERED)
+    return _merged_parts(parts, traits)
 
 
 @helper
@@ -230,7 +258,10 @@ def halve(
             steps, row = _steps_along_rows(words, pristine, i, j), half[:, at(i), at(j)]
             for k in range(lo[2], hi[2]):
                 if k == lo[2] or (steps >> (2 * k)) & 3:  # else it is like the cell before it
-                    merged = _merged_cell(words, pristine, traits, (i, j, k), parts)
+                    if len(words) == 1:
+                        merged = _merged_voxels(words, pristine, traits, (i, j, k), parts)
+                    else:
+                        merged = _merged_cells(words, pristine, traits, (i, j, k), parts)
                     matter, cover, silhouette, x, y, z = merged
                     any_silhouette, any_faces = any_silhouette | silhouette, any_faces | x | y | z
                 row[MATTER, at(k)], row[COVER, at(k)] = matter, cover
@@ -248,13 +279,14 @@ def paste_half(half: Array, lo: Int3, hi: Int3, corner: Int3, summary: Array) ->
     """
     differs = 0
     for plane in range(len(summary)):
+        kept = np.uint32(0xFFFFFFFF if plane < len(half) else 0)  # a plane that it lacks is zero
         for i in range(lo[0], hi[0]):
             for j in range(lo[1], hi[1]):
                 target = summary[plane, at(corner[0] + i), at(corner[1] + j)]
+                source = half[at(min(plane, len(half) - 1)), at(i), at(j)]
                 for k in range(lo[2], hi[2]):
-                    word = signed(half[plane, at(i), at(j), at(k)]) if plane < len(half) else 0
-                    differs |= signed(target[at(corner[2] + k)]) ^ word
-                    target[at(corner[2] + k)] = word
+                    differs |= target[at(corner[2] + k)] ^ (source[at(k)] & kept)
+                    target[at(corner[2] + k)] = source[at(k)] & kept
     return differs != 0
 
 

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from engine.core.coords import Key
 from engine.core.errors import DamagedRecord
 from engine.core.voxel import CHUNK_SHAPE, SUMMARY_SHAPE, Array, frozen, is_uniform
@@ -68,13 +70,20 @@ class Chunk:
         array = self._array
         return array is not None and not is_uniform(array)
 
-    def words(self, key: Key) -> Array:
-        """Its read-only array. `key` only serves to name the place if it is damaged."""
+    def words(self, key: Key, into: Array | None = None) -> Array:
+        """Its read-only array. `key` only names the place if it is damaged. `decode` has `into`."""
         array = self._array
         try:
-            return decode(self.encoded, self.shape) if array is None else array
+            return decode(self.encoded, self.shape, into) if array is None else array
         except DamagedRecord as error:
             raise damaged_chunk(key, str(error)) from None
+
+    def copy_into(self, key: Key, summary: Array) -> int:
+        """Write a summary's planes over the first of an array's, and return how many it has."""
+        words = self.words(key, summary)
+        if not np.may_share_memory(words, summary):
+            summary[: len(words)] = words
+        return len(words)
 
     def expand(self, key: Key) -> Array:
         """The same, and the array is kept until `compress`."""

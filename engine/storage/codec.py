@@ -17,7 +17,7 @@ from engine.core.voxel import (
     is_uniform,
     uniform,
 )
-from engine.storage.runs import PLANE, find_runs
+from engine.storage.runs import PLANE, expand_runs, find_runs
 
 _UNIFORM, _RUNS, _RAW = b"\x00", b"\x01", b"\x02"
 _WORD, _RUN_LENGTH = np.dtype("<u4"), np.dtype("<u2")
@@ -66,10 +66,13 @@ def is_one_word(encoded: bytes) -> bool:
     return encoded[:1] == _UNIFORM and len(encoded) == 5
 
 
-def decode(encoded: bytes, shape: tuple[int, ...] = CHUNK_SHAPE) -> Array:
+def decode(
+    encoded: bytes, shape: tuple[int, ...] = CHUNK_SHAPE, into: Array | None = None
+) -> Array:
     """A read-only array of words. It never allocates more than that, whatever the bytes claim.
 
-    A summary has only the planes that were saved.
+    A summary has only the planes that were saved. Runs are expanded `into` a contiguous array of
+    that shape if one is given, which is quicker, and the result is then a view of it.
     """
     kind, shapes = (
         encoded[:1],
@@ -89,7 +92,11 @@ def decode(encoded: bytes, shape: tuple[int, ...] = CHUNK_SHAPE) -> Array:
     lengths = np.frombuffer(data, _RUN_LENGTH, runs, runs * _WORD.itemsize)
     if spare or (size := int(lengths.sum())) not in shapes:
         raise DamagedRecord("its runs do not add up to a chunk")
-    return frozen(np.repeat(np.frombuffer(data, _WORD, runs), lengths).reshape(shapes[size]))
+    values = np.frombuffer(data, _WORD, runs)
+    if into is None:
+        return frozen(np.repeat(values, lengths).reshape(shapes[size]))
+    expand_runs(values, lengths, words := into.reshape(-1)[:size])
+    return frozen(words.reshape(shapes[size]))
 
 
 def inflate(data: bytes, most_bytes: int) -> bytes:

@@ -1,7 +1,7 @@
-"""The kernel of the run-length codec."""
+"""The kernels of the run-length codec."""
 
 from engine.core.coords import CHUNK
-from engine.core.jit import at, kernel, lowest_bit, steps_32
+from engine.core.jit import at, kernel, lowest_bit, signed, steps_32
 from engine.core.voxel import Array
 
 PLANE = CHUNK**3  # words
@@ -26,3 +26,14 @@ def find_runs(words: Array, values: Array, lengths: Array) -> int:
             starts &= starts - 1
     values[at(count)], lengths[at(count)] = words[at(start)], len(words) - start
     return count + 1
+
+
+@kernel
+def expand_runs(values: Array, lengths: Array, words: Array) -> None:
+    """The reverse of `find_runs`. The lengths must add up to that of `words`."""
+    start = 0
+    for run in range(len(values)):
+        value, length = values[run], signed(lengths[run])
+        for n in range(length):
+            words[at(start + n)] = value
+        start += length

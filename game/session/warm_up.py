@@ -46,6 +46,7 @@ def load_edit_kernels(state: WorldState, near: Int3) -> None:
     half = with_half(Pristine(new_terrain(0, "empty")), (0, 0, 0, 0), changed).half
     assert half
     paste_half(half.words(), *[(0, 0, 0)] * 3, np.zeros(SUMMARY_SHAPE, np.uint32))
+    decode(encode(chunk), into=np.empty_like(chunk))
     state.generator.warm_up()
     key = next(chunks_in(near, shifted(near, (1, 1, 1))))
     state.pristine.filling(key)
