@@ -46,22 +46,26 @@ def chunks_of(world, lo, hi, level):
             yield ChunkCells(key, looks, relief, laid[0], face_looks(looks, *laid))
 
 
-def views(chunks, mesher="greedy"):
+def nearest_blocks(chunks, mesher="greedy"):
     """By face: the name of the nearest block on each line of sight, by its row and column."""
     nearest = [{} for _ in FACES]
     for chunk in chunks:
         MESHER[mesher].load(chunk.looks, chunk.faces)
         for cell, look, face, width, height, _ in MESHER[mesher].cube_quads(False).tolist():
-            place = np.add(np.unravel_index(cell, chunk.looks.shape), chunk_origin(chunk.key))
+            place = np.add(np.unravel_index(cell, chunk.looks.shape), chunk_origin(chunk.key)) - 1
             row, column = np.delete(place, face >> 1).tolist()
             seen = place[face >> 1] * (-1 if face & 1 else 1), TABLE.by_material[look & 0xFF].name
             for line in np.ndindex(height, width):
                 line = row + line[0], column + line[1]
                 nearest[face][line] = max(seen, nearest[face].get(line, seen))
     return {
-        face: [name for _, name in lines.values()]
+        face: {line: name for line, (_, name) in lines.items()}
         for face, lines in zip(FACES, nearest, strict=True)
     }
+
+
+def views(chunks, mesher="greedy"):
+    return {face: list(lines.values()) for face, lines in nearest_blocks(chunks, mesher).items()}
 
 
 def seen(world, lo, hi, level, mesher="greedy"):
@@ -99,10 +103,13 @@ def test_a_house_shows_plaster_all_round_and_shingle_from_above_and_planks_from_
         sides = views(chunks_of(world, lo, hi + 4, level))
         assert set(sides["top"]) == {"shingle"}
         assert "shingle" not in sides["bottom"]
-        assert level > 4 or max(sides["bottom"], key=sides["bottom"].count) == "planks"
         for face in ("east", "west", "north", "south"):
             assert {"plaster"} <= set(sides[face]) <= {"plaster", "planks", "shingle"}
             assert sides[face].count("plaster") >= len(sides[face]) / 2
+    for level in range(1, 6):  # on the lines of sight that pass between the walls
+        below = nearest_blocks(chunks_of(world, lo, hi + 4, level))["bottom"]
+        lines = np.ndindex(64 >> level, 32 >> level)
+        assert {below[x, z + (32 >> level)] for x, z in lines} == {"planks"}, level
 
 
 @pytest.mark.parametrize("seed", range(8))

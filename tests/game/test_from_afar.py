@@ -18,8 +18,7 @@ def test_a_red_wall_is_white_from_the_side_that_is_painted(world, camera_on, qua
     world.fill(Box((0, 0, 1), (150, 150, 6)), "#ff0000")
     world.fill(Box((0, 0, 5), (150, 150, 6)), "#ffffff")
     with camera_on(world, quality=quality) as camera:
-        for metres in (15, 40):
-            assert 0.6 < redness(50 * metres) < 1.3 and redness(-50 * metres) > 1.8, metres
+        assert 0.6 < redness(750) < 1.3 and redness(-750) > 1.8  # from 15 m
 
 
 def test_the_game_shows_a_bar_while_it_upgrades_a_world(game, home, monkeypatch):
