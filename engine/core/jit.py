@@ -47,7 +47,7 @@ def _hash_kernel_sources() -> str:
 
 # A kernel holds the code of its callees, so a change to any source starts a new cache folder.
 _CACHE_FOLDERS = CacheFolders(_hash_kernel_sources())
-_KERNELS_AT_LAUNCH = 31
+_KERNELS_AT_LAUNCH = 32
 
 
 def share_compiled() -> float:
@@ -131,6 +131,11 @@ def equal_32(_context: Any, values: Any = None, _a: Any = None, _b: Any = None) 
         return builder.zext(bits, ir.IntType(64))
 
     return types.int64(values, types.int64, types.int64), generate
+
+
+@inline
+def byte_of(word: int, index: int) -> int:
+    return (word >> (8 * index)) & 0xFF
 
 
 @inline

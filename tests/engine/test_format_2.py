@@ -17,7 +17,7 @@ from engine.storage.check import check
 from engine.storage.folder import describe
 from engine.terrain import registry
 from tests.support.disk import full_disk
-from tests.support.release_1 import BUILDS, FIXTURES, builds_state, copy_of
+from tests.support.release_1 import BUILDS, FIXTURES, UPGRADED_STATES, builds_state, copy_of
 from tests.support.window import ROOT
 
 ORIGINAL = FIXTURES / "world-1-builds"
@@ -42,7 +42,7 @@ def contents(folder):
 
 def assert_whole(folder):
     with World.open(folder) as world:
-        assert builds_state(world) == BUILDS["states"][BUILDS["now"]]
+        assert builds_state(world) == UPGRADED_STATES[BUILDS["now"]]
         assert sum(iter(world.undo, False)) == BUILDS["now"]
     assert not check(folder).problems and contents(folder / "format-1-backup") == contents(ORIGINAL)
 
@@ -74,6 +74,8 @@ def test_commands_that_only_read_leave_it_untouched(old, smidgen, opengl, tmp_pa
 KILLED_AT_A_LINE = """
 import os, signal, sys
 from pathlib import Path
+from engine.state.pristine import Pristine
+from engine.state.summariser import Summariser
 from engine.storage import migrations
 from engine.storage.folder import open_database
 
@@ -90,7 +92,7 @@ for lines, folder in enumerate(sys.argv[1:], 1):
     if os.fork() == 0:
         database = open_database(Path(folder))
         sys.settrace(count)
-        migrations.migrate(database)
+        migrations.migrate(database, Summariser(Pristine(database.terrain())))
         os._exit(0)
     print(os.waitstatus_to_exitcode(os.wait()[1]))
 """
