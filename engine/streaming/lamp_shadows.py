@@ -158,7 +158,9 @@ class Lights:
         sizes, rank = np.full(len(rows), _SMALL), np.cumsum(rows < MOST_LAMPS)
         for size, (count, metres) in _DESERVED.items():
             if self.sharp or size != _SHARPEST:
-                sizes[(rank <= count) & (distances < metres * VOXELS_PER_M) & (rows < MOST_LAMPS)] = size
+                sizes[
+                    (rank <= count) & (distances < metres * VOXELS_PER_M) & (rows < MOST_LAMPS)
+                ] = size
         wanted = (self._stale_at[rows] <= now) | (sizes > self.size[rows])
         rows, sizes = rows[wanted], sizes[wanted]
         groups: dict[int, list[tuple[int, Caster]]] = {}

@@ -1,16 +1,14 @@
 """What the functions in game/input/actions.py act on: the parts of the game, and steps to take."""
 
-import time
 from collections.abc import Callable
 from functools import partial
 
 from engine.formats.registry import export_suffixes
+from game.app.photography import Photography, save_screenshot
 from game.input.actions import ACTIONS
 from game.input.keyboard import Keyboard
-from game.rendering.capture import save_png
 from game.session.player import FLIGHT_BOOST, FLIGHT_SPEEDS_M_S
 from game.session.session import Session
-from game.settings import home
 from game.settings.player_state import WorldPreferences
 from game.settings.preferences import Preferences
 from game.settings.quality import VIEWS
@@ -41,11 +39,14 @@ class Commands:
         self.preferences: Preferences = preferences
         self.hud: Hud = hud
         self.menus: Menus = menus
+        self.photography: Photography = Photography(session, preferences, menus, hud.say)
         self._say, self._keyboard, self._cap = hud.say, keyboard, keyboard.cap
 
     def run(self, action_id: str) -> None:
         """Do what an action does when its key goes down, if anything."""
-        action = ACTIONS[action_id]
+        action, photo = ACTIONS[action_id], self.session.photo
+        if photo and self.photography.run(photo, action_id):
+            return
         if action.run and (action.visitor or self.may_build()):
             action.run(self)
 
@@ -114,7 +115,7 @@ class Commands:
     def shift_gear(self, by: int) -> None:
         player = self.session.player
         player.shift_gear(by)
-        if not player.orbit:
+        if self.session.photo or not player.orbit:
             speed = FLIGHT_SPEEDS_M_S[player.gear]
             boosted = f"{speed * FLIGHT_BOOST:g} with {self._cap('run')}"
             self._say(f"Flying speed: {speed:g} m/s, or {boosted}")
@@ -139,14 +140,7 @@ class Commands:
         session.previews.show(session.toolbox, visible=False)
         picture = session.scene.capture()
         interface.show()
-        folder, stem = home.home() / "screenshots", time.strftime("%Y-%m-%d %H.%M.%S")
-
-        def write() -> str:
-            folder.mkdir(parents=True, exist_ok=True)
-            save_png(picture, path := home.unused_name(folder, stem, ".png"))
-            return f"Saved {path}"
-
-        session.editor.run_aside(write, self._say)
+        save_screenshot(session, picture, self._say)
 
     def _ask(self, title: str, field: Field, accept: Callable[[str], None]) -> None:
         self.menus.open(Prompt(self.menus, title, field, accept))

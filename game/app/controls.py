@@ -68,20 +68,21 @@ class Controls:
 
     def _look(self, seconds: float, held: set[str]) -> None:
         player, settings = self._session.player, self._preferences.settings.controls
-        self._pointer.capture(self._playing and not player.orbit)
+        camera, orbiting = self._session.photo or player, player.orbit and not self._session.photo
+        self._pointer.capture(self._playing and not orbiting)
         x, y = self._pointer.movement(seconds)
         self._ask_for_click()
-        if not player.orbit:
+        if not orbiting:
             self._orbit_drag = None
         elif drag := self._orbit_drag:
             now = self._pointer.position
             x, y = 3 * (now[0] - drag.at[0]), 3 * (now[1] - drag.at[1])
             drag.at, drag.moved_px = now, drag.moved_px + math.dist(now, drag.at)
         degrees = DEGREES_PER_PIXEL * settings.sensitivity
-        player.turn(x * degrees, y * degrees * (1 if settings.invert_look else -1))
+        camera.turn(x * degrees, y * degrees * (1 if settings.invert_look else -1))
         if self._playing:
             right, up = _way(held, "look_right", "look_left"), _way(held, "look_up", "look_down")
-            player.turn(right * _KEY_TURN_DEGREES_S * seconds, up * _KEY_TURN_DEGREES_S * seconds)
+            camera.turn(right * _KEY_TURN_DEGREES_S * seconds, up * _KEY_TURN_DEGREES_S * seconds)
 
     def _ask_for_click(self) -> None:
         """Some Wayland desktops hold the pointer only after a click. That click must not dig."""
@@ -93,7 +94,7 @@ class Controls:
 
     def _glance(self) -> tuple[float, float] | None:
         """Where the tools point: the middle of the picture, the free cursor, or nowhere."""
-        if self._menus.stack:
+        if self._menus.stack or self._session.photo:
             return None
         if not self._session.player.orbit:
             return 0, 0
@@ -147,7 +148,9 @@ class Controls:
 
     def _escape(self) -> None:
         toolbox = self._session.toolbox
-        if toolbox.tool.action:
+        if self._session.photo:
+            self._commands.photography.escape()
+        elif toolbox.tool.action:
             toolbox.cancel()
         elif isinstance(toolbox.tool, PasteTool):
             toolbox.take_builder()

@@ -58,8 +58,11 @@ class Game:
         if not arriving:
             garbage.collect_the_young()
         self.controls.update(seconds)
+        if photo := self.session.photo:
+            photo.step()
+        self._photography.keep_view_configured()
         self.session.update(seconds, now)
-        if not arriving and not self.menus.stack:
+        if not (arriving or self.menus.stack or self.session.photo):
             self._adjust_detail(seconds)
         self.hud.update(self.session, seconds, in_menu=bool(self.menus.stack))
         self.menus.update(self.pointer.position)
@@ -114,6 +117,7 @@ class Game:
         settings = self.preferences.settings
         self.session = Session(self.app, world, settings, self.sounds, self.hud.say, at)
         commands = Commands(self.session, self.preferences, self.hud, self.menus, self.keyboard)
+        self._photography = commands.photography
         self.controls.attach(self.session, commands, lambda: self.menus.open(self._pause_screen()))
         self._apply_settings()
 
@@ -121,7 +125,8 @@ class Game:
         menus = self.menus
         settings = partial(SettingsScreen, menus, self.preferences, self.keyboard)
         worlds = partial(WorldsScreen, menus, self)
-        return PauseScreen(menus, self.session, self.keyboard, settings, worlds, self.quit)
+        photo = self._photography.enter
+        return PauseScreen(menus, self.session, self.keyboard, settings, worlds, photo, self.quit)
 
     def _apply_settings(self) -> None:
         settings = self.preferences.settings
@@ -132,7 +137,7 @@ class Game:
             self.menus.redraw()
         self._auto_detail = AutoDetail(self.preferences.quality.detail)
         self.keyboard.bindings, self.sounds.volume = settings.keys, settings.sound.volume
-        self.session.world_view.configure(self.preferences.quality, settings.video.field_of_view)
+        self._photography.keep_view_configured(again=True)
         garbage.trim_soon()
 
     def _adjust_detail(self, frame_s: float) -> None:

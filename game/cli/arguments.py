@@ -1,17 +1,16 @@
 """The kinds of value that the command line takes."""
 
 import math
-import re
 from pathlib import Path
 from typing import Any
 
 import click
 
 from engine.core.coords import WORLD_LIMITS, Float3, in_world, to_voxels
+from engine.core.errors import Refusal
 from engine.terrain.registry import GENERATORS, SEEDS
+from game.settings.picture_size import parse_picture_size
 from game.settings.quality import QUALITIES
-
-_SMALLEST, _LARGEST = 64, 8192
 
 
 class Position(click.ParamType):
@@ -34,12 +33,10 @@ class Size(click.ParamType):
     name = "WxH"
 
     def convert(self, value: Any, param: Any, context: Any) -> tuple[int, int]:
-        size = re.fullmatch(r"\s*([0-9]{1,9})\s*[xX×]\s*([0-9]{1,9})\s*", str(value))
-        if size is None:
-            self.fail(f"{value!r} is not a size; write pixels as WxH, like 1280x720")
-        if not all(_SMALLEST <= int(side) <= _LARGEST for side in size.groups()):
-            self.fail(f"each side must be from {_SMALLEST} to {_LARGEST} pixels, not {value}")
-        return int(size[1]), int(size[2])
+        try:
+            return parse_picture_size(str(value))
+        except Refusal as refusal:
+            self.fail(str(refusal))
 
 
 def choice(options: Any) -> click.Choice:

@@ -163,6 +163,8 @@ _ALL = (
            second_key="/", visitor=True, corner_line="Hide this"),
     Action("screenshot", "f2", "Screenshot", GENERAL, lambda c: c.screenshot(),
            second_key="ctrl+p", visitor=True),
+    Action("photo", "f6", "Photo mode", GENERAL, lambda c: c.photography.enter(),
+           second_key=";", visitor=True),
     Action("statistics", "f3", "Statistics", GENERAL, lambda c: c.toggle(c.hud, "show_statistics"),
            second_key="`", visitor=True),
     Action("view", "f4", "Levels and holes views", GENERAL, lambda c: c.next_view(),

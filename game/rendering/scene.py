@@ -134,6 +134,8 @@ class Scene:
         self._now = -math.inf
         if self._pipeline:
             self._pipeline.set_active(visible)
+        if self._shadows and not visible:
+            self._shadows.hold()
 
     def capture(self) -> Image.Image:
         still = self._pipeline and self._pipeline.still

@@ -138,6 +138,10 @@ class Player:
         if self.orbit:
             (self.yaw, self.pitch), self.orbit = self.orbit.facing_before, None
 
+    def flight_speed(self, steering: Steering) -> float:
+        """In voxels a second."""
+        return FLIGHT_SPEEDS_M_S[self.gear] * (FLIGHT_BOOST if steering.run else 1) * VOXELS_PER_M
+
     def move(self, steering: Steering, seconds: float) -> None:
         heading = math.radians(self.yaw) + math.atan2(steering.right, steering.forward)
         moving = bool(steering.forward or steering.right)
@@ -147,9 +151,8 @@ class Player:
             way = zip(self.orbit.pivot, (east, steering.up - steering.down, north), strict=True)
             self.orbit.pivot = float3(p + pace * d for p, d in way)
         else:
-            speed_m_s = FLIGHT_SPEEDS_M_S[self.gear] * (FLIGHT_BOOST if steering.run else 1)
             keys = steering.up, steering.down, steering.run
-            self._walk(Intent(east, north, *keys, speed_m_s * VOXELS_PER_M), seconds)
+            self._walk(Intent(east, north, *keys, self.flight_speed(steering)), seconds)
         self._load_ahead(_LOOK_AHEAD_S + _LOOK_AHEAD_FRAMES * min(seconds, 0.5))
 
     def _walk(self, intent: Intent, seconds: float) -> None:

@@ -15,6 +15,7 @@ from game.session.aimed_voxels import AimedVoxels
 from game.session.effects import Effects
 from game.session.live_physics import LivePhysics
 from game.session.opening import OpenWorld
+from game.session.photo import PhotoMode
 from game.session.player import Player, Steering, open_air
 from game.session.previews import Previews
 from game.session.sounds import Sounds
@@ -69,6 +70,7 @@ class Session:
         )
         self.context.physics = self.physics.physics if self.physics else None
         self.toolbox = Toolbox(self.context, saved_tools.tool)
+        self.photo: PhotoMode | None = None
         self.previews = Previews(self.scene, self.streamer.queue)
         if not self.visitor:
             self.streamer.presences += [self.player.presence, aimed.presence]
@@ -110,11 +112,14 @@ class Session:
     def steer(self, seconds: float, steering: Steering, glance: tuple[float, float] | None) -> None:
         """Move and aim. `glance` is where in the picture the tools point; None in a menu."""
         self.editor.poll()
-        if not self.arriving:
+        if self.photo:
+            self.photo.move(steering, self.player.flight_speed(steering) * min(seconds, 0.25))
+        elif not self.arriving:
             self.streamer.take_collision_results()
             self._free_if_buried()
             self.player.move(steering, seconds)
-        self.world_view.camera.set_speed(math.hypot(*self.player.character.velocity), seconds)
+        speed = 0 if self.photo else math.hypot(*self.player.character.velocity)
+        self.world_view.camera.set_speed(speed, seconds)
         view = self.player.viewpoint
         able = not (
             self.arriving or self.visitor or self.world_view.camera.finest > _FINEST_TO_BUILD
@@ -127,13 +132,15 @@ class Session:
 
     def update(self, seconds: float, frame_began: float) -> None:
         """Bring what is shown up to date."""
-        world_preferences, view = self.world_preferences, self.player.viewpoint
-        if world_preferences.time_runs:
+        world_preferences, photo = self.world_preferences, self.photo
+        if world_preferences.time_runs and not photo:
             world_preferences.pass_time(24 * seconds / DAY_S)
+        view, hour = (photo or self.player).viewpoint, (photo or world_preferences).hour
         water_level = self.world_view.water_level(self.state.chunks.peek, view.eye)
-        self.scene.ambience = Ambience(
-            world_preferences.hour, world_preferences.headlamp, water_level
-        )
+        focus = photo.focus if photo else None
+        self.scene.ambience = Ambience(hour, world_preferences.headlamp, water_level, focus)
+        if photo and photo.progress:
+            return
         if self.arriving:
             self.spawner.wait()
             return

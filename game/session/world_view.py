@@ -43,7 +43,7 @@ class WorldView:
         self._refusal: str | None = None
         self.camera = Presence((0, 0, 0), editor=False, core_m=4)
         self.streamer.presences.append(self.camera)
-        self._started, self._now = time.perf_counter(), 0.0
+        self._started, self.now = time.perf_counter(), 0.0
         self.begin_loading()
 
     def configure(
@@ -88,7 +88,7 @@ class WorldView:
     def follow(self, viewpoint: Viewpoint) -> None:
         """Move the camera, both in the scene and for streaming."""
         self._before_streaming(viewpoint)
-        self.scene.update(viewpoint, self._now)
+        self.scene.update(viewpoint, self.now)
         if self.pool.deaths >= MOST_FAILURES:  # no one job need have failed that often
             self.streamer.queue.report_failure(Failure(KEEPS_DYING))
 
@@ -96,7 +96,7 @@ class WorldView:
         """Call after streaming, so that they come and go in the same frame as their voxels."""
         pieces = self.streamer.pieces
         self.scene.terrain.leave_out(pieces.vacated)
-        self.scene.pieces.update(pieces.shown, self.state.motion, self.scene.origin, self._now)
+        self.scene.pieces.update(pieces.shown, self.state.motion, self.scene.origin, self.now)
         self.water.update(self.streamer.shown_revision, self.scene.origin)
         self.scene.water.show(self.water.mesh, self.scene.origin)
 
@@ -108,7 +108,7 @@ class WorldView:
             self._before_streaming(viewpoint)
             self.streamer.catch_up()
             if (finished := done()) or time.perf_counter() > give_up:
-                self.scene.update(viewpoint, self._now)
+                self.scene.update(viewpoint, self.now)
                 self.place_pieces()
                 return finished
             time.sleep(0.004 if self.streamer.tiles.uploads.nbytes else 0.02)
@@ -155,13 +155,13 @@ class WorldView:
         return self.streamer.idle and self._lights.idle and not self._skylight.outdated
 
     def _before_streaming(self, viewpoint: Viewpoint) -> None:
-        self._now = time.perf_counter() - self._started
+        self.now = time.perf_counter() - self._started
         self.camera.position = viewpoint.eye
-        self.scene.terrain.now = self._now
+        self.scene.terrain.now = self.now
         self.scene.fires.row = self.state.motion.get(FIRE)
-        self._skylight.follow(self.camera, self._now, self.streamer.showing_edit)
+        self._skylight.follow(self.camera, self.now, self.streamer.showing_edit)
         moving = {slot: light[:2] for slot, light in self.scene.moving_lights.items()}
-        self._lights.follow(self.camera, self._now, moving)
+        self._lights.follow(self.camera, self.now, moving)
 
     def _check_workers(self) -> None:
         if self.pool.deaths >= _MOST_DEATHS:

@@ -7,8 +7,8 @@ from typing import Any
 from engine.core.errors import Refusal, describe_error
 from game.errors import GameError
 from game.settings.file import save_settings, settings_path
-from game.settings.quality import Quality
-from game.settings.schema import Settings
+from game.settings.quality import QUALITIES, Quality
+from game.settings.schema import Settings, preset
 
 _TARGET_FPS, _SOFTWARE_TARGET_FPS = 50, 12
 
@@ -21,7 +21,17 @@ class Preferences:
 
     @property
     def quality(self) -> Quality:
-        settings = self.settings
+        return self._as_allowed(self.settings)
+
+    def at_least(self, name: str) -> Quality:
+        """The quality in force, or a preset if that is better."""
+        order, quality = list(QUALITIES), self.quality
+        better = order.index(name) > order.index(quality.name)
+        return (
+            self._as_allowed(self.settings.changed("video", **preset(name))) if better else quality
+        )
+
+    def _as_allowed(self, settings: Settings) -> Quality:
         for effect in self._refused:
             settings = settings.without(effect)
         return settings.chosen_quality(self._software)

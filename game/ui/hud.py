@@ -8,12 +8,14 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from game.input.keyboard import Keyboard
+from game.session.photo import PhotoMode
 from game.session.session import Session
 from game.tools.sizes import describe
 from game.ui import controls_list, theme
 from game.ui.canvas import Canvas, Rect
 from game.ui.icons import material_icon, material_label
 from game.ui.loading import draw_loading
+from game.ui.photo_screen import clock
 from game.ui.statistics import resident_bytes, statistics
 from game.ui.surface import Surface
 
@@ -50,6 +52,7 @@ class Hud:
         self._crosshair = Part(surface, _draw_crosshair)
         self._hotbar = Part(surface, self._draw_hotbar)
         self._status = Part(surface, _draw_status)
+        self._camera = Part(surface, _draw_camera)
         self._help = Part(surface, self._draw_help)
         self._statistics = Part(surface, _draw_statistics)
         self._saving = Part(surface, _draw_saving)
@@ -68,13 +71,17 @@ class Hud:
     def update(self, session: Session, frame_s: float, in_menu: bool) -> None:
         self._frames_s.append(frame_s)
         now, context, state = time.perf_counter(), session.context, session.state
-        playing = not session.arriving and not in_menu
+        photo = session.photo
+        playing = not (session.arriving or in_menu or photo)
         building = playing and not session.visitor
-        self._loading.show(session.arriving and session.world_view.loading_progress())
-        self._crosshair.show(building and not session.player.orbit)
+        loading = session.arriving and session.world_view.loading_progress()
+        self._loading.show(loading or (photo and photo.progress))
+        framing = photo and not (photo.progress or in_menu)
+        self._crosshair.show(framing or (building and not session.player.orbit))
         keys = self._keyboard.bindings, self._keyboard.layout  # what names a key changes with them
         self._hotbar.show(building and (tuple(context.hotbar), context.slot, keys))
         self._status.show(playing and self._status_lines(session))
+        self._camera.show(photo and framing and self._photo_lines(photo))
         helping = playing and session.world_preferences.help
         self._help.show(helping and (session.visitor, keys))
         self._saving.show(session.edits_unsaved and not state.failure)
@@ -119,6 +126,15 @@ class Hud:
             "   ·   ".join(str(aid) for aid in modifiers if aid),
             "   ·   ".join(filter(None, hand)),
         )
+
+    def _photo_lines(self, photo: PhotoMode) -> tuple[str, str]:
+        cap = self._keyboard.cap
+        keys = (
+            f"{cap('dig')} focuses, {cap('place')} takes the photo, {cap('smaller', 'bigger')}"
+            f" zooms, {cap('tools')} has more, Esc leaves"
+        )
+        focus = [f"focus {photo.focus_m:.3g} m"] * bool(photo.blur)
+        return keys, "   ·   ".join(("Photo", clock(photo.hour), f"{photo.field_of_view}°", *focus))
 
     def _orbit_hint(self) -> str:
         turns, leaves = self._keyboard.all_caps("orbit_drag"), self._keyboard.cap("orbit")
@@ -170,6 +186,12 @@ def _draw_status(canvas: Canvas, lines: tuple[str, str, str]) -> None:
         if words:
             y -= 29
             canvas.pill(x, y, words, theme.SMALL, color)
+
+
+def _draw_camera(canvas: Canvas, lines: tuple[str, str]) -> None:
+    (x, _), y = canvas.whole.middle, canvas.whole.bottom - 38
+    canvas.pill(x, y, lines[1])
+    canvas.pill(x, y - 29, lines[0], theme.SMALL)
 
 
 def _draw_statistics(canvas: Canvas, rows: list[tuple[str, str]]) -> None:

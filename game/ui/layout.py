@@ -9,7 +9,7 @@ from game.ui import theme
 from game.ui.canvas import Canvas, Rect, Target
 
 T = TypeVar("T")
-GAP = 6
+GAP, LABEL_WIDTH = 6, 170
 _BUTTON_MARGINS = 20  # left and right of a label, together
 _ROUNDING = 1e-6
 
@@ -55,6 +55,40 @@ def button_rows(
             canvas.button(place, *choice)
 
     return [Row(height, partial(draw, first)) for first in range(0, len(choices), columns)]
+
+
+def labelled(
+    canvas: Canvas,
+    label: str,
+    draw_control: Callable[[Rect], object],
+    label_width: float = LABEL_WIDTH,
+) -> Row:
+    def draw(rect: Rect) -> None:
+        canvas.text(rect.x, rect.middle[1], label, fit=label_width - 8)
+        draw_control(rect.right_end(rect.width - label_width))
+
+    return Row(theme.ROW, draw, 8)
+
+
+def stepped_slider(
+    canvas: Canvas,
+    name: str,
+    steps: Sequence[float],
+    value: float,
+    shown: str,
+    change: Callable[[float], None],
+    rect: Rect,
+) -> None:
+    last = len(steps) - 1
+    nearest = min(range(last + 1), key=lambda n: abs(steps[n] - value))
+    track = rect._replace(x=rect.x + 8, width=rect.width - 80)
+    canvas.slider(track, name, nearest / last, lambda share: change(steps[round(share * last)]))
+    canvas.text(rect.right, rect.middle[1], shown, color=theme.FAINT, align="right")
+
+
+def off_and_on(canvas: Canvas, value: bool, change: Callable[[bool], None], rect: Rect) -> None:
+    for place, on in zip(rect.columns(4), (False, True), strict=False):
+        canvas.button(place, "On" if on else "Off", partial(change, on), value == on)
 
 
 class Scroller:

@@ -10,6 +10,7 @@ from game.ui.bookmarks import BookmarksScreen
 from game.ui.canvas import Canvas, Rect
 from game.ui.controls_list import LINE, OVERHANG, Line, control_lines, draw_controls, keys_width
 from game.ui.layout import Row, Scroller, height_of, in_columns
+from game.ui.photo_screen import clock
 from game.ui.screen import Menus, Screen
 
 _CLOCK_HEIGHT, _CLOCK_GAP, _WELL_MARGIN = 90, 16, 18
@@ -26,6 +27,7 @@ class PauseScreen(Screen):
         keyboard: Keyboard,
         settings: Callable[[], Screen],
         worlds: Callable[[], Screen],
+        photo: Callable[[], None],
         quit_: Callable[[], None],
     ) -> None:
         super().__init__(menus)
@@ -35,6 +37,7 @@ class PauseScreen(Screen):
             "Resume": menus.close,
             "Settings": lambda: menus.open(settings()),
             "Places": lambda: menus.open(BookmarksScreen(menus, session)),
+            "Photo mode": photo,
             "Worlds": lambda: menus.open(worlds()),
             "Back up this world": session.back_up,
             "Quit" if session.visitor else "Save and quit": quit_,
@@ -85,8 +88,7 @@ class PauseScreen(Screen):
 
     def _draw_clock(self, canvas: Canvas, area: Rect) -> None:
         hour, runs = self._world_preferences.hour, self._world_preferences.time_runs
-        clock = f"Time of day   {int(hour):02}:{int(hour % 1 * 60):02}"
-        canvas.text(area.x, area.y, clock, theme.SMALL, theme.FAINT)
+        canvas.text(area.x, area.y, f"Time of day   {clock(hour)}", theme.SMALL, theme.FAINT)
         track = Rect(area.x + 6, area.y + 14, area.width - 12, 26)
         canvas.slider(track, "Time of day", hour / 24, self._set_time)
         switch = area._replace(y=area.bottom - 32, height=32)

@@ -28,6 +28,7 @@ class Field:
 class Screen:
     title = ""
     size = (620.0, 440.0)  # of its panel, which grows if `content_height` needs more
+    stands_aside = False  # at the right edge, with no veil over the world
 
     def __init__(self, menus: "Menus") -> None:
         self.menus = menus
@@ -203,7 +204,8 @@ class Menus:
         if self.stack:
             screen = self.stack[-1]
             self.frame = frame = _panel_of(screen, canvas)
-            canvas.panel(canvas.whole, theme.VEIL, 0)
+            if not screen.stands_aside:
+                canvas.panel(canvas.whole, theme.VEIL, 0)
             canvas.panel(frame, theme.PANEL, 12)
             area = Rect(
                 frame.x + _SIDE,
@@ -222,4 +224,5 @@ class Menus:
 def _panel_of(screen: Screen, canvas: Canvas) -> Rect:
     width, least = screen.size
     wanted = screen.content_height(canvas, width - 2 * _SIDE) + _TOP + _BOTTOM
-    return canvas.centred(width, max(least, min(wanted, canvas.whole.height - 2 * _MARGIN)))
+    panel = canvas.centred(width, max(least, min(wanted, canvas.whole.height - 2 * _MARGIN)))
+    return panel._replace(x=canvas.whole.right - width - 12) if screen.stands_aside else panel

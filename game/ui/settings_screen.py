@@ -1,6 +1,6 @@
 """The settings. Every change applies at once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -8,10 +8,17 @@ from game.input.keyboard import Keyboard
 from game.settings.preferences import Preferences
 from game.settings.quality import QUALITIES
 from game.settings.schema import preset
-from game.ui import theme
 from game.ui.canvas import Canvas, Rect
 from game.ui.keys_screen import KeysScreen
-from game.ui.layout import Choice, Row, button_rows
+from game.ui.layout import (
+    LABEL_WIDTH,
+    Choice,
+    Row,
+    button_rows,
+    labelled,
+    off_and_on,
+    stepped_slider,
+)
 from game.ui.screen import ListScreen, Menus
 
 
@@ -24,7 +31,6 @@ class _Setting(NamedTuple):
     shown: str = ""  # a format for its value
 
 
-_LABEL_WIDTH, _ROW_GAP = 170, 8
 _SENSITIVITIES = (0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.65, 0.8, 1.0, 1.25, 1.5, 2.0, 2.5, 3.0, 4.0, 5.0)
 _DISTANCES_M = (64, 128, 256, 500, 1000, 2000, 4000, 8000)
 _SETTINGS = {
@@ -56,51 +62,46 @@ class SettingsScreen(ListScreen):
             for name in QUALITIES
         ]
         rows = [
-            _labelled(canvas, "" if n else "Quality", row.draw)
-            for n, row in enumerate(button_rows(canvas, qualities, width - _LABEL_WIDTH))
+            labelled(canvas, "" if n else "Quality", row.draw)
+            for n, row in enumerate(button_rows(canvas, qualities, width - LABEL_WIDTH))
         ]
         for label, setting in _SETTINGS.items():
             value = values[setting.section][setting.name]
-            draw = partial(self._draw_setting, canvas, label, setting, value)
-            rows.append(_labelled(canvas, label, draw))
-        return [*rows, _labelled(canvas, "Keys", partial(self._draw_keys_button, canvas))]
+            change = partial(_change, self._preferences, setting.section, setting.name)
+            slider = label, setting.steps, value, setting.shown.format(value), change
+            draw = partial(stepped_slider, canvas, *slider)
+            switch = partial(off_and_on, canvas, value, change)
+            rows.append(labelled(canvas, label, draw if setting.steps else switch))
+        return [*rows, labelled(canvas, "More", partial(self._draw_buttons, canvas))]
 
-    def _draw_setting(
-        self, canvas: Canvas, label: str, setting: _Setting, value: float, rect: Rect
-    ) -> None:
-        def change(value: float) -> None:
-            self._preferences.change(setting.section, **{setting.name: value})
-
-        if setting.steps:
-            _draw_slider(canvas, rect, label, setting, value, change)
-        else:
-            for place, on in zip(rect.columns(4), (False, True), strict=False):
-                canvas.button(place, "On" if on else "Off", partial(change, on), value == on)
-
-    def _draw_keys_button(self, canvas: Canvas, rect: Rect) -> None:
-        keys = KeysScreen(self.menus, self._preferences, self._keyboard)
-        canvas.button(rect.columns(2)[0], "Change keys", partial(self.menus.open, keys))
+    def _draw_buttons(self, canvas: Canvas, rect: Rect) -> None:
+        screens = {
+            "Change keys": KeysScreen(self.menus, self._preferences, self._keyboard),
+            "Effects": EffectsScreen(self.menus, self._preferences),
+        }
+        for place, (label, screen) in zip(rect.columns(2), screens.items(), strict=True):
+            canvas.button(place, label, partial(self.menus.open, screen))
 
 
-def _labelled(canvas: Canvas, label: str, draw_control: Callable[[Rect], object]) -> Row:
-    def draw(rect: Rect) -> None:
-        canvas.text(rect.x, rect.middle[1], label, fit=_LABEL_WIDTH - 8)
-        draw_control(rect.right_end(rect.width - _LABEL_WIDTH))
+class EffectsScreen(ListScreen):
+    """A switch for each effect."""
 
-    return Row(theme.ROW, draw, _ROW_GAP)
+    title = "Effects"
+    size = (640, 200)
+
+    def __init__(self, menus: Menus, preferences: Preferences) -> None:
+        super().__init__(menus)
+        self._preferences = preferences
+
+    def rows(self, canvas: Canvas, width: float) -> list[Row]:
+        rows, quality = [], QUALITIES[self._preferences.quality.name]
+        for name, on in vars(self._preferences.settings.effects).items():
+            label = name.replace("_", " ").capitalize()
+            label += "" if name in quality.effects else f"  (not at {quality.name})"
+            change = partial(_change, self._preferences, "effects", name)
+            rows.append(labelled(canvas, label, partial(off_and_on, canvas, on, change), 290))
+        return rows
 
 
-def _draw_slider(
-    canvas: Canvas,
-    rect: Rect,
-    label: str,
-    setting: _Setting,
-    value: float,
-    change: Callable[[float], None],
-) -> None:
-    last = len(setting.steps) - 1
-    nearest = min(range(last + 1), key=lambda n: abs(setting.steps[n] - value))
-    track = rect._replace(x=rect.x + 8, width=rect.width - 96)
-    canvas.slider(track, label, nearest / last, lambda s: change(setting.steps[round(s * last)]))
-    shown = setting.shown.format(value)
-    canvas.text(rect.right, rect.middle[1], shown, color=theme.FAINT, align="right")
+def _change(preferences: Preferences, section: str, name: str, value: float) -> None:
+    preferences.change(section, **{name: value})

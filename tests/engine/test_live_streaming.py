@@ -6,7 +6,6 @@ from contextlib import closing
 
 import numpy as np
 import pytest
-from engine.streaming.lighting import Lighting
 
 from engine import Box, Sphere, World
 from engine.editing.modes import Edit, Fill
@@ -15,6 +14,7 @@ from engine.state import upkeep
 from engine.state.visiting import CommitWatcher
 from engine.state.world_state import WorldState
 from engine.streaming.budgets import Budgets
+from engine.streaming.skylight import Skylight
 from tests.support.disk import zero_a_leaf
 from tests.support.rig import Rig
 from tests.support.window import wait_for
@@ -33,7 +33,7 @@ def test_the_picture_light_and_levels_keep_changing_under_60_edits_a_second(worl
     rig, boxes, changes = Rig(world, far_m=40), [], dict.fromkeys(PLACES, 0)
     rig.here.finest = 2
     rig.settle()
-    lighting, rig.here.finest = Lighting(rig.state, rig.streamer.queue, boxes.append), 0
+    lighting, rig.here.finest = Skylight(rig.state, rig.streamer.queue, boxes.append), 0
     seen = {place: drawn_at(rig, place) for place in PLACES}
     for frame in range(180):
         x, y, z = PLACES[frame % 4]

@@ -8,6 +8,7 @@ import pytest
 from game.errors import GameError
 from game.rendering.shader_variants import STAGES, all_variants, glsl_of
 from game.settings.file import settings_path
+from game.settings.quality import QUALITIES
 from tests.conftest import needs
 
 
@@ -58,7 +59,7 @@ def drawn(builder, app, monkeypatch):
     """The shared game, drawing its frames."""
     game = builder.game
     builder.point(0, 0, 0)
-    monkeypatch.setattr(game.preferences, "_only_low", False)
+    monkeypatch.setattr(game.preferences, "_refused", set())
     settings, app.win.active = game.preferences.settings, True
     yield game
     app.win.active = False
@@ -67,14 +68,30 @@ def drawn(builder, app, monkeypatch):
     game._apply_settings()
 
 
+@pytest.mark.parametrize(
+    ("name", "effect"),
+    [("shadow", "shadows"), ("pass_bloom", "bloom"), ("pass_copy", "anti_aliasing")],
+)
+def test_an_effect_whose_shader_is_rejected_turns_itself_off_and_says_so(
+    drawn, builder, reject, name, effect
+):
+    reject(lambda variant: variant.name == name)
+    drawn.preferences.change("video", quality="medium")
+    builder.settle()
+    quality = drawn.session.scene.quality
+    assert quality.name == "medium" and QUALITIES["medium"].effects - quality.effects == {effect}
+    assert f"the effect {effect} is now off" in drawn.hud.notices[-1][0]
+    assert f"{effect} = true" in settings_path().read_text()
+
+
 def test_a_shader_rejected_in_play_lowers_the_quality_for_this_run_and_says_so(
     drawn, builder, reject
 ):
-    reject(lambda variant: variant.name == "shadow")
+    reject(lambda variant: "DETAILED" in variant.switches)
     drawn.preferences.change("video", quality="medium")
     builder.settle()
-    assert drawn.preferences.quality.name == "low" and drawn.session.scene.low_quality
-    assert "rejects the shader 'shadow normal'" in drawn.hud.notices[-1][0]
+    assert drawn.preferences.quality.name == drawn.session.scene.quality.name == "low"
+    assert "rejects the shader 'sky normal DETAILED'" in drawn.hud.notices[-1][0]
     assert 'quality = "medium"' in settings_path().read_text()
     with pytest.raises(GameError, match="rejects the shaders of that quality"):
         drawn.preferences.change("video", quality="high")
