@@ -39,7 +39,11 @@ vec3 sky_color(vec3 direction) {
     float low = up * up * up;
     float sunward = 0.5 + 0.5 * dot(direction, sun.xyz);
     sunward *= sunward * sunward;
-    return mix(mix(zenith.rgb, horizon.rgb, low), glow.rgb, glow.w * sunward * (0.25 + 0.75 * low));
+    vec3 plain = mix(zenith.rgb, horizon.rgb, low);
+    // A low sun's glow keeps to the horizon, and is yellower at its heart.
+    float heart = sunward * sunward;
+    heart *= heart * heart * low * low;
+    return mix(plain, glow.rgb, glow.w * sunward * (0.06 + 0.94 * low * low)) + vec3(0.03, 0.16, 0.08) * heart * heart * glow.w * glow.w;
 }
 
 vec3 deep_water() {
@@ -61,5 +65,7 @@ vec4 haze_at(vec3 offset) {
     float mist = sky_light.w * exp2(-max(eye.y + 0.5 * offset.y - levels.x, 0.0) / 3000.0);
     float haze = 1.0 - exp2(-range * (air.y + mist / 60000.0));
     haze = max(haze, edge);
+    // Near a low sun, land stands dark against the sky that lies behind it.
+    haze *= mix(1.0 - 0.4 * glow.w * glow.w, 1.0, edge);
     return vec4(sky_color(offset / range), mix(haze, haze * (0.62 + 0.38 * haze), lens.y));
 }

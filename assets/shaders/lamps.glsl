@@ -3,20 +3,19 @@
 uniform sampler2D lamp_grid, lamp_list;  // see engine/lighting/grid.py
 uniform sampler2D lamp_table;            // a row of three texels for each lamp: a Lamp
 uniform sampler2D lamp_atlas;            // see engine/lighting/shadows.py
-uniform vec4 moving_lights[3 * MOVING_LIGHTS];
+uniform vec4 moving_lights[4 * MOVING_LIGHTS];
 uniform vec4 lights_moving;              // x: how many of those are in use
 
 struct Lamp {
     vec4 place;  // w: how far it reaches
     vec4 light;  // w: the square of the distance at which that has halved
     vec4 map;    // xy: the first texel of its shadow map; z: its size, or 0 if it has none
+    vec4 cast_from;  // where it was when that was made
 };
 
 Lamp lamp_in_row(int row) {
-    return Lamp(
-        texelFetch(lamp_table, ivec2(0, row), 0),
-        texelFetch(lamp_table, ivec2(1, row), 0),
-        texelFetch(lamp_table, ivec2(2, row), 0));
+    vec4 place = texelFetch(lamp_table, ivec2(0, row), 0);
+    return Lamp(place, texelFetch(lamp_table, ivec2(1, row), 0), texelFetch(lamp_table, ivec2(2, row), 0), place);
 }
 
 // 1 if a lamp's light gets as far as an offset from it, and 0 if not.
@@ -57,7 +56,7 @@ void shine(Lamp lamp, Point point, inout vec3 diffuse, inout vec3 gloss) {
     facing = point.finish == FOLIAGE || point.finish == GLASS ? 0.35 + 0.5 * abs(facing) : facing;
     if (left <= 0.0 || facing <= 0.0) return;
     vec3 light = lamp.light.rgb * left * left / (1.0 + squared / lamp.light.w);
-    if (lamp.map.z > 0.0) light *= lamp_shadow(lamp, offset, point.normal);
+    if (lamp.map.z > 0.0) light *= lamp_shadow(lamp, point.place - lamp.cast_from.xyz, point.normal);
     diffuse += light * min(facing * (1.45 - 0.45 * facing), 1.0);
 #ifndef VERTEX_LIT
     vec3 halfway = normalize(normalize(eye.xyz - point.place) - offset * inversesqrt(squared));
@@ -75,7 +74,8 @@ void shine_lamps(Point point, inout vec3 diffuse, inout vec3 gloss) {
 }
 
 void shine_moving_lights(Point point, inout vec3 diffuse, inout vec3 gloss) {
-    for (int n = 0; n < 3 * int(lights_moving.x); n += 3) {
-        shine(Lamp(moving_lights[n], moving_lights[n + 1], moving_lights[n + 2]), point, diffuse, gloss);
+    for (int n = 0; n < 4 * int(lights_moving.x); n += 4) {
+        Lamp lamp = Lamp(moving_lights[n], moving_lights[n + 1], moving_lights[n + 2], moving_lights[n + 3]);
+        shine(lamp, point, diffuse, gloss);
     }
 }

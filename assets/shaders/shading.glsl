@@ -35,6 +35,7 @@ vec3 ambient_at(Point point, vec3 sky, float range) {
     float upward = 0.8 + dot(point.normal, vec3(0.05, 0.22, -0.08)) - 0.05 * abs(point.normal.x);
     // Indoors, much of the light has come off sunlit things, and is warmer.
     vec3 bounce = sun_light.rgb * max(sun.y, 0.0) * (0.1 * (1.0 - point.normal.y) + 0.42 * (1.0 - sky.x));
+    bounce += glow.rgb * glow.rgb * glow.w * glow.w * max(0.07 + 0.17 * dot(point.normal, sun.xyz), 0.0) * sun.w;
     float leaning = max(1.0 + dot(sky.yz, point.normal.xz) * (1.25 - sky.x), 0.35);
     vec3 light = (sky_light.rgb * upward + bounce) * sky.x * sky.x * leaning;
 #ifndef FAR

@@ -31,7 +31,7 @@ Medium water_behind(Point point, Lighting light, float thickness) {
     if (depth_at(pixel_spot() + bend) < dot(point.place - eye.xyz, gaze.xyz)) bend = vec2(0.0);
     // The sea's bed has been given the color of its depth already.
     bool sea_bed = abs(textureLod(scene_surface, pixel_spot(), 0.0).a - SEA_BED) < 0.1 && thickness < 0.5 * FARTHEST;
-    vec3 passed = exp2(-(sea_bed ? 9.0 : thickness + 9.0) * VOXEL_M * 2.0 * ABSORPTION);
+    vec3 passed = exp2(-(sea_bed ? 9.0 + min(thickness * 0.25, 14.0) : thickness + 9.0) * VOXEL_M * 2.0 * ABSORPTION);
     vec3 lit = (light.ambient + 0.3 * light.direct) / (sky_light.g + 0.3 * sun_light.g * sun.y + 0.01);
     return Medium(passed, (1.0 - passed) * as_result(deep_water()) * min(lit.g, 1.0), bend);
 }

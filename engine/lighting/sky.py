@@ -16,9 +16,11 @@ import numpy as np
 
 from engine.core.coords import CHUNK, VOXEL_M, Float3, Int3, Key, int3, shifted, split_box
 from engine.core.jit import inline, kernel
-from engine.core.voxel import Array, materials
+from engine.core.marks import OPENED
+from engine.core.voxel import AIR, Array, materials
 from engine.lighting.blockers import DAPPLES, STOPS_DAYLIGHT, light_roles
 from engine.state.overlay import lay_edits
+from engine.state.pyramid import KEPT_SHIFT, MATTER
 from engine.terrain.generator import Generator
 
 LEVELS = (3, 4, 5, 7, 9, 11)  # boxes from 11 m to 3 km wide
@@ -78,16 +80,21 @@ def compute_box(
     laid = lay_edits(level, corner, end, looks, edited)
     cell_m = VOXEL_M * (1 << level)
     clear = _clearness(cell_m).take(materials(looks))
+    if laid:  # a crust of ground over a cavity is too thin to be drawn, but it keeps the light out
+        clear *= (looks != AIR) | (laid[1][MATTER] >> KEPT_SHIFT == 0) | (laid[0] & OPENED == 0)
     if outer:
         inflow = _inflow(outer, level, corner, clear > 0)
     else:
         inflow = (np.arange(corner[1], end[1])[:, None] + 1 > ground).astype(np.float32)
-    total, leans = _light(clear, inflow, cell_m)
-    light = np.empty((*SIZE, 4), np.uint8)
+    light, roots = np.full((*SIZE, 4), 128, np.uint8), np.zeros(SIZE, np.uint8)
+    rows = _rows_in_doubt(clear, inflow)
+    total, leans = _light(clear[:, rows], inflow[:, rows], cell_m)
+    roots[:, rows], roots[:, rows.stop :] = np.sqrt(total) * 255 + 0.5, 255
+    for channel, lean in zip((FROM_EAST, FROM_NORTH), leans, strict=True):
+        light[:, rows, :, channel] = lean * 127 + 128.5
     # In larger cells, what was built or dug may hide a corridor that is narrower than a cell.
     hollow = laid[0] > 0 if laid and level > LEVELS[0] else None
-    light[..., LOWER], light[..., UPPER] = _bounds(np.sqrt(total) * 255 + 0.5, clear > 0, hollow)
-    light[..., FROM_EAST], light[..., FROM_NORTH] = (lean * 127 + 128.5 for lean in leans)
+    light[..., LOWER], light[..., UPPER] = _bounds(roots, clear > 0, hollow)
     return SkyBox(level, corner, light)
 
 
@@ -105,9 +112,9 @@ def _clearness(cell_m: float) -> Array:
     )
 
 
-def _around(values: Array, choose: np.ufunc) -> Array:
+def _around(values: Array, choose: np.ufunc, axes: tuple[int, ...] = (0, 1, 2)) -> Array:
     """The least or the greatest of each cell and all that touch it."""
-    for axis in range(values.ndim):
+    for axis in axes:
         before, values = values.swapaxes(0, axis), values.copy()
         after = values.swapaxes(0, axis)
         choose(after[1:], before[:-1], out=after[1:])
@@ -129,11 +136,22 @@ def _inflow(outer: SkyBox, level: int, corner: Int3, is_open: Array) -> Array:
         down, across = rows[:axis] + rows[axis + 1 :]
         bounds = outer.light.take(rows[axis][side], axis)[down][:, across]
         known, most = (bounds[..., bound] * is_open[face] for bound in (LOWER, UPPER))
-        for _ in range(_FACE_ROUNDS):
-            known = np.minimum(_around(known, np.maximum), most)
+        for along in (0, 1) * _FACE_ROUNDS:  # never diagonally, which would cut a wall's corner
+            known = np.minimum(_around(known, np.maximum, (along,)), most)
         light = (known / np.float32(255)) ** 2
         inflow[face] = light / np.interp(light, (0.6, 1), (_ALL_SHARES, 1))
     return inflow
+
+
+def _rows_in_doubt(clear: Array, inflow: Array) -> slice:
+    """The heights between all that is solid and the open sky. `inflow` is given that new top."""
+    sides = (inflow[0], inflow[-1], inflow[:, :, 0].T, inflow[:, :, -1].T)
+    shaded = (clear.min(axis=0).min(axis=1) < 1) | (np.min(sides, axis=(0, 2)) < 1)
+    shaded[-1] |= inflow[:, -1].min() < 1
+    top = min(np.flatnonzero(shaded).max(initial=1) + 2, SIZE[1])
+    if top < SIZE[1]:
+        inflow[:, top - 1] = 1
+    return slice(min(int((clear.max(axis=0).max(axis=1) > 0).argmax()), top - 3), top)
 
 
 def _light(clear: Array, inflow: Array, cell_m: float) -> tuple[Array, list[Array]]:
@@ -141,7 +159,7 @@ def _light(clear: Array, inflow: Array, cell_m: float) -> tuple[Array, list[Arra
 
     def turned(cells: Array, axis: int) -> Array:
         """So that an axis is first, and y comes next."""
-        return np.ascontiguousarray(cells.swapaxes(0, axis))
+        return cells.swapaxes(0, axis).copy()
 
     clears, scratch = [turned(clear, axis) for axis in range(3)], np.empty(2 * max(SIZE) ** 2, "f4")
 
@@ -170,7 +188,7 @@ def _bounds(light: Array, is_open: Array, hollow: Array | None) -> tuple[Array, 
 
     Filtering then never takes a point beside a wall past the light of its own side.
     """
-    upper = light.astype(np.uint8) * is_open
+    upper = light * is_open
     lower = upper | ~is_open * np.uint8(255)
     touched = _around(is_open, np.maximum)
     walls = touched & ~is_open
@@ -178,8 +196,8 @@ def _bounds(light: Array, is_open: Array, hollow: Array | None) -> tuple[Array, 
     if hollow is not None:
         wall_lower *= ~(walls & hollow)
     wall_upper = _around(upper, np.maximum) * walls
-    lower = np.where(is_open, np.minimum(lower, _around(wall_lower, np.minimum)), wall_lower)
-    upper = np.where(is_open, np.maximum(upper, _around(wall_upper, np.maximum)), wall_upper)
+    lower = np.minimum(lower, _around(wall_lower, np.minimum))
+    upper = np.maximum(upper, _around(wall_upper, np.maximum) * touched)
     for y in range(SIZE[1] - 2, -1, -1):
         upper[:, y] |= (upper[:, y + 1] * ~touched[:, y] * _INTO_NARROW_HOLES).astype(np.uint8)
     return lower * touched, upper

@@ -30,7 +30,7 @@ HALF = CHUNK // 2
 PLANES = SUMMARY_SHAPE[0]
 HALF_SHAPE = (PLANES, HALF, HALF, HALF)  # a chunk's summary one level up: an octant of its parent's
 MATTER, COVER, SILHOUETTE, FACES = range(4)
-GLOW_SHIFT = 24
+KEPT_SHIFT = GLOW_SHIFT = 24  # in MATTER, and in COVER
 _SHOWS = 64  # a cell is drawn as built from this much cover up
 
 # The scratch space that holds the eight parts of a cell has a row for each plane, and two more.

@@ -57,6 +57,7 @@ class Lights:
         self.reach = np.zeros(ROWS)
         self.size = np.zeros(ROWS, int)  # of its finest map
         self.corner = np.zeros((ROWS, 2), int)  # of that map
+        self.cast_from = np.zeros((ROWS, 3))  # where it was when that was made
         self.box = np.zeros((ROWS, 2, 3))  # the voxels that it lights
         self.atlas = np.zeros((ATLAS_HEIGHT, ATLAS_WIDTH), np.uint16)
         self.lamps_version = self.atlas_version = 0  # they count changes
@@ -192,7 +193,7 @@ class Lights:
                 slot = row if size == _SMALL else self._take_slot(size, row)
                 self.corner[row] = left, top = _CORNERS[size][slot]
                 self.atlas[top : top + size, left : left + size] = values
-            self.box[row] = box + caster.place
+            self.box[row], self.cast_from[row] = box + caster.place, caster.place
             self.lamps_version += row < MOST_LAMPS
         self.atlas_version += 1
 

@@ -15,6 +15,7 @@ from engine.streaming.presence import Presence
 
 DRIFT = 7  # cells that the camera may stray from the middle before a new box is made
 _LEAST_PAUSE_S = 0.25
+_EDIT_PAUSES_S = {5: 1.0, 7: 3.0, 9: 6.0, 11: 6.0}  # by level: few edits change a large box's light
 # A box holds a worker for longer than a frame. So none is begun while the next of a run of clicks
 # is likely: in this span after an edit.
 _NEXT_CLICK_S = (0.07, 0.45)
@@ -33,6 +34,7 @@ class Skylight:
         self._boxes: dict[int, sky.SkyBox] = {}  # by level
         self._corners = dict.fromkeys(sky.LEVELS, (0, 0, 0))  # of those that were last asked for
         self._outdated = set(sky.LEVELS)  # the world has changed in these since
+        self._made_at = dict.fromkeys(sky.LEVELS, -math.inf)
         self._asked_at = self._edited_at = self._simulated_at = -math.inf
 
     @property
@@ -42,6 +44,7 @@ class Skylight:
     def start_afresh(self) -> None:
         """Centre every box on the camera, so that the light does not depend on how it got there."""
         self._outdated, self._asked_at = set(sky.LEVELS), -math.inf
+        self._made_at = dict.fromkeys(sky.LEVELS, -math.inf)
 
     def follow(self, camera: Presence, now: float, showing_edit: bool = False) -> None:
         self._follow_changes(now)
@@ -56,9 +59,11 @@ class Skylight:
         swapping = showing_edit and now <= self._asked_at + _LONGEST_PAUSE_S + _SWAP_S
         if swapping or ((simulated or clicking) and not overdue):  # sand changes in every tick
             return
-        if due := strayed | self._outdated.intersection(levels):
-            self._ask([level for level in reversed(levels) if level <= max(due)], camera)
+        rested = {n for n in levels if now >= self._made_at[n] + _EDIT_PAUSES_S.get(n, 0)}
+        if due := strayed | (self._outdated & rested):
+            self._ask(levels := [n for n in reversed(levels) if n <= max(due)], camera)
             self._asked_at = now
+            self._made_at.update(dict.fromkeys(levels, now))
 
     def _follow_changes(self, now: float) -> None:
         for change in self._changes.take():

@@ -35,7 +35,7 @@ class Lamps:
         self._palette = palette
         names = ("lamp_grid", "lamp_list", "lamp_table", "lamp_atlas")
         self._textures = {name: new_texture(smooth=name == "lamp_atlas") for name in names}
-        self._moving = PTA_LVecBase4f.empty_array(3 * MOVING_LIGHTS)
+        self._moving = PTA_LVecBase4f.empty_array(4 * MOVING_LIGHTS)
         root.set_shader_inputs(moving_lights=self._moving, **self._textures)
         self._uniforms = Uniforms(root, "lights_moving")
         self._points = points = numbered_squares(blended, MOST_LAMPS)
@@ -63,7 +63,7 @@ class Lamps:
         rows = rows[np.linalg.norm(lights.lamps["place"][rows] - eye, axis=1).argsort()]
         self._lights[rows] = self.light_of(lights.lamps[rows])
         table = np.zeros((len(rows), 3, 4))
-        table[:, 0, :3], table[:, 0, 3] = lights.lamps["place"][rows] - origin, lights.reach[rows]
+        table[:, 0, :3], table[:, 0, 3] = lights.cast_from[rows] - origin, lights.reach[rows]
         table[:, 1, :3], table[:, 1, 3] = self._lights[rows], _HALVED_AT**2
         table[:, 2, :2], table[:, 2, 2] = lights.corner[rows], lights.size[rows]
         self._fill_tables(rows, table, lights.box[rows] - origin)
@@ -92,10 +92,11 @@ class Lamps:
         for count, (slot, (place, reach, light, halved_at)) in enumerate(moving, start=1):
             row, in_scene = MOST_LAMPS + slot, np.subtract(place, origin).tolist()
             shadow = *lights.corner[row].tolist(), lights.size.item(row), 0
+            cast_from = *(lights.cast_from[row] - origin).tolist(), 0
             for n, texel in enumerate(
-                ((*in_scene, reach), (*light, halved_at**2), shadow), start=-3
+                ((*in_scene, reach), (*light, halved_at**2), shadow, cast_from)
             ):
-                self._moving.set_element(3 * count + n, LVecBase4f(*texel))
+                self._moving.set_element(4 * (count - 1) + n, LVecBase4f(*texel))
         self._uniforms.set("lights_moving", count)
 
     def bounce_at(self, lights: Lights, eye: Float3) -> Float3:

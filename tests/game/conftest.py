@@ -1,3 +1,6 @@
+from contextlib import contextmanager
+
+import numpy as np
 import pytest
 
 from engine import World
@@ -40,3 +43,25 @@ def builder(game):
     )
     builder.toolbox.tools.update({kind: kind(context) for kind in builder.toolbox.tools})
     return builder
+
+
+@pytest.fixture
+def camera_on(app):
+    from game.session.offscreen import OffscreenRenderer
+
+    @contextmanager
+    def camera_on(world, **video):
+        world.close()
+        settings = Settings().changed("video", **{"quality": "low", "view_distance_m": 64, **video})
+        opened = open_world(world._state.folder, settings)
+        camera = OffscreenRenderer(app, opened, settings)
+        camera.see = lambda viewpoint, **style: np.asarray(
+            camera.shoot(viewpoint, **{"hour": 11, **style})
+        ).astype(int)
+        try:
+            yield camera
+        finally:
+            camera.world_view.scene.close()
+            opened.close()
+
+    return camera_on

@@ -4,12 +4,11 @@ import pytest
 
 from engine import Box
 from engine.core.viewpoint import Viewpoint
-from tests.game.test_pictures import camera_on  # noqa: F401
 from tests.support.release_1 import copy_of
 
 
 @pytest.mark.parametrize("quality", ["low", "high"])
-def test_a_red_wall_is_white_from_the_side_that_is_painted(world, camera_on, quality):  # noqa: F811
+def test_a_red_wall_is_white_from_the_side_that_is_painted(world, camera_on, quality):
     def redness(z):
         picture = camera.see(Viewpoint.towards((75, 75, z), (75, 75, 3)))
         red, green, blue = picture[116:124, 196:204, :3].mean(axis=(0, 1))

@@ -1,6 +1,5 @@
 """What the renderer really draws."""
 
-from contextlib import contextmanager
 
 import numpy as np
 import pytest
@@ -9,32 +8,8 @@ from engine import Box, Sphere, World
 from engine.content.table import block_table
 from engine.core.viewpoint import Viewpoint
 from engine.editing.modes import Edit, Fill
-from game.session.opening import open_world
-from game.settings.schema import Settings
 
 FRONT = Viewpoint((64, 64, -100))  # sees voxels 0 to 128 of a wall at z = 0 across 280 pixels
-
-
-@pytest.fixture
-def camera_on(app):
-    from game.session.offscreen import OffscreenRenderer
-
-    @contextmanager
-    def camera_on(world, **video):
-        world.close()
-        settings = Settings().changed("video", **{"quality": "low", "view_distance_m": 64, **video})
-        opened = open_world(world._state.folder, settings)
-        camera = OffscreenRenderer(app, opened, settings)
-        camera.see = lambda viewpoint, **style: np.asarray(
-            camera.shoot(viewpoint, **{"hour": 11, **style})
-        ).astype(int)
-        try:
-            yield camera
-        finally:
-            camera.world_view.scene.close()
-            opened.close()
-
-    return camera_on
 
 
 def edit(camera, shape, look):
