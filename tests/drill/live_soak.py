@@ -33,7 +33,8 @@ def build(folder):
         world.fill(Box(*box(110, 0, 240, 120, 1, 270)), "grate")
         world.physics = True
         world.fill(Box(*box(24, 1, 250, 28, 12, 254)), "spring")
-        world.fill(Box(*box(440, -100, 340, 448, 20, 348)), "spring")
+        y = world.surface(X - 60, Z + 100) - FLOOR
+        world.fill(Box(*box(-64, y - 4, 96, -56, y + 6, 104)), "spring")
         return zlib.crc32(world.extract(*TERRACE))
 
 
