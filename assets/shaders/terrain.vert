@@ -12,6 +12,8 @@ uniform mat4 p3d_ViewProjectionMatrix;
 uniform mat4 fade_times;  // when each octant began to fade in; then when each began to fade out
 uniform vec4 highlight_corner;
 uniform vec4 highlight_scale;  // 1 / size
+uniform vec4 strata;           // x: the atlas layer of plain rock; y: the width of the first cells that
+                               // are plain; z: the layer of the beds; w: their period, in voxels
 #ifdef PIECE
 uniform vec4 piece_corner;     // xyz: where the tile's textures start; w: its cell's width
 #endif
@@ -95,8 +97,11 @@ void main() {
     Point point = point_at(position, range, cell);
     point.normal = turn * point.normal;
     float custom = float(is_custom_color() || VIEW == LEVELS);
+    // Far cells are too coarse to hold the beds of a cliff, which are painted on them instead.
+    bool bedded = float(surface.x) == strata.x && cell >= strata.y && point.natural && custom == 0.0;
+    vec3 beds_at = vec3(0.5, position.y / strata.w, strata.z);
 #ifndef FAR
-    texel_place = vec4(texture_place(textured_at), custom);
+    texel_place = vec4(bedded ? beds_at : texture_place(textured_at), custom);
 #endif
 #ifdef VERTEX_LIT
     vec3 shown;
@@ -104,6 +109,7 @@ void main() {
     Shade shade = shade_with(point, light, shown);
 #ifdef FAR
     vec4 average = texelFetch(atlas, ivec3(0, 0, is_custom_color() ? 0u : surface.x), 7);
+    if (bedded) average = textureLod(atlas, beds_at, log2(cell * TEXTURE_SIZE / strata.w));
     far_color = shaded(average, custom, shade);
     shown *= mix(average.rgb, vec3(1.0), custom);
 #else

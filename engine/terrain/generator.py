@@ -1,7 +1,7 @@
 """What every generator offers."""
 
 from abc import ABC, abstractmethod
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -26,6 +26,14 @@ def level_bounds(y: int) -> Array:
     return np.tile(planes[:, None, None], (1, CHUNK, CHUNK))
 
 
+class Strata(NamedTuple):
+    """Beds of rock. From `plain_level` up, cells are too coarse for them and are `plain_rock`."""
+
+    rocks: Array  # the material at each height, from y = 0. They repeat after a power of two.
+    plain_level: int
+    plain_rock: int
+
+
 class Generator(ABC):
     """A pure function of the seed. Its output is part of every world that names it.
 
@@ -36,6 +44,7 @@ class Generator(ABC):
     version: ClassVar[int]
     has_sea: ClassVar[bool] = False
     ground_materials: ClassVar[tuple[int, ...]] = ()  # all solid
+    strata: ClassVar[Strata | None] = None  # for the renderer to paint on far rock
 
     def __init__(self, seed: int) -> None:
         self.seed = seed

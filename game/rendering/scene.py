@@ -14,6 +14,7 @@ from engine.core.coords import Float3, Int3, float3, int3, shifted
 from engine.core.viewpoint import Viewpoint
 from engine.core.voxel import Array
 from engine.streaming.lamp_shadows import MOVING_LIGHTS, Lights
+from engine.terrain.generator import Generator
 from game.rendering.capture import capture
 from game.rendering.exposure import Exposure
 from game.rendering.fire_light import FIRE_LIGHTS
@@ -38,6 +39,7 @@ from game.rendering.textures import (
     new_texture,
     noise_texture,
     release_texture,
+    strata_uniform,
 )
 from game.rendering.water import Water
 from game.settings.quality import QUALITIES, Quality
@@ -57,7 +59,7 @@ class Ambience(NamedTuple):
 class Scene:
     """Positions are float32 on the graphics card, so they count from an origin near the camera."""
 
-    def __init__(self, app: Any, palette: Palette, has_sea: bool) -> None:
+    def __init__(self, app: Any, palette: Palette, generator: Generator) -> None:
         self.root = ursina.scene.attach_new_node("world")
         self.root.hide(SEES_CASTERS | SEES_BLENDED)
         self.blended = self.root.attach_new_node("blended")
@@ -73,7 +75,8 @@ class Scene:
         self.moving_lights: dict[int, MovingLight] = {}  # by slot
         self.lights: Lights | None = None  # the caller gives them, and keeps them current
         self._lamps = Lamps(self.root, self.blended, palette)
-        self._sky, self._lens = Sky(self.root, self.blended, has_sea), Lens(app, self.root)
+        self._sky = Sky(self.root, self.blended, generator.has_sea)
+        self._lens = Lens(app, self.root)
         self._exposure, self._now = Exposure(), -math.inf
         self._app, self._palette, self._colors_sent = app, palette, -1
         self.quality = QUALITIES["low"]
@@ -84,14 +87,14 @@ class Scene:
         self._colors, self._highlight = new_texture(False), new_texture(False)
         self.ghost_palette = new_texture(False)
         self._textures = {
-            "atlas": atlas_texture(),
+            "atlas": atlas_texture(generator.strata),
             "noise": noise_texture(),
             "clouds": cloud_texture(),
             "palette": self._colors,
             "ghost_palette": self.ghost_palette,  # here so that it is released with the rest
             "highlighted": self._highlight,
         }
-        self.root.set_shader_inputs(**self._textures)
+        self.root.set_shader_inputs(**self._textures, strata=strata_uniform(generator.strata))
         self._uniforms = Uniforms(
             self.root,
             *("eye", "gaze", "lens", "eye_light", "effects"),

@@ -7,6 +7,7 @@ from panda3d.core import SamplerState, Texture
 
 from engine.content.table import block_table
 from engine.core.voxel import Array
+from engine.terrain.generator import Strata
 
 _FORMATS = {  # by the type and the number of channels
     ("uint8", 1): (Texture.T_unsigned_byte, Texture.F_red),
@@ -55,11 +56,26 @@ def release_texture(texture: Any) -> None:
     texture.clear_ram_image()
 
 
-def atlas_texture() -> Any:
-    """Sharp voxels up close, and their average from afar."""
+def atlas_texture(strata: Strata | None) -> Any:
+    """Sharp voxels up close, and their average from afar. The last layer shows `strata`, if any."""
+    table = block_table()
+    layers = table.textures[:, ::-1]
+    if strata:
+        beds = np.full_like(layers[:1], 255)
+        beds[..., :3] = table.colors[strata.rocks].reshape(beds.shape[1], -1, 1, 3).mean(axis=1)
+        layers = np.concatenate([layers, beds])
     texture = new_texture(smooth=False, repeat=True)
     texture.minfilter = SamplerState.FT_nearest_mipmap_nearest
-    return fill_texture(texture, block_table().textures[:, ::-1], Texture.TT_2d_texture_array)
+    return fill_texture(texture, layers, Texture.TT_2d_texture_array)
+
+
+def strata_uniform(strata: Strata | None) -> tuple[float, ...]:
+    """`strata` in terrain.vert."""
+    if not strata:
+        return (-1, 0, 0, 1)
+    table = block_table()
+    plain = table.texture_names.index(table.by_material[strata.plain_rock].textures[0])
+    return (plain, 1 << strata.plain_level, len(table.texture_names), len(strata.rocks))
 
 
 def _wrapping_noise(seed: int, size: int, lowest: float, slope: float) -> Array:

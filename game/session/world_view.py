@@ -35,7 +35,7 @@ class WorldView:
     def __init__(self, app: Any, world: OpenWorld, budgets: Budgets) -> None:
         self.state, self.pool = world.state, world.pool
         state = world.state
-        self.scene = Scene(app, state.palette, state.generator.has_sea)
+        self.scene = Scene(app, state.palette, state.generator)
         self.streamer = Streamer(state, self.pool, self.scene.terrain, budgets)
         self.water = MovingWater(state)
         self._skylight = Skylight(state, self.streamer.queue, self.scene.sky_boxes.show)

@@ -1,6 +1,5 @@
 """What the renderer really draws."""
 
-
 import numpy as np
 import pytest
 

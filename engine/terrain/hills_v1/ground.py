@@ -8,6 +8,7 @@ from engine.core.coords import CHUNK, PADDED, VOXEL_M, VOXELS_PER_M
 from engine.core.jit import at, helper, inline, kernel
 from engine.core.voxel import AIR, Array
 from engine.terrain import materials as m
+from engine.terrain.generator import Strata
 from engine.terrain.hills_v1.features import in_cave
 from engine.terrain.hills_v1.noise import hash_at, mix, octave, ramp, uniform
 from engine.terrain.hills_v1.relief import (
@@ -43,6 +44,7 @@ _BANDS = (
 )  # fmt: skip
 _STRATA = np.array([rock for rock, count in _BANDS for _ in range(count)], np.uint16)  # 64 × 32 cm
 _STRATA_LEVELS = 7  # coarser cells would only alias the bands
+MEAN_STRATA = Strata(np.roll(_STRATA.repeat(16), -500), _STRATA_LEVELS, m.STONE)
 
 
 def new_node_cache() -> Array:

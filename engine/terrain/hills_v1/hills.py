@@ -47,7 +47,7 @@ class Column:
 
 class Hills(Generator):
     name, version = "hills", 1
-    has_sea = True
+    has_sea, strata = True, ground.MEAN_STRATA
     ground_materials = (*range(materials.GRASS, materials.MOSS + 1), materials.LOG, materials.BIRCH)
 
     def __init__(self, seed: int) -> None:
