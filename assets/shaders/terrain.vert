@@ -97,11 +97,10 @@ void main() {
     Point point = point_at(position, range, cell);
     point.normal = turn * point.normal;
     float custom = float(is_custom_color() || VIEW == LEVELS);
+#ifndef FAR
     // Far cells are too coarse to hold the beds of a cliff, which are painted on them instead.
     bool bedded = float(surface.x) == strata.x && cell >= strata.y && point.natural && custom == 0.0;
-    vec3 beds_at = vec3(0.5, position.y / strata.w, strata.z);
-#ifndef FAR
-    texel_place = vec4(bedded ? beds_at : texture_place(textured_at), custom);
+    texel_place = vec4(bedded ? vec3(0.5, position.y / strata.w, strata.z) : texture_place(textured_at), custom);
 #endif
 #ifdef VERTEX_LIT
     vec3 shown;
@@ -109,7 +108,6 @@ void main() {
     Shade shade = shade_with(point, light, shown);
 #ifdef FAR
     vec4 average = texelFetch(atlas, ivec3(0, 0, is_custom_color() ? 0u : surface.x), 7);
-    if (bedded) average = textureLod(atlas, beds_at, log2(cell * TEXTURE_SIZE / strata.w));
     far_color = shaded(average, custom, shade);
     shown *= mix(average.rgb, vec3(1.0), custom);
 #else

@@ -11,6 +11,7 @@ from engine.core.voxel import Array
 PADDED_SHAPE = (PADDED, PADDED, PADDED)
 INTERIOR = (slice(1, -1),) * 3
 
+STRATA_LEVELS = 7
 REGION_LEVEL = 5  # a region is 32 × 32 columns of level-0 chunks: one column of this level
 BOUNDED_LEVELS = 3  # bounds hold for the levels below this
 # Planes of a region's bounds, each the y of a level-0 chunk. Below GROUND_TOP every voxel is one of
@@ -27,10 +28,9 @@ def level_bounds(y: int) -> Array:
 
 
 class Strata(NamedTuple):
-    """Beds of rock. From `plain_level` up, cells are too coarse for them and are `plain_rock`."""
+    """Beds of rock. From STRATA_LEVELS up, cells are too coarse for them and are `plain_rock`."""
 
     rocks: Array  # the material at each height, from y = 0. They repeat after a power of two.
-    plain_level: int
     plain_rock: int
 
 

@@ -16,6 +16,7 @@ from panda3d.core import (
 
 from engine.core.coords import TileKey
 from engine.meshing.blocky.vertices import CUTOUT, OPAQUE, TRANSLUCENT
+from engine.terrain.generator import STRATA_LEVELS
 from game.rendering.shader_variants import (
     VERTEX_LIT,
     VERTEX_LIT_FAR,
@@ -48,7 +49,7 @@ SEES_CASTERS, SEES_OPAQUE, SEES_BLENDED = (BitMask32.bit(n) for n in (1, 2, 3))
 def vertex_lighting(tile: TileKey) -> Switches:
     """The cheapest lighting that is good enough for a tile."""
     level, _, y, _ = tile
-    if level >= FAR_LEVEL:
+    if FAR_LEVEL <= level < STRATA_LEVELS:  # strata are painted with texels
         return VERTEX_LIT_FAR
     return VERTEX_LIT_NEAR if level < _HAZY_LEVEL and y >= 0 else VERTEX_LIT
 

@@ -7,7 +7,7 @@ from panda3d.core import SamplerState, Texture
 
 from engine.content.table import block_table
 from engine.core.voxel import Array
-from engine.terrain.generator import Strata
+from engine.terrain.generator import STRATA_LEVELS, Strata
 
 _FORMATS = {  # by the type and the number of channels
     ("uint8", 1): (Texture.T_unsigned_byte, Texture.F_red),
@@ -75,7 +75,7 @@ def strata_uniform(strata: Strata | None) -> tuple[float, ...]:
         return (-1, 0, 0, 1)
     table = block_table()
     plain = table.texture_names.index(table.by_material[strata.plain_rock].textures[0])
-    return (plain, 1 << strata.plain_level, len(table.texture_names), len(strata.rocks))
+    return (plain, 1 << STRATA_LEVELS, len(table.texture_names), len(strata.rocks))
 
 
 def _wrapping_noise(seed: int, size: int, lowest: float, slope: float) -> Array:

@@ -8,7 +8,7 @@ from engine.core.coords import CHUNK, PADDED, VOXEL_M, VOXELS_PER_M
 from engine.core.jit import at, helper, inline, kernel
 from engine.core.voxel import AIR, Array
 from engine.terrain import materials as m
-from engine.terrain.generator import Strata
+from engine.terrain.generator import STRATA_LEVELS, Strata
 from engine.terrain.hills_v1.features import in_cave
 from engine.terrain.hills_v1.noise import hash_at, mix, octave, ramp, uniform
 from engine.terrain.hills_v1.relief import (
@@ -43,8 +43,7 @@ _BANDS = (
     (m.STONE, 9), (m.SLATE, 5), (m.LIMESTONE, 3), (m.STONE, 8), (m.SLATE, 1), (m.LIMESTONE, 8),
 )  # fmt: skip
 _STRATA = np.array([rock for rock, count in _BANDS for _ in range(count)], np.uint16)  # 64 × 32 cm
-_STRATA_LEVELS = 7  # coarser cells would only alias the bands
-MEAN_STRATA = Strata(np.roll(_STRATA.repeat(16), -500), _STRATA_LEVELS, m.STONE)
+MEAN_STRATA = Strata(np.roll(_STRATA.repeat(16), -500), m.STONE)
 
 
 def new_node_cache() -> Array:
@@ -203,7 +202,7 @@ def fill_ground(level: int, y0: int, layers: Array, cells: Array) -> None:
     for i in range(PADDED):
         for k in range(PADDED):
             filled = max(0, min(layers[ROCK_TOP, i, k] - y0, PADDED))
-            if level < _STRATA_LEVELS:
+            if level < STRATA_LEVELS:  # coarser cells would only alias the bands
                 shift = layers[STRATA_SHIFT, i, k] + ((1 << level) >> 1)
                 for j in range(filled):
                     band = ((((y0 + j) << level) + shift) >> 4) & 63
