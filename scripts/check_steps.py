@@ -40,6 +40,7 @@ def prepare_display() -> None:
 def main() -> int:
     prepare("requirements-dev.txt")
     prepare_display()
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # the tests start hundreds of processes
     steps = (
         ["ruff", "check", "."],
         ["ruff", "format", "--check", "."],

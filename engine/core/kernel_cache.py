@@ -21,6 +21,7 @@ import numba
 import platformdirs
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
+from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
 from engine.core.envelope import seal, unseal
@@ -73,7 +74,9 @@ class KernelCache(NullCache):
         self._kernel, self._folders = f"{function.__module__}.{function.__qualname__}", folders
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
+        # numba's own cache calls `context.refresh()`, which takes most of a second to prepare the
+        # compiler. Code that is already compiled needs only the runtime.
+        rtsys.initialize(context)
         name = self._file_name(signature, context.codegen())
         for folder in self._folders.each():
             with suppress(OSError, DamagedRecord):

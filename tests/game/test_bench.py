@@ -152,29 +152,35 @@ def test_editing_through_the_api_against_a_checkout():
     }
 
 
+@pytest.mark.slow
 def test_flying_offscreen(opengl):
     assert targets_of("flying")["Frames of that flight with ground missing"] == "<= 0"
 
 
+@pytest.mark.slow
 def test_ticks_are_timed(no_screen, tmp_path):
     tick_ms, frames = in_window("falling.ticks_and_frames", Options(tmp_path, scale=0.02), "pieces")
     assert 0 < tick_ms < math.inf and 0 < frames < math.inf
 
 
 @pytest.mark.parametrize("part", ["burning", "flooding"])
+@pytest.mark.slow
 def test_a_fire_and_a_flood_are_timed(no_screen, tmp_path, part):
     tick_ms, frames = in_window(f"{part}.ticks_and_frames", Options(tmp_path, scale=0.02))
     assert 0 < tick_ms < math.inf and 0 < frames < math.inf
 
 
+@pytest.mark.slow
 def test_every_preset(opengl):
     assert len(targets_of("presets")) == 8
 
 
+@pytest.mark.slow
 def test_a_live_world(opengl):
     assert list(targets_of("live").values()) == [None, None]
 
 
+@pytest.mark.slow
 def test_walking(no_screen):
     assert targets_of("walking") == {
         "Frame time running through woods, median": None,
@@ -184,10 +190,12 @@ def test_walking(no_screen):
     }
 
 
+@pytest.mark.slow
 def test_clicking(no_screen):
     assert targets_of("clicking") == {"Click to changed pixels, p95": "<= 3"}
 
 
+@pytest.mark.slow
 def test_low_flight(no_screen):
     assert targets_of("low-flight") == {
         name: target
@@ -201,5 +209,6 @@ def test_low_flight(no_screen):
     }
 
 
+@pytest.mark.slow
 def test_frame_time_alone_has_no_target(no_screen):
     assert targets_of("frame-time") == {"Frame time at high on software OpenGL": None}

@@ -1,5 +1,7 @@
 """Pour, Fill, Drain and Spring, in the real game with its drawing turned off."""
 
+import time
+
 import numpy as np
 import pytest
 
@@ -76,8 +78,9 @@ def test_a_held_pour_shows_a_stream_in_every_frame(trough):
             water.spout and len(water.mesh.streams) + len(water.mesh.sheets),
         )[1]
     )
-    for _ in range(20):
-        trough.settle()
+    for _ in range(100):
+        trough.game.frame()
+        time.sleep(0.02)
         assert water.mesh.quads[:, :, 0, 1].max() + water.mesh.origin[1] > 18
     trough.game.keyboard.release("mouse1")
     trough.settle()
