@@ -4,12 +4,12 @@ import math
 from typing import Any
 
 import numpy as np
-from panda3d.core import LVecBase4f, PTA_LVecBase4f
+from panda3d.core import LVecBase4f
 
 from engine.core.voxel import Array
 from game.rendering.fire_particles import Sources
 from game.rendering.shader_variants import FIRE_LIGHTS
-from game.rendering.shaders import Uniforms
+from game.rendering.shaders import Uniforms, zero_vectors
 
 _POWER = 9.0  # for each voxel of the height of a source of strength 1
 _FAINTEST = 5.0
@@ -18,7 +18,7 @@ _EASING = 0.4  # the share of the way that a light changes at each `follow`
 
 class FireLight:
     def __init__(self, root: Any) -> None:
-        self._lights = PTA_LVecBase4f.empty_array(FIRE_LIGHTS)
+        self._lights = zero_vectors(FIRE_LIGHTS)
         root.set_shader_input("fire_lights", self._lights)
         self._uniforms = Uniforms(root, "fires_lit")
         self._places, self._powers = np.zeros((FIRE_LIGHTS, 3)), np.zeros(FIRE_LIGHTS)

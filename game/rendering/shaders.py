@@ -31,11 +31,16 @@ def rejection_error(variant: Variant) -> GameError:
     return GameError(f"the graphics driver rejects the shader '{variant}':\n{log}")
 
 
+def zero_vectors(count: int) -> Any:
+    """Panda3D's `empty_array` holds whatever was in memory, and one NaN spoils a picture."""
+    return PTA_LVecBase4f([LVecBase4f(0)] * count)
+
+
 class Uniforms:
     """vec4 inputs that change in place. `set_shader_input` would rebuild every render state."""
 
     def __init__(self, root: Any, *names: str) -> None:
-        self._arrays = {name: PTA_LVecBase4f.empty_array(1) for name in names}
+        self._arrays = {name: zero_vectors(1) for name in names}
         root.set_shader_inputs(**self._arrays)
 
     def set(self, name: str, *values: float) -> None:

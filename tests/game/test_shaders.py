@@ -95,3 +95,15 @@ def test_a_rejected_shader_that_nothing_can_replace_stops_the_game_by_name(drawn
             drawn.frame()
     finally:
         preferences.hour = hour
+
+
+def test_a_uniform_that_was_never_set_is_zero_whatever_was_in_memory(app):
+    from panda3d.core import LVecBase4f, NodePath, PTA_LVecBase4f
+
+    from game.rendering.shaders import Uniforms
+
+    litter = [PTA_LVecBase4f([LVecBase4f(float("nan"))]) for _ in range(500)]
+    del litter
+    names = [f"unset{n}" for n in range(100)]
+    uniforms = Uniforms(NodePath("root"), *names)
+    assert not any(any(each[0]) for each in uniforms._arrays.values())
