@@ -15,7 +15,7 @@ from engine.streaming.lamp_shadows import MOVING_LIGHTS, Lights
 from engine.streaming.lamps import MOST_LAMPS
 from game.rendering.geometry import numbered_squares
 from game.rendering.shader_variants import LAMP_LIST_WIDTH
-from game.rendering.shaders import Uniforms, load_shader
+from game.rendering.shaders import Uniforms, load_shader, zero_vectors
 from game.rendering.textures import fill_texture, new_texture, release_texture
 
 _BRIGHTNESS, _HALVED_AT = 3.0, 55.0  # of a lamp whose power is 1; the distance in voxels
@@ -35,7 +35,7 @@ class Lamps:
         self._palette = palette
         names = ("lamp_grid", "lamp_list", "lamp_table", "lamp_atlas")
         self._textures = {name: new_texture(smooth=name == "lamp_atlas") for name in names}
-        self._moving = PTA_LVecBase4f.empty_array(4 * MOVING_LIGHTS)
+        self._moving = zero_vectors(4 * MOVING_LIGHTS)
         root.set_shader_inputs(moving_lights=self._moving, **self._textures)
         self._uniforms = Uniforms(root, "lights_moving")
         self._points = points = numbered_squares(blended, MOST_LAMPS)

@@ -7,7 +7,7 @@ from panda3d.core import LVecBase4f, NodePath, PTA_LVecBase4f, Texture
 
 from engine.core.coords import Float3, Int3
 from engine.lighting.sky import LEVELS, LOWER, SIZE, UPPER, SkyBox
-from game.rendering.shaders import Uniforms
+from game.rendering.shaders import Uniforms, zero_vectors
 from game.rendering.textures import fill_texture, new_texture, release_texture
 
 _MARGIN = 6  # cells. A box serves only while the eye is this far inside it
@@ -20,7 +20,7 @@ class SkyBoxes:
         self._texture = new_texture(smooth=True)
         cells = np.zeros((len(LEVELS) * SIZE[0], *SIZE[1:], 4), np.uint8)
         fill_texture(self._texture, cells, Texture.TT_3d_texture, bgra=True)
-        self._middles = PTA_LVecBase4f.empty_array(len(LEVELS))
+        self._middles = zero_vectors(len(LEVELS))
         root.set_shader_inputs(sky_cells=self._texture, sky_boxes=self._middles)
         self._uniforms = Uniforms(root, "first_sky_box")
         self._corners: dict[int, Int3] = {}  # by level
