@@ -46,7 +46,7 @@ def main() -> int:
         ["ruff", "format", "--check", "."],
         ["mypy"],
         ["lint-imports"],
-        ["pytest", "--numprocesses=2", *sys.argv[1:]],
+        ["pytest", "--numprocesses=2", "--dist=worksteal", *sys.argv[1:]],
     )
     failed = []
     for program, *arguments in steps:

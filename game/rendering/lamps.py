@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
-from panda3d.core import ColorBlendAttrib, LVecBase4f, PTA_LVecBase4f
+from panda3d.core import ColorBlendAttrib, LVecBase4f
 
 from engine.content.blocks import NAMED_MATERIALS
 from engine.content.palette import Palette

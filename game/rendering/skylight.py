@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from panda3d.core import LVecBase4f, NodePath, PTA_LVecBase4f, Texture
+from panda3d.core import LVecBase4f, NodePath, Texture
 
 from engine.core.coords import Float3, Int3
 from engine.lighting.sky import LEVELS, LOWER, SIZE, UPPER, SkyBox

@@ -1,4 +1,4 @@
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 import numpy as np
 import pytest
@@ -65,3 +65,18 @@ def camera_on(app):
             opened.close()
 
     return camera_on
+
+
+@pytest.fixture
+def cameras(camera_on):
+    """Gives one camera at `low` and then at `high`, which spares starting its workers twice."""
+    with ExitStack() as stack:
+
+        def cameras(world, **video):
+            camera = stack.enter_context(camera_on(world, **video))
+            for quality in ("low", "high"):
+                print("At", quality)
+                camera._settings = camera._settings.changed("video", quality=quality)
+                yield camera
+
+        yield cameras

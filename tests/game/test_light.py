@@ -10,11 +10,6 @@ from engine.editing.modes import Edit, Fill
 BLACK = 34  # of 255: no pixel of a place that no light reaches is brighter
 
 
-@pytest.fixture(params=["low", "high"])
-def camera(request, camera_on):
-    return lambda world, **video: camera_on(world, quality=request.param, **video)
-
-
 def room(world, lo, hi, wall, material="plaster"):
     """From six slabs, since a large one would be past the limit of one edit."""
     for axis in range(3):
@@ -28,68 +23,72 @@ def middle(picture, half=6):
     return picture[120 - half : 120 + half, 200 - half : 200 + half].mean(axis=(0, 1))
 
 
-def test_a_sealed_room_is_black_whatever_its_size_place_and_walls(world, camera):
+@pytest.mark.parametrize("hall_m", [12, pytest.param(30, marks=pytest.mark.slow)])
+def test_a_sealed_room_is_black_whatever_its_size_place_and_walls(world, cameras, hall_m):
     rooms = [
         ((4000, 0, 0), (4250, 130, 200), 5),
         ((-1003, 7, 511), (-900, 120, 640), 1),
         ((37, 900, -2011), (100, 1010, -200), 1),  # a corridor in the sky
-        ((1000, -1, 1000), (2500, 700, 2400), 2),
+        ((1000, -1, 1000), (1000 + 50 * hall_m, 23 * hall_m, 1000 + 47 * hall_m), 2),
     ]
     for each in rooms:
         room(world, *each)
     x, y, z = np.ogrid[-100:100, -100:100, -100:100]
     world.stamp((-2000, 300, 0), abs(np.sqrt(x**2 + y**2 + z**2) - 97) < 1, "plaster")
-    world.fill(Box((-600, -400, -3000), (600, -30, -2000)), "air")
+    world.fill(
+        Box((-600, -13 * hall_m, -3000), (40 * hall_m - 600, -30, 33 * hall_m - 3000)), "air"
+    )
     views = [Viewpoint.towards(np.add(lo, 22).tolist(), hi) for lo, hi, _ in rooms]
     views += [Viewpoint((-1900, 400, 100), 30, 20), Viewpoint((-500, -100, -2900), 45, 0)]
-    with camera(world) as seen:
+    for seen in cameras(world):
         brightest = [seen.see(view, hour=8 + n).max() for n, view in enumerate(views)]
         assert max(brightest) <= BLACK, brightest
         assert middle(seen.see(Viewpoint((4125, 65, -150)), hour=12)).min() > 160
 
 
-def test_daylight_comes_in_at_a_window_and_fades(world, camera):
+def test_daylight_comes_in_at_a_window_and_fades(world, cameras):
     room(world, (0, 0, 0), (200, 130, 500), 4)
     world.fill(Box((70, 45, 496), (130, 105, 500)), "air")  # to the north, away from the sun
-    with camera(world) as seen:
+    for seen in cameras(world):
         picture = seen.see(Viewpoint((190, 70, 250), -90, 0), hour=12)
-    wall = picture[100:130].mean(axis=(0, 2))
-    assert wall[380] > 1.2 * wall[200] > 1.2 * 1.15 * wall[20] and wall[380] > 60
+        wall = picture[100:130].mean(axis=(0, 2))
+        assert wall[380] > 1.2 * wall[200] > 1.2 * 1.15 * wall[20] and wall[380] > 60
 
 
-@pytest.mark.parametrize("axis", [0, 1, 2])
-def test_a_lamp_lights_in_its_own_color_and_not_through_a_thin_wall(world, camera, axis):
+@pytest.mark.parametrize("axis", [0, 1, pytest.param(2, marks=pytest.mark.slow)])
+def test_a_lamp_lights_in_its_own_color_and_not_through_a_thin_wall(world, cameras, axis):
     lo, hi = np.array((-100, 3, -100)), np.array((100, 203, 100))
     room(world, lo, hi, 1)
     centre, way = (lo + hi) // 2 + 3, np.eye(3, dtype=int)[axis]
     world.fill(Box(np.where(way, centre, lo), np.where(way, centre + 1, hi)), "plaster")
     world.fill(Box(centre + np.where(way, 1, -3), centre + np.where(way, 7, 3)), "#2060ff:glowing")
-    with camera(world) as seen:
+    for seen in cameras(world):
         lit, dark = (
             seen.see(Viewpoint.towards((centre + side * 80 * way + 5).tolist(), centre.tolist()))
             for side in (1, -1)
         )
-    red, _, blue = lit.mean(axis=(0, 1))
-    assert blue > 60 and blue > 2.5 * red and dark.max() <= BLACK
+        red, _, blue = lit.mean(axis=(0, 1))
+        assert blue > 60 and blue > 2.5 * red and dark.max() <= BLACK
 
 
-def test_a_lamp_casts_a_shadow_which_follows_an_edit(world, camera):
+def test_a_lamp_casts_a_shadow_which_follows_an_edit(world, cameras):
     world.fill(Box((-200, 0, -200), (200, 1, 200)), "plaster")
     world.fill(Box((-84, 30, -4), (-76, 38, 4)), "lamp")
     above = Viewpoint((0, 150, 0), 0, -89.9)
-    with camera(world) as seen:
+    for seen in cameras(world):
         before = middle(seen.see(above, hour=18.9)).sum()
         seen.world_view.state.apply(Edit(Box((-40, 1, -10), (-38, 60, 10)), Fill(3)))
         assert middle(seen.see(above, hour=18.9)).sum() < 0.7 * before
+        seen.world_view.state.undo()
 
 
-def test_lit_walls_and_windows_show_from_afar_and_points_of_light_from_a_kilometre(world, camera):
+def test_lit_walls_and_windows_show_from_afar_and_points_of_light_from_a_kilometre(world, cameras):
     for x in (-400, 100):
         room(world, (x, 0, 0), (x + 300, 140, 250), 5)
         world.fill(Box((x + 70, 30, 0), (x + 230, 120, 5)), "glass")
     world.fill(Box((-255, 100, 150), (-245, 110, 160)), "#ff2000:glowing")
     world.fill(Box((125, 90, -12), (135, 100, -2)), "#00ff20:glowing")
-    with camera(world, view_distance_m=1500, field_of_view=40) as seen:
+    for seen in cameras(world, view_distance_m=1500, field_of_view=40):
         for metres, least in (12, 500), (25, 200), (60, 30), (200, 6), (1000, 1):
             view = Viewpoint.towards((0, 80 + metres, -50 * metres), (0, 70, 0))
             red, green, _ = seen.see(view, hour=0).transpose(2, 0, 1)
@@ -110,11 +109,11 @@ def test_a_thousand_lamps_all_shine(world, camera_on):
     assert (blocks[..., 0] > 1.5 * blocks[..., 2]).all()
 
 
-def test_the_nearer_of_two_panes_dominates_from_either_side(world, camera):
+def test_the_nearer_of_two_panes_dominates_from_either_side(world, cameras):
     for z, apart in (5, 10), (1060, 10), (2000, 130):  # in one tile, across two, and far apart
         world.fill(Box((-50, 100, z), (50, 200, z + 1)), "#ff0000:glass")
         world.fill(Box((-20, 130, z + apart), (90, 260, z + apart + 1)), "#0000ff:glass")
-    with camera(world) as seen:
+    for seen in cameras(world):
         for z, apart in (5, 10), (1060, 10), (2000, 130):
             red, _, blue = middle(seen.see(Viewpoint((10, 150, z - 60), 0, 3)))
             assert red > blue + 20, z
@@ -122,18 +121,18 @@ def test_the_nearer_of_two_panes_dominates_from_either_side(world, camera):
             assert blue > red + 20, z
 
 
-def test_an_aquarium_has_no_seams(world, camera):
+def test_an_aquarium_has_no_seams(world, cameras):
     world.fill(Box((-400, 0, 200), (400, 300, 201)), "#e0e0e0")
     world.fill(Box((-110, 20, 10), (110, 150, 70)), "glass")
     world.fill(Box((-109, 21, 11), (109, 150, 69)), "water")
-    with camera(world) as seen:
+    for seen in cameras(world):
         picture = seen.see(Viewpoint((3, 85, -90)), hour=12)[85:155, 100:300].mean(axis=2)
-    columns, rows = picture.mean(axis=0), picture.mean(axis=1)
-    assert abs(np.diff(columns)).max() < 3 and abs(np.diff(rows)).max() < 3
+        columns, rows = picture.mean(axis=0), picture.mean(axis=1)
+        assert abs(np.diff(columns)).max() < 3 and abs(np.diff(rows)).max() < 3
 
 
-def test_just_under_the_sea_the_sky_the_surface_and_the_bed_all_show(tmp_path, camera):
-    with camera(World.create(tmp_path, seed=1)) as seen:
+def test_just_under_the_sea_the_sky_the_surface_and_the_bed_all_show(tmp_path, cameras):
+    for seen in cameras(World.create(tmp_path, seed=1)):
         for yaw, depth in (60, 1), (200, 1.5):
             picture = seen.see(Viewpoint((76_500, -depth, -68_232), yaw, 10))
             sky, surface, bed = picture[:10], picture[110:145], picture[215:]
@@ -141,19 +140,20 @@ def test_just_under_the_sea_the_sky_the_surface_and_the_bed_all_show(tmp_path, c
             assert surface[..., 1].std() > 6 and picture.sum(axis=2).mean(axis=1).min() > 200
 
 
-def test_a_dug_ball_has_no_contour_rings(world, camera):
+def test_a_dug_ball_has_no_contour_rings(world, cameras):
     world.fill(Sphere((0, 10, 0), 70), "air")
-    with camera(world) as seen:
+    for seen in cameras(world):
         picture = seen.see(Viewpoint((0, 110, 0), 0, -89.9), hour=12).mean(axis=2)
-    y, x = np.indices(picture.shape)
-    radius = np.hypot(x - 199.5, y - 119.5).astype(int)
-    rings = (np.bincount(radius.ravel(), picture.ravel()) / np.bincount(radius.ravel()))[12:70]
-    assert (
-        abs(rings[2:-2] - np.convolve(rings, np.ones(5) / 5, "valid")).max() < 0.03 * rings.mean()
-    )
+        y, x = np.indices(picture.shape)
+        radius = np.hypot(x - 199.5, y - 119.5).astype(int)
+        rings = (np.bincount(radius.ravel(), picture.ravel()) / np.bincount(radius.ravel()))[12:70]
+        assert (
+            abs(rings[2:-2] - np.convolve(rings, np.ones(5) / 5, "valid")).max()
+            < 0.03 * rings.mean()
+        )
 
 
-def test_a_custom_color_in_daylight_looks_like_itself(world, camera):
+def test_a_custom_color_in_daylight_looks_like_itself(world, cameras):
     colors = [
         (200, 40, 40),
         (40, 140, 70),
@@ -164,24 +164,24 @@ def test_a_custom_color_in_daylight_looks_like_itself(world, camera):
     ]
     for n, color in enumerate(colors):
         world.fill(Box((60 * n - 180, 0, -60), (60 * n - 120, 1, 60)), f"#{bytes(color).hex()}")
-    with camera(world) as seen:
+    for seen in cameras(world):
         picture = seen.see(Viewpoint((0, 200, 0), 0, -89.9), hour=12)
-    shown = picture[120, [200 + round(1.097 * (60 * n - 150)) for n in range(len(colors))]]
-    assert abs(shown - colors).max() <= 22, shown
+        shown = picture[120, [200 + round(1.097 * (60 * n - 150)) for n in range(len(colors))]]
+        assert abs(shown - colors).max() <= 22, shown
 
 
-def test_a_fire_does_not_shine_through_a_wall(world, camera):
+def test_a_fire_does_not_shine_through_a_wall(world, cameras):
     room(world, (-100, 0, -100), (100, 120, 100), 1, "brick")
     world.fill(Box((-100, 0, 0), (100, 120, 1)), "brick")
     world.fill(Box((-8, 1, 20), (8, 6, 36)), "planks")
     world.physics = True
     world.ignite((0, 5, 28))
     world.simulate(4)
-    with camera(world) as seen:
+    for seen in cameras(world):
         beside, behind = (
             seen.see(Viewpoint((0, 60, z), yaw, -25)) for z, yaw in ((90, 180), (-80, 0))
         )
-    assert beside[..., 0].mean() > 50 and behind.max() <= BLACK
+        assert beside[..., 0].mean() > 50 and behind.max() <= BLACK
 
 
 def effect_of(seen, effect, view, **style):

@@ -47,11 +47,11 @@ def show(game, quality):
     return textures_held(game), game.app.graphicsEngine.get_num_windows()
 
 
-def test_only_the_shadow_maps_in_use_are_held(game):
+def test_only_the_shadow_maps_and_targets_in_use_are_held(game):
     textures, windows = show(game, "medium")
     for quality in ("high", "ultra", "low", "medium") * 2:
         held, buffers = show(game, quality)
-        unused = 3 if quality == "low" else 0
+        unused = windows - 1 if quality == "low" else 0
         assert held <= textures - unused and buffers == windows - unused, quality
 
 
@@ -69,6 +69,8 @@ def test_going_back_and_forth_between_window_sizes_makes_no_more_textures(game):
 
 @pytest.mark.parametrize("how", ["switch", "rename"])
 def test_a_world_that_is_left_from_the_menu_is_freed(game, home, how):
+    show(game, "medium")
+    Builder(game).settle()
     textures, _ = show(game, "medium")
     left = weakref.ref(game.session.scene.terrain)
     game.menus.open(game._pause_screen())

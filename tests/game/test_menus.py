@@ -231,7 +231,7 @@ def test_every_quality_and_setting_is_on_the_settings_screen(game, menu, monkeyp
     from game.ui import settings_screen
 
     for name in extras.names(count):
-        monkeypatch.setitem(QUALITIES, name.lower(), Quality(name.lower(), 2, 256))
+        monkeypatch.setitem(QUALITIES, name.lower(), Quality(name.lower(), 2, 256, frozenset()))
         switch = settings_screen._Setting("video", "fullscreen")
         monkeypatch.setitem(settings_screen._SETTINGS, f"Use {name}", switch)
     screen = settings_screen.SettingsScreen(menu.menus, game.preferences, game.keyboard)
