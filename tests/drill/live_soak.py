@@ -21,7 +21,7 @@ TERRACE, DAM = box(0, 0, 0, 400, 110, 200), box(60, 1, 50, 62, 70, 150)
 
 
 def build(folder):
-    """One spring runs into a grate. The other runs down the hill, with nothing to stop it."""
+    """One spring runs into a grate. The other runs down a hill 80 m away, with nothing to stop it."""
     with World.create(folder, seed=1) as world:
         world.fill(Box(*box(0, -100, 0, 400, 1, 300)), "cobble")
         tank(world, *box(2, 1, 2, 200, 70, 198), "brick")
@@ -33,8 +33,8 @@ def build(folder):
         world.fill(Box(*box(110, 0, 240, 120, 1, 270)), "grate")
         world.physics = True
         world.fill(Box(*box(24, 1, 250, 28, 12, 254)), "spring")
-        y = world.surface(X - 60, Z + 100) - FLOOR
-        world.fill(Box(*box(-64, y - 4, 96, -56, y + 6, 104)), "spring")
+        y = world.surface(X - 4000, Z + 100) - FLOOR
+        world.fill(Box(*box(-4004, y - 4, 96, -3996, y + 6, 104)), "spring")
         return zlib.crc32(world.extract(*TERRACE))
 
 

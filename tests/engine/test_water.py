@@ -265,6 +265,18 @@ def test_a_spring_on_open_ground_stops_at_the_budget(world):
     assert world.simulate(120) and 30 < abs(places(world, "water")).max() < 200
 
 
+def test_a_forgotten_spring_does_not_stop_a_fountain_elsewhere(world):
+    world._physics = Physics(world._state, PhysicsBudgets(water_stacks=80))
+    tank(world, (2000, 1, 0), (2040, 30, 10))
+    world.fill(Box((2030, 0, 0), (2040, 1, 10)), "grate")
+    world.physics = True
+    world.fill(Box((2000, 1, 4), (2002, 15, 6)), "spring")
+    world.fill(Box((-10, 0, -10), (10, 1, 10)), "spring")
+    assert not world.simulate(100)
+    assert table(world, rows.SHEETS)["x"].min() >= 2000 and len(table(world, rows.STREAMS))
+    assert 60 < np.ptp(places(world, "water")[:, 0]) < 500
+
+
 def test_a_current_carries_a_swimmer(world):
     break_a_dam(world)
     world.simulate(0.4)

@@ -7,7 +7,7 @@ in seconds. Volumes are whole numbers, and what leaves one patch enters another,
 import math
 from typing import Any
 
-from engine.core.coords import VOXELS_PER_M
+from engine.core.coords import CHUNK, VOXELS_PER_M
 from engine.core.jit import at, helper, inline, kernel, signed
 from engine.core.voxel import Array
 from engine.physics.water.gaps import FULL
@@ -154,12 +154,24 @@ def _run_spring(patch: Any, springs_run: bool) -> None:
     patch.restless |= amount != 0
 
 
+@inline
+def _is_in(patch: Any, stacks: Array) -> bool:
+    found = False
+    for n in range(len(stacks)):
+        found |= stacks[n, 0] == patch.x // CHUNK and stacks[n, 1] == patch.z // CHUNK
+    return found
+
+
 @kernel
-def move_water(patches: Array, pipes: Array, springs_run: bool, flooded: Array) -> None:
-    """One turn. `flooded` is int32 scratch space, as long as `patches`."""
+def move_water(
+    patches: Array, pipes: Array, springs_run: bool, stopped: Array, flooded: Array
+) -> None:
+    """One turn. Springs in the `stopped` stacks do not run. `flooded` is int32 scratch space."""
     for patch in patches:
         if patch.flow and patch.area and patch.state == AWAKE and not is_held(patch):
-            _run_spring(patch, springs_run)
+            overflows = _is_in(patch, stopped)
+            _run_spring(patch, springs_run and not overflows)
+            patch.restless |= patch.flow > 0 and not (springs_run or overflows)  # it only waits
     for _ in range(_STEPS):
         _find_heads(patches)
         for pipe in pipes:

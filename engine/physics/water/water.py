@@ -37,12 +37,14 @@ from engine.physics.water.gaps import FULL, NO_SEA, TAKEN, rewrite
 from engine.physics.water.network import Network, Place, Stack, around
 from engine.physics.water.patches import ASLEEP, AWAKE, SETTLING
 from engine.physics.water.pools import settle_calm_water
+from engine.physics.water.springs import NO_PLACES, overflowing
 from engine.state.change import Change, ChangeKind
 from engine.storage.chunk import Chunk
 from engine.storage.records import Motion
 
 _TURNS_BETWEEN_LOOKS = 15  # for water that has come to rest
 _RESERVE = 1.25  # of the budget of stacks, so that an edit still wakes water during a flood
+_ONE_SPRINGS_SHARE = 0.5  # of that budget, so that a forgotten spring leaves room for the rest
 _MOST_PUSHED_A_TURN = 16
 _FEW_VOXELS = 512
 _REPORT_S = 7e-8  # for each patch; a tick keeps this much time for writing its rows
@@ -79,6 +81,7 @@ class Water:
         self._scanned_at: dict[Place, int] = {}  # for those that were stale lately: the tick
         self._written: dict[Key, Chunk] = {}  # by our last tick, which leaves no stack stale
         self._turns, self._ticks, self._settled = 0, 0, False
+        self._overflowing = NO_PLACES  # the stacks whose springs are stopped
         self._caught_up = False  # whether the last tick left no task undone
         self.read_disturbances(motion)
 
@@ -155,13 +158,14 @@ class Water:
             springs_run = len(network.stacks) < self._budgets.water_stacks
             network.tidy()
             scratch = np.empty(len(network.patches), np.int32)
-            move_water(network.patches, network.pipes, springs_run, scratch)
+            move_water(network.patches, network.pipes, springs_run, self._overflowing, scratch)
             self._turns += 1
             self._move_drops()
         elif self._caught_up and not self._stale and self._turns >= _TURNS_BETWEEN_LOOKS:
             network.tidy()
             settle_calm_water(network.patches, network.pipes)
             self._drop_idle_stacks(deadline)
+            self._stop_overflowing_springs()
             self._turns = 0
             self._report(trial)  # first, so that what is about to settle is drawn until it shows
             return False
@@ -369,6 +373,13 @@ class Water:
                 network.drop(place)
                 if time.perf_counter() > deadline:
                     return
+
+    def _stop_overflowing_springs(self) -> None:
+        network, most = self._network, _ONE_SPRINGS_SHARE * self._budgets.water_stacks
+        self._overflowing = NO_PLACES
+        if len(network.stacks) > most:
+            springs = _stacks_of(network.patches[network.patches["flow"] > 0])
+            self._overflowing = overflowing(springs, network.stacks, most)
 
     def _report(self, trial: Trial) -> None:
         self._network.tidy()
