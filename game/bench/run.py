@@ -28,6 +28,7 @@ PARTS = {
     "frame-rate": "frame_rate.measure",
     "frame-time": "frame_time.measure",
     "importing": "importing.measure",
+    "passes": "passes.measure",
     "presets": "presets.measure",
     "long-flight": "playing.long_flight",
 }

@@ -74,7 +74,7 @@ class Pipeline:
             node.remove_node()
 
     def _build(self, still: bool) -> None:
-        opaque = self._scene_pass(Layout(16, 24, surface=True), SEES_OPAQUE)
+        opaque = self._scene_pass("opaque", Layout(16, 24, surface=True), SEES_OPAQUE)
         depth = opaque.add_texture(GraphicsOutput.RTP_depth, SamplerState.FT_nearest)
         scene = {"scene_color": opaque.color, "scene_surface": opaque.surface, "scene_depth": depth}
         occlusion = opaque.color  # an input must be given even where it is not read
@@ -84,13 +84,13 @@ class Pipeline:
         if "focus" in self._effects:
             picture = self._pass(self._variant("pass_focus"), source=picture, **scene)
         if "anti_aliasing" in self._effects:
-            now, history = self._target(), self._target()
+            now, history = self._target("antialias"), self._target("antialias")
             inputs = {"source": picture, "history": history.color, **scene}
             self._cover(now.region, self._variant("pass_antialias"), **inputs)
             self._cover(history.region, self._variant("pass_copy"), source=(picture := now.color))
         bloom = self._bloom(picture) if "bloom" in self._effects else picture
         if still:
-            self.still, self._window_region.active = self._target(1, Layout(8)), False
+            self.still, self._window_region.active = self._target("present", 1, Layout(8)), False
         region = self.still.region if self.still else self._window_region
         self._cover(region, self._variant("pass_present"), source=picture, bloom=bloom)
 
@@ -106,7 +106,7 @@ class Pipeline:
         return picture
 
     def _blended_pass(self, **inputs: Any) -> Any:
-        target = self._scene_pass(Layout(16, 24), SEES_BLENDED)
+        target = self._scene_pass("blended", Layout(16, 24), SEES_BLENDED)
         target.region.camera.node().initial_state = RenderState.make(
             ShaderAttrib.make().set_shader_inputs(**inputs)
         )
@@ -120,21 +120,21 @@ class Pipeline:
     def _variant(self, name: str) -> Variant:
         return pass_variant(name, self._effects, self._view)
 
-    def _target(self, shrink: int = 1, layout: Layout | None = None) -> Target:
+    def _target(self, name: str, shrink: int = 1, layout: Layout | None = None) -> Target:
         width, height = (-(-n // shrink) for n in self._size)
         sort = _FIRST_SORT + len(self._targets)
-        self._targets.append(Target(self._app, (width, height), sort, layout or Layout()))
+        self._targets.append(Target(self._app, name, (width, height), sort, layout or Layout()))
         return self._targets[-1]
 
-    def _scene_pass(self, layout: Layout, mask: Any) -> Target:
-        target, camera = self._target(1, layout), Camera("scene", self._app.camLens)
+    def _scene_pass(self, name: str, layout: Layout, mask: Any) -> Target:
+        target, camera = self._target(name, 1, layout), Camera("scene", self._app.camLens)
         camera.camera_mask = mask
         self._nodes.append(path := self._app.cam.attach_new_node(camera))
         target.region.camera = path
         return target
 
     def _pass(self, variant: Variant, shrink: int = 1, **inputs: Any) -> Any:
-        target = self._target(shrink)
+        target = self._target(variant.name.removeprefix("pass_"), shrink)
         self._cover(target.region, variant, **inputs)
         return target.color
 

@@ -97,7 +97,9 @@ class Shadows:
         self._to_sunlight = LMatrix4f(facing.get_transform().get_inverse().get_mat())
 
     def _make_map(self, n: int) -> _Map:
-        target = Target(self._app, (SHADOW_SIZE, SHADOW_SIZE), _SORT, Layout(0, 16))
+        target = Target(
+            self._app, f"sun shadows {n + 1}", (SHADOW_SIZE, SHADOW_SIZE), _SORT, Layout(0, 16)
+        )
         depth = target.add_texture(GraphicsOutput.RTP_depth, SamplerState.FT_shadow)
         self._root.set_shader_input(f"shadow_map{n}", depth)
 

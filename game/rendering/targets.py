@@ -27,14 +27,16 @@ class Layout(NamedTuple):
 class Target:
     """Targets are drawn in the order of their `sort`, which is below the window's 0."""
 
-    def __init__(self, app: Any, size: tuple[int, int], sort: int, layout: Layout) -> None:
+    def __init__(
+        self, app: Any, name: str, size: tuple[int, int], sort: int, layout: Layout
+    ) -> None:
         wanted, self._app = FrameBufferProperties(), app
         wanted.set_rgba_bits(*[layout.color_bits] * 4)
         wanted.rgb_color, wanted.float_color = layout.color_bits > 0, layout.color_bits == 16
         wanted.depth_bits, wanted.aux_rgba = layout.depth_bits, layout.surface
         flags, gsg = GraphicsPipe.BF_refuse_window, app.win.get_gsg()
         self.buffer = app.graphicsEngine.make_output(
-            app.pipe, "target", sort, wanted, WindowProperties(size=size), flags, gsg, app.win
+            app.pipe, name, sort, wanted, WindowProperties(size=size), flags, gsg, app.win
         )
         if self.buffer is None or max(size) > gsg.max_texture_dimension:
             raise RefusedTarget(f"a buffer of {size[0]} × {size[1]}")

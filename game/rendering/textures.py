@@ -50,10 +50,10 @@ def release_texture(texture: Any) -> None:
     """Free a texture's memory now, on both sides of the driver.
 
     Dropping the last reference is not enough: Panda3D's cache of render states keeps whatever
-    was a shader input alive for an unknown time.
+    was a shader input alive for an unknown time, and may even bind it once more. So it is emptied.
     """
     texture.release_all()
-    texture.clear_ram_image()
+    texture.clear()
 
 
 def atlas_texture(strata: Strata | None) -> Any:

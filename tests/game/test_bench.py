@@ -176,6 +176,12 @@ def test_every_preset(opengl):
 
 
 @pytest.mark.slow
+def test_every_pass(opengl):
+    names = {name.removeprefix("Pass at high: ") for name in targets_of("passes")}
+    assert names >= {"sun shadows 4", "opaque", "occlusion", "blended", "antialias", "bloom"}
+
+
+@pytest.mark.slow
 def test_a_live_world(opengl):
     assert list(targets_of("live").values()) == [None, None]
 

@@ -38,7 +38,7 @@ def frames(game, count=3):
 
 
 def textures_held(game):
-    return game.app.win.get_gsg().get_prepared_objects().get_num_prepared_textures()
+    return sum(each.x_size > 0 for each in game.app.win.get_gsg().get_prepared_textures())
 
 
 def show(game, quality):
