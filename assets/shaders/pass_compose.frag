@@ -45,7 +45,7 @@ vec3 shafts(float sunlit_m) {
 }
 
 void main() {
-    vec4 opaque = textureLod(scene_color, spot, 0.0), surface = textureLod(scene_surface, spot, 0.0);
+    vec4 opaque = texelFetch(scene_color, ivec2(gl_FragCoord.xy), 0), surface = textureLod(scene_surface, spot, 0.0);
     gl_FragDepth = textureLod(scene_depth, spot, 0.0).r;
     float depth = depth_at(spot), occludable = is_sky(depth) ? 0.0 : opaque.a;
     vec3 normal = is_sky(depth) ? gaze.xyz : normalize(surface.xyz - 0.5), light = opaque.rgb;

@@ -17,7 +17,7 @@ vec3 tone_curve(vec3 light) {
 }
 
 void main() {
-    vec3 light = max(textureLod(source, spot, 0.0).rgb, 0.0);
+    vec3 light = max(texelFetch(source, ivec2(spot * vec2(textureSize(source, 0))), 0).rgb, 0.0);
 #ifdef ANTI_ALIASING  // which softens the picture
     vec2 aside = 0.6 / vec2(textureSize(source, 0));
     float around = dot(textureLod(source, spot + aside, 0.0) + textureLod(source, spot - aside, 0.0), vec4(0.5, 0.5, 0.5, 0.0));

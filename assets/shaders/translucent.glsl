@@ -43,6 +43,8 @@ vec4 see_through(Point point, Lighting light, Medium medium, vec4 coat) {
     vec3 reflection = surroundings(mirrored, light) * lens.x;
 #ifdef REFLECTIONS
     vec4 traced = trace_reflection(offset, mirrored);
+    // Far ripples are smaller than a pixel, and mix the sky into what they show.
+    if (point.finish == WATER) traced.a *= 1.0 - 0.55 * smoothstep(2000.0, 16000.0, length(offset));
     reflection = mix(reflection, traced.rgb, traced.a);
 #endif
     float grazing = 1.0 - abs(dot(ray, point.normal)), head_on = point.finish == WATER ? 0.03 : 0.07;
