@@ -52,6 +52,7 @@ def live_soak(display, folder, minutes):
             window.ask(
                 f"session.editor.edit([Edit(Box{DAM}, Dig()), Ignite({(X + 320, FLOOR + 8, Z + 60)}).as_edit()])"
             )
+            window.wait("'fire' in motion()")  # a first run compiles the kernels
             time.sleep(20)
             assert window.ask(f"'fire' in motion() and {terrace}") not in (False, as_built)
             window.ask("session.toolbox.undo()")
