@@ -26,6 +26,9 @@ vec3 carried_into(int box, vec3 light, Point point, float cells_back) {
     vec3 place = (eye.xyz + sight * min(room_in(box, sight), 1.0) - sky_boxes[box].xyz) / (cell * SKY_SIZE);
     place += vec3(0.5 + float(box), 0.5, 0.5);
     vec4 bounds = textureLod(sky_cells, vec3(place.zy, place.x / float(SKY_BOXES)), 0.0).bgra;
+    // Boxes differ a little over how much a window lets in. Within a room, that would show as blotches.
+    float slack = float(box > int(first_sky_box.x)) * (1.0 - smoothstep(0.6, 0.9, max(eye_light.w, bounds.x)));
+    bounds.xy *= 1.0 + slack * vec2(-0.3, 0.45);
     return vec3(clamp(light.x, bounds.x, bounds.y), bounds.zw * 2.0 - 256.0 / 255.0);
 }
 
