@@ -30,9 +30,10 @@ float depth_at(vec2 spot) { return linear_depth(textureLod(scene_depth, spot, 0.
 
 bool is_sky(float depth) { return depth > 0.9 * FARTHEST; }
 
-// How far a place in the picture is from its border, from 0 there to 1.
+// How far a place in the picture is from its border, from 0 there to 1. The sides are let out a
+// little, or a lake's reflection would end in a bright strip.
 float inside_picture(vec3 spot) {
-    vec2 margin = smoothstep(vec2(0.0), vec2(0.03, 0.12), 0.5 - abs(spot.xy - 0.5));
+    vec2 margin = smoothstep(vec2(-0.08, 0.0), vec2(0.0, 0.12), 0.5 - abs(spot.xy - 0.5));
     return margin.x * margin.y * float(spot.z > NEAR);
 }
 

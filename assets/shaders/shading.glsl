@@ -34,12 +34,12 @@ vec3 ambient_at(Point point, vec3 sky, float range) {
     // Walls that face different ways differ a little even in the shade, so that corners show.
     float upward = 0.8 + dot(point.normal, vec3(0.05, 0.22, -0.08)) - 0.05 * abs(point.normal.x);
     // Indoors, much of the light has come off sunlit things, and is warmer.
-    vec3 bounce = sun_light.rgb * max(sun.y, 0.0) * (0.1 * (1.0 - point.normal.y) + 0.42 * (1.0 - sky.x));
+    vec3 bounce = sun_light.rgb * max(sun.y, 0.0) * (0.1 * (1.0 - point.normal.y) + vec3(0.8, 0.62, 0.42) * (1.0 - sky.x));
     bounce += glow.rgb * glow.rgb * glow.w * glow.w * max(0.07 + 0.17 * dot(point.normal, sun.xyz), 0.0) * sun.w;
     float leaning = max(1.0 + dot(sky.yz, point.normal.xz) * (1.25 - sky.x), 0.35);
     vec3 light = (sky_light.rgb * upward + bounce) * sky.x * sky.x * leaning;
 #ifndef FAR
-    light += eye_light.rgb * upward * max(1.0 - 1.4 * sky.x, 0.0) / (1.0 + range * range / 90000.0);
+    light += eye_light.rgb * upward * (1.0 - smoothstep(0.45, 0.9, sky.x)) / (1.0 + range * range / 90000.0);
 #endif
     return light + 0.0035 * upward;
 }

@@ -99,8 +99,9 @@ void main() {
     float custom = float(is_custom_color() || VIEW == LEVELS);
 #ifndef FAR
     // Far cells are too coarse to hold the beds of a cliff, which are painted on them instead.
+    // Their texture is alike all along u, so a quicker u only blurs them, and far off they fade.
     bool bedded = float(surface.x) == strata.x && cell >= strata.y && point.natural && custom == 0.0;
-    texel_place = vec4(bedded ? vec3(0.5, position.y / strata.w, strata.z) : texture_place(textured_at), custom);
+    texel_place = vec4(bedded ? vec3(vec2(2.5, 1.0) * position.y / strata.w, strata.z) : texture_place(textured_at), custom);
 #endif
 #ifdef VERTEX_LIT
     vec3 shown;

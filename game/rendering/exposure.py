@@ -24,7 +24,7 @@ class Exposure:
         quick = 1 - math.exp(-seconds / _TO_LIGHT_S)
         red, green, blue = (a + (b - a) * quick for a, b in zip(self.bounce, bounce, strict=True))
         self.bounce = red, green, blue
-        here = min(2.2 * sky * sky, 1) * outdoors + 7 * max(bounce) + lit
+        here = min(1.8 * sky * sky, 1) * outdoors + 6 * max(bounce) + lit
         wanted = min(max(math.sqrt(outdoors / (here + 1e-6)), 1), _MOST_GAIN)
         share = quick if wanted < self.gain else 1 - math.exp(-seconds / _TO_DARK_S)
         self.gain *= (wanted / self.gain) ** share

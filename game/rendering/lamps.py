@@ -19,7 +19,8 @@ from game.rendering.shaders import Uniforms, load_shader, zero_vectors
 from game.rendering.textures import fill_texture, new_texture, release_texture
 
 _BRIGHTNESS, _HALVED_AT = 3.0, 55.0  # of a lamp whose power is 1; the distance in voxels
-_BOUNCE, _MOST_BOUNCE = 0.04, 0.25
+_BOUNCE, _MOST_BOUNCE = 0.085, 0.45
+_AMBER = 1, 0.76, 0.78  # a lamp block's light is warmer than its texture, as a bright thing looks
 _CARRIED_REACH = 350.0
 
 
@@ -71,9 +72,8 @@ class Lamps:
 
     def light_of(self, lamps: Array) -> Array:
         """[n, 3], for LAMP_ROWs. A pure color is made up for the channels that it lacks."""
-        # A lamp block's texture is paler than its light, as a bright thing looks.
-        exponents = np.where(materials(lamps["looks"]) < NAMED_MATERIALS, 3.2, 2)[..., None]
-        color = ((self._palette.rgb[lamps["looks"]] / 255) ** exponents).mean(axis=1)
+        tints = np.where(materials(lamps["looks"])[..., None] < NAMED_MATERIALS, _AMBER, 1)
+        color = ((self._palette.rgb[lamps["looks"]] / 255) ** 2 * tints).mean(axis=1)
         return (
             color
             * lamps["power"][:, None]
