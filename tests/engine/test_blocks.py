@@ -42,6 +42,7 @@ def test_a_mistake_names_the_block_and_the_cause(tmp_path, entry, cause):
         read_blocks(path)
 
 
+@pytest.mark.slow
 def test_a_block_is_added_with_one_entry(tmp_path, smidgen, opengl):
     for name in ("engine", "game", "assets"):
         shutil.copytree(ROOT / name, tmp_path / name)

@@ -77,7 +77,7 @@ def test_a_sharp_turn_in_open_air_waits_for_no_job(world):
     assert flight.fly(0.2, 30, frames_a_job=999)[0] > 0.9
 
 
-@pytest.mark.parametrize("saved", [False, True])
+@pytest.mark.parametrize("saved", [pytest.param(False, marks=pytest.mark.slow), True])
 @pytest.mark.parametrize("frames_a_job", [pytest.param(1, marks=pytest.mark.slow), 40])
 @pytest.mark.parametrize("built_in_flight", [False, True])
 def test_flight_stops_at_a_wall_of_one_voxel_however_late_it_loads(

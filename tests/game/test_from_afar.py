@@ -3,12 +3,14 @@
 import itertools
 
 import numpy as np
+import pytest
 
 from engine import Box, World
 from engine.core.viewpoint import Viewpoint
 from tests.support.release_1 import copy_of
 
 
+@pytest.mark.slow
 def test_a_red_wall_is_white_from_the_side_that_is_painted(world, cameras):
     def redness(camera, z):
         picture = camera.see(Viewpoint.towards((75, 75, z), (75, 75, 3)))
@@ -35,6 +37,7 @@ def test_a_coat_of_paint_shows_from_every_side_at_every_distance(world, cameras)
             assert (picture[117:123, 197:203] @ (-1, 0, 1)).min() > 30, (distance, side)
 
 
+@pytest.mark.slow
 def test_a_cliff_has_its_strata_at_any_detail(tmp_path, cameras):
     def cliff(camera, detail):
         """Its color, and how much each row of it differs from the rows round it."""

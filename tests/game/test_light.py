@@ -55,7 +55,9 @@ def test_daylight_comes_in_at_a_window_and_fades(world, cameras):
         assert wall[380] > 1.2 * wall[200] > 1.2 * 1.15 * wall[20] and wall[380] > 60
 
 
-@pytest.mark.parametrize("axis", [0, 1, pytest.param(2, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    "axis", [0, pytest.param(1, marks=pytest.mark.slow), pytest.param(2, marks=pytest.mark.slow)]
+)
 def test_a_lamp_lights_in_its_own_color_and_not_through_a_thin_wall(world, cameras, axis):
     lo, hi = np.array((-100, 3, -100)), np.array((100, 203, 100))
     room(world, lo, hi, 1)
@@ -82,6 +84,7 @@ def test_a_lamp_casts_a_shadow_which_follows_an_edit(world, cameras):
         seen.world_view.state.undo()
 
 
+@pytest.mark.slow
 def test_lit_walls_and_windows_show_from_afar_and_points_of_light_from_a_kilometre(world, cameras):
     for x in (-400, 100):
         room(world, (x, 0, 0), (x + 300, 140, 250), 5)
@@ -96,6 +99,7 @@ def test_lit_walls_and_windows_show_from_afar_and_points_of_light_from_a_kilomet
             assert np.count_nonzero(red > green + 30) >= least * (metres < 1000), metres
 
 
+@pytest.mark.slow
 def test_a_thousand_lamps_all_shine(world, camera_on):
     lamps = np.zeros((32 * 100, 4, 32 * 100), bool)
     for x in range(4):
@@ -220,6 +224,7 @@ def test_each_effect_does_what_its_name_says(world, camera_on):
         assert edged[60:180, 100:300, 0].std() > 1.5 + plain[60:180, 100:300, 0].std()
 
 
+@pytest.mark.slow
 def test_anti_aliasing_settles_when_still_and_leaves_no_trail_in_motion(world, camera_on):
     world.fill(Box((-400, 0, 200), (400, 400, 201)), "#e0e0e0")
     world.fill(Box((-6, 0, 0), (6, 200, 2)), "#0000c0")

@@ -67,7 +67,7 @@ def test_going_back_and_forth_between_window_sizes_makes_no_more_textures(game):
     assert max(go_back_and_forth() for _ in range(3)) <= first
 
 
-@pytest.mark.parametrize("how", ["switch", "rename"])
+@pytest.mark.parametrize("how", ["switch", pytest.param("rename", marks=pytest.mark.slow)])
 def test_a_world_that_is_left_from_the_menu_is_freed(game, home, how):
     show(game, "medium")
     Builder(game).settle()

@@ -1,5 +1,7 @@
 """Physics in the real game."""
 
+import pytest
+
 from engine import Box, World
 from tests.support.release_1 import builds_state, copy_of
 from tests.support.window import Window
@@ -34,6 +36,7 @@ def test_a_blast_brings_a_tower_down_and_undo_and_the_switch_show(play, home):
         assert status(window) == "Physics off"
 
 
+@pytest.mark.slow
 def test_a_flight_through_a_release_1_world_with_physics_on_changes_nothing(display, home):
     with World.open(copy_of("world-1-builds", home / "old")) as world:
         before, world.physics = builds_state(world), True

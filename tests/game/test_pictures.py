@@ -83,6 +83,7 @@ def test_the_sun_casts_shadows_from_medium_up(world, camera_on, quality, shaded)
 
 
 @pytest.mark.parametrize("quality", ["low", "medium"])
+@pytest.mark.slow
 def test_rooms_and_tunnels_are_dark_until_they_are_lit(world, camera_on, quality):
     world.fill(Box((-101, 0, -101), (101, 131, 101)), "plaster")
     world.fill(Box((-100, 1, -100), (100, 130, 100)), "air")
@@ -157,6 +158,7 @@ def test_the_sea_keeps_its_color_where_its_bed_is_beyond_the_view(tmp_path, came
     assert np.abs(seas[0] - seas[1]).max() < 20  # the shorter view has a little more haze
 
 
+@pytest.mark.slow
 def test_low_draws_the_same_ground_as_medium_from_anywhere(tmp_path, camera_on):
     """It leaves out the faces that point away, and must take them back as the eye moves."""
     with camera_on(World.create(tmp_path, seed=1), detail=2.0) as camera:
@@ -168,6 +170,7 @@ def test_low_draws_the_same_ground_as_medium_from_anywhere(tmp_path, camera_on):
             assert 0.05 < skies[0].mean() < 0.95 and (skies[0] != skies[1]).mean() < 0.0002
 
 
+@pytest.mark.slow
 def test_no_holes_in_flight_past_cliffs_caves_and_edits(tmp_path, camera_on, app):
     from game.rendering.capture import capture
 

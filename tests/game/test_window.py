@@ -69,7 +69,15 @@ def test_move_look_dig_place_close_and_find_it_all_again(play, home):
         window.wait("session.toolbox.tool.aim.value == 1")
 
 
-@pytest.mark.parametrize("how", ["menu", "close button", signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize(
+    "how",
+    [
+        "menu",
+        pytest.param("close button", marks=pytest.mark.slow),
+        pytest.param(signal.SIGINT, marks=pytest.mark.slow),
+        signal.SIGTERM,
+    ],
+)
 def test_dig_and_quit_at_once(play, home, how):
     with play() as window:
         window.ask(
@@ -143,6 +151,7 @@ def test_switching_windows_leaves_no_stuck_key_jump_or_stray_dig(play):
 
 
 @pytest.mark.usefixtures("display")
+@pytest.mark.slow
 def test_a_french_keyboard(home):
     with virtual_display() as french:  # its own: xdotool would keep the layout for later tests
         subprocess.run(["setxkbmap", "-display", french, "fr"], check=True)
@@ -160,6 +169,7 @@ def test_a_french_keyboard(home):
             window.wait(f"'Nothing to undo' in {NOTICES} and context.slot == 1")
 
 
+@pytest.mark.slow
 def test_a_drag_a_paste_undo_and_a_vox_stamp(play, home):
     count = "int((session.state.cells.box((-150, 0, 0), (150, 99, 300)) != 0).sum())"
     with play() as window:
@@ -198,6 +208,7 @@ def test_a_drag_a_paste_undo_and_a_vox_stamp(play, home):
             assert window.ask(count) == expected * built
 
 
+@pytest.mark.slow
 def test_the_palette_settings_keys_places_and_orbit(play, home):
     with play() as window:
         window.keys("e")
@@ -231,6 +242,7 @@ def test_the_palette_settings_keys_places_and_orbit(play, home):
         assert window.ask("not game.pointer.captured and session.toolbox.tool.aim.voxel[0] > 50")
 
 
+@pytest.mark.slow
 def test_switching_renaming_and_deleting_worlds(play, home):
     with play() as window:
         window.ask("import engine.storage.store as store; store.SAVE_DELAY_S = 999; 0")
@@ -295,6 +307,7 @@ def test_a_damaged_chunk_is_told_and_never_overwritten(play, world, home):
         assert sql.execute("SELECT record FROM chunks WHERE level = 0").fetchall() == [(b"\0",)] * 2
 
 
+@pytest.mark.slow
 def test_a_worker_that_keeps_dying_is_told(play):
     with play() as window:
         window.ask("player.character.feet[0] += 500; 0")
@@ -328,6 +341,7 @@ def test_a_bug_saves_first_and_says_where_its_log_is(play, home):
     assert material(home, voxel) == 0
 
 
+@pytest.mark.slow
 def test_a_visitor_cannot_edit_and_loads_no_voxels_on_a_second_visit(display, world, home):
     world.fill(Box((0, 0, 50), (50, 50, 99)), "brick")
     world.close()
