@@ -3,27 +3,23 @@
 import statistics
 import time
 from collections.abc import Collection
-from typing import Any
 
 from engine import World
 from game.bench import route
 from game.bench.figures import Figure
 from game.bench.options import Options
-from game.bench.pilot import piloting
+from game.bench.pilot import Pilot, piloting
 
 
-def _frame_ms(app: Any, drawn: Collection[str], frames: int) -> float:
-    """With only some targets drawn, and then the window, until the card has finished."""
+def _frame_ms(pilot: Pilot, drawn: Collection[str], frames: int) -> float:
+    """With only some targets drawn, and then the window."""
+    app, times = pilot.game.app, []
     for output in app.graphicsEngine.windows:
         output.active = output == app.win or output.name in drawn
-    corner, times = app.win.make_display_region(0, 0.005, 0, 0.01), []
-    corner.active = False
     for _ in range(frames + 1):  # the first may compile a shader
         began = time.perf_counter()
-        app.graphicsEngine.render_frame()
-        corner.get_screenshot()  # reading pixels back waits for the card
+        pilot.draw_and_wait()
         times.append(1000 * (time.perf_counter() - began))
-    app.win.remove_display_region(corner)
     return statistics.median(times[1:])
 
 
@@ -35,8 +31,8 @@ def measure(options: Options) -> list[Figure]:
         app, frames = pilot.game.app, options.count(7)
         targets = sorted(app.graphicsEngine.windows, key=lambda output: output.sort)
         names = dict.fromkeys(target.name for target in targets if target != app.win)
-        _frame_ms(app, names, 1)  # so that each pass has a true picture to read
-        present = _frame_ms(app, (), frames)
-        costs = {name: max(_frame_ms(app, [name], frames) - present, 0) for name in names}
+        _frame_ms(pilot, names, 1)  # so that each pass has a true picture to read
+        present = _frame_ms(pilot, (), frames)
+        costs = {name: max(_frame_ms(pilot, [name], frames) - present, 0) for name in names}
     costs["present, and the interface"] = present
     return [Figure(f"Pass at high: {name}", ms, "ms") for name, ms in costs.items()]

@@ -65,6 +65,13 @@ class Pilot:
     def draw(self) -> None:
         self.game.app.graphicsEngine.render_frame()
 
+    def draw_and_wait(self) -> None:
+        """Reading pixels back waits for the graphics card to finish."""
+        self.draw()
+        corner = self.game.app.win.make_display_region(0, 0.005, 0, 0.01)
+        corner.get_screenshot()
+        self.game.app.win.remove_display_region(corner)
+
     def until(
         self,
         done: Callable[[], bool],

@@ -16,13 +16,11 @@ from game.settings.schema import preset
 
 def _flight_ms(pilot: Pilot, seconds: float) -> list[float]:
     """Each frame's update and drawing, until the card has finished it."""
-    corner, frames_ms = pilot.game.app.win.make_display_region(0, 0.005, 0, 0.01), []
-    corner.active = False
+    frames_ms = []
 
     def draw() -> None:
         began = time.perf_counter()
-        pilot.draw()
-        corner.get_screenshot()  # reading pixels back waits for the card
+        pilot.draw_and_wait()
         updating_s = pilot.frame_ended - pilot.frame_began
         frames_ms.append(1000 * (time.perf_counter() - began + updating_s))
 
