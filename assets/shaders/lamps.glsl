@@ -18,14 +18,15 @@ Lamp lamp_in_row(int row) {
     return Lamp(place, texelFetch(lamp_table, ivec2(1, row), 0), texelFetch(lamp_table, ivec2(2, row), 0), place);
 }
 
-// 1 if a lamp's light gets as far as an offset from it, and 0 if not.
-float reaches(Lamp lamp, vec3 offset) {
+// The share of the way to an offset that a lamp's light gets, inverted: over 1 in its shadow.
+float overshoot(Lamp lamp, vec3 offset) {
     vec3 folded = offset / (abs(offset.x) + abs(offset.y) + abs(offset.z));
     vec2 spot = folded.xz + (step(0.0, folded.xz) * 2.0 - 1.0) * max(-folded.y, 0.0);
     spot = lamp.map.xy + 0.5 + (0.5 + 0.5 * spot) * (lamp.map.z - 1.0);
-    float stopped = textureLod(lamp_atlas, spot / LAMP_ATLAS_SIZE, 0.0).r / LAMP_NEAREST;
-    return float(stopped * length(offset) < 1.0);
+    return textureLod(lamp_atlas, spot / LAMP_ATLAS_SIZE, 0.0).r / LAMP_NEAREST * length(offset);
 }
+
+float reaches(Lamp lamp, vec3 offset) { return float(overshoot(lamp, offset) < 1.0); }
 
 float lamp_shadow(Lamp lamp, vec3 offset, vec3 normal) {
     float texel = length(offset) * 3.6 / lamp.map.z;
@@ -36,14 +37,20 @@ float lamp_shadow(Lamp lamp, vec3 offset, vec3 normal) {
     // The taps lie in the surface's plane, so that it never shades itself. They only darken
     // what is lit, or one that strayed through a wall would bring light back with it.
     if (reaches(lamp, offset) == 0.0) return 0.0;
+    const int TAPS = 10;
+    const float LAMP_WIDTH = 11.0;
     vec3 across = normalize(cross(normal, vec3(0.48, 0.64, 0.6))), along = cross(normal, across);
-    float angle = TAU * dither(gl_FragCoord.xy), lit = 0.0;
-    vec2 tap = vec2(cos(angle), sin(angle)) * (0.8 * texel + 0.025 * length(offset));
-    for (int n = 0; n < 6; n++) {
-        lit += reaches(lamp, offset + across * tap.x + along * tap.y);
-        tap = mat2(-0.68, 0.62, -0.62, -0.68) * tap;
+    float turn = dither(gl_FragCoord.xy), widest = 1.5 * texel + 0.07 * length(offset), hidden = 0.0;
+    vec2 way = vec2(cos(TAU * turn), sin(TAU * turn));
+    for (int n = 0; n < TAPS; n++) {
+        float radius = widest * (float(n) + 0.5) / float(TAPS);
+        way = mat2(-0.7374, 0.6755, -0.6755, -0.7374) * way;
+        // A shadow's edge is the softer, the farther it falls from what casts it.
+        float beyond = overshoot(lamp, offset + (across * way.x + along * way.y) * radius) - 1.0;
+        float penumbra = (LAMP_WIDTH + 6.0 * texel) * beyond;
+        hidden += smoothstep(0.6, 1.2, penumbra / radius);
     }
-    return max(lit - 2.5, 0.0) / 3.5;
+    return 1.0 - smoothstep(0.0, 0.45, hidden / float(TAPS));
 #endif
 }
 

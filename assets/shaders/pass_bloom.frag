@@ -12,7 +12,7 @@ vec3 around(sampler2D picture, float texels) {
         vec3 tap = textureLod(picture, spot + reach * (vec2(n & 1, n >> 1) * 2.0 - 1.0), 0.0).rgb;
 #ifdef BRIGHTEST
         tap = clamp(tap, 0.0, 30.0);
-        tap *= 0.08 + smoothstep(0.9, 2.5, max(max(tap.r, tap.g), tap.b));
+        tap *= 0.08 + 2.4 * smoothstep(1.0, 4.0, max(max(tap.r, tap.g), tap.b));
 #endif
         sum += tap / 4.0;
     }

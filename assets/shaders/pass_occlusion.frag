@@ -6,23 +6,26 @@
 in vec2 spot;
 out vec4 color;
 
-// A spiral of taps, whose radius grows from 4 cm to 2 m. From afar it is wider, and shades the woods.
+// A spiral of taps in the air over a point, whose radius grows from 4 cm to 2 m. Each is hidden if
+// something is drawn just in front of it. From afar the spiral is wider, and shades the woods.
 float openness(vec2 middle, vec3 offset, float depth, float turn) {
-    const int TAPS = 14;
+    const int TAPS = 16;
     vec3 normal = normalize(textureLod(scene_surface, middle, 0.0).xyz - 0.5);
-    vec2 pixels = vec2(textureSize(scene_depth, 0)), way = vec2(cos(TAU * turn), sin(TAU * turn));
+    vec3 across = normalize(cross(normal, vec3(0.48, 0.64, 0.6))), along = cross(normal, across);
+    vec2 way = vec2(cos(TAU * turn), sin(TAU * turn));
     float pixel = depth * lens.w, hidden = 0.0;
-    float least = max(2.0, 2.5 * pixel), most = min(max(100.0, 40.0 * pixel), 0.3 * pixels.y * pixel);
+    float least = max(2.0, 2.5 * pixel), most = min(max(100.0, 40.0 * pixel), 0.5 * depth);
+    offset += normal * (0.3 + 1.2 * pixel);
     for (int n = 0; n < TAPS; n++) {
         float radius = least * pow(max(most / least, 1.0), (float(n) + fract(turn * 4.0 + 0.37)) / float(TAPS));
+        float rise = 0.35 + 0.6 * fract(turn * 7.0 + float(n) * 0.7549);
         way = mat2(-0.7374, 0.6755, -0.6755, -0.7374) * way;
-        vec2 tap = (floor(middle * pixels + way * radius / pixel) + 0.5) / pixels;
-        vec3 to = ray_through(tap) * depth_at(tap) - offset;
-        float apart = length(to), rise = (dot(to, normal) - 0.45 - 0.7 * pixel) / (apart + 0.01);
-        bool in_picture = all(lessThan(abs(tap - 0.5), vec2(0.5)));
-        hidden += max(rise - 0.08, 0.0) * (1.0 - smoothstep(1.8, 4.5, apart / radius)) * float(in_picture);
+        vec3 tap = project(offset + radius * ((across * way.x + along * way.y) * sqrt(1.0 - rise * rise) + normal * rise));
+        float behind = (tap.z - depth_at(tap.xy)) / radius;
+        bool in_picture = all(lessThan(abs(tap.xy - 0.5), vec2(0.5)));
+        hidden += smoothstep(0.0, 0.1, behind) * (1.0 - smoothstep(1.5, 3.0, behind)) * float(in_picture);
     }
-    return pow(max(1.0 - 1.9 * hidden / float(TAPS), 0.0), 1.6);
+    return pow(1.0 - hidden / float(TAPS), 2.3);
 }
 
 // In metres. The steps are shortest near the eye.

@@ -6,14 +6,18 @@ uniform sampler2D source, bloom;
 in vec2 spot;
 out vec4 color;
 
-// Up to KNEE it changes nothing, so a color in daylight is shown as it was chosen. Above that it
-// keeps the hue, and only the brightest lights fade to white.
-vec3 tone_curve(vec3 light) {
+// Up to KNEE it changes nothing, so a color in daylight is shown as it was chosen.
+vec3 shoulder(vec3 light) {
     const float KNEE = 0.68;
-    float peak = max(max(light.r, light.g), light.b), over = max(peak - KNEE, 0.0) / (1.0 - KNEE);
-    float shown = min(peak, KNEE) + (1.0 - KNEE) * over / (1.0 + over);
-    float whiteness = max(peak - 1.3, 0.0) / (peak + 6.0);
-    return mix(light / max(peak, 1e-6), vec3(1.0), whiteness) * shown;
+    vec3 over = max(light - KNEE, 0.0) / (1.0 - KNEE);
+    return min(light, KNEE) + (1.0 - KNEE) * over / (1.0 + over);
+}
+
+// What is a little too bright keeps its hue. What is far too bright fills one channel after
+// another, as on film, so that a flame or the sun goes through yellow to white and not through pink.
+vec3 tone_curve(vec3 light) {
+    float peak = max(max(light.r, light.g), max(light.b, 1e-6));
+    return mix(light / peak * shoulder(vec3(peak)), shoulder(light + 0.02 * peak), 0.85 * smoothstep(0.9, 3.5, peak));
 }
 
 void main() {

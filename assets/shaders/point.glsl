@@ -6,13 +6,14 @@ struct Point {
     float sea_depth;    // on the sea bed, in voxels; else 0 or less
     float guessed_sky;  // from its depth below the ground
     float cell;         // the width that it is drawn at, in voxels
+    float sunlit;       // 0 if something too small for the shadow maps hides the sun
     uint finish;
     bool natural;
 };
 
 // For what is not terrain.
 Point point_of(vec3 place, vec3 normal, vec3 color, uint finish) {
-    return Point(place, normal, color, 1.0, 0.0, 1.0, 1.0, finish, false);
+    return Point(place, normal, color, 1.0, 0.0, 1.0, 1.0, 1.0, finish, false);
 }
 
 // A pixel is its texel * tint + added. What is translucent gains this much opacity.
@@ -25,7 +26,9 @@ struct Shade {
 float highlight(Point point, vec3 halfway) {
     float sharpness = point.finish == METAL ? 70.0 : point.finish == MATTE || point.finish == FOLIAGE ? 24.0 : 900.0;
     float strength = point.finish == METAL ? 5.0 : sharpness > 100.0 ? 9.0 : point.natural ? 0.015 : 0.07;
-    return strength * pow(max(dot(point.normal, halfway), 0.0), sharpness);
+    float aligned = max(dot(point.normal, halfway), 0.0);
+    // Ripples too small to draw spread the sun's path over water.
+    return strength * pow(aligned, sharpness) + (point.finish == WATER ? 0.7 * pow(aligned, 70.0) : 0.0);
 }
 
 // At `low` there is no tone curve. This turns light into a factor for a color, with a shoulder

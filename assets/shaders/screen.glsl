@@ -1,6 +1,6 @@
 // The picture of all that is opaque, and the way between its pixels and the scene.
 
-uniform sampler2D scene_color;    // a: the share of its light that ambient occlusion can take
+uniform sampler2D scene_color;
 uniform sampler2D scene_surface;  // rgb: the normal; a: PLAIN, SEA_BED or MIRROR
 uniform sampler2D scene_depth;
 uniform vec4 view_right, view_up;  // xyz: from the picture's middle to its edge at a depth of 1; w: the jitter

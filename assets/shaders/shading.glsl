@@ -22,7 +22,7 @@ float sunlit_share(Point point, float sky) {
     return smoothstep(0.78, 1.0, sky);
 #else
     float lift = point.natural ? point.cell * 1.8 : 0.3;  // a smooth hill's steps must not shade it
-    float lit = sun_shadow(point.place + point.normal * lift, point.normal) * cloud_shadow(point.place, clouds);
+    float lit = point.sunlit * sun_shadow(point.place + point.normal * lift, point.normal) * cloud_shadow(point.place, clouds);
     return lit * mix(smoothstep(0.78, 1.0, sky), smoothstep(0.02, 0.12, sky), effects.w);
 #endif
 }
@@ -34,7 +34,7 @@ vec3 ambient_at(Point point, vec3 sky, float range) {
     // Walls that face different ways differ a little even in the shade, so that corners show.
     float upward = 0.8 + dot(point.normal, vec3(0.05, 0.22, -0.08)) - 0.05 * abs(point.normal.x);
     // Indoors, much of the light has come off sunlit things, and is warmer.
-    vec3 bounce = sun_light.rgb * max(sun.y, 0.0) * (0.1 * (1.0 - point.normal.y) + vec3(0.8, 0.62, 0.42) * (1.0 - sky.x));
+    vec3 bounce = sun_light.rgb * max(sun.y, 0.0) * (0.1 * (1.0 - point.normal.y) + vec3(1.5, 1.15, 0.72) * (1.0 - sky.x));
     bounce += glow.rgb * glow.rgb * glow.w * glow.w * max(0.07 + 0.17 * dot(point.normal, sun.xyz), 0.0) * sun.w;
     float leaning = max(1.0 + dot(sky.yz, point.normal.xz) * (1.25 - sky.x), 0.35);
     vec3 light = (sky_light.rgb * upward + bounce) * sky.x * sky.x * leaning;
@@ -86,7 +86,10 @@ vec3 surroundings(vec3 direction, Lighting light) {
 
 // Patches tens of metres wide, so that a hillside is not one flat color from afar.
 vec3 weathering(Point point) {
-    vec2 patches = texture(noise, (point.place.xz + point.place.y * 0.5) / 16384.0).rg - 0.5;
+    vec2 patches = textureLod(noise, (point.place.xz + point.place.y * 0.5) / 16384.0, 0.0).rg - 0.5;
+#ifndef VERTEX_LIT  // and others a few paces wide
+    patches += 0.9 * (textureLod(noise, (point.place.zx + point.place.y * 0.5) / 2048.0, 0.0).gr - 0.5) / (1.0 + point.cell / 16.0);
+#endif
     vec3 drying = point.finish == FOLIAGE ? vec3(0.62, 0.16, -0.1) : vec3(0.08, 0.02, -0.06);
     return 1.0 + (patches.x * 0.36 + patches.y * drying) * float(point.natural);
 }

@@ -12,16 +12,18 @@ vec4 spot_in(int map, vec3 place) {
     return vec4(spot, spot.z < 1.0 ? inside : 0.0);
 }
 
+// The taps turn from pixel to pixel and from frame to frame, so anti-aliasing makes them many.
 float filtered(sampler2DShadow map, vec3 spot, float texels) {
-    vec3 a = vec3(0.7, 0.3, 0.0) * texels / SHADOW_SIZE, b = vec3(-a.y, a.x, 0.0);
+    float turn = TAU * dither(gl_FragCoord.xy);
+    vec3 a = vec3(cos(turn), sin(turn), 0.0) * texels / SHADOW_SIZE, b = 0.55 * vec3(-a.y, a.x, 0.0);
     return (textureLod(map, spot + a, 0.0) + textureLod(map, spot - a, 0.0)
         + textureLod(map, spot + b, 0.0) + textureLod(map, spot - b, 0.0)) / 4.0;
 }
 
 // Takes as much of what is `left` to decide as a map covers.
 void consult(sampler2DShadow map, int n, vec3 place, vec3 normal, inout float lit, inout float left) {
-    vec4 spot = spot_in(n, place + normal * shadow_texel[n] * 1.8);
-    if (left * spot.w > 0.0) lit += left * spot.w * filtered(map, spot.xyz, 1.0);
+    vec4 spot = spot_in(n, place + normal * shadow_texel[n] * 2.1);
+    if (left * spot.w > 0.0) lit += left * spot.w * filtered(map, spot.xyz, 1.5);
     left *= 1.0 - spot.w;
 }
 

@@ -16,10 +16,22 @@ bool is_faded_away() {
 }
 #endif
 
-#ifdef VERTEX_LIT
-#include "terrain_vertex_lit.glsl"
+float highlighting() {
+#ifdef HIGHLIGHTED
+    float inside = float(all(lessThan(abs(in_highlight - 0.5), vec3(0.5))));
+    return inside * textureLod(highlighted, in_highlight.zyx, 0.0).r * highlight_color.a;
 #else
-#include "terrain_pixel_lit.glsl"
+    return 0.0;
+#endif
+}
+
+#if defined(VERTEX_LIT)
+#include "terrain_vertex_lit.glsl"
+#elif defined(TRANSLUCENT)
+#include "terrain_translucent.glsl"
+#else
+#define DEFERRED
+#include "terrain_deferred.glsl"
 #endif
 
 void main() {
@@ -34,13 +46,11 @@ void main() {
 #ifdef FADING
     if (is_faded_away()) discard;
 #endif
-    vec4 color = lit_pixel(texel);
-#ifdef HIGHLIGHTED
-    float inside = float(all(lessThan(abs(in_highlight - 0.5), vec3(0.5))));
-    inside *= textureLod(highlighted, in_highlight.zyx, 0.0).r * highlight_color.a;
-    color = mix(color, vec4(to_target(highlight_color.rgb), 1.0), inside);
+    vec4 color = pixel_of(texel);
+#if defined(HIGHLIGHTED) && !defined(DEFERRED)
+    color = mix(color, vec4(to_target(highlight_color.rgb), 1.0), highlighting());
 #endif
-#if VIEW == HOLES
+#if VIEW == HOLES && !defined(DEFERRED)
     color = vec4(color.r, max(color.g, 0.1), color.b, 1.0);  // never magenta
 #endif
     p3d_FragData[0] = color;

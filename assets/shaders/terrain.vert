@@ -5,6 +5,8 @@
 #include "terrain_varyings.glsl"
 #ifdef VERTEX_LIT
 #include "shading.glsl"
+#else
+#include "g_buffer.glsl"
 #endif
 
 uniform mat4 p3d_ModelMatrix;
@@ -32,11 +34,13 @@ Point point_at(vec3 position, float range, float cell) {
     float blend = !rounded ? 0.0 : ground ? mix(0.68, 1.0, far) : point.finish == FOLIAGE ? mix(0.6, 0.8, far) : mix(0.86, 1.0, far);
     point.normal = normalize(mix(face_normal(), smooth_normal(), blend));
     point.open = 1.0 - occlusion() * (!rounded ? 0.45 : mix(ground ? 0.3 : 0.16, 0.0, far));
+    if (face() == SPRITE) point.open = 0.76 + 0.26 * float(surface.w) / 255.0;  // its roots are in the shade
     point.natural = rounded || face() == SPRITE;
     // The shallowest sea is one cell deep, however large the cell. It must not look deeper for that.
-    point.sea_depth = (levels.x - position.y - max(cell - 64.0, 0.0)) * air.w * float(ground);
+    point.sea_depth = ground && air.w > 0.0 ? levels.x - position.y - max(cell - 64.0, 0.0) : -100.0;
     point.guessed_sky = depth_class() < SHELTERED ? 1.0 : depth_class() == SHELTERED ? 0.9 : 0.15;
     point.cell = cell;
+    point.sunlit = 1.0;
     return point;
 }
 
@@ -126,7 +130,12 @@ void main() {
     place = vec4(point.place, point.sea_depth);
     normal = vec4(point.normal, point.open);
     paint = vec4(point.color, point.guessed_sky);
-    traits = vec4(point.finish, point.natural, cell, face() >> 1u);
+#if defined(PIECE) || defined(CUTOUT)
+    const uint axis = NO_AXIS;
+#else
+    uint axis = face() >> 1u;
+#endif
+    traits = vec4(point.finish, point.natural, round(log2(cell)), axis);
 #endif
 #ifdef HIGHLIGHTED
     in_highlight = (position - face_normal() * 0.25 - highlight_corner.xyz) * highlight_scale.xyz;

@@ -28,7 +28,7 @@ VARYING vec4 texel_place;
 VARYING vec4 place;
 VARYING vec4 normal;
 flat VARYING vec4 paint;
-flat VARYING vec4 traits;  // its finish; 1 if it is natural; its cell's width; the axis that it faces
+flat VARYING vec4 traits;  // its finish; 1 if it is natural; its tile's level; the axis that it faces
 #endif
 #ifdef LAMPLIT  // by each pixel, since one quad may be a whole wall
 VARYING vec4 place;        // w: its cell's width

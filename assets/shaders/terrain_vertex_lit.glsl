@@ -20,7 +20,7 @@ vec3 with_lamps(vec3 lit) {
 #endif
 }
 
-vec4 lit_pixel(vec4 texel) {
+vec4 pixel_of(vec4 texel) {
 #ifdef FAR
     vec4 color = vec4(with_lamps(far_color.rgb), far_color.a);
 #else

@@ -13,7 +13,8 @@ vec2 pixel_spot() { return gl_FragCoord.xy / vec2(textureSize(scene_depth, 0)); 
 
 vec3 rippled(vec3 place, vec3 normal) {
     vec2 drift = vec2(eye.w, -eye.w) / 180.0;
-    vec2 slope = 0.5 * (texture(noise, place.xz / 256.0 + 2.5 * drift).ab - 0.5);
+    vec2 slope = 0.9 * (texture(noise, place.xz / 256.0 + 2.5 * drift).ab - 0.5);
+    slope += 0.8 * (texture(noise, place.zx / vec2(128.0, 64.0) - 6.0 * drift).ba - 0.5);
     slope += texture(noise, place.xz / 1024.0 + drift).ba + texture(noise, place.zx / 4096.0 - drift * 0.5).ba - 1.0;
     bool open_sea = abs(place.y - levels.x) < 2.0 && air.w > 0.0;
     return normalize(normal + vec3(slope.x, 0.0, slope.y) * (open_sea ? 0.1 : 0.04));
@@ -51,7 +52,9 @@ vec4 see_through(Point point, Lighting light, Medium medium, vec4 coat) {
     float mirror = head_on + (0.9 - head_on) * pow(grazing, 4.5);
     vec3 passed = medium.passed * (1.0 - mirror) * (1.0 - coat.a);
     vec3 added = mix(medium.scattered, reflection, mirror) + light.gloss * lens.x * (0.25 + mirror);
-    added = mix(added, coat.rgb * coat.rgb * (light.ambient + light.direct) * lens.x, coat.a);
+    // Foam stands up into a low sun.
+    vec3 on_coat = light.ambient + light.direct / (point.finish == WATER ? clamp(2.0 * sun.y, 0.2, 1.0) : 1.0);
+    added = mix(added, coat.rgb * coat.rgb * on_coat * lens.x, coat.a);
 #if VIEW != HOLES
     vec4 haze = lit_haze(offset, light.sky);  // what is behind has its own
     added = mix(added, as_result(haze.rgb) * (1.0 - passed), haze.a);

@@ -1,6 +1,6 @@
 """The linear pipeline: from `medium` up, the passes between the scene and the window.
 
-    opaque ─► occlusion ─► compose, and all that blends ─► focus ─► antialias ─► bloom ─► present
+    opaque ─► occlusion ─► light ─► all that blends ─► focus ─► antialias ─► bloom ─► present
 
 Each is one target and one shader. Those that no effect needs are left out.
 """
@@ -25,6 +25,7 @@ from game.rendering.shaders import load_shader
 from game.rendering.targets import Layout, Target
 
 _FIRST_SORT = -50
+_AUXILIARY = GraphicsOutput.RTP_aux_rgba_0, GraphicsOutput.RTP_aux_rgba_1
 _BLOOM_SHRINKS = (4, 8, 16, 32, 64)
 
 
@@ -74,13 +75,19 @@ class Pipeline:
             node.remove_node()
 
     def _build(self, still: bool) -> None:
-        opaque = self._scene_pass("opaque", Layout(16, 24, surface=True), SEES_OPAQUE)
+        opaque = self._scene_pass("opaque", Layout(16, 24, g_buffer=True), SEES_OPAQUE)
         depth = opaque.add_texture(GraphicsOutput.RTP_depth, SamplerState.FT_nearest)
-        scene = {"scene_color": opaque.color, "scene_surface": opaque.surface, "scene_depth": depth}
+        surface, traits = (
+            opaque.add_texture(plane, SamplerState.FT_nearest) for plane in _AUXILIARY
+        )
+        scene = {"scene_color": opaque.color, "scene_surface": surface, "scene_depth": depth}
         occlusion = opaque.color  # an input must be given even where it is not read
         if self._variant("pass_occlusion").switches:
             occlusion = self._pass(self._variant("pass_occlusion"), 2, **scene)
-        picture = self._blended_pass(occlusion=occlusion, **scene)
+        scene["scene_color"] = self._pass(
+            self._variant("pass_light"), occlusion=occlusion, scene_traits=traits, **scene
+        )
+        picture = self._blended_pass(**scene)
         if "focus" in self._effects:
             picture = self._pass(self._variant("pass_focus"), source=picture, **scene)
         if "anti_aliasing" in self._effects:

@@ -48,7 +48,8 @@ _CONSTANTS = {
 # The passes over the whole picture, each with the effects that can be compiled into it.
 SCREEN_PASSES = {
     "pass_occlusion": ("ambient_occlusion", "light_shafts"),
-    "pass_compose": ("ambient_occlusion", "light_shafts", "reflections"),
+    "pass_light": ("ambient_occlusion", "light_shafts"),
+    "pass_compose": ("reflections",),
     "pass_focus": (),
     "pass_antialias": (),
     "pass_copy": (),
@@ -131,7 +132,7 @@ def fire_variant(particle: Switches, low_quality: bool) -> Variant:
 
 def pass_variant(name: str, effects: Collection[str], view: str) -> Variant:
     switches = tuple(effect.upper() for effect in SCREEN_PASSES[name] if effect in effects)
-    return Variant(name, switches, view if name == "pass_present" else "normal")
+    return Variant(name, switches, view if name in ("pass_light", "pass_present") else "normal")
 
 
 @cache
@@ -143,6 +144,7 @@ def all_variants() -> frozenset[Variant]:
         pass_variant(name, list(itertools.compress(effects, chosen)), view)
         for name, effects in SCREEN_PASSES.items()
         for view, chosen in product(VIEWS, product(either, repeat=len(effects)))
+        if view == "normal" or not any(chosen)  # the other views have no effects
     )
     return frozenset(
         (

@@ -3,9 +3,9 @@
 from typing import Any, NamedTuple
 
 from panda3d.core import (
+    BoundingBox,
     Camera,
     ColorWriteAttrib,
-    CullFaceAttrib,
     GraphicsOutput,
     LMatrix4f,
     LVector3f,
@@ -57,7 +57,10 @@ class Shadows:
         for metres, shadow_map in zip(reach_m, self._maps, strict=True):
             lens, reach = shadow_map.camera.node().get_lens(), metres * VOXELS_PER_M
             lens.set_film_size(2 * reach, 2 * reach)
-            lens.set_near_far(-2 * reach - _TOWARD_SUN_M * VOXELS_PER_M, 2 * reach)
+            lens.set_near_far(near := -2 * reach - _TOWARD_SUN_M * VOXELS_PER_M, 2 * reach)
+            # Panda3D takes a wide lens's matrix for a singular one, and would cull everything.
+            bounds = BoundingBox((-reach, -reach, near), (reach, reach, 2 * reach))
+            shadow_map.camera.node().cull_bounds = bounds
             self._texels.append(2 * reach / SHADOW_SIZE)
             self._projections.append(lens.get_projection_mat() * _TO_TEXTURE)
         self._uniforms.set("shadow_texel", *self._texels)
@@ -107,7 +110,6 @@ class Shadows:
         node.camera_mask = SEES_CASTERS
         node.initial_state = RenderState.make(
             ShaderAttrib.make(load_shader("shadow"), 100),
-            CullFaceAttrib.make(CullFaceAttrib.M_cull_none),
             ColorWriteAttrib.make(ColorWriteAttrib.C_off),
         )
         camera = self._root.attach_new_node(node)

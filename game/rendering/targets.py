@@ -21,7 +21,7 @@ class RefusedTarget(Exception):
 class Layout(NamedTuple):
     color_bits: int = 16  # of each of four channels. 16 are floating point, and 0 is no color
     depth_bits: int = 0
-    surface: bool = False  # a second color, of four bytes
+    g_buffer: bool = False  # two more colors, of four bytes each
 
 
 class Target:
@@ -33,7 +33,7 @@ class Target:
         wanted, self._app = FrameBufferProperties(), app
         wanted.set_rgba_bits(*[layout.color_bits] * 4)
         wanted.rgb_color, wanted.float_color = layout.color_bits > 0, layout.color_bits == 16
-        wanted.depth_bits, wanted.aux_rgba = layout.depth_bits, layout.surface
+        wanted.depth_bits, wanted.aux_rgba = layout.depth_bits, 2 * layout.g_buffer
         flags, gsg = GraphicsPipe.BF_refuse_window, app.win.get_gsg()
         self.buffer = app.graphicsEngine.make_output(
             app.pipe, name, sort, wanted, WindowProperties(size=size), flags, gsg, app.win
@@ -46,8 +46,6 @@ class Target:
         self._textures: list[Any] = []
         if layout.color_bits:
             self.color = self.add_texture(GraphicsOutput.RTP_color, SamplerState.FT_linear)
-        if layout.surface:
-            self.surface = self.add_texture(GraphicsOutput.RTP_aux_rgba_0, SamplerState.FT_nearest)
 
     def add_texture(self, plane: int, sampling: int) -> Any:
         self._textures.append(texture := new_texture(smooth=False))
