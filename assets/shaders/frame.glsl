@@ -17,6 +17,14 @@ uniform vec4 levels;      // the heights in the scene of x: the sea; y: the wate
 uniform vec4 eye_light;   // rgb: lamplight that has bounced around the eye's room; w: the root of its sky light
 uniform vec4 effects;     // each 0 or 1. x: wind; y: voxel edges; z: cloud shadows; w: sun shadows
 
+// OUTDOORS promises an eye under the open sky, in air, and no light but the sky's and the sun's.
+// Software OpenGL runs both sides of every branch, so what cannot happen is better left out.
+#ifdef OUTDOORS
+#define UNDER_WATER false
+#else
+#define UNDER_WATER (air.z > 0.5)
+#endif
+
 // A color as the frame's target holds it.
 vec3 to_target(vec3 color) { return mix(color, color * color, lens.y); }
 
@@ -56,7 +64,7 @@ vec3 murk() { return deep_water() * vec3(1.9, 1.6, 1.4) * max(eye_light.w, 0.12)
 // The color that distance adds to a point, and how much of it.
 vec4 haze_at(vec3 offset) {
     float range = length(offset);
-    if (air.z > 0.5) {
+    if (UNDER_WATER) {
         float submerged = offset.y > levels.y - eye.y ? (levels.y - eye.y) / offset.y : 1.0;
         return vec4(murk(), 1.0 - 0.9 * exp2(-range * submerged * VOXEL_M * (0.22 + 0.12 * lens.y)));
     }

@@ -44,7 +44,7 @@ vec3 shafts(float sunlit_m) {
     float toward = dot(normalize(ray_through(spot)), sun.xyz);
     float forwards = 0.06 + 0.16 / pow(1.14 - toward, 1.15);
     float density = 0.0005 + 0.006 * sky_light.w * sky_light.w + 0.04 * max(1.0 - 1.3 * eye_light.w, 0.0);
-    vec3 tint = air.z > 0.5 ? vec3(0.1, 0.5, 0.6) : vec3(1.0);
+    vec3 tint = UNDER_WATER ? vec3(0.1, 0.5, 0.6) : vec3(1.0);
     return sun_light.rgb * tint * forwards * 0.3 * (1.0 - exp(-sunlit_m * density / 0.3)) * lens.x;
 }
 

@@ -38,7 +38,7 @@ vec3 ambient_at(Point point, vec3 sky, float range) {
     bounce += glow.rgb * glow.rgb * glow.w * glow.w * max(0.07 + 0.17 * dot(point.normal, sun.xyz), 0.0) * sun.w;
     float leaning = max(1.0 + dot(sky.yz, point.normal.xz) * (1.25 - sky.x), 0.35);
     vec3 light = (sky_light.rgb * upward + bounce) * sky.x * sky.x * leaning;
-#ifndef FAR
+#if !defined(FAR) && !defined(OUTDOORS)
     light += eye_light.rgb * upward * (1.0 - smoothstep(0.45, 0.9, sky.x)) / (1.0 + range * range / 90000.0);
 #endif
     return light + 0.0035 * upward;
@@ -47,6 +47,7 @@ vec3 ambient_at(Point point, vec3 sky, float range) {
 Lighting light_at(Point point, vec3 ray, float range) {
     vec3 sky = skylight_at(point);
     Lighting light = Lighting(ambient_at(point, sky, range), vec3(0.0), vec3(0.0), sky.x);
+#ifndef OUTDOORS
 #ifndef FAR
     shine_moving_lights(point, light.direct, light.gloss);
 #endif
@@ -58,6 +59,7 @@ Lighting light_at(Point point, vec3 ray, float range) {
     float beam = 0.2 + smoothstep(0.72, 0.95, dot(ray, gaze.xyz));
     float slant = 0.35 + 0.65 * abs(dot(ray, point.normal));
     light.direct += vec3(1.0, 0.94, 0.82) * gaze.w * beam * slant / (1.0 + range * range / 50000.0);
+#endif
 
     vec3 sunlight = sun_light.rgb * sunlit_share(point, sky.x);
     float sunward = dot(point.normal, sun.xyz);
@@ -79,16 +81,24 @@ Lighting light_at(Point point, vec3 ray, float range) {
 
 // The light that a mirror would show, as far as that can be told without looking at the scene.
 vec3 surroundings(vec3 direction, Lighting light) {
-    vec3 sky = sky_color(direction), ground = vec3(0.13, 0.15, 0.08) * (sky_light.rgb + sun_light.rgb * sun.y);
+#ifdef VERTEX_LIT
+    vec3 sky = mix(horizon.rgb, zenith.rgb, sqrt(max(direction.y, 0.0)));
+#else
+    vec3 sky = sky_color(direction);
+#endif
+    vec3 ground = vec3(0.13, 0.15, 0.08) * (sky_light.rgb + sun_light.rgb * sun.y);
     vec3 outdoors = mix(ground, sky * sky, smoothstep(-0.12, 0.02, direction.y));
     return mix(light.ambient * 0.6, outdoors, smoothstep(0.5, 1.0, light.sky));
 }
 
 // Patches tens of metres wide, so that a hillside is not one flat color from afar.
 vec3 weathering(Point point) {
-    vec2 patches = textureLod(noise, (point.place.xz + point.place.y * 0.5) / 16384.0, 0.0).rg - 0.5;
-#ifndef VERTEX_LIT  // and others a few paces wide
-    patches += 0.9 * (textureLod(noise, (point.place.zx + point.place.y * 0.5) / 2048.0, 0.0).gr - 0.5) / (1.0 + point.cell / 16.0);
+    vec2 place = point.place.xz + point.place.y * 0.5;
+#ifdef VERTEX_LIT
+    vec2 patches = texelFetch(noise, ivec2(floor(place / 64.0)) & 255, 0).rg - 0.5;
+#else  // and others a few paces wide
+    vec2 patches = textureLod(noise, place / 16384.0, 0.0).rg - 0.5;
+    patches += 0.9 * (textureLod(noise, place.yx / 2048.0, 0.0).gr - 0.5) / (1.0 + point.cell / 16.0);
 #endif
     vec3 drying = point.finish == FOLIAGE ? vec3(0.62, 0.16, -0.1) : vec3(0.08, 0.02, -0.06);
     return 1.0 + (patches.x * 0.36 + patches.y * drying) * float(point.natural);
@@ -117,10 +127,12 @@ vec3 as_result(vec3 color) { return color * color * lens.x; }
 Shade shade_with(Point point, Lighting light, out vec3 shown) {
     vec3 offset = point.place - eye.xyz, ray = normalize(offset);
     vec3 total = (light.ambient * point.open + light.direct) * point.open, gloss = light.gloss;
+#ifndef FAR
     if (point.finish == METAL) {
         total = 0.3 * total + 1.7 * surroundings(reflect(ray, point.normal), light) * point.open + gloss;
         gloss = vec3(0.0);
     }
+#endif
     vec3 color = point.color * weathering(point);
 #ifdef VERTEX_LIT
     Shade shade = Shade(color * (point.finish == GLOWING ? vec3(1.05) : toned(total * lens.x)), vec3(0.0), 0.0);
@@ -135,7 +147,7 @@ Shade shade_with(Point point, Lighting light, out vec3 shown) {
 #ifndef VERTEX_LIT
     shown *= shown;
 #endif
-    cover(shade, as_result(air.z > 0.5 ? murk() : deep_water()), 1.0 - shown);
+    cover(shade, as_result(UNDER_WATER ? murk() : deep_water()), 1.0 - shown);
 #if defined(TRANSLUCENT) && defined(VERTEX_LIT)
     vec3 normal = faceforward(point.normal, ray, point.normal), mirrored = reflect(ray, normal);
     float grazing = 1.0 - abs(dot(ray, normal));

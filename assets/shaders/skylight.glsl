@@ -33,22 +33,25 @@ vec3 carried_into(int box, vec3 light, Point point, float cells_back) {
 }
 
 vec3 skylight_at(Point point) {
-#ifdef FAR
-    if (eye_light.w > 0.5) return vec3(point.guessed_sky, 0.0, 0.0);
-#endif
-    const float BLENDING = 1.3;  // the next box takes over as a line of sight's room falls from this to 1
     vec3 sight = point.place - eye.xyz, light = vec3(eye_light.w, 0.0, 0.0);
     int box = int(first_sky_box.x);
-#ifdef VERTEX_LIT
-    // From under the open sky, only the boxes that hold the point matter.
-    while (eye_light.w > 0.9 && box < SKY_BOXES && room_in(box, sight) < 1.0) box++;
+#if defined(OUTDOORS) && defined(FAR)
+    light.x = 1.0;
+#elif defined(OUTDOORS)
+    // From under the open sky, only the smallest box that holds the point matters.
+    vec3 room = vec3(room_in(0, sight), room_in(1, sight), room_in(2, sight));
+    box = max(box, int(dot(step(room, vec3(1.1)), vec3(1.0))));
+    if (box < SKY_BOXES) light = carried_into(box, light, point, 1.5);
 #else
+    const float BLENDING = 1.3;  // the next box takes over as a line of sight's room falls from this to 1
+#ifndef VERTEX_LIT
     if (box < SKY_BOXES && room_in(box, sight) > 0.8) light = carried_into(box, light, point, 7.0);
 #endif
     for (float share = 1.0; box < SKY_BOXES && share > 0.0; box++) {
         light = mix(light, carried_into(box, light, point, 1.5), share);
         share = clamp((BLENDING - room_in(box, sight)) / (BLENDING - 1.0), 0.0, 1.0);
     }
+#endif
     // Large cells miss a cave, but its walls know how deep they are.
     light.x = min(light.x, point.guessed_sky + max(2.0 - length(sight) / 500.0, 0.0));
     return light;

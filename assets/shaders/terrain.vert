@@ -55,7 +55,7 @@ vec3 sway(vec3 position) {
 bool is_left_out(vec3 facing, vec3 position) {
     bool from_inside = face() < SLOPE && dot(facing, position - eye.xyz) > 0.0;
     if (finish() != WATER) return from_inside || is_skirt();  // a pane tints once, at its front
-    if (air.z > 0.5) return from_inside;  // waterline.frag draws the surface from below
+    if (UNDER_WATER) return from_inside;  // waterline.frag draws the surface from below
     // Under the sea, the sides and the roof of a hole that is about to fill would look like walls.
     return air.w > 0.0 && p3d_ModelMatrix[3].y < levels.x - 0.5 && eye.y > levels.x && facing.y < 0.5 && !is_skirt();
 }

@@ -13,9 +13,9 @@ void main() {
     float under = levels.y + lapping - (eye.y + ray.y * NEAR);  // where this ray leaves the lens
     if (under < -0.1) discard;
     vec3 deep = murk();
-    color = vec4(deep, air.z > 0.5 ? 0.0 : 0.3);
+    color = vec4(deep, UNDER_WATER ? 0.0 : 0.3);
     float depth = NEAR;
-    if (ray.y > 0.0 && air.z > 0.5) {
+    if (ray.y > 0.0 && UNDER_WATER) {
         depth = max((levels.y - eye.y) / ray.y, NEAR);
         // Just under the surface the ripples would be too large to see, so they are put farther off.
         vec2 place = eye.xz + ray.xz * max(levels.y - eye.y, 14.0) / ray.y, drift = vec2(eye.w, -eye.w) / 120.0;

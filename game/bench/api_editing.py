@@ -34,5 +34,5 @@ def measure(options: Options) -> list[Figure]:
     for key, (name, unit, at_most) in _ROWS.items():
         figures.append(figure := Figure(name, ours[key], unit))
         for theirs in others:
-            figures += compared(figure, theirs[key], at_most)
+            figures += compared(figure, theirs[key], at_most=at_most)
     return figures

@@ -43,12 +43,12 @@ def ratio(above: float | None, below: float | None) -> float | None:
     return above / below if above is not None and below else None
 
 
-def compared(ours: Figure, theirs: float | None, at_most: float) -> list[Figure]:
+def compared(ours: Figure, theirs: float | None, **target: float) -> list[Figure]:
     """The rows that follow a figure when another checkout has measured it too."""
     over = ratio(ours.value, theirs)
     return [
         Figure(f"{ours.name}, in the other checkout", theirs, ours.unit),
-        Figure(f"{ours.name}, over the other checkout", over, "x", at_most=at_most),
+        Figure(f"{ours.name}, over the other checkout", over, "x", **target),
     ]
 
 

@@ -12,7 +12,8 @@ from engine.core.coords import int3
 from engine.state.world_state import WorldState
 from engine.terrain.registry import GENERATORS, make_generator, new_terrain
 from game.bench import route
-from game.bench.figures import Figure, ratio
+from game.bench.checkout import Checkout
+from game.bench.figures import Figure, compared, ratio
 from game.bench.forest import find_forest
 from game.bench.options import Options
 from game.bench.overlay import Runner, counting, race, suspended, write_settings
@@ -65,6 +66,19 @@ def _ours(name: str, terrain: str, pose: Pose, options: Options) -> Iterator[Run
 
 
 @contextmanager
+def _theirs(checkout: Checkout, options: Options) -> Iterator[Runner]:
+    """Its own `play` makes the world, and starts at the spawn."""
+    with counting(folder := options.scratch / "their low") as environment:
+        write_settings(folder, options)
+        flags = ["--quality", "low"]
+        with (
+            playing(folder / "world", environment, flags, options.window, checkout) as (pid, _),
+            suspended(pid, folder, _OUR_FILLING_S * options.scale) as runner,
+        ):
+            yield runner
+
+
+@contextmanager
 def _luanti(program: str, options: Options) -> Iterator[Runner]:
     with counting(folder := options.scratch / "luanti") as environment:
         (folder / "settings").write_text(_LUANTI_SETTINGS)
@@ -98,14 +112,17 @@ def measure(options: Options) -> list[Figure]:
         programs["forest"] = _ours("forest", "valleys", in_forest, options)
     if program := _find_luanti():
         programs["luanti"] = _luanti(program, options)
-    spawn, woods, forest, luantis = map(
-        race(programs, 5, options).get, ("spawn", "woods", "forest", "luanti")
-    )
+    if options.against:
+        programs["theirs"] = _theirs(options.against, options)
+    rates = race(programs, 5, options)
+    spawn, woods, forest, luantis = map(rates.get, ("spawn", "woods", "forest", "luanti"))
     figures = [
         Figure("Frame rate at low on software OpenGL", spawn, "fps"),
         Figure("Frame rate facing the woods", woods, "fps"),
         Figure("Frame rate in a forest of valleys", forest, "fps"),
     ]
+    if options.against:
+        figures += compared(figures[0], rates.get("theirs"), at_least=1)
     if luantis:
         figures += [
             Figure("Luanti's frame rate", luantis, "fps"),

@@ -116,5 +116,5 @@ def measure(options: Options) -> list[Figure]:
     for row in alone:
         figures.append(figure := replace(row, value=ours[row.name]))
         if at_most := _MOST_OVER_OTHER_CHECKOUT.get(row.name):
-            figures += compared(figure, theirs.get(row.name), at_most)
+            figures += compared(figure, theirs.get(row.name), at_most=at_most)
     return figures

@@ -49,15 +49,15 @@ SEES_CASTERS, SEES_OPAQUE, SEES_BLENDED = (BitMask32.bit(n) for n in (1, 2, 3))
 def vertex_lighting(tile: TileKey) -> Switches:
     """The cheapest lighting that is good enough for a tile."""
     level, _, y, _ = tile
-    if FAR_LEVEL <= level < STRATA_LEVELS:  # strata are painted with texels
+    if level >= FAR_LEVEL and (level < STRATA_LEVELS or y < 0):  # strata are painted with texels
         return VERTEX_LIT_FAR
     return VERTEX_LIT_NEAR if level < _HAZY_LEVEL and y >= 0 else VERTEX_LIT
 
 
 @cache
-def pass_state(draw_pass: int, style: Style, lighting: Switches, *flags: bool) -> Any:
-    """The flags are the last arguments of `terrain_variant`."""
-    return _state(draw_pass, terrain_variant(draw_pass, style, lighting, *flags))
+def pass_state(draw_pass: int, *choices: Any) -> Any:
+    """The arguments are those of `terrain_variant`."""
+    return _state(draw_pass, terrain_variant(draw_pass, *choices))
 
 
 @cache

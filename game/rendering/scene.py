@@ -250,6 +250,10 @@ class Scene:
         lit = 0.5 * self.ambience.headlamp + self.fires.loudness
         exposure.adapt(self.sky_boxes.at_eye, bounce, outdoors, lit, seconds)
         self._uniforms.set("eye_light", *exposure.bounce, self.sky_boxes.at_eye)
+        other_lights = self.ambience.headlamp or bool(self.moving_lights)
+        self.terrain.set_outdoors(
+            self.sky_boxes.is_open and not self._sky.under_water, other_lights
+        )
 
     def _set_lens(self) -> None:
         gain, lens = self._exposure.gain if "adaptation" in self._effects else 1, self._lens

@@ -28,6 +28,8 @@ VERTEX_LIT: Switches = ("VERTEX_LIT",)
 VERTEX_LIT_NEAR: Switches = ("VERTEX_LIT", "CLEAR_AIR")
 VERTEX_LIT_FAR: Switches = ("VERTEX_LIT", "FAR")
 _LIGHTINGS = (PIXEL_LIT, VERTEX_LIT, VERTEX_LIT_NEAR, VERTEX_LIT_FAR)
+# What lights a tile at `low`, from the cheapest shader to the dearest.
+LIT_BY = DAYLIGHT_ALONE, ALL_BUT_LAMPS, LAMPS_TOO = ("OUTDOORS",), (), ("LAMPLIT",)
 _PASS_SWITCHES = {OPAQUE: (), CUTOUT: ("CUTOUT",), TRANSLUCENT: ("TRANSLUCENT",)}
 _CONSTANTS = {
     **{view.upper(): number for number, view in enumerate(VIEWS)},
@@ -99,16 +101,20 @@ def _reflections(style: Style) -> Switches:
 
 
 def terrain_variant(
-    draw_pass: int, style: Style, lighting: Switches, fading: bool, highlighted: bool, lamplit: bool
+    draw_pass: int,
+    style: Style,
+    lighting: Switches,
+    fading: bool,
+    highlighted: bool,
+    lit_by: Switches,
 ) -> Variant:
-    """Only `low` saves enough by leaving out a tool's tint, or the lamps."""
+    """Only `low` saves enough by leaving out a tool's tint, or some of the lights."""
     if lighting == PIXEL_LIT:
         lighting, highlighted = _reflections(style) * (draw_pass == TRANSLUCENT), True
     else:
-        lighting = (
-            VERTEX_LIT if draw_pass == TRANSLUCENT and lighting == VERTEX_LIT_NEAR else lighting
-        )
-        lighting += ("LAMPLIT",) * (lamplit and style.view == "normal")
+        if draw_pass == TRANSLUCENT and lighting == VERTEX_LIT_NEAR:
+            lighting = VERTEX_LIT
+        lighting += lit_by * (style.view == "normal")
     switches = lighting + ("FADING",) * fading + ("HIGHLIGHTED",) * highlighted
     return Variant("terrain", switches + _PASS_SWITCHES[draw_pass], style.view)
 
@@ -139,7 +145,7 @@ def pass_variant(name: str, effects: Collection[str], view: str) -> Variant:
 def all_variants() -> frozenset[Variant]:
     either, product = (False, True), itertools.product
     styles = list(itertools.starmap(Style, product(either, VIEWS, either)))
-    terrain = product(_PASS_SWITCHES, styles, _LIGHTINGS, either, either, either)
+    terrain = product(_PASS_SWITCHES, styles, _LIGHTINGS, either, either, LIT_BY)
     passes = (
         pass_variant(name, list(itertools.compress(effects, chosen)), view)
         for name, effects in SCREEN_PASSES.items()

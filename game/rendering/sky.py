@@ -17,7 +17,7 @@ _CLOUD_SPEED = 5 * VOXELS_PER_M
 
 class Sky:
     def __init__(self, root: Any, blended: Any, has_sea: bool) -> None:
-        self.daylight, self.view_m = daylight(10), 1.0
+        self.daylight, self.view_m, self.under_water = daylight(10), 1.0, False
         self._has_sea, self._style, self._lit_hour = has_sea, Style(), -1.0
         self._uniforms = Uniforms(
             root, *COLOR_NAMES, "sun", "air", "levels", "lowest_sky", "cloud_shift"
@@ -46,7 +46,7 @@ class Sky:
     def set_air(self, height: float, water_level: float | None, origin: Int3, now: float) -> None:
         """The heights are the eye's, and that of any water that it is in or just over."""
         haze = 1 / (min(_HAZE_HALVES_M, 5 * self.view_m) * VOXELS_PER_M)
-        under_water = water_level is not None and height < water_level
+        self.under_water = under_water = water_level is not None and height < water_level
         self._uniforms.set("air", self.view_m * VOXELS_PER_M, haze, under_water, self._has_sea)
         self._uniforms.set("levels", -origin[1], (water_level or 0) - origin[1])
         shift = (origin[0] + _CLOUD_SPEED * now, origin[2])

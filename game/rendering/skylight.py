@@ -11,12 +11,14 @@ from game.rendering.shaders import Uniforms, zero_vectors
 from game.rendering.textures import fill_texture, new_texture, release_texture
 
 _MARGIN = 6  # cells. A box serves only while the eye is this far inside it
+_OPEN = 0.75, 0.65  # the light that it takes to come into the open, and to stay there
 _LEAP = 100  # voxels; after a longer step, the light at the eye is not carried over
 
 
 class SkyBoxes:
     def __init__(self, root: NodePath) -> None:
         self.at_eye = 1.0  # the square root of the share of the sky's light
+        self.is_open = True  # whether that is nearly all
         self._texture = new_texture(smooth=True)
         cells = np.zeros((len(LEVELS) * SIZE[0], *SIZE[1:], 4), np.uint8)
         fill_texture(self._texture, cells, Texture.TT_3d_texture, bgra=True)
@@ -48,6 +50,7 @@ class SkyBoxes:
             cells = np.frombuffer(self._texture.get_ram_image(), np.uint8).reshape(-1, *SIZE, 4)
             lower, upper = (cells.item(first, *cell, bound) / 255 for bound in (LOWER, UPPER))
             self.at_eye = min(max(carried, lower), upper)
+        self.is_open = self.at_eye > _OPEN[self.is_open and not afresh]
 
     def close(self) -> None:
         release_texture(self._texture)

@@ -1,6 +1,7 @@
 """The streaming manager's display: one Entity for each tile that has something to draw."""
 
 import itertools
+import math
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -19,7 +20,13 @@ from game.rendering.fade import Fade
 from game.rendering.geometry import MeshData
 from game.rendering.low_quality import EYE_STEP, eye_box, low_quality_geoms
 from game.rendering.passes import FAR_LEVEL, pass_state, vertex_lighting
-from game.rendering.shader_variants import PIXEL_LIT, Style
+from game.rendering.shader_variants import (
+    ALL_BUT_LAMPS,
+    DAYLIGHT_ALONE,
+    LAMPS_TOO,
+    PIXEL_LIT,
+    Style,
+)
 from game.rendering.translucent import TranslucentPart
 
 
@@ -51,6 +58,7 @@ class Terrain:
         self._style = Style()
         self._to_sort: dict[TileMesh, TranslucentPart] = {}
         self._lamplit = np.zeros((0, 2, 3))  # boxes
+        self._daylit_from: float = math.inf  # the level
         self._highlighted: set[TileKey] = set()
         self._vacated: list[Vacated] = []
         self._fades: deque[tuple[float, TileMesh]] = deque()  # by when they end
@@ -111,6 +119,14 @@ class Terrain:
                 if tile.lamplit != lamplit:
                     tile.lamplit = lamplit
                     self._assign_shaders(tile)
+
+    def set_outdoors(self, outdoors: bool, other_lights: bool) -> None:
+        """Say whether the eye is under the open sky, and whether a fire or the headlamp is lit."""
+        level = (FAR_LEVEL if other_lights else 0) if outdoors else math.inf
+        if self._style.low_quality and level != self._daylit_from:
+            self._daylit_from = level
+            for tile in self.drawn.values():
+                self._assign_shaders(tile)
 
     def set_eye(self, eye: Float3) -> None:
         if int3(eye) != int3(self._exact_eye):
@@ -229,7 +245,9 @@ class Terrain:
         lighting = vertex_lighting(tile.key) if self._style.low_quality else PIXEL_LIT
         if tile.lamplit is None:
             tile.lamplit = self._style.low_quality and self._are_lamplit([tile])[0]
-        choices = self._style, lighting, fading, tile.key in self._highlighted, tile.lamplit
+        daylit = tile.key[0] >= self._daylit_from
+        lit_by = LAMPS_TOO if tile.lamplit else DAYLIGHT_ALONE if daylit else ALL_BUT_LAMPS
+        choices = self._style, lighting, fading, tile.key in self._highlighted, lit_by
         for n, draw_pass in enumerate(tile.passes):
             node.set_geom_state(n, pass_state(draw_pass, *choices))
         if tile.translucent and tile.translucent.node.get_num_geoms():

@@ -246,3 +246,15 @@ def test_samples_smooth_a_still_even_at_low(world, camera_on):
             seen.see(Viewpoint((-40, 70, -90), 25, 15), samples=n)[:140, :, 2] for n in (1, 12)
         )
     assert ((one > 30) & (one < 170)).sum() == 0 and ((many > 30) & (many < 170)).sum() > 100
+
+
+@pytest.mark.parametrize("away_m", [150, 1000])
+def test_what_is_beyond_the_near_shadow_maps_still_casts_and_takes_a_shadow(
+    world, camera_on, away_m
+):
+    z, width = 50 * away_m, 5 * away_m
+    world.fill(Box((0, 0, z), (width // 8, width // 2, z + width)), "stone")
+    with camera_on(world, quality="high", view_distance_m=2 * away_m, detail=2) as seen:
+        view = Viewpoint.towards((0, z, 0), (-width / 2, 0, z + width / 2))
+        plain, shaded = effect_of(seen, "shadows", view, hour=7.5)
+    assert middle(shaded, 2)[1] < 0.85 * middle(plain, 2)[1]
