@@ -65,7 +65,7 @@ void roughen(inout Point point, uint axis) {
 float contact_shadow(Point point, float depth) {
     const int STEPS = 6;
     float pixel = depth * lens.w, stride = 1.5 + pixel, hidden = 0.0, first = dither(gl_FragCoord.xy);
-    vec3 start = point.place - eye.xyz + point.normal * (point.natural ? 1.1 * point.cell : 0.3 + pixel);
+    vec3 start = point.place - eye.xyz + point.normal * (point.natural ? 1.5 * point.cell : 0.3 + pixel);
     for (int n = 0; n < STEPS; n++) {
         vec3 tap = project(start + sun.xyz * stride * (float(n) + first));
         float behind = tap.z - depth_at(tap.xy);

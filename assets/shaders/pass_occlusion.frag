@@ -15,7 +15,9 @@ float openness(vec2 middle, vec3 offset, float depth, float turn) {
     vec2 way = vec2(cos(TAU * turn), sin(TAU * turn));
     float pixel = depth * lens.w, hidden = 0.0;
     float least = max(2.0, 2.5 * pixel), most = min(max(100.0, 40.0 * pixel), 0.5 * depth);
-    offset += normal * (0.3 + 1.2 * pixel);
+    // The steps of a slope must not shade it, or it would be striped.
+    float sloping = smoothstep(0.0, 0.02, 1.0 - max(max(abs(normal.x), abs(normal.y)), abs(normal.z)));
+    offset += normal * (0.3 + 1.2 * pixel + 1.2 * sloping);
     for (int n = 0; n < TAPS; n++) {
         float radius = least * pow(max(most / least, 1.0), (float(n) + fract(turn * 4.0 + 0.37)) / float(TAPS));
         float rise = 0.35 + 0.6 * fract(turn * 7.0 + float(n) * 0.7549);

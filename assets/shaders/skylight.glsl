@@ -37,16 +37,14 @@ vec3 skylight_at(Point point) {
     int box = int(first_sky_box.x);
 #if defined(OUTDOORS) && defined(FAR)
     light.x = 1.0;
-#elif defined(OUTDOORS)
-    // From under the open sky, only the smallest box that holds the point matters.
-    vec3 room = vec3(room_in(0, sight), room_in(1, sight), room_in(2, sight));
-    box = max(box, int(dot(step(room, vec3(1.1)), vec3(1.0))));
-    if (box < SKY_BOXES) light = carried_into(box, light, point, 1.5);
 #else
-    const float BLENDING = 1.3;  // the next box takes over as a line of sight's room falls from this to 1
-#ifndef VERTEX_LIT
+#if defined(OUTDOORS)  // from under the open sky, only the boxes that hold the point matter
+    vec3 room = vec3(room_in(0, sight), room_in(1, sight), room_in(2, sight));
+    box = max(box, int(dot(step(room, vec3(1.0)), vec3(1.0))));
+#elif !defined(VERTEX_LIT)
     if (box < SKY_BOXES && room_in(box, sight) > 0.8) light = carried_into(box, light, point, 7.0);
 #endif
+    const float BLENDING = 1.3;  // the next box takes over as a line of sight's room falls from this to 1
     for (float share = 1.0; box < SKY_BOXES && share > 0.0; box++) {
         light = mix(light, carried_into(box, light, point, 1.5), share);
         share = clamp((BLENDING - room_in(box, sight)) / (BLENDING - 1.0), 0.0, 1.0);
