@@ -50,7 +50,14 @@ float lamp_shadow(Lamp lamp, vec3 offset, vec3 normal) {
         float penumbra = (LAMP_WIDTH + 6.0 * texel) * beyond;
         hidden += smoothstep(0.6, 1.2, penumbra / radius);
     }
-    return 1.0 - smoothstep(0.0, 0.45, hidden / float(TAPS));
+    // A ring of near taps rounds off the steps that the map's texels leave in a hard edge.
+    const int NEAR_TAPS = 6;
+    float stepped = 0.0;
+    for (int n = 0; n < NEAR_TAPS; n++) {
+        way = mat2(0.5, 0.866, -0.866, 0.5) * way;
+        stepped += 1.0 - reaches(lamp, offset + (across * way.x + along * way.y) * texel * (0.55 + 0.6 * float(n & 1)));
+    }
+    return (1.0 - smoothstep(0.0, 0.45, hidden / float(TAPS))) * (1.0 - smoothstep(0.0, 0.55, stepped / float(NEAR_TAPS)));
 #endif
 }
 

@@ -43,7 +43,7 @@ float convexity(float depth) {
 vec3 shafts(float sunlit_m) {
     float toward = dot(normalize(ray_through(spot)), sun.xyz);
     float forwards = 0.06 + 0.16 / pow(1.14 - toward, 1.15);
-    float density = 0.0005 + 0.006 * sky_light.w * sky_light.w + 0.04 * max(1.0 - 1.3 * eye_light.w, 0.0);
+    float density = 0.0005 + 0.0085 * sky_light.w * sky_light.w + 0.04 * max(1.0 - 1.3 * eye_light.w, 0.0);
     vec3 tint = UNDER_WATER ? vec3(0.1, 0.5, 0.6) : vec3(1.0);
     return sun_light.rgb * tint * forwards * 0.3 * (1.0 - exp(-sunlit_m * density / 0.3)) * lens.x;
 }
@@ -56,7 +56,7 @@ void roughen(inout Point point, uint axis) {
     vec3 within = fract(point.place) - 0.5;
     vec3 edge = smoothstep(0.36 - 0.5 * pixel, 0.5, abs(within)) * in_face * (1.0 - smoothstep(0.1, 0.35, pixel));
     vec3 own = hash(mod(floor(point.place + 0.5 * (1.0 - in_face)), 512.0)) - 0.5;
-    float crumbly = point.natural ? (point.normal.y > 0.93 ? clamp(sun.y, 0.12, 0.4) : 1.0) : 0.1;
+    float crumbly = point.natural ? (point.normal.y > 0.93 ? clamp(sun.y, 0.12, 0.4) : 1.0) : 0.06;
     point.normal = normalize(point.normal + shows * (0.15 * edge * sign(within) + 0.55 * crumbly * own));
     point.color *= 1.0 + shows * (0.14 * crumbly * own.x - 0.018 * max(max(edge.x, edge.y), edge.z));
 }

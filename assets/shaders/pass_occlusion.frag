@@ -27,7 +27,7 @@ float openness(vec2 middle, vec3 offset, float depth, float turn) {
         bool in_picture = all(lessThan(abs(tap.xy - 0.5), vec2(0.5)));
         hidden += smoothstep(0.0, 0.1, behind) * (1.0 - smoothstep(1.5, 3.0, behind)) * float(in_picture);
     }
-    return pow(1.0 - hidden / float(TAPS), 2.3);
+    return pow(1.0 - hidden / float(TAPS), 2.9);
 }
 
 // In metres. The steps are shortest near the eye.

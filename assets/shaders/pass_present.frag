@@ -17,7 +17,7 @@ vec3 shoulder(vec3 light) {
 // another, as on film, so that a flame or the sun goes through yellow to white and not through pink.
 vec3 tone_curve(vec3 light) {
     float peak = max(max(light.r, light.g), max(light.b, 1e-6));
-    return mix(light / peak * shoulder(vec3(peak)), shoulder(light + 0.02 * peak), 0.85 * smoothstep(0.9, 3.5, peak));
+    return mix(light / peak * shoulder(vec3(peak)), shoulder(light + dot(light, vec3(0.0, 0.2, 0.02))), 0.85 * smoothstep(0.8, 2.6, peak));
 }
 
 void main() {
@@ -32,7 +32,8 @@ void main() {
 #endif
     // In dim light at night the eye sees little color, and what it sees is bluish.
     float grey = dot(light, vec3(0.25, 0.55, 0.2));
-    light = mix(light, grey * vec3(0.55, 1.05, 2.3), 0.45 * (1.0 - sun.w) / (1.0 + 300.0 * light.r * light.r + 300.0 * light.g * light.g));
+    float dimness = (1.0 - sun.w) / (1.0 + 300.0 * dot(light.rg, light.rg) + 60.0 * eye_light.r);
+    light = mix(light, grey * vec3(0.55, 1.05, 2.3), 0.45 * dimness);
 #if VIEW == HOLES
     color = vec4(sqrt(light), 1.0);
 #else

@@ -11,7 +11,8 @@ float shore_foam(Point point, float thickness) {
     float range = length(offset), depth = thickness * abs(offset.y) / range;
     vec4 froth = texture(noise, point.place.xz / 256.0 + eye.w / 200.0);
     float wave = sin(depth * 0.9 + eye.w * 1.3 + 14.0 * texture(noise, point.place.xz / 2048.0).g);
-    float lace = 1.0 - 9.0 * abs(froth.b - 0.5) + 1.2 * (froth.r - 0.5);
+    float bubbles = (hash(mod(floor(point.place.xzx), 512.0)).x - 0.5) / (1.0 + range / 400.0);
+    float lace = 0.75 - 4.5 * abs(froth.b - 0.5) + 1.6 * (froth.r - 0.5) + 0.9 * bubbles;
     float foam = exp2(-depth / 0.9) * 0.75 + (0.25 + 0.45 * wave) * exp2(-depth / 7.0) + 0.42 * lace - 0.3;
     bool sea = abs(point.place.y - levels.x) < 2.0 && air.w > 0.0;
     return 0.7 * smoothstep(0.35, 0.8, foam) * float(sea) * (1.0 - smoothstep(7.0, 14.0, depth)) / (1.0 + range / 5000.0);

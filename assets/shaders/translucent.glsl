@@ -40,12 +40,14 @@ Medium water_behind(Point point, Lighting light, float thickness) {
 // `coat` is a color on the surface, such as foam, and how much that hides.
 vec4 see_through(Point point, Lighting light, Medium medium, vec4 coat) {
     vec3 offset = point.place - eye.xyz, ray = normalize(offset), mirrored = reflect(ray, point.normal);
-    if (point.finish == WATER && point.normal.y > 0.7) mirrored.y = abs(mirrored.y);
+    // Ripples too fine to draw smear a reflection up and down.
+    float smear = 0.1 * (dither(gl_FragCoord.yx) - 0.5) * (0.15 + abs(mirrored.y));
+    if (point.finish == WATER && point.normal.y > 0.7) mirrored.y = abs(mirrored.y + smear);
     vec3 reflection = surroundings(mirrored, light) * lens.x;
 #ifdef REFLECTIONS
     vec4 traced = trace_reflection(offset, mirrored);
     // Far ripples are smaller than a pixel, and mix the sky into what they show.
-    if (point.finish == WATER) traced.a *= 1.0 - 0.55 * smoothstep(2000.0, 16000.0, length(offset));
+    if (point.finish == WATER) traced.a *= 1.0 - 0.28 * smoothstep(2000.0, 16000.0, length(offset));
     reflection = mix(reflection, traced.rgb, traced.a);
 #endif
     float grazing = 1.0 - abs(dot(ray, point.normal)), head_on = point.finish == WATER ? 0.03 : 0.07;

@@ -11,7 +11,7 @@ from engine.core.voxel import Array
 PADDED_SHAPE = (PADDED, PADDED, PADDED)
 INTERIOR = (slice(1, -1),) * 3
 
-STRATA_LEVELS = 7
+STRATA_LEVELS = 7  # part of what `hills` makes, so it can never change
 REGION_LEVEL = 5  # a region is 32 × 32 columns of level-0 chunks: one column of this level
 BOUNDED_LEVELS = 3  # bounds hold for the levels below this
 # Planes of a region's bounds, each the y of a level-0 chunk. Below GROUND_TOP every voxel is one of

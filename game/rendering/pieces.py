@@ -37,6 +37,7 @@ class Pieces:
         self._root = parent.attach_new_node("pieces")
         self._drawn: dict[MovingPiece, _Drawn] = {}
         self._style, self._now = Style(), 0.0
+        self.version = 0  # grows in every frame in which one may have moved, come or gone
         self._row: bytes | None = None
         self._poses: dict[int, Any] = {}  # by number: the pivot, the position and the rotation
 
@@ -69,6 +70,7 @@ class Pieces:
         if not (shown or self._drawn):
             self._poses = self._poses if row else {}
             return
+        self.version += 1
         for piece in self._drawn.keys() - set(shown):
             destroy(self._drawn.pop(piece).entity)
         share, shift = 1 - math.exp(-abs(seconds) / _SMOOTHING_S), LVector3d(*origin)

@@ -137,7 +137,7 @@ class Scene:
         self._now = -math.inf
         if self._pipeline:
             self._pipeline.set_active(visible)
-        if self._shadows and not visible:
+        if self._shadows:
             self._shadows.hold()
 
     def capture(self) -> Image.Image:
@@ -153,8 +153,7 @@ class Scene:
         self._update(viewpoint, now, abs(seconds))
         eye = self.to_scene(viewpoint.eye)
         self._lens.follow(viewpoint, eye, jitters="anti_aliasing" in self._effects)
-        if self._shadows:
-            self._shadows.update(eye, self._sky.daylight.toward_light, self.origin != origin)
+        self._update_shadows(eye, everything=self.origin != origin)
         self._set_lens()
 
     def pose(self, viewpoint: Viewpoint, now: float, sample: int = 0, samples: int = 1) -> None:
@@ -165,8 +164,8 @@ class Scene:
         self._lens.aim(
             viewpoint, self.to_scene(eye), sample, ONE_OF_MANY if samples > 3 else NO_HISTORY
         )
-        if self._shadows and sample == 0:
-            self._shadows.update(self.to_scene(eye), self._sky.daylight.toward_light, True)
+        if sample == 0:
+            self._update_shadows(self.to_scene(eye), everything=True)
         elif self._shadows:
             self._shadows.hold()
         self._set_lens()
@@ -254,6 +253,11 @@ class Scene:
         self.terrain.set_outdoors(
             self.sky_boxes.is_open and not self._sky.under_water, other_lights
         )
+
+    def _update_shadows(self, eye: Float3, everything: bool) -> None:
+        if self._shadows:
+            casters_version = self.terrain.version + self.pieces.version
+            self._shadows.update(eye, self._sky.daylight.toward_light, casters_version, everything)
 
     def _set_lens(self) -> None:
         gain, lens = self._exposure.gain if "adaptation" in self._effects else 1, self._lens

@@ -1,5 +1,6 @@
 """Sun shadows: four depth maps, each wider and redrawn less often than the last."""
 
+import math
 from typing import Any, NamedTuple
 
 from panda3d.core import (
@@ -23,7 +24,8 @@ from game.rendering.shader_variants import SHADOW_SIZE
 from game.rendering.shaders import Uniforms, load_shader
 from game.rendering.targets import Layout, Target
 
-_EVERY = (1, 4, 8, 32)  # each map is redrawn once in this many frames
+_EVERY = (1, 4, 8, 32)  # each map is redrawn at most once in this many frames
+_SLACK = 32  # texels that the eye may stray from the middle of a map that is otherwise current
 _SORT = -100
 _TO_TEXTURE = LMatrix4f.scale_mat(0.5) * LMatrix4f.translate_mat(0.5, 0.5, 0.5)
 _TOWARD_SUN_M = 250  # what stands this far towards the sun still casts into a map
@@ -32,6 +34,14 @@ _TOWARD_SUN_M = 250  # what stands this far towards the sun still casts into a m
 class _Map(NamedTuple):
     target: Target
     camera: Any
+
+
+class _Drawn(NamedTuple):
+    """What a map was last drawn from."""
+
+    eye: Float3
+    toward_sun: Float3
+    casters_version: int
 
 
 class Shadows:
@@ -45,6 +55,7 @@ class Shadows:
         root.set_shader_input("shadow_matrix", self._matrices)
         self._uniforms = Uniforms(root, "shadow_texel")
         self._maps = [self._make_map(n) for n in range(len(_EVERY))]
+        self._current: dict[int, _Drawn] = {}
         casters.show_through(SEES_CASTERS)
         self._face_the_sun((0, 1, 0))
 
@@ -52,7 +63,7 @@ class Shadows:
         """Say how far from the eye each map reaches. Only the maps' lenses change."""
         if reach_m == self._reach_m:
             return
-        self._reach_m, self._frame = reach_m, 0
+        self._reach_m, self._frame, self._current = reach_m, 0, {}
         self._texels, self._projections = [], []
         for metres, shadow_map in zip(reach_m, self._maps, strict=True):
             lens, reach = shadow_map.camera.node().get_lens(), metres * VOXELS_PER_M
@@ -65,16 +76,20 @@ class Shadows:
             self._projections.append(lens.get_projection_mat() * _TO_TEXTURE)
         self._uniforms.set("shadow_texel", *self._texels)
 
-    def update(self, eye: Float3, toward_sun: Float3, everything: bool = False) -> None:
+    def update(
+        self, eye: Float3, toward_sun: Float3, casters_version: int, everything: bool = False
+    ) -> None:
         """`eye` is in scene coordinates. Redraw `everything` after the scene's origin has moved."""
         self._frame += 1
         if toward_sun != self._toward_sun:
             self._face_the_sun(toward_sun)
-        seen = self._to_sunlight.xform_point(eye)
+        seen, now = self._to_sunlight.xform_point(eye), _Drawn(eye, toward_sun, casters_version)
         for n, (target, camera) in enumerate(self._maps):
-            due = everything or self._frame <= 2 or (self._frame + n) % _EVERY[n] == 0
+            its_turn = (self._frame + n) % _EVERY[n] == 0
+            due = everything or self._frame <= 2 or (its_turn and self._is_outdated(n, now))
             target.buffer.active = due and self.drawn
-            if due:
+            if due and self.drawn:
+                self._current[n] = now
                 # Moving by whole texels keeps the edges of shadows from crawling.
                 texel = self._texels[n]
                 place = LVector3f(*(round(value / texel) * texel for value in seen))
@@ -84,6 +99,7 @@ class Shadows:
 
     def hold(self) -> None:
         """Keep the maps as they are for the next frame."""
+        self._current.clear()  # one that was due may not have been drawn
         for target, _ in self._maps:
             target.buffer.active = False
 
@@ -92,6 +108,12 @@ class Shadows:
             target.close()
             camera.remove_node()
             self._root.clear_shader_input(f"shadow_map{n}")
+
+    def _is_outdated(self, n: int, now: _Drawn) -> bool:
+        then = self._current.get(n)
+        if then is None or then._replace(eye=now.eye) != now:
+            return True
+        return math.dist(then.eye, now.eye) > _SLACK * self._texels[n]
 
     def _face_the_sun(self, toward_sun: Float3) -> None:
         facing = NodePath("facing")

@@ -51,6 +51,7 @@ class Terrain:
         self.root.set_shader_input("fade_times", LMatrix4f())
         self.drawn: dict[TileKey, TileMesh] = {}  # those with an octant to draw
         self.now = 0.0
+        self.version = 0  # grows whenever other quads are drawn
         self._entities = EntityPool(self.root)
         self._origin: Int3 = (0, 0, 0)
         self._eye: Int3 = (0, 0, 0)  # rounded down to EYE_STEP
@@ -187,7 +188,7 @@ class Terrain:
         seen_from = eye_box(tile.key, self._eye) if self._style.low_quality and octants else None
         vacated = [each for each in self._vacated if each.reaches(tile.key)]
         if (wanted := (octants, tile.fade.steady, seen_from, vacated)) != tile.built_for:
-            tile.built_for = wanted
+            tile.built_for, self.version = wanted, self.version + 1
             self._build(tile)
         self._assign_shaders(tile)
 

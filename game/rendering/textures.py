@@ -62,7 +62,8 @@ def atlas_texture(strata: Strata | None) -> Any:
     layers = table.textures[:, ::-1]
     if strata:
         beds = np.full_like(layers[:1], 255)
-        beds[..., :3] = table.colors[strata.rocks].reshape(beds.shape[1], -1, 1, 3).mean(axis=1)
+        colors = table.colors[strata.rocks].reshape(beds.shape[1], -1, 1, 3).mean(axis=1)
+        beds[..., :3] = 0.6 * colors + 0.4 * colors.mean(axis=0)  # or a mountain looks striped
         layers = np.concatenate([layers, beds])
     texture = new_texture(smooth=False, repeat=True)
     texture.minfilter = SamplerState.FT_nearest_mipmap_nearest

@@ -270,3 +270,30 @@ def test_what_is_beyond_the_near_shadow_maps_still_casts_and_takes_a_shadow(
         view = Viewpoint.towards((0, z, 0), (-width / 2, 0, z + width / 2))
         plain, shaded = effect_of(seen, "shadows", view, hour=7.5)
     assert middle(shaded, 2)[1] < 0.92 * middle(plain, 2)[1]  # haze fills it in
+
+
+def test_the_suns_shadows_are_drawn_again_only_when_something_has_changed(world, camera_on, app):
+    with camera_on(world, quality="medium", view_distance_m=32) as seen:
+        view, scene = seen.world_view, seen.world_view.scene
+        seen.see(above := Viewpoint((0, 150, 0), 0, -89.9), hour=8)
+        maps = [each for each in app.graphicsEngine.windows if "sun shadows" in each.name]
+
+        def play(viewpoint=above, frames=5):
+            """The middle of the last picture, and the maps that were drawn."""
+            drawn = set()
+            for _ in range(frames):
+                view.follow(viewpoint)
+                drawn |= {each.name[-1] for each in maps if each.active}
+                app.graphicsEngine.render_frame()
+            return middle(np.asarray(scene.capture()))[1], drawn
+
+        play(frames=32)
+        sunny, drawn = play()
+        assert not drawn
+        view.state.apply(Edit(Box((30, 0, -60), (34, 80, 60)), Fill(3)))
+        assert view.wait(above, lambda: view.streamer.idle, 60)
+        scene.terrain.end_fades()
+        assert play(frames=32)[0] < 0.8 * sunny
+        assert play(Viewpoint((0, 150, 60), 0, -89.9))[1] == {"1"}
+        scene.ambience = scene.ambience._replace(hour=16)
+        assert play()[0] > 0.9 * sunny

@@ -43,7 +43,8 @@ _BANDS = (
     (m.STONE, 9), (m.SLATE, 5), (m.LIMESTONE, 3), (m.STONE, 8), (m.SLATE, 1), (m.LIMESTONE, 8),
 )  # fmt: skip
 _STRATA = np.array([rock for rock, count in _BANDS for _ in range(count)], np.uint16)  # 64 × 32 cm
-MEAN_STRATA = Strata(np.roll(_STRATA.repeat(16), -500), m.STONE)
+_MEAN_SHIFT = 500
+MEAN_STRATA = Strata(np.roll(_STRATA.repeat(16), -_MEAN_SHIFT), m.STONE)
 
 
 def new_node_cache() -> Array:
@@ -185,7 +186,7 @@ def lay_ground(
             layers[SKIN_TOP, i, k] = top
             layers[GROWTH_TOP, i, k] = top + tall
             layers[SOIL, i, k], layers[SKIN, i, k], layers[GROWTH, i, k] = soil, skin, growth
-            layers[STRATA_SHIFT, i, k] = int(500 + 30 * patch + 60 * forest)
+            layers[STRATA_SHIFT, i, k] = int(_MEAN_SHIFT + 30 * patch + 60 * forest)
 
 
 @inline
