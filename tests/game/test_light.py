@@ -273,7 +273,7 @@ def test_what_is_beyond_the_near_shadow_maps_still_casts_and_takes_a_shadow(
 
 
 def test_the_suns_shadows_are_drawn_again_only_when_something_has_changed(world, camera_on, app):
-    with camera_on(world, quality="medium", view_distance_m=32) as seen:
+    with camera_on(world, quality="medium") as seen:
         view, scene = seen.world_view, seen.world_view.scene
         seen.see(above := Viewpoint((0, 150, 0), 0, -89.9), hour=8)
         maps = [each for each in app.graphicsEngine.windows if "sun shadows" in each.name]
