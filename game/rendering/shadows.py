@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from panda3d.core import (
     BoundingBox,
     Camera,
+    ClockObject,
     ColorWriteAttrib,
     GraphicsOutput,
     LMatrix4f,
@@ -56,6 +57,7 @@ class Shadows:
         self._uniforms = Uniforms(root, "shadow_texel")
         self._maps = [self._make_map(n) for n in range(len(_EVERY))]
         self._current: dict[int, _Drawn] = {}
+        self._rendered = 0  # frames, at the last update. While loading there are none in between.
         casters.show_through(SEES_CASTERS)
         self._face_the_sun((0, 1, 0))
 
@@ -81,12 +83,14 @@ class Shadows:
     ) -> None:
         """`eye` is in scene coordinates. Redraw `everything` after the scene's origin has moved."""
         self._frame += 1
+        rendered_before, self._rendered = self._rendered, ClockObject.get_global_clock().frame_count
         if toward_sun != self._toward_sun:
             self._face_the_sun(toward_sun)
         seen, now = self._to_sunlight.xform_point(eye), _Drawn(eye, toward_sun, casters_version)
         for n, (target, camera) in enumerate(self._maps):
-            its_turn = (self._frame + n) % _EVERY[n] == 0
-            due = everything or self._frame <= 2 or (its_turn and self._is_outdated(n, now))
+            still_due = target.buffer.active and self._rendered == rendered_before
+            outdated = (self._frame + n) % _EVERY[n] == 0 and self._is_outdated(n, now)
+            due = everything or self._frame <= 2 or still_due or outdated
             target.buffer.active = due and self.drawn
             if due and self.drawn:
                 self._current[n] = now

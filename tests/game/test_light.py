@@ -291,6 +291,7 @@ def test_the_suns_shadows_are_drawn_again_only_when_something_has_changed(world,
         sunny, drawn = play()
         assert not drawn
         view.state.apply(Edit(Box((30, 0, -60), (34, 80, 60)), Fill(3)))
+        view.state.catch_up()
         assert view.wait(above, lambda: view.streamer.idle, 60)
         scene.terrain.end_fades()
         assert play(frames=32)[0] < 0.8 * sunny
