@@ -11,7 +11,7 @@ in vec3 tint;
 out vec4 color;
 
 // In the linear pipeline a flame is brighter than white, and blooms.
-vec3 blazing(vec3 flame) { return to_target(flame) * (1.0 + 1.6 * lens.y); }
+vec3 blazing(vec3 flame) { return to_target(flame) * (1.0 + 0.9 * lens.y); }
 
 void main() {
     vec2 spot = texel_place.xy;
@@ -41,6 +41,6 @@ void main() {
     float cover = smoothstep(0.0, 0.22, heat) * clamp(4.8 - 1.2 * spot.y - 6.0 * abs(spot.x), 0.0, 1.0) * added.a;
     vec3 flame = vec3(0.9, 0.2, 0.02) + vec3(0.1, 0.42, 0.04) * smoothstep(0.1, 0.55, heat);
     flame += vec3(0.0, 0.24, 0.36) * smoothstep(0.55, 1.05, heat);
-    color = vec4(blazing(flame), 0.72) * 0.85 * cover;
+    color = vec4(blazing(flame), 0.72 + 0.2 * lens.y) * 0.85 * cover;
 #endif
 }

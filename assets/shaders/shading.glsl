@@ -27,8 +27,11 @@ float sunlit_share(Point point, float sky) {
 #endif
 }
 
-// Lamps hardly show in broad daylight.
-float lamp_share(float sky) { return 1.0 - 0.88 * sky * sky * smoothstep(0.05, 0.33, sky_light.g); }
+// Lamps hardly show in broad daylight, and show less to an eye that is in it.
+float lamp_share(float sky) {
+    float daylit = max(sky, 0.8 * eye_light.w);
+    return 1.0 - 0.88 * daylit * daylit * smoothstep(0.05, 0.33, sky_light.g);
+}
 
 vec3 ambient_at(Point point, vec3 sky, float range) {
     // Walls that face different ways differ a little even in the shade, so that corners show.
@@ -55,6 +58,7 @@ Lighting light_at(Point point, vec3 ray, float range) {
     shine_lamps(point, light.direct, light.gloss);
 #endif
     light.direct *= lamp_share(sky.x);
+    light.direct /= 1.0 + 0.3 * max(dot(light.direct, vec3(0.5, 0.35, 0.15)) - 0.5, 0.0);  // or a small room glares
 
     float beam = 0.2 + smoothstep(0.72, 0.95, dot(ray, gaze.xyz));
     float slant = 0.35 + 0.65 * abs(dot(ray, point.normal));

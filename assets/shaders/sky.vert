@@ -23,7 +23,7 @@ void main() {
 #endif
     vec3 off_sun = direction - sun.xyz;
     float halo = (0.12 + sun.w * 0.26) / (1.0 + dot(off_sun, off_sun) * 160.0) * smoothstep(0.0, 0.04, direction.y);
-    clear_sky = UNDER_WATER && direction.y < 0.3 ? murk() : sky_color(direction) + halo * sqrt(sun_light.rgb);
+    clear_sky = UNDER_WATER && direction.y < 0.05 ? murk() : sky_color(direction) + halo * sqrt(sun_light.rgb);
     cloud_place.xy = direction.xz / (abs(direction.y) + 0.12) * 0.085 + vec2(eye.w / 2400.0, 0.3);
     cloud_place.z = 0.92 * smoothstep(0.02, 0.26, direction.y);
     // A low sun lights the clouds from below, most of all those near it.

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from engine.core.coords import VOXELS_PER_M, Float3, Int3
+from engine.core.coords import CHUNK, VOXELS_PER_M, Float3, Int3, float3
 
 _FULL_DETAIL_SPEED = 6.5 * VOXELS_PER_M  # each doubling of this gives up one more level
 _SPEED_HALVES_S = 0.2
@@ -34,3 +34,17 @@ class Presence:
         needed = math.log2(max(self.speed, 1) / _FULL_DETAIL_SPEED)
         if not self.finest - 1.4 < needed <= self.finest:
             self.finest = max(0, math.ceil(needed))
+
+
+def zoomed_in(camera: Presence, direction: Float3, zoom: float) -> list[Presence]:
+    """A chain along a line of sight, which gives it the detail of being `zoom` times as near."""
+    chain, distance = [], 2 * camera.detail * CHUNK
+    while zoom > 1 and distance < camera.far_m * VOXELS_PER_M:
+        place = float3(
+            p + distance * way for p, way in zip(camera.position, direction, strict=True)
+        )
+        finest = max(int(math.log2(distance / zoom / (camera.detail * CHUNK))), 0)
+        far_m = 2 * distance / zoom / VOXELS_PER_M
+        chain.append(Presence(place, far_m, 0, camera.detail, editor=False, finest=finest))
+        distance *= 1 + 1 / zoom
+    return chain

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
 from PIL import Image
 
@@ -82,10 +83,10 @@ class Photography:
             if self._configured_for == "a still":
                 self._session.world_view.end_loading()
             self._configured_for = wanted
-            # `low` cannot show a blur.
-            quality = (
-                preferences.at_least("medium") if photo and photo.blur else preferences.quality
-            )
+            quality = played = preferences.quality
+            if photo and photo.blur:  # which `low` cannot show
+                quality = preferences.at_least("medium")
+                quality = replace(quality, view_m=played.view_m, detail=played.detail)
             degrees = photo.field_of_view if photo else preferences.settings.video.field_of_view
             self._session.world_view.configure(quality, degrees)
 

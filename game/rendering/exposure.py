@@ -8,7 +8,8 @@ import math
 
 from engine.core.coords import Float3
 
-_MOST_GAIN = 3.2
+_MOST_GAIN, _LEAST_GAIN = 3.2, 0.5
+_GLARE = 0.16  # bounced lamplight beyond this narrows the eye, indoors
 _TO_DARK_S, _TO_LIGHT_S = 0.9, 0.3
 
 
@@ -26,5 +27,6 @@ class Exposure:
         self.bounce = red, green, blue
         here = min(1.8 * sky * sky, 1) * outdoors + 6 * max(bounce) + lit
         wanted = min(max(math.sqrt(outdoors / (here + 1e-6)), 1), _MOST_GAIN)
+        wanted *= max(1 / (1 + 4 * max(max(bounce) - _GLARE, 0) * (1 - sky * sky)), _LEAST_GAIN)
         share = quick if wanted < self.gain else 1 - math.exp(-seconds / _TO_DARK_S)
         self.gain *= (wanted / self.gain) ** share

@@ -27,6 +27,7 @@ from game.rendering.targets import Layout, Target
 
 _EVERY = (1, 4, 8, 32)  # each map is redrawn at most once in this many frames
 _SLACK = 32  # texels that the eye may stray from the middle of a map that is otherwise current
+_SUN_JUMP = 0.02  # radians. After more, maps of different ages would show two suns.
 _SORT = -100
 _TO_TEXTURE = LMatrix4f.scale_mat(0.5) * LMatrix4f.translate_mat(0.5, 0.5, 0.5)
 _TOWARD_SUN_M = 250  # what stands this far towards the sun still casts into a map
@@ -83,14 +84,17 @@ class Shadows:
     ) -> None:
         """`eye` is in scene coordinates. Redraw `everything` after the scene's origin has moved."""
         self._frame += 1
+        if not self.drawn:
+            self._current.clear()
         rendered_before, self._rendered = self._rendered, ClockObject.get_global_clock().frame_count
+        everything |= math.dist(toward_sun, self._toward_sun) > _SUN_JUMP or not self._current
         if toward_sun != self._toward_sun:
             self._face_the_sun(toward_sun)
         seen, now = self._to_sunlight.xform_point(eye), _Drawn(eye, toward_sun, casters_version)
         for n, (target, camera) in enumerate(self._maps):
             still_due = target.buffer.active and self._rendered == rendered_before
             outdated = (self._frame + n) % _EVERY[n] == 0 and self._is_outdated(n, now)
-            due = everything or self._frame <= 2 or still_due or outdated
+            due = everything or still_due or outdated
             target.buffer.active = due and self.drawn
             if due and self.drawn:
                 self._current[n] = now

@@ -17,6 +17,7 @@ FIELDS_OF_VIEW = (10, 15, 20, 25, 30, *range(40, 121, 5))
 FARTHEST_FOCUS_M = 200.0
 _WIDEST_BLUR = 0.02  # of the picture's height
 _USUAL_BLUR = 0.4
+_WIDEST_ZOOMED = math.tan(math.radians(60 / 2))  # a longer lens than this gets more detail
 
 
 class PhotoMode:
@@ -67,6 +68,9 @@ class PhotoMode:
     def take(self, view: WorldView, quality: Quality, then: Callable[[Image.Image], None]) -> None:
         """Begin a still. The caller configures the view again once `progress` is None."""
         view.configure(quality, self.field_of_view, self.size)
+        view.camera.position = self.viewpoint.eye
+        zoom = _WIDEST_ZOOMED / math.tan(math.radians(self.field_of_view / 2))
+        view.zoom_in(self.viewpoint.direction, zoom)
         self._steps, self.progress = self._taking(view, then), ("Loading the view", 0.0)
 
     def step(self) -> None:

@@ -38,7 +38,7 @@ class Previews:
         self.spout = preview.spout
         self._ghost.set_colors(preview.clip.colors if preview.clip else context.colors)
         voxels = preview.clip.voxels if preview.clip else None
-        opacity = 0.65 if preview.clip or tool.action else 0.4
+        opacity = 0.85 if preview.clip else 0.65 if tool.action else 0.4
         self._ghost.show(preview.adds, preview.look or context.look, voxels, opacity)
         digs = (tool.action or ("dig" if context.mode == "place" else context.mode)) == "dig"
         selecting = visible and isinstance(tool, SelectTool)

@@ -16,7 +16,7 @@ from engine.physics.water.currents import moving_surface
 from engine.streaming.budgets import Budgets
 from engine.streaming.lamp_shadows import Lights
 from engine.streaming.manager import Streamer
-from engine.streaming.presence import Presence
+from engine.streaming.presence import Presence, zoomed_in
 from engine.streaming.skylight import Skylight
 from engine.streaming.water import MovingWater
 from game.errors import GameError
@@ -43,6 +43,7 @@ class WorldView:
         self._refusal: str | None = None
         self.camera = Presence((0, 0, 0), editor=False, core_m=4)
         self.streamer.presences.append(self.camera)
+        self._zoomed: list[Presence] = []
         self._started, self.now = time.perf_counter(), 0.0
         self.begin_loading()
 
@@ -50,6 +51,7 @@ class WorldView:
         self, quality: Quality, field_of_view: float, still_size: tuple[int, int] | None = None
     ) -> None:
         self.camera.far_m, self.camera.detail = quality.view_m, quality.detail
+        self.zoom_in((0, 0, 1), 1)
         self.streamer.pieces.most_chunks = round(_PIECE_CHUNKS * quality.detail**2)
         self._lights.sharp = "sharp_lamp_shadows" in quality.effects
         try:
@@ -59,6 +61,12 @@ class WorldView:
                 raise GameError(f"the graphics driver refuses {refused}") from None
             self._refusal = f"The graphics driver refuses {refused}, so quality is now low"
             self.scene.configure(QUALITIES["low"], field_of_view)
+
+    def zoom_in(self, direction: Float3, zoom: float) -> None:
+        """Load more detail where the camera looks, until the view is next configured."""
+        others = [each for each in self.streamer.presences if each not in self._zoomed]
+        self._zoomed = zoomed_in(self.camera, direction, zoom)
+        self.streamer.presences[:] = others + self._zoomed
 
     def avoid_rejected_shaders(self, do_without: Callable[[str | None], None]) -> str | None:
         """Call after drawing. Gives up a view, effect or quality that the graphics driver rejects.

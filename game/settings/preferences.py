@@ -8,7 +8,7 @@ from engine.core.errors import Refusal, describe_error
 from game.errors import GameError
 from game.settings.file import save_settings, settings_path
 from game.settings.quality import QUALITIES, Quality
-from game.settings.schema import Settings, preset
+from game.settings.schema import Settings
 
 _TARGET_FPS, _SOFTWARE_TARGET_FPS = 50, 12
 
@@ -24,12 +24,11 @@ class Preferences:
         return self._as_allowed(self.settings)
 
     def at_least(self, name: str) -> Quality:
-        """The quality in force, or a preset if that is better."""
+        """The quality in force, or a preset if that is better. A chosen view distance stays."""
         order, quality = list(QUALITIES), self.quality
         better = order.index(name) > order.index(quality.name)
-        return (
-            self._as_allowed(self.settings.changed("video", **preset(name))) if better else quality
-        )
+        raised = self.settings.changed("video", quality=name, detail=0.0)
+        return self._as_allowed(raised) if better else quality
 
     def _as_allowed(self, settings: Settings) -> Quality:
         for effect in self._refused:

@@ -297,4 +297,5 @@ def test_the_suns_shadows_are_drawn_again_only_when_something_has_changed(world,
         assert play(frames=32)[0] < 0.8 * sunny
         assert play(Viewpoint((0, 150, 60), 0, -89.9))[1] == {"1"}
         scene.ambience = scene.ambience._replace(hour=16)
+        assert play(frames=1)[1] == set("1234")  # or there would be two suns for a while
         assert play()[0] > 0.9 * sunny

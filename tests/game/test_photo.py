@@ -1,5 +1,7 @@
 """Photo mode, through the game's own keys."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -48,6 +50,22 @@ def test_a_still_has_its_own_size_and_hour_and_the_game_goes_back_to_low(builder
     assert still.shape == (333, 150, 3) and 5 < still.mean() < 70
     builder.settle()
     assert builder.session.scene.quality.name == "low"
+
+
+def test_a_long_lens_gets_the_detail_of_standing_nearer(builder, photo, home):
+    def finest_at_80_m():
+        scene, (x, _, z) = builder.session.scene, photo.viewpoint.eye
+        keys = ((level, int(x) >> level + 6, -1, int(z + 4000) >> level + 6) for level in range(9))
+        return min(key[0] for key in keys if key in scene.terrain.drawn)
+
+    levels, photo.size, photo.samples = [], (64, 64), 1
+    for photo.field_of_view in (85, 10):
+        quality = replace(builder.game.preferences.at_least("high"), view_m=100)
+        photo.take(builder.session.world_view, quality, lambda _: levels.append(finest_at_80_m()))
+        wait_for(lambda: builder.game.frame() or not photo.progress)
+    assert levels[1] <= levels[0] - 2
+    builder.settle()
+    assert len([each for each in builder.session.world_view.streamer.presences if each.far_m]) == 1
 
 
 def test_a_still_can_be_cancelled(builder, photo, home):
