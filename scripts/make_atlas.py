@@ -87,9 +87,30 @@ def gravel(random: Random) -> Array:
     )
 
 
-def bark(random: Random) -> Array:
-    furrows = blotches(random, 1.6, 13)
-    return lit(mix(rgb("46331f"), rgb("7a5c3c"), 0.55 + 0.27 * furrows), 0.04 * specks(random))
+def scree(random: Random) -> Array:
+    tone, joint = stones(random, 15)
+    return lit(mix(rgb("77746f"), rgb("9b968c"), 0.5 + 0.35 * tone), -0.24 * (joint < 0.9))
+
+
+def strewn(ground: Callable[[Random], Array], across: int, shares: dict[str, float]) -> Callable[[Random], Array]:
+    """Flecks on a ground. Each color has its share of the area."""
+
+    def paint(random: Random) -> Array:
+        color, (tone, _) = ground(random), stones(random, across)
+        rank = np.unique(tone, return_inverse=True)[1].reshape(tone.shape) / across**2
+        for code, share in shares.items():
+            color, rank = mix(color, rgb(code), (rank >= 0) & (rank < share)), rank - share
+        return lit(color, 0.04 * specks(random))
+
+    return paint
+
+
+def bark(dark: str, light: str) -> Callable[[Random], Array]:
+    def paint(random: Random) -> Array:
+        furrows = blotches(random, 1.6, 13)
+        return lit(mix(rgb(dark), rgb(light), 0.55 + 0.27 * furrows), 0.04 * specks(random))
+
+    return paint
 
 
 def birch_bark(random: Random) -> Array:
@@ -136,6 +157,14 @@ def cobble(random: Random) -> Array:
     return lit(mix(stone, rgb("56534e"), joint < 1.1), 0.035 * specks(random))
 
 
+def masonry(random: Random) -> Array:
+    tone, ends = courses(random, 16, 5, 0.4)
+    stone = mix(rgb("827e76"), rgb("aaa394"), 0.5 + 0.22 * tone + 0.1 * blotches(random, 5))
+    stone = mix(stone, rgb("55524a"), 0.8 * (ends | (Y % 16 == 0)))
+    mossy = 0.5 * (blotches(random, 16) + 0.7 * blotches(random, 2.5) - 1.1)
+    return lit(mix(stone, rgb("5a7038"), mossy), 0.035 * specks(random))
+
+
 def tile(random: Random) -> Array:
     tone, _ = courses(random, 8, 16, 0)
     glaze = mix(rgb("e6e2d6"), rgb("4f84a3"), (X // 8 + Y // 8) % 2)
@@ -162,7 +191,7 @@ def see_through(code: str, alpha: float) -> Callable[[Random], Array]:
     return lambda random: with_alpha(lit(rgb(code), 0.01 * blotches(random, 14)), alpha)
 
 
-def blades(random: Random, tops: list[float]) -> Array:
+def blades(random: Random, tops: list[float], root: str = "527f2e", end: str = "93b74f") -> Array:
     """Tapering blades of grass that reach these fractions of the texture's height."""
     up = 1 - Y / (SIZE - 1)
     covered = np.zeros((SIZE, SIZE), bool)
@@ -170,7 +199,7 @@ def blades(random: Random, tops: list[float]) -> Array:
         tip = SIZE * (n + 0.5) / len(tops) + random.uniform(-8, 8)
         middle = 64 + (tip - 64) * (0.45 + 0.55 * (up / top) ** 2)
         covered |= np.abs(X - middle) < 21 * np.sqrt(np.clip(1 - up / top, 0, 1))
-    return with_alpha(mix(rgb("527f2e"), rgb("93b74f"), up), covered)
+    return with_alpha(mix(rgb(root), rgb(end), up), covered)
 
 
 def flower(petal: str, heart: str) -> Callable[[Random], Array]:
@@ -181,6 +210,19 @@ def flower(petal: str, heart: str) -> Callable[[Random], Array]:
         texels[Y < 20, :3] = lit(rgb(petal), 0.1 * np.cos(X / 5))[Y < 20]
         texels[head < 0.3, :3] = rgb(heart)
         texels[head < 1, 3] = 255
+        return texels
+
+    return paint
+
+
+def spike(head: str, length: int) -> Callable[[Random], Array]:
+    """A stalk with a head that is this many texels long."""
+
+    def paint(random: Random) -> Array:
+        texels = blades(random, [0.35, 0.55])
+        texels[np.abs(X - 63.5) < 16, 3] = 255
+        inside = (Y < length) & (np.abs(X - 63.5) < 24 + 40 * np.sqrt(Y / length))
+        texels[inside] = with_alpha(lit(rgb(head), 0.14 * blotches(random, 30, 3)), 1)[inside]
         return texels
 
     return paint
@@ -212,7 +254,7 @@ TEXTURES: dict[str, Callable[[Random], Array]] = {
     "slate": layered("5c5d62", "7d7d80"),
     "moss": mottled("41622a", "66803a", 0.07, 5),
     "water": see_through("2b6f8c", 0.45),
-    "bark": bark,
+    "bark": bark("46331f", "7a5c3c"),
     "birch_bark": birch_bark,
     "rings": rings,
     "leaves": foliage("2f5e22", "6a9c38"),
@@ -239,6 +281,34 @@ TEXTURES: dict[str, Callable[[Random], Array]] = {
     "burning_leaves": foliage("7a1606", "ffa028"),
     "char": char,
     "ash": mottled("55524f", "8a8681", 0.06, 4),
+    "meadow": strewn(mottled("5f8a32", "88a845", 0.06), 96, {"e8d44a": 0.035, "eeeadb": 0.02}),
+    "heather": strewn(mottled("55623a", "7c7a48", 0.06), 64, {"96608f": 0.2, "70496e": 0.16}),
+    "sedge": mottled("66742f", "9a9a4c", 0.08, 5),
+    "leaf_litter": strewn(
+        mottled("4c3a22", "64502c", 0.04), 48, {"8a5a26": 0.2, "a07c34": 0.12, "5c6a2c": 0.2}
+    ),
+    "needle_litter": mottled("4f3f29", "7a6038", 0.1, 3),
+    "mud": mottled("3f3826", "5c5134", 0.03),
+    "scree": scree,
+    "red_sand": mottled("bd7443", "d4945a", 0.035),
+    "red_rock": layered("94452b", "b9683e"),
+    "ochre_rock": layered("b87a45", "d7a36a"),
+    "dripstone": bark("a08b6c", "d8c9a8"),
+    "crystal": mottled("2fb4dc", "a6f0f5", 0.04, 4),
+    "amethyst": mottled("8a45dc", "dba6f5", 0.04, 4),
+    "masonry": masonry,
+    "pine_bark": bark("5c3620", "a5683a"),
+    "blossom": foliage("d982a4", "fbdbe4"),
+    "red_leaves": foliage("962c18", "e0762a"),
+    "willow_leaves": foliage("587f34", "a3bd5e"),
+    "snowy_needles": foliage("567a68", "f4f8fc"),
+    "fern": foliage("33702a", "74b340"),
+    "toadstool": strewn(mottled("b8241a", "d93c22", 0.02), 96, {"f2ead8": 0.14}),
+    "mushroom": mottled("c9b48e", "eadfc4", 0.03, 3),
+    "reed": spike("5a3a20", 22),
+    "lupin": spike("8d5fd6", 56),
+    "buttercup": flower("f7d630", "d99a14"),
+    "dry_tuft": lambda random: blades(random, [0.9, 0.7, 1.0], "8a7a3c", "d8c37c"),
     "unknown": lambda _: mix(rgb("d62bd0"), rgb("241c26"), (X // 2 + Y // 2) % 2),
 }
 

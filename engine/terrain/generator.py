@@ -69,6 +69,18 @@ class Generator(ABC):
     def bounds(self, x: int, z: int) -> Array:
         """int32 [4, x, z]: where a region is sure to be ground or air. Far cheaper than `cells`."""
 
+    def water(self, level: int, x: int, z: int) -> Array | None:
+        """[3, x, z] over a padded column, or None if any water there is a calm sea.
+
+        The planes are the water's height in cells, which is −inf on land, and its current along x
+        and z, in metres a second.
+        """
+        return None
+
+    def glowing_boxes(self, lo: Int3, hi: Int3) -> list[tuple[Int3, Int3]]:
+        """Boxes of voxels that hold every generated lamp in a box, and maybe others."""
+        return []
+
     def warm_up(self) -> None:  # noqa: B027
         """Compile the last kernel that `cells` needs, while a worker compiles from the first."""
 

@@ -8,10 +8,11 @@ from engine.terrain.empty import Empty
 from engine.terrain.flat import Flat
 from engine.terrain.generator import Generator
 from engine.terrain.hills_v1.hills import Hills
+from engine.terrain.valleys_v1.valleys import Valleys
 
 # An old version stays for ever, because worlds that name it regenerate their terrain with it.
 VERSIONS: dict[tuple[str, int], type[Generator]] = {
-    (kind.name, kind.version): kind for kind in (Hills, Flat, Empty)
+    (kind.name, kind.version): kind for kind in (Hills, Valleys, Flat, Empty)
 }
 # The newest version of each, which new worlds get.
 GENERATORS = {

@@ -15,7 +15,7 @@ from engine.meshing.blocky.meshers import BlockyMesher
 from engine.meshing.mesher import ChunkCells
 from engine.meshing.registry import make_mesher
 from engine.terrain.hills_v1.hills import Hills
-from engine.terrain.hills_v1.noise import permutation, simplex
+from engine.terrain.noise import permutation, simplex
 from game.bench.checkout import COMMAND_LINE, THIS_CHECKOUT, Checkout
 from game.bench.figures import Figure, compared
 from game.bench.options import Options

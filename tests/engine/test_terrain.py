@@ -14,7 +14,7 @@ from engine.editing.modes import is_solid
 from engine.terrain import materials
 from engine.terrain.hills_v1.features import AX, AZ, BX, BZ
 from engine.terrain.hills_v1.hills import Hills
-from engine.terrain.hills_v1.noise import permutation, simplex
+from engine.terrain.noise import permutation, simplex
 from engine.terrain.registry import GENERATORS
 
 HILLS = Hills(1)

@@ -9,7 +9,7 @@ from engine.core.coords import PADDED, VOXEL_M
 from engine.core.jit import at, helper, inline, kernel
 from engine.core.voxel import AIR, Array
 from engine.terrain import materials as m
-from engine.terrain.hills_v1.noise import lumps, mix
+from engine.terrain.noise import lumps, mix
 
 KIND, MATERIAL, AX, AY, AZ, A_RADIUS, BX, BY, BZ, B_RADIUS = range(10)
 FEATURE_SIZE = 10

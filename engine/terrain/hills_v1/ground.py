@@ -10,7 +10,7 @@ from engine.core.voxel import AIR, Array
 from engine.terrain import materials as m
 from engine.terrain.generator import STRATA_LEVELS, Strata
 from engine.terrain.hills_v1.features import in_cave
-from engine.terrain.hills_v1.noise import hash_at, mix, octave, ramp, uniform
+from engine.terrain.noise import hash_at, mix, octave, ramp, uniform
 from engine.terrain.hills_v1.relief import (
     BEACH_M,
     ROCK_SLOPE,

@@ -4,7 +4,7 @@ import math
 
 from engine.core.jit import helper, inline, kernel
 from engine.core.voxel import Array
-from engine.terrain.hills_v1.noise import octave, ramp
+from engine.terrain.noise import octave, ramp
 
 BEACH_M = 1.5
 TREE_LINE_M = 190.0

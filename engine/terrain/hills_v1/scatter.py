@@ -16,7 +16,7 @@ from engine.terrain.hills_v1.features import (
     extent,
     in_cave,
 )
-from engine.terrain.hills_v1.noise import hash_at, mix, octave, uniform
+from engine.terrain.noise import hash_at, mix, octave, uniform
 from engine.terrain.hills_v1.relief import (
     conifer_chance,
     footing,

@@ -1,6 +1,7 @@
 """Seeded randomness for the terrain kernels, and the only use of opensimplex's private names.
 
-Nothing here or in its callers uses sin, exp or pow, whose last bit differs between platforms.
+What it gives is part of every saved world, so it can never change. Nothing here or in its callers
+uses sin, exp or pow, whose last bit differs between platforms.
 """
 
 import math
