@@ -92,7 +92,9 @@ def scree(random: Random) -> Array:
     return lit(mix(rgb("77746f"), rgb("9b968c"), 0.5 + 0.35 * tone), -0.24 * (joint < 0.9))
 
 
-def strewn(ground: Callable[[Random], Array], across: int, shares: dict[str, float]) -> Callable[[Random], Array]:
+def strewn(
+    ground: Callable[[Random], Array], across: int, shares: dict[str, float]
+) -> Callable[[Random], Array]:
     """Flecks on a ground. Each color has its share of the area."""
 
     def paint(random: Random) -> Array:
@@ -221,7 +223,7 @@ def spike(head: str, length: int) -> Callable[[Random], Array]:
     def paint(random: Random) -> Array:
         texels = blades(random, [0.35, 0.55])
         texels[np.abs(X - 63.5) < 16, 3] = 255
-        inside = (Y < length) & (np.abs(X - 63.5) < 24 + 40 * np.sqrt(Y / length))
+        inside = (length > Y) & (np.abs(X - 63.5) < 24 + 40 * np.sqrt(Y / length))
         texels[inside] = with_alpha(lit(rgb(head), 0.14 * blotches(random, 30, 3)), 1)[inside]
         return texels
 
@@ -281,13 +283,13 @@ TEXTURES: dict[str, Callable[[Random], Array]] = {
     "burning_leaves": foliage("7a1606", "ffa028"),
     "char": char,
     "ash": mottled("55524f", "8a8681", 0.06, 4),
-    "meadow": strewn(mottled("5f8a32", "88a845", 0.06), 96, {"e8d44a": 0.035, "eeeadb": 0.02}),
+    "meadow": strewn(mottled("558031", "789c40", 0.06), 96, {"d9c846": 0.018, "dfdfc8": 0.008}),
     "heather": strewn(mottled("55623a", "7c7a48", 0.06), 64, {"96608f": 0.2, "70496e": 0.16}),
     "sedge": mottled("66742f", "9a9a4c", 0.08, 5),
     "leaf_litter": strewn(
-        mottled("4c3a22", "64502c", 0.04), 48, {"8a5a26": 0.2, "a07c34": 0.12, "5c6a2c": 0.2}
+        mottled("5e4b2b", "756036", 0.04), 48, {"8a642f": 0.2, "9a7d3e": 0.1, "63712f": 0.26}
     ),
-    "needle_litter": mottled("4f3f29", "7a6038", 0.1, 3),
+    "needle_litter": mottled("57492e", "7f6b40", 0.09, 3),
     "mud": mottled("3f3826", "5c5134", 0.03),
     "scree": scree,
     "red_sand": mottled("bd7443", "d4945a", 0.035),

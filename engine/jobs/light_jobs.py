@@ -48,15 +48,12 @@ class LightJobs:
         result = LampsResult({}, [])
         for key in job.chunks:
             summary = self._saved(job, key[0], key[1:], shifted(key[1:], (1, 1, 1))).words(key)
-            if key[0] > lamps.SECTOR_LEVEL:
-                result.to_search += (
-                    lamps.glowing_chunks(key, summary) if summary is not None else []
-                )
-            elif summary is not None and (box := lamps.glowing_box(key, summary)):
-                chunks = int3(n // CHUNK for n in box[0]), int3(-(-n // CHUNK) for n in box[1])
-                result.sectors[key] = lamps.lamps_in(*box, self._saved(job, 0, *chunks).words)
-            else:
-                result.sectors[key] = lamps.NO_LAMPS
+            if key[0] == lamps.SECTOR_LEVEL:
+                result.sectors[key] = self._lamps_in_sector(job, key, summary)
+            elif summary is not None:
+                result.to_search += lamps.glowing_chunks(key, summary)
+            if key[0] == lamps.MIDDLE_SEARCH_LEVEL:
+                result.to_search += lamps.generated_sectors(self._generator, key)
         return result
 
     def shadows(self, job: ShadowsJob) -> ShadowsResult:
@@ -71,6 +68,22 @@ class LightJobs:
                 result.maps.append([values for values, _ in cast])
                 result.boxes.append(cast[-1][1])
         return result
+
+    def _lamps_in_sector(self, job: LampsJob, sector: Key, summary: Array | None) -> Array:
+        built = None if summary is None else lamps.glowing_box(sector, summary)
+        generated = lamps.generated_sectors(self._generator, sector).get(sector)
+        if not (
+            box := lamps.around(built, generated) if built and generated else built or generated
+        ):
+            return lamps.NO_LAMPS
+        chunks = int3(n // CHUNK for n in box[0]), int3(-(-n // CHUNK) for n in box[1])
+        saved = self._saved(job, 0, *chunks)
+
+        def voxels_of(key: Key) -> Array | None:
+            edited = saved.words(key)
+            return self._generator.cells(key)[INTERIOR] if edited is None and generated else edited
+
+        return lamps.lamps_in(*box, voxels_of)
 
     def _bits_of(self, saved: SavedChunks, key: Key) -> Array | None:
         name = saved.identity(key)

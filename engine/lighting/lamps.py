@@ -2,8 +2,10 @@
 
 A coarse cell says whether anything in it glows, so a search need not visit the rest. It goes from
 chunks of level 12 to those of level 7, and from there to *sectors*, the chunks of level 2.
+Generated lamps are in no coarse cell, so the generator is asked where they are.
 """
 
+import itertools
 from collections.abc import Callable, Mapping
 
 import numpy as np
@@ -15,8 +17,9 @@ from engine.core.voxel import Array, dense, materials
 from engine.lighting.blockers import LAMP, light_roles
 from engine.state.pyramid import COVER, GLOW_SHIFT
 from engine.storage.chunk import Chunk
+from engine.terrain.generator import Generator
 
-TOP_SEARCH_LEVEL, SECTOR_LEVEL = 12, 2
+TOP_SEARCH_LEVEL, MIDDLE_SEARCH_LEVEL, SECTOR_LEVEL = 12, 7, 2
 SECTOR = CHUNK << SECTOR_LEVEL  # voxels
 _CHUNK_LEVELS = 5  # a cell of a level is as large as a chunk this many levels down
 _WIDEST = 32  # voxels that a lamp reaches from its first
@@ -46,6 +49,27 @@ def glowing_box(sector: Key, summary: Array) -> tuple[Int3, Int3] | None:
     if not len(cells := np.argwhere(summary[COVER] >> GLOW_SHIFT) + chunk_origin(sector)):
         return None
     return int3(cells.min(axis=0) << SECTOR_LEVEL), int3((cells.max(axis=0) + 1) << SECTOR_LEVEL)
+
+
+def generated_sectors(generator: Generator, key: Key) -> dict[Key, tuple[Int3, Int3]]:
+    """The sectors of a chunk in which something generated glows, each with a box that holds it."""
+    first, width = np.array(key[1:]) * (CHUNK << key[0]), CHUNK << key[0]
+    sectors: dict[Key, tuple[Int3, Int3]] = {}
+    for lo, hi in generator.glowing_boxes(int3(first), int3(first + width)):
+        lo, hi = int3(np.maximum(lo, first)), int3(np.minimum(hi, first + width))
+        x, y, z = (
+            range(a // SECTOR, -(-b // SECTOR)) if a < b else ()
+            for a, b in zip(lo, hi, strict=True)
+        )
+        for place in itertools.product(x, y, z):
+            corner = np.multiply(place, SECTOR)
+            box = int3(np.maximum(lo, corner)), int3(np.minimum(hi, corner + SECTOR))
+            sectors[sector] = around(box, sectors.get(sector := (SECTOR_LEVEL, *place), box))
+    return sectors
+
+
+def around(a: tuple[Int3, Int3], b: tuple[Int3, Int3]) -> tuple[Int3, Int3]:
+    return int3(np.minimum(a[0], b[0])), int3(np.maximum(a[1], b[1]))
 
 
 def lamps_in(lo: Int3, hi: Int3, voxels_of: Callable[[Key], Array | None]) -> Array:

@@ -10,7 +10,13 @@ from engine.core.voxel import Array
 from engine.jobs.latest_job import LatestJob
 from engine.jobs.messages import LampsJob, LampsResult
 from engine.jobs.queue import JobQueue
-from engine.lighting.lamps import LAMP_ROW, SECTOR, SECTOR_LEVEL, TOP_SEARCH_LEVEL
+from engine.lighting.lamps import (
+    LAMP_ROW,
+    MIDDLE_SEARCH_LEVEL,
+    SECTOR,
+    SECTOR_LEVEL,
+    TOP_SEARCH_LEVEL,
+)
 from engine.state.change import Change
 from engine.state.world_state import WorldState
 from engine.storage.chunk import Chunk
@@ -20,7 +26,7 @@ MOST_LAMPS = 1528
 _MOST_SEARCHED = 32  # chunks in one job
 _STRIDE = 4 * VOXELS_PER_M  # a camera that has moved this far may have new lamps in view
 _SIMULATED_PAUSE_S = 0.5  # between searches of what physics keeps changing
-_TOP_WIDTH = CHUNK << TOP_SEARCH_LEVEL
+_GENERATED_REACH = 40 * VOXELS_PER_M  # generated lamps are many, so they are found only this near
 
 
 def changed_chunks(change: Change) -> Array:
@@ -39,7 +45,7 @@ class LampSearch:
         self._job = LatestJob(queue, "lamps", self._take)
         self._rows: dict[Key, list[int]] = {}  # by sector
         self._free = list(reversed(range(MOST_LAMPS)))
-        self._tops: set[Key] = set()  # the largest chunks that a search has begun from
+        self._tops: set[Key] = set()  # the chunks that a search has begun from
         self._to_search: set[Key] = set()
         self._simulated: set[Key] = set()  # sectors that wait for `_simulated_due`
         self._simulated_due = -math.inf
@@ -76,11 +82,17 @@ class LampSearch:
             self._simulated, self._simulated_due, self._more = set(), now + _SIMULATED_PAUSE_S, True
 
     def _begin_at_the_top(self) -> None:
-        lo, hi = (int3((p + way * self._far) // _TOP_WIDTH for p in self._eye) for way in (-1, 1))
-        x, y, z = map(range, lo, shifted(hi, (1, 1, 1)))
-        tops = set(itertools.product((TOP_SEARCH_LEVEL,), x, y, z))
-        self._to_search |= tops - self._tops
-        self._tops |= tops
+        for level, reach in (
+            (TOP_SEARCH_LEVEL, self._far),
+            (MIDDLE_SEARCH_LEVEL, _GENERATED_REACH),
+        ):
+            lo, hi = (
+                int3((p + way * reach) // (CHUNK << level) for p in self._eye) for way in (-1, 1)
+            )
+            x, y, z = map(range, lo, shifted(hi, (1, 1, 1)))
+            tops = set(itertools.product((level,), x, y, z))
+            self._to_search |= tops - self._tops
+            self._tops |= tops
 
     def _distances(self, chunks: list[Key]) -> Array:
         keys = np.array(chunks, np.int64).reshape(-1, 4)

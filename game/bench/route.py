@@ -9,8 +9,8 @@ import numpy as np
 from engine import World
 from engine.core.coords import VOXEL_M, Float3, int3, to_voxels
 from engine.core.voxel import Array
-from engine.terrain.noise import permutation
 from engine.terrain.hills_v1.relief import height_at
+from engine.terrain.noise import permutation
 from game.errors import GameError
 
 SEED = 1

@@ -50,7 +50,11 @@ seed = click.option(
     metavar="N",
     help="For a new world; else random.",
 )
-terrain = click.option("--terrain", type=choice(GENERATORS), help="For a new world; else hills.")
+terrain = click.option(
+    "--terrain",
+    type=choice(GENERATORS),
+    help="For a new world; else hills, or valleys if `play` has no seed.",
+)
 quality = click.option(
     "--quality", type=choice(QUALITIES), help="In place of the settings' choice."
 )

@@ -100,7 +100,8 @@ def play(
         folder = home.worlds()[0]
     else:
         folder = home.unused_name(home.home(), "World")
-    new = None if is_world(folder) else new_terrain(seed, terrain or "hills")
+    usual_terrain = "valleys" if seed is None else "hills"  # a seed has always named a `hills`
+    new = None if is_world(folder) else new_terrain(seed, terrain or usual_terrain)
     if not new and (seed is not None or terrain):
         facts = describe(folder)
         if seed not in (None, facts["seed"]) or terrain not in (None, facts["terrain"]):

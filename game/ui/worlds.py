@@ -100,7 +100,7 @@ class NewWorldScreen(Screen):
 
     def __init__(self, menus: Menus, host: Host) -> None:
         super().__init__(menus)
-        self._host, self._terrain, self._physics = host, "hills", True
+        self._host, self._terrain, self._physics = host, "valleys", True
         self.fields = [
             Field("Name"),
             Field("Seed: a number or a word, or nothing for a surprise", longest=19),

@@ -10,7 +10,6 @@ from engine.core.voxel import AIR, Array
 from engine.terrain import materials as m
 from engine.terrain.generator import STRATA_LEVELS, Strata
 from engine.terrain.hills_v1.features import in_cave
-from engine.terrain.noise import hash_at, mix, octave, ramp, uniform
 from engine.terrain.hills_v1.relief import (
     BEACH_M,
     ROCK_SLOPE,
@@ -21,6 +20,7 @@ from engine.terrain.hills_v1.relief import (
     patches_at,
     tree_chance,
 )
+from engine.terrain.noise import hash_at, mix, octave, ramp, uniform
 
 # Planes of `fields`. The first three are a generator's `relief`.
 HEIGHT, SLOPE_X, SLOPE_Z, FOREST, PATCHES, BLOOM = range(6)

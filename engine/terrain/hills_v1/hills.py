@@ -13,8 +13,8 @@ from engine.terrain.generator import PADDED_SHAPE, Generator
 from engine.terrain.hills_v1 import caves, ground, scatter
 from engine.terrain.hills_v1.bounds import CHUNK_M, FINE_CELL_M, region_bounds
 from engine.terrain.hills_v1.features import FEATURE_SIZE, rasterize_features
-from engine.terrain.noise import permutation
 from engine.terrain.hills_v1.spawn import find_spawn
+from engine.terrain.noise import permutation
 
 _MARGIN = 5  # cells by which a finer level's ground may lie above or below this one's
 

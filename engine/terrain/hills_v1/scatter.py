@@ -16,7 +16,6 @@ from engine.terrain.hills_v1.features import (
     extent,
     in_cave,
 )
-from engine.terrain.noise import hash_at, mix, octave, uniform
 from engine.terrain.hills_v1.relief import (
     conifer_chance,
     footing,
@@ -24,6 +23,7 @@ from engine.terrain.hills_v1.relief import (
     height_at,
     tree_chance,
 )
+from engine.terrain.noise import hash_at, mix, octave, uniform
 
 MOST_FEATURES = 8192  # far more than the trees of the widest column that has any
 TREE_REACH_M = 6.5  # from its trunk

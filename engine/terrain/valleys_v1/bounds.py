@@ -8,7 +8,13 @@ from numpy.lib.stride_tricks import sliding_window_view
 from engine.core.coords import CHUNK, VOXEL_M
 from engine.core.jit import helper, kernel
 from engine.core.voxel import Array
-from engine.terrain.generator import AIR_BOTTOM, FEATURES_BOTTOM, FEATURES_TOP, GROUND_TOP, level_bounds
+from engine.terrain.generator import (
+    AIR_BOTTOM,
+    FEATURES_BOTTOM,
+    FEATURES_TOP,
+    GROUND_TOP,
+    level_bounds,
+)
 from engine.terrain.valleys_v1 import scatter
 from engine.terrain.valleys_v1.cover import TALLEST_GRASS_M, TALLEST_REED_M
 from engine.terrain.valleys_v1.features import REPLACES, extent
@@ -32,7 +38,14 @@ def _sample(x: int, z: int, perm: Array, rivers: Array, here: Array, samples: Ar
     """
     for i in range(CHUNK + 3):
         for k in range(CHUNK + 3):
-            probe((x * CHUNK + i - 1) * CHUNK_M, (z * CHUNK + k - 1) * CHUNK_M, 0.0, perm, rivers, here)
+            probe(
+                (x * CHUNK + i - 1) * CHUNK_M,
+                (z * CHUNK + k - 1) * CHUNK_M,
+                0.0,
+                perm,
+                rivers,
+                here,
+            )
             by_water = here[SHORE] < 2.5
             growth = TALLEST_REED_M if by_water or here[MARSH] > 0.45 else TALLEST_GRASS_M
             samples[0, i, k], samples[1, i, k] = here[HEIGHT], here[HEIGHT] - _STREAM_M * by_water
@@ -41,7 +54,9 @@ def _sample(x: int, z: int, perm: Array, rivers: Array, here: Array, samples: Ar
 
 @helper
 def _chunks(low: float, high: float, first: int) -> tuple[int, int]:
-    return math.floor((low - _WIDENED_M) / CHUNK_M) - first, math.floor((high + _WIDENED_M) / CHUNK_M) + 1 - first
+    return math.floor((low - _WIDENED_M) / CHUNK_M) - first, math.floor(
+        (high + _WIDENED_M) / CHUNK_M
+    ) + 1 - first
 
 
 @helper
@@ -57,7 +72,9 @@ def _fill_box(x: int, z: int, box: tuple[float, ...], digs: bool, bounds: Array)
 
 
 @kernel
-def _add_things(x: int, z: int, rows: Array, placements: Array, index: Array, bounds: Array) -> None:
+def _add_things(
+    x: int, z: int, rows: Array, placements: Array, index: Array, bounds: Array
+) -> None:
     """The features of a site may replace ground. What models put there counts as ground too."""
     for n in range(len(rows)):
         box = (*extent(2, rows[n], 0), *extent(2, rows[n], 1), *extent(2, rows[n], 2))
@@ -65,9 +82,23 @@ def _add_things(x: int, z: int, rows: Array, placements: Array, index: Array, bo
     for n in range(len(placements)):
         placed = placements[n]
         model, scale = index[int(placed[scatter.MODEL])], placed[scatter.SCALE]
-        east, up, north, reach = placed[scatter.X], placed[scatter.Y], placed[scatter.Z], model[REACH] * scale
-        low, high = up - scatter.HUG_M - min(reach, 2.0), up + model[TOP] * scale + min(reach, scatter.HUG_M)
-        _fill_box(x, z, (east - reach, east + reach, low, high, north - reach, north + reach), False, bounds)
+        east, up, north, reach = (
+            placed[scatter.X],
+            placed[scatter.Y],
+            placed[scatter.Z],
+            model[REACH] * scale,
+        )
+        low, high = (
+            up - scatter.HUG_M - min(reach, 2.0),
+            up + model[TOP] * scale + min(reach, scatter.HUG_M),
+        )
+        _fill_box(
+            x,
+            z,
+            (east - reach, east + reach, low, high, north - reach, north + reach),
+            False,
+            bounds,
+        )
 
 
 def region_bounds(
@@ -77,10 +108,14 @@ def region_bounds(
     _sample(x, z, perm, rivers, np.zeros(FIELD_COUNT), samples)
     spread = np.ptp(_squares(samples[0], 4), axis=0)
     margin = _BUMPS_M + _SLOPE_SHARE * spread
-    undercut = np.minimum(4 * spread, DEEPEST_UNDERCUT_M) * (spread > 1.2)
+    undercut = np.minimum(4 * spread, DEEPEST_UNDERCUT_M) * (spread > 1.0)
     bounds = level_bounds(0)
-    bounds[GROUND_TOP] = np.floor((_squares(samples[1, 1:-1, 1:-1], 2).min(axis=0) - margin - undercut) / CHUNK_M)
-    bounds[AIR_BOTTOM] = np.ceil((_squares(samples[2, 1:-1, 1:-1], 2).max(axis=0) + margin) / CHUNK_M)
+    bounds[GROUND_TOP] = np.floor(
+        (_squares(samples[1, 1:-1, 1:-1], 2).min(axis=0) - margin - undercut) / CHUNK_M
+    )
+    bounds[AIR_BOTTOM] = np.ceil(
+        (_squares(samples[2, 1:-1, 1:-1], 2).max(axis=0) + margin) / CHUNK_M
+    )
     _add_things(x, z, rows, placements, index, bounds)
     return bounds
 

@@ -19,7 +19,12 @@ class Plan(NamedTuple):
     forward: Vector  # one of COMPASS
 
     def point(self, forward: float, up: float, left: float) -> Vector:
-        return self.foot + self.forward * forward + UP * up + Vector(-self.forward.z, 0, self.forward.x) * left
+        return (
+            self.foot
+            + self.forward * forward
+            + UP * up
+            + Vector(-self.forward.z, 0, self.forward.x) * left
+        )
 
     def box(self, material: int, a: Corner, b: Corner, coarsest: int | None = None) -> None:
         self.site.box(material, self.point(*a), self.point(*b), coarsest=coarsest)
@@ -45,17 +50,39 @@ def tower(site: Site, middle: Vector) -> None:
     breach, courses = site.between(0, 4), 8
     for side, face in enumerate(plan.sides()):
         face.box(m.MASONRY, (inner, 0, -half), (half, 0.5 * tall, half))
-        for n in range(courses):  # the top has crumbled towards a breach, and keeps battlements away from it
+        for n in range(
+            courses
+        ):  # the top has crumbled towards a breach, and keeps battlements away from it
             apart = abs((side + n / courses - breach + 2) % 4 - 2)
-            top = tall * min(0.5 + 0.45 * apart + site.between(0, 0.08), 1) + 0.9 * (n % 2) * (apart > 1.1)
+            top = tall * min(0.5 + 0.45 * apart + site.between(0, 0.08), 1) + 0.9 * (n % 2) * (
+                apart > 1.1
+            )
             left = half * (2 * n / courses - 1)
-            face.box(m.MASONRY, (inner, 0, left), (half, top // 0.32 * 0.32, left + 2 * half / courses), 8)
+            face.box(
+                m.MASONRY,
+                (inner, 0, left),
+                (half, top // 0.32 * 0.32, left + 2 * half / courses),
+                8,
+            )
         for floor in range(1, int(0.5 * tall / 2.6)):
-            face.box(AIR, (inner - 0.1, 2.6 * floor + 0.9, -0.25), (half + 0.1, 2.6 * floor + 2.1, 0.25), 5)
+            face.box(
+                AIR,
+                (inner - 0.1, 2.6 * floor + 0.9, -0.25),
+                (half + 0.1, 2.6 * floor + 2.1, 0.25),
+                5,
+            )
     steps = int(0.5 * tall / 0.2)
     for step in range(steps):
-        face, along = plan.sides()[(1 + step // 10) % 4], (step % 10) * (2 * inner - 0.9) / 10 - inner
-        face.box(m.MASONRY, (inner - 0.9, 0.2 * step - 0.1, along), (inner, 0.2 * step + 0.2, along + 0.9), 4)
+        face, along = (
+            plan.sides()[(1 + step // 10) % 4],
+            (step % 10) * (2 * inner - 0.9) / 10 - inner,
+        )
+        face.box(
+            m.MASONRY,
+            (inner - 0.9, 0.2 * step - 0.1, along),
+            (inner, 0.2 * step + 0.2, along + 0.9),
+            4,
+        )
     for width, top in ((0.65, 1.9), (0.5, 2.15), (0.28, 2.3)):
         plan.box(AIR, (inner - 0.1, 0, -width), (half + 0.4, top, width), 5)
     _ivy(plan.sides()[2], half, tall)
@@ -71,7 +98,10 @@ def _ivy(face: Plan, half: float, tall: float) -> None:
     site = face.site
     for _ in range(4):
         left = site.between(-0.8, 0.8) * half
-        root, top = face.point(half, 0.3, left), face.point(half - 0.1, site.between(0.2, 0.45) * tall, 0.7 * left)
+        root, top = (
+            face.point(half, 0.3, left),
+            face.point(half - 0.1, site.between(0.2, 0.45) * tall, 0.7 * left),
+        )
         site.tube(m.LEAVES, root, 0.55, top, 0.35, replaces=False, rough=0.15, grain=4)
 
 
@@ -92,16 +122,36 @@ def cabin(site: Site, middle: Vector) -> None:
     for n in range(int(eaves / 0.2) + 1):  # squared logs, which cross at the corners
         low, out = 0.2 * n, 0.2 + 0.02 * (n % 2)
         for way in (-1, 1):
-            plan.box(m.DARK_PLANKS, (way * (deep - 0.2), low, -wide - 0.2 * (n % 2)), (way * (deep - 0.2 + out), low + 0.2, wide + 0.2 * (n % 2)), 7)
-            plan.box(m.DARK_PLANKS, (-deep - 0.2 * (1 - n % 2), low, way * (wide - 0.2)), (deep + 0.2 * (1 - n % 2), low + 0.2, way * (wide - 0.2 + out)), 7)
+            plan.box(
+                m.DARK_PLANKS,
+                (way * (deep - 0.2), low, -wide - 0.2 * (n % 2)),
+                (way * (deep - 0.2 + out), low + 0.2, wide + 0.2 * (n % 2)),
+                7,
+            )
+            plan.box(
+                m.DARK_PLANKS,
+                (-deep - 0.2 * (1 - n % 2), low, way * (wide - 0.2)),
+                (deep + 0.2 * (1 - n % 2), low + 0.2, way * (wide - 0.2 + out)),
+                7,
+            )
     for n in range(int((deep + 0.6) / 0.12) + 1):
         out, low = deep + 0.6 - 0.12 * n, eaves - 0.3 + 0.1 * n
         for way in (-1, 1):
-            plan.box(m.PLANKS, (-min(out, deep), max(low, eaves), way * (wide - 0.16)), (min(out, deep), low + 0.1, way * wide), 5 * (n > 2))
+            plan.box(
+                m.PLANKS,
+                (-min(out, deep), max(low, eaves), way * (wide - 0.16)),
+                (min(out, deep), low + 0.1, way * wide),
+                5 * (n > 2),
+            )
     for n in range(int((deep + 0.6) / 0.12) + 1):
         out, low = deep + 0.6 - 0.12 * n, eaves - 0.3 + 0.1 * n
         for way in (-1, 1):
-            plan.box(roofing, (way * (out - 0.2), low, -wide - 0.4), (way * out, low + 0.16, wide + 0.4), 7)
+            plan.box(
+                roofing,
+                (way * (out - 0.2), low, -wide - 0.4),
+                (way * out, low + 0.16, wide + 0.4),
+                7,
+            )
     plan.box(AIR, (deep - 0.3, 0, -0.45), (deep + 0.1, 1.96, 0.45), 5)
     for forward, left in ((deep - 0.1, -0.58 * wide), (deep - 0.1, 0.58 * wide), (0.1 - deep, 0)):
         plan.box(AIR, (forward - 0.2, 1.0, left - 0.35), (forward + 0.2, 1.6, left + 0.35), 4)
@@ -134,9 +184,16 @@ def bridge(site: Site, plan: Plan, half: float) -> None:
         span = along / (half + 0.3)
         under = min(rise * (1 - span * span * span * span), deck - 0.4) if abs(span) < 1 else -3
         plan.box(m.MASONRY, (along - 0.06, under, -wide), (along + 0.06, deck, wide), 6)
-        plan.box(m.COBBLE, (along - 0.06, deck - 0.1, 0.3 - wide), (along + 0.06, deck, wide - 0.3), 3)
+        plan.box(
+            m.COBBLE, (along - 0.06, deck - 0.1, 0.3 - wide), (along + 0.06, deck, wide - 0.3), 3
+        )
         for way in (-1, 1):
             parapet = 0.65 + 0.25 * (abs(along) > end - 0.6)
-            plan.box(m.MASONRY, (along - 0.06, deck, way * (wide - 0.3)), (along + 0.06, deck + parapet, way * wide), 5)
+            plan.box(
+                m.MASONRY,
+                (along - 0.06, deck, way * (wide - 0.3)),
+                (along + 0.06, deck + parapet, way * wide),
+                5,
+            )
     for n in range(-int(end / 2), int(end / 2) + 1):
         site.clear(plan.point(2 * n, 0, 0), wide + 0.5)

@@ -37,7 +37,11 @@ def dig_cave(site: Site, mouth: Spot) -> None:
         for end in (here, there):
             if _lowest_around(land, end, 3.5) < end.y + wide + 1:
                 site.clear(end, 5.5)
-        size, level_legs, since_chamber = site.between(5.0, 7.5), max(level_legs - 1, 0), since_chamber + 1
+        size, level_legs, since_chamber = (
+            site.between(5.0, 7.5),
+            max(level_legs - 1, 0),
+            since_chamber + 1,
+        )
         if since_chamber > 3 and not level_legs:
             # Passages are level on both sides of a chamber, or they would drain its pool.
             middle = there + way * (size + 1)
@@ -47,10 +51,14 @@ def dig_cave(site: Site, mouth: Spot) -> None:
                 there, level_legs, since_chamber = middle, 2, 0
         here, radius = there, wide
         way = _turned(site, here, way, gently=leg < 2)
-        if not site.holds(here + way * _LEG_M, 4) or _doubles_back(here + way * _LEG_M, chambers, since_chamber):
+        if not site.holds(here + way * _LEG_M, 4) or _doubles_back(
+            here + way * _LEG_M, chambers, since_chamber
+        ):
             break
     for middle, size in chambers:
-        site.tube(AIR, middle, size, squash=_CHAMBER_SQUASH, rough=0.7, floor=_FLOOR_M, levels=(0, 6))
+        site.tube(
+            AIR, middle, size, squash=_CHAMBER_SQUASH, rough=0.7, floor=_FLOOR_M, levels=(0, 6)
+        )
     for middle, size in chambers:
         _furnish(site, middle, size)
     site.chambers = [middle for middle, _ in chambers]
@@ -61,7 +69,9 @@ def _turned(site: Site, here: Vector, way: Vector, gently: bool) -> Vector:
     above = site.land.at(here.x, here.z, 8.0)
     uphill = Vector(above.slope_x, 0, above.slope_z).unit
     inward = Vector(site.middle.x - here.x, 0, site.middle.z - here.z) * (1 / 220)
-    return (way + way.leftward * (site.between(-0.8, 0.8) * (not gently)) + uphill * 0.25 + inward).unit
+    return (
+        way + way.leftward * (site.between(-0.8, 0.8) * (not gently)) + uphill * 0.25 + inward
+    ).unit
 
 
 def _doubles_back(ahead: Vector, chambers: list[tuple[Vector, float]], since_chamber: int) -> bool:
@@ -76,7 +86,10 @@ def _lowest_around(land: Land, middle: Vector, radius: float) -> float:
 
 def _has_room(land: Land, middle: Vector, size: float) -> bool:
     roof = middle.y + size * _CHAMBER_SQUASH
-    return land.at(middle.x, middle.z).shore > 20 and _lowest_around(land, middle, size) > roof + _COVER_M
+    return (
+        land.at(middle.x, middle.z).shore > 20
+        and _lowest_around(land, middle, size) > roof + _COVER_M
+    )
 
 
 def _furnish(site: Site, middle: Vector, size: float) -> None:
@@ -84,27 +97,55 @@ def _furnish(site: Site, middle: Vector, size: float) -> None:
     pool, width = floor + heading(turn) * (0.3 * size), 0.4 * size
     site.tube(AIR, pool, width, squash=0.3, rough=0.3, levels=(0, 4))
     corner = Vector(width + 0.4, 0, width + 0.4)
-    site.box(m.WATER, (pool - corner).raised(-1.2), (pool + corner).raised(-0.1), replaces=False, coarsest=4)
+    site.box(
+        m.WATER,
+        (pool - corner).raised(-1.2),
+        (pool + corner).raised(-0.1),
+        replaces=False,
+        coarsest=4,
+    )
     for n in range(26):
         share = math.sqrt(site.between(0.05, 0.72))
         foot = floor + heading(turn + n * GOLDEN_TURN) * (share * size)
         roof = _FLOOR_M + size * _CHAMBER_SQUASH * math.sqrt(1 - share * share)
         girth = site.between(0.12, 0.4)
         tip = foot.raised(max(roof * site.between(0.45, 0.8), 2.1))
-        site.tube(m.DRIPSTONE, foot.raised(roof + 1.2), 1.4 * girth, tip, 0.02, rough=0.035, replaces=False, levels=(0, 4))
+        site.tube(
+            m.DRIPSTONE,
+            foot.raised(roof + 1.2),
+            1.4 * girth,
+            tip,
+            0.02,
+            rough=0.035,
+            replaces=False,
+            levels=(0, 4),
+        )
         if share > 0.55 and site.chance(0.6):
             top = tip if site.chance(0.25) else foot.raised(girth * site.between(2.5, 5))
-            site.tube(m.DRIPSTONE, foot.raised(-1), 1.3 * girth, top, 0.05, rough=0.035, levels=(0, 4))
-    colors = site.one_of(((m.CRYSTAL,) * 2, (m.AMETHYST,) * 2, (m.CRYSTAL, m.AMETHYST), (m.AMETHYST, m.CRYSTAL)))
+            site.tube(
+                m.DRIPSTONE, foot.raised(-1), 1.3 * girth, top, 0.05, rough=0.035, levels=(0, 4)
+            )
+    colors = site.one_of(
+        ((m.CRYSTAL,) * 2, (m.AMETHYST,) * 2, (m.CRYSTAL, m.AMETHYST), (m.AMETHYST, m.CRYSTAL))
+    )
     for n in range(5):
-        _crystals(site, floor + heading(turn + 0.12 + n * 0.19) * (size * site.between(0.62, 0.78)), colors[n % 2])
+        _crystals(
+            site,
+            floor + heading(turn + 0.12 + n * 0.19) * (size * site.between(0.62, 0.78)),
+            colors[n % 2],
+        )
 
 
 def _crystals(site: Site, foot: Vector, material: int) -> None:
     size = site.between(0.45, 1.0)
     for n in range(6):
         way = (UP + heading(n * GOLDEN_TURN) * (0.2 * n)).unit
-        shoulder, girth = foot + way * (size * site.between(0.5, 0.9) * (1 - 0.08 * n)), 0.075 * size
-        site.tube(material, foot.raised(-0.08), 0.7 * girth, shoulder, girth, levels=(0, 4))
-        site.tube(material, shoulder, girth, shoulder + way * (3 * girth), 0.01)
+        shoulder, girth = (
+            foot + way * (size * site.between(0.5, 0.9) * (1 - 0.08 * n)),
+            0.095 * size,
+        )
+        site.tube(
+            material, foot.raised(-0.08), 0.7 * girth, shoulder, girth, levels=(0, 4), faceted=True
+        )
+        site.tube(material, shoulder, girth, shoulder + way * (3 * girth), 0.01, faceted=True)
     site.glows(foot.raised(0.5 * size), 0.9 * size)

@@ -58,9 +58,9 @@ def skin_at(here: Array, slope: float) -> tuple[int, int]:
 @inline
 def _turf(here: Array, cold: float) -> int:
     forest = here[FOREST] * ramp(here[HEIGHT], TREE_LINE_M, TREE_LINE_M - 50)
-    if forest + 0.45 * here[PATCHES] > 0.78 and here[SHORE] > 3:
+    if forest + 0.45 * here[PATCHES] > 0.78 and here[SHORE] > 3 - 5 * here[PATCHES]:
         litter = m.NEEDLE_LITTER if cold > CONIFERS_FROM else m.LEAF_LITTER
-        return litter if here[PATCHES] > -0.08 else m.MOSS
+        return litter if here[PATCHES] > 0.02 else m.MOSS
     if cold + 0.5 * here[PATCHES] > 0.55:
         return m.HEATHER
     return m.MEADOW if forest < 0.05 and here[PATCHES] + 0.5 * here[GULLY] > -0.1 else m.GRASS

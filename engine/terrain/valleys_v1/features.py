@@ -6,6 +6,8 @@ with a radius at each and round ends, so one of no length is a ball.
 
 import math
 
+import numpy as np
+
 from engine.core.coords import PADDED, VOXEL_M
 from engine.core.jit import at, helper, inline, kernel
 from engine.core.voxel import AIR, Array
@@ -21,9 +23,21 @@ FLOOR = 12  # it is cut off this far below its axis
 GRAIN = 13  # it is made of cubes of this many voxels, which have fewer faces than single ones
 FINEST, COARSEST = 14, 15  # the levels that it is drawn at
 HUGS = 16  # 1 if, in a model, its heights count from the ground under each end
-FEATURE_SIZE = 17
+FACETED = 17  # 1 if planes are cut from it, as from a rock or a crystal
+FEATURE_SIZE = 18
 
 _LUMP = 3.6  # its width over its height. Any less, and bits would come loose from a surface.
+_FACET_DEPTH = 1.25  # a radius, over the distance from the axis to a facet
+_FACETS = _FACET_DEPTH * np.array(
+    [
+        (0.98, 0.17, 0.0),
+        (0.4, -0.24, 0.88),
+        (-0.55, 0.12, 0.82),
+        (0.12, 0.97, 0.2),
+        (-0.62, 0.7, -0.34),
+        (0.42, 0.66, -0.62),
+    ]
+)
 THIN_TRUNK_LEVEL = 5  # from here up, models stand in the middle of a cell
 
 
@@ -31,6 +45,7 @@ THIN_TRUNK_LEVEL = 5  # from here up, models stand in the middle of a cell
 def _least_radius(level: int, feature: Array) -> float:
     """A thinner tube would fall apart, unless it is upright and in the middle of a cell."""
     cube_m = VOXEL_M * max(1 << level, feature[GRAIN])
+    cube_m *= _FACET_DEPTH if feature[FACETED] else 1.0
     return cube_m * (0.72 / min(feature[SQUASH], 1.0) if level < THIN_TRUNK_LEVEL else 0.5)
 
 
@@ -52,7 +67,9 @@ def extent(level: int, feature: Array, axis: int) -> tuple[float, float]:
 def in_clearing(x: float, z: float, margin: float, clearings: Array) -> bool:
     """`clearings` is float64 [n, 3]: the x, z and radius of circles where nothing grows."""
     for n in range(len(clearings)):
-        if (x - clearings[n, 0]) ** 2 + (z - clearings[n, 1]) ** 2 < (clearings[n, 2] + margin) ** 2:
+        if (x - clearings[n, 0]) ** 2 + (z - clearings[n, 1]) ** 2 < (
+            clearings[n, 2] + margin
+        ) ** 2:
             return True
     return False
 
@@ -82,6 +99,14 @@ def _put(cells: Array, i: int, j: int, k0: int, k1: int, step: int, feature: Arr
                     cells[at(x), at(y), at(z)] = material
 
 
+@inline
+def _faceted_length(x: float, y: float, z: float) -> float:
+    length = math.sqrt(x * x + y * y + z * z)
+    for n in range(len(_FACETS)):
+        length = max(length, abs(x * _FACETS[n, 0] + y * _FACETS[n, 1] + z * _FACETS[n, 2]))
+    return length
+
+
 @helper
 def _draw_tube(level: int, x0: int, y0: int, z0: int, feature: Array, cells: Array) -> None:
     """Each row of cells is crossed in strides as long as the distance to the tube's surface."""
@@ -92,9 +117,19 @@ def _draw_tube(level: int, x0: int, y0: int, z0: int, feature: Array, cells: Arr
     stretch, rough = 1 / feature[SQUASH], feature[ROUGH]
     least = _least_radius(level, feature) + rough
     a_radius, b_radius = max(feature[A_RADIUS], least), max(feature[B_RADIUS], least)
-    dx, dy, dz = feature[BX] - feature[AX], (feature[BY] - feature[AY]) * stretch, feature[BZ] - feature[AZ]
-    over_squared, over_squared_xy = 1 / (dx * dx + dy * dy + dz * dz + 1e-12), 1 / (dx * dx + dy * dy + 1e-12)
+    dx, dy, dz = (
+        feature[BX] - feature[AX],
+        (feature[BY] - feature[AY]) * stretch,
+        feature[BZ] - feature[AZ],
+    )
+    over_squared, over_squared_xy = (
+        1 / (dx * dx + dy * dy + dz * dz + 1e-12),
+        1 / (dx * dx + dy * dy + 1e-12),
+    )
     strides_per_m = 0.999 / (cell_m * step * (1 + abs((b_radius - a_radius) * dz) * over_squared))
+    faceted, turn = feature[FACETED] > 0, 2 * (feature[A_RADIUS] * 977 % 1) - 1
+    cos, sin = turn, math.sqrt(1 - turn * turn)
+    strides_per_m /= _FACET_DEPTH if faceted else 1.0
     widest, lumps_per_m = max(a_radius, b_radius) + rough, 1 / (_LUMP * rough + 1e-9)
     for i in range(i0, i1, step):
         x = (x0 + i + step / 2) * cell_m - feature[AX]
@@ -105,15 +140,23 @@ def _draw_tube(level: int, x0: int, y0: int, z0: int, feature: Array, cells: Arr
             while k < k1:
                 z = (z0 + k + step / 2) * cell_m - feature[AZ]
                 t = min(max((x * dx + y * dy + z * dz) * over_squared, 0.0), 1.0)
-                outside = math.sqrt((x - t * dx) ** 2 + (y - t * dy) ** 2 + (z - t * dz) ** 2)
+                u, v, w = x - t * dx, y - t * dy, z - t * dz
+                if faceted:
+                    outside = _faceted_length(cos * u - sin * w, v, sin * u + cos * w)
+                else:
+                    outside = math.sqrt(u * u + v * v + w * w)
                 outside -= mix(a_radius, b_radius, t)
                 end = k + step * (1 + int(max(abs(outside) - rough, 0.0) * strides_per_m))
                 if abs(outside) < rough:
                     outside += rough * lumps(
-                        (x + feature[AX]) * lumps_per_m, y * lumps_per_m, (z + feature[AZ]) * lumps_per_m
+                        (x + feature[AX]) * lumps_per_m,
+                        y * lumps_per_m,
+                        (z + feature[AZ]) * lumps_per_m,
                     )
                 under = (t * dy - y) * feature[SQUASH] - feature[FLOOR]
-                if outside < 0 and dz != 0 and abs(under) < abs(dy):  # a sloping floor may end the stride
+                if (
+                    outside < 0 and dz != 0 and abs(under) < abs(dy)
+                ):  # a sloping floor may end the stride
                     end = k + step
                 if outside < 0 and under <= 0:
                     _put(cells, i, j, k, min(end, k1), step, feature)

@@ -65,8 +65,12 @@ def sample_fields(
     for i in range(1, size - 1):
         for k in range(1, size - 1):
             across = 2 * step * cell_m
-            lattice[i, k, SLOPE_X] = (lattice[i + 1, k, HEIGHT] - lattice[i - 1, k, HEIGHT]) / across
-            lattice[i, k, SLOPE_Z] = (lattice[i, k + 1, HEIGHT] - lattice[i, k - 1, HEIGHT]) / across
+            lattice[i, k, SLOPE_X] = (
+                lattice[i + 1, k, HEIGHT] - lattice[i - 1, k, HEIGHT]
+            ) / across
+            lattice[i, k, SLOPE_Z] = (
+                lattice[i, k + 1, HEIGHT] - lattice[i, k - 1, HEIGHT]
+            ) / across
     _blend(lattice, step, fields)
     for i in range(WIDE):
         for k in range(WIDE):

@@ -59,13 +59,16 @@ _BEDS = np.array(
 MEAN_STRATA = Strata(np.roll(_BEDS[0].repeat(16), -_MEAN_SHIFT), m.STONE)
 
 
-def _softness(*thicknesses: int) -> Array:
-    """By height in voxels, from 0 to 256. Each bed softens upwards, until the next overhangs it."""
-    beds = [np.minimum(np.arange(n), 9 * np.arange(n)[::-1]) * 280 // 330 for n in thicknesses]
-    return np.concatenate(beds)
+def _softness(deepest: int, *thicknesses: int) -> Array:
+    """By height in voxels. Each bed softens upwards, until the next overhangs it."""
+    beds = [np.minimum(np.arange(n), 9 * np.arange(n)[::-1]) for n in thicknesses]
+    return np.concatenate(beds) * deepest // max(thicknesses)
 
 
-_SOFTNESS = _softness(330, 70, 140, 250, 54, 180)  # 1,024 in all
+# Thick beds, with thin ones in them. It is under 256, and repeats after 1,024 voxels.
+_SOFTNESS = _softness(215, 330, 70, 140, 250, 54, 180) + np.resize(
+    _softness(52, 38, 17, 52, 26, 64, 21, 38), 1024
+)
 
 
 @inline
@@ -76,7 +79,7 @@ def _undercut(here: Array, slope: float) -> float:
     from there to a summit, where there is no slope.
     """
     depth = min((1.3 + 1.2 * here[ARID]) * slope, DEEPEST_UNDERCUT_M)
-    return depth * ramp(slope, 1.6, 3.0) * ramp(here[SHORE], 3.0, 7.0)
+    return depth * ramp(slope, 1.3, 3.0) * ramp(here[SHORE], 3.0, 7.0)
 
 
 @helper
@@ -91,7 +94,9 @@ def _growth(
             return plant, tall
     elif level >= CANOPY_LEVEL and skin != BARE_ROCK:
         hashed = hash_at(x, z, 3, perm)
-        leaves = canopy_at(here, uniform(hashed, 0, 0.0, 1.1 if level == CANOPY_LEVEL else 0.6), hashed)
+        leaves = canopy_at(
+            here, uniform(hashed, 0, 0.0, 1.1 if level == CANOPY_LEVEL else 0.6), hashed
+        )
         if leaves != AIR:
             return leaves, (2 + (hashed & 1)) >> (level - CANOPY_LEVEL)
     return AIR, 0
@@ -129,11 +134,15 @@ def lay_ground(
             if skin == BARE_ROCK and level < _UNDERCUT_LEVELS:
                 undercut = _undercut(here, slope)
                 if level < _CRACKED_LEVELS and here[SHORE] > 1 and top > 4 and undercut == 0:
-                    top -= (4 >> level) * (abs(lumps(0.9 * x * cell_m, 3.5, 0.9 * z * cell_m)) < 0.014)
+                    top -= (4 >> level) * (
+                        abs(lumps(0.9 * x * cell_m, 3.5, 0.9 * z * cell_m)) < 0.014
+                    )
             # The skin covers the riser of each step, or hillsides would be striped with soil.
             skin_depth = max(2, 3 >> level) if skin != BARE_ROCK else 0
             soil_m = (0.9 + 0.4 * here[PATCHES]) * (1.0 if soil != m.GRAVEL else 0.3)
-            layers[ROCK_TOP, i, k] = top - max(skin_depth, int(soil_m * cells_per_m)) * (skin_depth > 0)
+            layers[ROCK_TOP, i, k] = top - max(skin_depth, int(soil_m * cells_per_m)) * (
+                skin_depth > 0
+            )
             layers[SOIL_TOP, i, k], layers[SKIN_TOP, i, k] = top - skin_depth, top
             layers[GROWTH_TOP, i, k], layers[WATER_TOP, i, k] = top + tall, water_top
             layers[SOIL, i, k], layers[SKIN, i, k], layers[GROWTH, i, k] = soil, skin, growth
@@ -167,7 +176,10 @@ def fill_ground(level: int, y0: int, layers: Array, cells: Array) -> None:
             else:  # coarser cells would only alias the beds
                 _stack(cells, i, k, 0, filled, beds[0])
             for j in range(max(rock_top - (undercut >> 4) - 1, 0), filled if undercut else 0):
-                if j + (undercut * _SOFTNESS[(((y0 + j) << level) + shift) & 1023] >> 12) >= rock_top:
+                if (
+                    j + (undercut * _SOFTNESS[(((y0 + j) << level) + shift) & 1023] >> 12)
+                    >= rock_top
+                ):
                     cells[i, j, k] = m.WATER if y0 + j < 0 else AIR
             filled = _stack(cells, i, k, filled, layers[SOIL_TOP, i, k] - y0, layers[SOIL, i, k])
             filled = _stack(cells, i, k, filled, layers[SKIN_TOP, i, k] - y0, layers[SKIN, i, k])

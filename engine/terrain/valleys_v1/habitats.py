@@ -39,7 +39,13 @@ def tree_at(here: Array, roll: float, hashed: int) -> int:
     if cold > 0.95:
         return kinds.SNOWY_SPRUCE
     if cold + uniform(hashed, 4, -0.07, 0.07) > CONIFERS_FROM:
-        return kinds.SNAG if pick < 0.03 else kinds.PINE if pick < 0.2 + here[PATCHES] else kinds.SPRUCE
+        return (
+            kinds.SNAG
+            if pick < 0.03
+            else kinds.PINE
+            if pick < 0.2 + here[PATCHES]
+            else kinds.SPRUCE
+        )
     if forest < 0.15:
         return kinds.CHERRY if pick < 0.45 else kinds.OAK
     if forest < 0.75 or pick < 0.1:  # the edge of a wood
@@ -63,7 +69,9 @@ def bulk_at(here: Array, skin: int, roll: float, hashed: int) -> int:
     if skin == m.SCREE or abs(here[SHORE]) < 4:
         density = 0.6
     else:
-        density = 0.4 if wooded else 0.03 + 0.2 * max(here[PATCHES], 0.0) + 0.15 * min(here[COLD], 1.0)
+        density = (
+            0.4 if wooded else 0.03 + 0.2 * max(here[PATCHES], 0.0) + 0.15 * min(here[COLD], 1.0)
+        )
     if roll > density * (1 - here[MARSH]) or here[WATER] > here[HEIGHT] + 2:
         return NOTHING
     if wooded:
@@ -77,9 +85,21 @@ def shrub_at(here: Array, skin: int, roll: float, hashed: int) -> int:
     if skin == m.SCREE or (skin == m.GRAVEL and here[WATER] < here[HEIGHT] + 1):
         return kinds.ROCKS if roll < 0.35 else NOTHING
     if skin == m.MOSS or skin == m.LEAF_LITTER or skin == m.NEEDLE_LITTER:
-        return NOTHING if roll > (0.4 if skin == m.MOSS else 0.15) else kinds.FERN if hashed & 7 else kinds.BUSH
+        return (
+            NOTHING
+            if roll > (0.4 if skin == m.MOSS else 0.15)
+            else kinds.FERN
+            if hashed & 7
+            else kinds.BUSH
+        )
     if skin == m.RED_SAND or (skin == BARE_ROCK and here[ARID] > 0.4):
-        return NOTHING if roll > 0.07 or here[HEIGHT] < 2 else kinds.RED_ROCKS if hashed & 3 else kinds.SALLOW
+        return (
+            NOTHING
+            if roll > 0.07 or here[HEIGHT] < 2
+            else kinds.RED_ROCKS
+            if hashed & 3
+            else kinds.SALLOW
+        )
     if skin == m.SEDGE:
         return kinds.SALLOW if roll < 0.04 else NOTHING
     if skin == m.GRASS or skin == m.HEATHER:

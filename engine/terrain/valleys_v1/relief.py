@@ -6,7 +6,7 @@ from engine.core.jit import helper, inline, kernel
 from engine.core.voxel import Array
 from engine.terrain.noise import lumps, mix, octave, ramp, scramble
 from engine.terrain.valleys_v1.continent import Continent, continent_at
-from engine.terrain.valleys_v1.rivers import VALLEY_M, Valley, valley_at, water_at
+from engine.terrain.valleys_v1.rivers import MOST_SWELL_M, VALLEY_M, Valley, valley_at, water_at
 
 # A point's fields. Lengths are in metres.
 HEIGHT, SLOPE_X, SLOPE_Z = range(3)
@@ -16,7 +16,11 @@ FOREST, ARID, MARSH, COLD = range(6, 10)  # from 0 to 1. Snow lies where COLD is
 GULLY = 10  # from −1 in a gully to 1 on a spur
 PATCHES = 11  # noise that frays the borders between kinds of ground
 BLOOM = 12  # noise that gathers flowers of a kind
-WATER, FLOW_X, FLOW_Z = 13, 14, 15  # the water's height, or DRY, and its current. See `cut_channel`.
+WATER, FLOW_X, FLOW_Z = (
+    13,
+    14,
+    15,
+)  # the water's height, or DRY, and its current. See `cut_channel`.
 FIELD_COUNT = 16
 
 DRY = -1000.0
@@ -30,6 +34,12 @@ _SNOW_LINE_M = 350.0
 def _detail(x: float, z: float, wavelength: float, finest: float, perm: Array) -> float:
     """An octave, left out where the samples are too far apart to show it."""
     return octave(x, z, wavelength, perm) if wavelength >= finest else 0.0
+
+
+@helper
+def _ridged(x: float, z: float, wavelength: float, finest: float, perm: Array) -> float:
+    """The same, folded into sharp crests."""
+    return 0.31 - abs(octave(x, z, wavelength, perm)) if wavelength >= finest else 0.0
 
 
 @inline
@@ -97,14 +107,23 @@ def _with_cliffs(
     """The height with crags, canyon walls and sea cliffs, and how rugged they make it."""
     craggy = ramp(octave(x, z, 610.0, perm), 0.05, 0.4) * (1 - land.boggy)
     clear_of_water = ramp(shore, 4.0, 24.0)
-    jagged = 0.5 * _detail(x, z, 21.0, finest, perm) + 0.14 * _detail(x, z, 5.7, finest, perm)
+    jagged = _ridged(x, z, 23.0, finest, perm) + 0.4 * _ridged(x, z, 7.1, finest, perm)
+    jagged += 0.13 * _ridged(x, z, 2.3, finest, perm)
     if height > 0:
-        crags = 0.5 * craggy * ramp(land.mountains, 0.03, 0.3) * ramp(height, 0.0, 20.0)
-        height = _terraced(height + 5 * crags * jagged, 37.0, crags * clear_of_water)
+        crags = 0.42 * craggy * ramp(land.mountains, 0.03, 0.3) * ramp(height, 0.0, 20.0)
+        tilt = 60 * octave(x, z, 260.0, perm) if crags else 0.0
+        height += (
+            5
+            * jagged
+            * ramp(land.mountains, 0.05, 0.6)
+            * ramp(shore, 20.0, 90.0)
+            * ramp(height, 0.0, 20.0)
+        )
+        height = _terraced(height + tilt, 43.0, crags * clear_of_water) - tilt
         walls = 0.86 * land.arid * clear_of_water * ramp(height, 0.0, 8.0)
-        height = _terraced(height + 3 * walls * jagged, 20.48, walls)
+        height = _terraced(height + 3.5 * walls * jagged, 20.48, walls)
     coast = craggy * ramp(shore, 12.0, 60.0)
-    cliff = ramp(height + jagged, -0.7, 0.3)
+    cliff = ramp(height + 0.8 * jagged, -0.7, 0.3)
     height += 15 * coast * cliff + min(height, 0.0) * (0.6 + 2 * coast) * clear_of_water
     return height, max(max(land.mountains, 0.5 * land.arid), 4 * coast * cliff * (1 - cliff))
 
@@ -117,7 +136,7 @@ def land_at(x: float, z: float, finest: float, perm: Array, rivers: Array, here:
     """
     for axis in range(2):
         bend = 72 * octave(x, z, 401.0 + axis, perm) + 21 * octave(x, z, 113.0 + axis, perm)
-        here[BEND_X + axis] = bend + 2.6 * octave(x, z, 26.0 + axis, perm)
+        here[BEND_X + axis] = bend + 3.4 * octave(x, z, 27.0 + axis, perm)
     bent_x, bent_z, land = x + here[BEND_X], z + here[BEND_Z], continent_at(x, z, perm)
     valley = valley_at(bent_x, bent_z, land.floor, rivers)
     gully = _gullies(bent_x, bent_z, valley, finest, perm[0])
@@ -146,11 +165,13 @@ def land_at(x: float, z: float, finest: float, perm: Array, rivers: Array, here:
 def cut_channel(x: float, z: float, cell_m: float, rivers: Array, here: Array) -> None:
     """Cut the bed and the bank of any river or lake into a point, and fill in its water."""
     here[WATER], here[FLOW_X], here[FLOW_Z] = DRY, 0.0, 0.0
-    if here[SHORE] < BANK_M + 1 + 4 * cell_m:
+    if here[SHORE] < BANK_M + MOST_SWELL_M + 4 * cell_m:
         water = water_at(x + here[BEND_X], z + here[BEND_Z], cell_m, rivers)
         here[SHORE] = shore = water.shore
         if shore < 0:
-            bed = water.level + water.depth * shore / (1.1 * water.depth * (1 + water.depth) - shore)
+            bed = water.level + water.depth * shore / (
+                1.1 * water.depth * (1 + water.depth) - shore
+            )
             here[HEIGHT], here[WATER] = bed, water.level
             here[FLOW_X], here[FLOW_Z] = water.east, water.north
         else:

@@ -23,6 +23,8 @@ VALLEY_M = 260.0  # how far from a reach its valley goes. No reach outside 4 × 
 _NEIGHBOURS = np.array([(1, 0), (0, 1), (-1, 1), (-1, 0), (0, -1), (1, -1)])
 _UPSTREAM = 6  # how many reaches back a river's tributaries count towards its width
 _BLOCK = 16  # nodes. A network is 3 × 3 blocks, and serves the columns in the middle one.
+MOST_SWELL_M = 1.4  # how far a bank wanders from where `valley_at` has it
+_GORGE_M = 15.0
 _LEVEL_END_M = 36.0  # beyond any lake
 
 # A node's columns describe its reach, from A down to B. WIDTH is from the middle to the bank.
@@ -162,15 +164,15 @@ def valley_at(x: float, z: float, usual_floor: float, rivers: Array) -> Valley:
     for n in range(16):
         reach = rivers[i0 + (n >> 2), k0 + (n & 3)]
         share, away_x, away_z, distance = _beside(x, z, reach)
-        shore = min(
-            distance - mix(reach[A_WIDTH], reach[B_WIDTH], share), _lake_shore(x, z, reach)
-        )
+        shore = min(distance - mix(reach[A_WIDTH], reach[B_WIDTH], share), _lake_shore(x, z, reach))
         if shore >= VALLEY_M:
             continue
         (start, length), along_m = _sloping_part(reach), share * _length(reach)
         level = mix(reach[A_LEVEL], reach[B_LEVEL], min(max((along_m - start) / length, 0.0), 1.0))
-        if shore < 30:  # a fall has cut a gorge
-            level = mix(_surface(along_m, reach)[0], level, ramp(shore, 0.0, 30.0))
+        if shore < _GORGE_M:  # a fall has cut a gorge, whose walls curve round downstream
+            aside = max(shore, 0.0)
+            along_m -= aside * (0.11 * aside + 0.5 * lumps(0.3 * x, 0.0, 0.3 * z))
+            level = mix(_surface(along_m, reach)[0], level, ramp(shore, 0.0, _GORGE_M))
         weight = (1 / max(shore, 0.01) - 1 / VALLEY_M) ** 2
         nearest, total, floor = min(nearest, shore), total + weight, floor + weight * level
         sharp_total += weight * weight
@@ -185,10 +187,12 @@ def valley_at(x: float, z: float, usual_floor: float, rivers: Array) -> Valley:
 def water_at(x: float, z: float, cell_m: float, rivers: Array) -> Water:
     """The nearest river or lake. One that shows in cells of this size is at least a cell wide."""
     (i0, k0), shore, nearest = _first_node(x, z, rivers), VALLEY_M, 0
+    swell = 0.75 * lumps(0.21 * x, 9.0, 0.21 * z) + 0.25 * lumps(0.8 * z, 2.0, 0.8 * x)
     for n in range(16):
         reach = rivers[i0 + (n >> 2), k0 + (n & 3)]
         share, _, _, distance = _beside(x, z, reach)
         width = mix(reach[A_WIDTH], reach[B_WIDTH], share)
+        width += swell * min(0.8 * max(width, 0.0), MOST_SWELL_M)
         width = max(width, 0.6 * cell_m) if width > 0.2 * cell_m else width - 0.5 * cell_m
         if min(distance - width, _lake_shore(x, z, reach)) < shore:
             shore, nearest = min(distance - width, _lake_shore(x, z, reach)), n

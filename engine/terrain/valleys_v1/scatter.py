@@ -40,7 +40,9 @@ def new_placement_cache() -> Array:
 
 
 @helper
-def _decide(layer: int, i: int, k: int, perm: Array, rivers: Array, here: Array, out: Array) -> None:
+def _decide(
+    layer: int, i: int, k: int, perm: Array, rivers: Array, here: Array, out: Array
+) -> None:
     """Fill in the placement of one square."""
     hashed, grid = hash_at(i, k, 4 + layer, perm), _GRID_M[layer]
     out[SQUARE_X], out[SQUARE_Z], out[MODEL], roll = i, k, NOTHING, uniform(hashed, 0, 0.0, 1.0)
@@ -65,7 +67,13 @@ def _decide(layer: int, i: int, k: int, perm: Array, rivers: Array, here: Array,
         out[SCALE] = scale = uniform(hashed, 7, 0.72, LARGEST_SCALE)
         scale /= math.sqrt(east * east + north * north + 1e-12)
         out[MODEL] = kind * VARIANTS + int(uniform(hashed, 8, 0.0, float(VARIANTS)))
-        out[X], out[Y], out[Z], out[EAST], out[NORTH] = x, here[HEIGHT], z, east * scale, north * scale
+        out[X], out[Y], out[Z], out[EAST], out[NORTH] = (
+            x,
+            here[HEIGHT],
+            z,
+            east * scale,
+            north * scale,
+        )
 
 
 @kernel
@@ -86,8 +94,12 @@ def place_models(
         grid, most = _GRID_M[layer], REACH_M[layer]
         if level > _COARSEST[layer]:
             continue
-        for i in range(math.floor((west - most) / grid), math.floor((west + width + most) / grid) + 1):
-            for k in range(math.floor((south - most) / grid), math.floor((south + width + most) / grid) + 1):
+        for i in range(
+            math.floor((west - most) / grid), math.floor((west + width + most) / grid) + 1
+        ):
+            for k in range(
+                math.floor((south - most) / grid), math.floor((south + width + most) / grid) + 1
+            ):
                 found = cache[layer, i % _CACHED, k % _CACHED]
                 if found[SQUARE_X] != i or found[SQUARE_Z] != k:
                     _decide(layer, i, k, perm, rivers, here, found)
@@ -95,7 +107,9 @@ def place_models(
                     continue
                 reach = index[int(found[MODEL]), REACH] * found[SCALE]
                 apart = max(abs(found[X] - west - width / 2), abs(found[Z] - south - width / 2))
-                if apart < reach + width / 2 and not f.in_clearing(found[X], found[Z], reach, clearings):
+                if apart < reach + width / 2 and not f.in_clearing(
+                    found[X], found[Z], reach, clearings
+                ):
                     for n in range(PLACEMENT_SIZE):
                         placements[count, n] = found[n]
                     count += 1
@@ -106,7 +120,9 @@ def place_models(
 def _mark(level: int, low: float, high: float, surface: Array) -> None:
     """Mark the chunks between two heights. Chunk y is at `surface[y % SURFACE_CHUNKS]`."""
     cell_m = VOXEL_M * (1 << level)
-    for y in range(math.floor(low / cell_m - 2) // CHUNK, math.floor(high / cell_m + 2) // CHUNK + 1):
+    for y in range(
+        math.floor(low / cell_m - 2) // CHUNK, math.floor(high / cell_m + 2) // CHUNK + 1
+    ):
         surface[y % SURFACE_CHUNKS] = True
 
 
@@ -127,7 +143,12 @@ def _keep(level: int, square: tuple[float, float, float], feature: Array, surfac
 
 @kernel
 def add_features(
-    level: int, square: tuple[float, float, float], rows: Array, surface: Array, features: Array, count: int
+    level: int,
+    square: tuple[float, float, float],
+    rows: Array,
+    surface: Array,
+    features: Array,
+    count: int,
 ) -> int:
     """Add those of some rows that are to be drawn in a square. Returns the new count."""
     for row in range(len(rows)):

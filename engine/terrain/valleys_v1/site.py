@@ -13,7 +13,9 @@ class Site(Sketch):
         super().__init__(f"site {land.seed} {i} {k}")
         self.land, self.middle = land, Vector((i + 0.5) * SITE_M, 0, (k + 0.5) * SITE_M)
         self.clearings: list[tuple[float, float, float]] = []
-        self.lights: list[tuple[Vector, float]] = []  # cubes that hold all that glows: middle, half side
+        self.lights: list[
+            tuple[Vector, float]
+        ] = []  # cubes that hold all that glows: middle, half side
         self.entrance: Vector | None = None  # of the cave
         self.chambers: list[Vector] = []
         self.landmark: tuple[str, Vector] | None = None  # its name and its foot
@@ -29,7 +31,8 @@ class Site(Sketch):
     def is_free(self, spot: Spot, radius: float) -> bool:
         """Whether no clearing is near."""
         return all(
-            Vector(spot.x - x, 0, spot.z - z).length > radius + other for x, z, other in self.clearings
+            Vector(spot.x - x, 0, spot.z - z).length > radius + other
+            for x, z, other in self.clearings
         )
 
     def clear(self, middle: Vector, radius: float) -> None:

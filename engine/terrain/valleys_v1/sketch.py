@@ -105,6 +105,7 @@ class Sketch:
         grain: int = 1,
         levels: tuple[int, int] | None = None,
         hugs: bool = False,
+        faceted: bool = False,
     ) -> None:
         """See features.py. Without `b` it is a ball. `levels` are the finest and the coarsest."""
         b, b_radius = b or a, b_radius or a_radius
@@ -113,17 +114,27 @@ class Sketch:
             stout = coarsest > THIN_TRUNK_LEVEL  # else it would fall apart at that level
             levels = 0, coarsest - 1 if stout else min(coarsest, THIN_TRUNK_LEVEL - 1)
         ends = a.x, a.y, a.z, a_radius, b.x, b.y, b.z, b_radius
-        self._rows.append((*ends, material, replaces, squash, rough, floor, grain, *levels, hugs))
+        self._rows.append(
+            (*ends, material, replaces, squash, rough, floor, grain, *levels, hugs, faceted)
+        )
 
     def box(
-        self, material: int, a: Vector, b: Vector, *, replaces: bool = True, coarsest: int | None = None
+        self,
+        material: int,
+        a: Vector,
+        b: Vector,
+        *,
+        replaces: bool = True,
+        coarsest: int | None = None,
     ) -> None:
         """Between any two opposite corners. Unless told, it shows as far as its middle side does."""
         x, y, z = (sorted(pair) for pair in ((a.x, b.x), (a.y, b.y), (a.z, b.z)))
         if coarsest is None:
             coarsest = _coarsest_for(sorted(high - low for low, high in (x, y, z))[1])
         ends = x[0], y[0], z[0], 0, x[1], y[1], z[1], 0
-        self._rows.append((*ends, material, replaces, 1, 0, _NO_FLOOR, 1, 0, coarsest, False))
+        self._rows.append(
+            (*ends, material, replaces, 1, 0, _NO_FLOOR, 1, 0, coarsest, False, False)
+        )
 
     def features(self) -> Array:
         return np.array(self._rows, float).reshape(-1, FEATURE_SIZE)

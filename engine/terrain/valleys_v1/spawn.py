@@ -8,7 +8,7 @@ from engine.terrain.valleys_v1.land import Land, Spot
 from engine.terrain.valleys_v1.site import Site
 from engine.terrain.valleys_v1.sketch import Sketch, Vector, heading
 
-_LANDMARKS = 14  # that are considered
+_LANDMARKS = 20  # that are considered
 _DISTANCE_M = {"giant tree": 75.0, "tower": 45.0, "arch": 50.0}  # to stand from each; else less
 _BEYOND_M = (90.0, 160.0, 300.0, 600.0, 1100.0, 1900.0)
 
@@ -40,7 +40,9 @@ def _spiral() -> Iterator[tuple[int, int]]:
     ring = 0
     while True:
         side = range(-ring, ring + 1)
-        yield from ((2 * i, 2 * k) for i in side for k in (side if abs(i) == ring else (-ring, ring)))
+        yield from (
+            (2 * i, 2 * k) for i in side for k in (side if abs(i) == ring else (-ring, ring))
+        )
         ring += 1
 
 
@@ -51,7 +53,7 @@ def _is_level(spot: Spot) -> bool:
 def _view(land: Land, spot: Spot, landmark: Vector) -> float:
     """Scores a view: nothing in the way, then water, woods and mountains behind the landmark."""
     eye = Vector(spot.x, spot.height + 1.6, spot.z)
-    sight, score = landmark.raised(2) - eye, -2.0 * spot.forest
+    sight, score = landmark.raised(0.6) - eye, -2.0 * spot.forest
     for share in (0.25, 0.5, 0.75):
         point = eye + sight * share
         under = land.at(point.x, point.z)
@@ -65,4 +67,5 @@ def _view(land: Land, spot: Spot, landmark: Vector) -> float:
             water, woods = max(water, there.is_wet), max(woods, there.forest)
             peak = max(peak, min(there.height, 350) / 350)
         skyline = max(skyline, angle)
-    return score + water + 0.6 * woods + 1.3 * peak - 2 * max(skyline - 0.25, 0)
+    uphill = max(sight.y / sight.length, 0)
+    return score + 1.3 * water + 0.6 * woods + 1.8 * peak - 8 * uphill - 3 * max(skyline - 0.25, 0)

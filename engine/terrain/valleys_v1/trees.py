@@ -38,17 +38,19 @@ class Broadleaf(NamedTuple):
     weeps: float = 0.0  # how far leaves hang from the twigs
 
 
-OAK = Broadleaf(m.LOG, m.LEAVES, 7.5, 0.46, 0.42, 6, 2.9, 0.35, 0.16, 0.34, 1.12)
-BEECH = Broadleaf(m.LOG, m.LEAVES, 11.5, 0.36, 0.45, 6, 2.4, 0.7, 0.02, 0.2, 1.15, 0.55)
-MAPLE = Broadleaf(m.LOG, m.RED_LEAVES, 6.4, 0.24, 0.38, 5, 1.8, 0.65, 0.15, 0.24, 0.9, 0.7)
-BIRCH = Broadleaf(m.BIRCH, m.LEAVES, 10.5, 0.16, 0.36, 9, 1.3, 1.0, -0.2, 0.14, 0.62, 1.25, 1)
+OAK = Broadleaf(m.BARK, m.LEAVES, 7.5, 0.46, 0.42, 6, 2.9, 0.35, 0.16, 0.34, 1.12)
+BEECH = Broadleaf(m.BARK, m.LEAVES, 11.5, 0.36, 0.45, 6, 2.4, 0.7, 0.02, 0.2, 1.15, 0.55)
+MAPLE = Broadleaf(m.BARK, m.RED_LEAVES, 6.4, 0.24, 0.38, 5, 1.8, 0.65, 0.15, 0.24, 0.9, 0.7)
+BIRCH = Broadleaf(m.BIRCH_BARK, m.LEAVES, 10.5, 0.16, 0.36, 9, 1.3, 1.0, -0.2, 0.14, 0.62, 1.25, 1)
 ASPEN = BIRCH._replace(leaves=m.GOLDEN_LEAVES, height=9.0, lift=0.1)
-CHERRY = Broadleaf(m.LOG, m.BLOSSOM, 2.9, 0.2, 0.5, 5, 1.6, 0.55, 0.05, 0.36, 0.66)
-WILLOW = Broadleaf(m.LOG, m.WILLOW_LEAVES, 5.0, 0.42, 0.5, 5, 2.3, 0.95, -0.22, 0.25, 0.72, weeps=3.4)
-PINE = Broadleaf(m.PINE, m.NEEDLES, 13.5, 0.28, 0.6, 7, 1.8, 0.1, 0.12, 0.3, 1.1, 0.42, 1)
-JUNIPER = Broadleaf(m.PINE, m.NEEDLES, 1.7, 0.17, 0.3, 4, 1.0, 0.45, 0.1, 0.55, 0.55, forks=1)
-SNAG = Broadleaf(m.LOG, 0, 5.0, 0.22, 0.35, 5, 1.2, 0.6, 0.15, 0.45, 0.0)
-GIANT = Broadleaf(m.LOG, m.LEAVES, 26.0, 2.1, 0.34, 9, 9.0, 0.25, 0.12, 0.3, 2.3, 0.55, 3)
+CHERRY = Broadleaf(m.BARK, m.BLOSSOM, 2.9, 0.2, 0.5, 5, 1.6, 0.55, 0.05, 0.36, 0.66)
+WILLOW = Broadleaf(
+    m.BARK, m.WILLOW_LEAVES, 5.0, 0.42, 0.5, 5, 2.3, 0.95, -0.22, 0.25, 0.72, weeps=3.4
+)
+PINE = Broadleaf(m.PINE_BARK, m.NEEDLES, 13.5, 0.28, 0.6, 7, 1.8, 0.1, 0.12, 0.3, 1.1, 0.42, 1)
+JUNIPER = Broadleaf(m.PINE_BARK, m.NEEDLES, 1.7, 0.17, 0.3, 4, 1.0, 0.45, 0.1, 0.55, 0.55, forks=1)
+SNAG = Broadleaf(m.BARK, 0, 5.0, 0.22, 0.35, 5, 1.2, 0.6, 0.15, 0.45, 0.0)
+GIANT = Broadleaf(m.BARK, m.LEAVES, 26.0, 2.1, 0.34, 9, 9.0, 0.25, 0.12, 0.3, 2.3, 0.55, 3)
 
 
 def _trunk(sketch: Sketch, wood: int, height: float, girth: float, gnarl: float) -> list[Vector]:
@@ -60,7 +62,10 @@ def _trunk(sketch: Sketch, wood: int, height: float, girth: float, gnarl: float)
         joints.append(joints[-1] + way * (height / pieces))
         below, above = (girth * (1 - 0.72 * at / pieces) for at in (n, n + 1))
         sketch.tube(wood, joints[-2], below, joints[-1], above, levels=(0, 4 + (girth > 1) * 4))
-    upright = wood if wood != m.BIRCH else m.LOG  # white would glare
+    for n in range(3):  # the wood inside, whose rings show where it is cut
+        below, above = (girth * (1 - 0.72 * at / pieces) - 0.05 for at in (n, n + 1))
+        sketch.tube(m.LOG, joints[n], below, joints[n + 1], above, levels=(0, 1))
+    upright = wood if wood != m.BIRCH_BARK else m.BARK  # white would glare
     sketch.tube(upright, UP * -3, 0.6 * girth, UP * (0.8 * height), levels=(THIN_TRUNK_LEVEL, 6))
     turn = sketch.between(0, 1)
     for n in range(5):
@@ -68,7 +73,9 @@ def _trunk(sketch: Sketch, wood: int, height: float, girth: float, gnarl: float)
         start, radius = way * (0.6 * girth) + UP * (0.8 * girth), 0.5 * girth
         for sunk in (-0.1, 0.1, 1.2):
             way = (way + sketch.any_heading() * 0.5).unit
-            end = Vector(start.x, -sunk * radius, start.z) + way * (girth * sketch.between(1.4, 2.4))
+            end = Vector(start.x, -sunk * radius, start.z) + way * (
+                girth * sketch.between(1.4, 2.4)
+            )
             sketch.tube(wood, start, radius, end, 0.6 * radius, hugs=True)
             start, radius = end, 0.6 * radius
     return joints
@@ -85,12 +92,17 @@ def _foliage(
 ) -> None:  # fmt: skip
     sketch.tube(
         leaves, a, a_radius, b, b_radius, replaces=False, squash=squash,
-        rough=(0.24 if levels == NEAR else 0.15) * max(a_radius, b_radius), grain=_LEAF_GRAIN, levels=levels,
+        rough=(0.3 if levels == NEAR else 0.15) * max(a_radius, b_radius), grain=_LEAF_GRAIN, levels=levels,
     )  # fmt: skip
 
 
 def _branch(
-    sketch: Sketch, kind: Broadleaf, start: Vector, way: Vector, size: tuple[float, float], forks: int
+    sketch: Sketch,
+    kind: Broadleaf,
+    start: Vector,
+    way: Vector,
+    size: tuple[float, float],
+    forks: int,
 ) -> list[Vector]:
     """`size` is its length and radius. Returns the tips of its twigs."""
     length, radius = size
@@ -103,48 +115,75 @@ def _branch(
     tips, aside = [], way.leftward * sketch.between(0.5, 0.9)
     for turned in (aside, aside * -1, UP * 0.9)[: 2 + sketch.chance(0.35)]:
         size = length * sketch.between(0.5, 0.8), 0.78 * radius
-        tips += _branch(sketch, kind, start, (way + turned + sketch.jitter(0.3)).unit, size, forks - 1)
+        tips += _branch(
+            sketch, kind, start, (way + turned + sketch.jitter(0.3)).unit, size, forks - 1
+        )
     return tips
 
 
 def broadleaf(sketch: Sketch, kind: Broadleaf) -> None:
     """Or any tree whose boughs fork again and again."""
-    joints = _trunk(sketch, kind.wood, kind.height * sketch.between(0.88, 1.12), kind.girth, kind.gnarl)
+    joints = _trunk(
+        sketch, kind.wood, kind.height * sketch.between(0.88, 1.12), kind.girth, kind.gnarl
+    )
     turn = sketch.between(0, 1)
     for n in range(kind.boughs):
         high = n / (kind.boughs - 1)
         share = kind.clear + (1 - kind.clear) * high
         way = (heading(turn + n * GOLDEN_TURN) + UP * (kind.rise + 2.5 * high * high * high)).unit
-        size = kind.bough * sketch.between(0.85, 1.15) * (1 - 0.35 * high), kind.girth * (0.7 - 0.42 * share)
-        tips = _branch(sketch, kind, _up_the_trunk(joints, share), way, size, kind.forks)
+        size = (
+            kind.bough * sketch.between(0.85, 1.15) * (1 - 0.35 * high),
+            kind.girth * (0.7 - 0.42 * share),
+        )
+        fork = _up_the_trunk(joints, share)
+        tips = _branch(sketch, kind, fork, way, size, kind.forks)
         if kind.leaves:
-            _leaves_on(sketch, kind, tips)
+            _leaves_on(sketch, kind, fork, tips)
 
 
-def _leaves_on(sketch: Sketch, kind: Broadleaf, tips: list[Vector]) -> None:
+def _leaves_on(sketch: Sketch, kind: Broadleaf, fork: Vector, tips: list[Vector]) -> None:
     middle, near = ORIGIN, NEAR if kind.clump < 2 else (0, 6)
     for tip in tips:
         radius, middle = kind.clump * sketch.between(0.75, 1.2), middle + tip * (1 / len(tips))
-        _foliage(sketch, kind.leaves, tip, radius, tip, radius, kind.squash, near)
+        spray = ((tip - fork).unit + sketch.jitter(0.6)).unit * radius
+        _foliage(
+            sketch,
+            kind.leaves,
+            tip - spray * 0.25,
+            0.85 * radius,
+            tip + spray * 0.75,
+            0.5 * radius,
+            kind.squash,
+            near,
+        )
         for _ in range(2 if kind.weeps else 0):
             top = tip + sketch.any_heading() * (0.6 * radius)
             end = top.raised(-min(kind.weeps * sketch.between(0.6, 1.1), 0.8 * top.y))
             _foliage(sketch, kind.leaves, top, 0.45 * radius, end, 0.2 * radius, 1.0)
     radius = kind.clump + 0.55 * max((tip - middle).length for tip in tips)
     low = middle.raised(-0.4 * kind.weeps)
-    _foliage(sketch, kind.leaves, middle, radius, low, radius, max(kind.squash, 0.7), (near[1] + 1, TOP_LEVEL))
+    _foliage(
+        sketch,
+        kind.leaves,
+        middle,
+        radius,
+        low,
+        radius,
+        max(kind.squash, 0.7),
+        (near[1] + 1, TOP_LEVEL),
+    )
 
 
 def spruce(sketch: Sketch, needles: int) -> None:
     height = sketch.between(12, 17)
-    joints, turn, boughs = _trunk(sketch, m.LOG, height, 0.018 * height, 0.03), 0.0, 44
+    joints, turn, boughs = _trunk(sketch, m.BARK, height, 0.018 * height, 0.03), 0.0, 44
     for n in range(boughs):
         high, turn = n / boughs, turn + GOLDEN_TURN + sketch.between(-0.04, 0.04)
         start, way = _up_the_trunk(joints, 0.2 + 0.78 * high), heading(turn)
         length = (0.3 + 0.17 * height * (1 - high)) * sketch.between(0.8, 1.1)
         tip = start + way * length + UP * (length * (0.4 * high - 0.42))
         thick, inner = 0.24 + 0.17 * length, start + (tip - start) * 0.42
-        sketch.tube(m.LOG, start, 0.025 + 0.012 * length, start + (tip - start) * 0.8, 0.02)
+        sketch.tube(m.BARK, start, 0.025 + 0.012 * length, start + (tip - start) * 0.8, 0.02)
         _foliage(sketch, needles, inner, thick, tip, 0.4 * thick, 0.62)
     _foliage(sketch, needles, joints[-1].raised(-0.7), 0.42, joints[-1].raised(0.9), 0.08, 1.0)
     for tier in range(3):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.core.coords import CHUNK, PADDED, VOXEL_M, Int3, Key, to_voxels, int3
+from engine.core.coords import CHUNK, PADDED, VOXEL_M, Int3, Key, int3, to_voxels
 from engine.core.voxel import Array
 from engine.terrain import materials as m
 from engine.terrain.generator import PADDED_SHAPE, Generator
@@ -17,7 +17,7 @@ from engine.terrain.valleys_v1.features import FEATURE_SIZE, rasterize_features
 from engine.terrain.valleys_v1.land import Land
 from engine.terrain.valleys_v1.models import models
 from engine.terrain.valleys_v1.relief import FIELD_COUNT
-from engine.terrain.valleys_v1.site import SITE_M, Site
+from engine.terrain.valleys_v1.site import SITE_M
 from engine.terrain.valleys_v1.sketch import TOP_LEVEL, Vector
 from engine.terrain.valleys_v1.spawn import find_spawn
 
@@ -45,7 +45,7 @@ class Valleys(Generator):
     ground_materials = (
         *range(m.GRASS, m.MOSS + 1),
         *range(m.MEADOW, m.DRIPSTONE),
-        *(m.LOG, m.BIRCH, m.PINE, m.TOADSTOOL),
+        *(m.LOG, m.BARK, m.BIRCH_BARK, m.PINE_BARK, m.TOADSTOOL),
     )
 
     def __init__(self, seed: int) -> None:
@@ -156,7 +156,9 @@ def _voxel(point: Vector, more: float) -> Int3:
 
 def _sites_under(square: Square) -> list[tuple[int, int]]:
     west, south, width = square
-    along_x, along_z = (range(int(low // SITE_M), int((low + width) // SITE_M) + 1) for low in (west, south))
+    along_x, along_z = (
+        range(int(low // SITE_M), int((low + width) // SITE_M) + 1) for low in (west, south)
+    )
     return list(itertools.product(along_x, along_z))
 
 
@@ -171,14 +173,23 @@ def _column(level: int, planes: Array, layers: Array, features: Array, marked: A
         below, above = 0, scatter.TALLEST_TREE_M
     else:
         below, above = caves.DEEPEST_M, landmarks.TALLEST_M
-    first, last = (lowest - margin - below / cell_m) // CHUNK, (highest + margin / 2 + above / cell_m) // CHUNK
+    first, last = (
+        (lowest - margin - below / cell_m) // CHUNK,
+        (highest + margin / 2 + above / cell_m) // CHUNK,
+    )
     chunks = set(range(int(first), int(last) + 1))
     if has_water := tops[ground.WATER_TOP] > ground.NO_WATER:
         wet = layers[ground.WATER_TOP][layers[ground.WATER_TOP] > ground.NO_WATER]
-        chunks.update(range((wet.min().item() - 2) // CHUNK, (tops[ground.WATER_TOP] + 1) // CHUNK + 1))
+        chunks.update(
+            range((wet.min().item() - 2) // CHUNK, (tops[ground.WATER_TOP] + 1) // CHUNK + 1)
+        )
     elif lowest < margin:
         chunks.add(-1)  # the sea may show at a finer level
     base = math.floor(last) + 96 - scatter.SURFACE_CHUNKS  # nothing stands higher over the ground
-    chunks.update(base + (n - base) % scatter.SURFACE_CHUNKS for n in np.flatnonzero(marked).tolist())
+    chunks.update(
+        base + (n - base) % scatter.SURFACE_CHUNKS for n in np.flatnonzero(marked).tolist()
+    )
     ground_ceiling = max(highest, tops[ground.WATER_TOP])
-    return Column(planes, layers, features, frozenset(chunks), max(chunks) + 1, ground_ceiling, has_water)
+    return Column(
+        planes, layers, features, frozenset(chunks), max(chunks) + 1, ground_ceiling, has_water
+    )
