@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from engine.core.boxes import union
 from engine.core.coords import CHUNK, Int3, Key, int3, shifted
 from engine.core.voxel import Array, materials
 from engine.jobs.messages import (
@@ -72,9 +73,7 @@ class LightJobs:
     def _lamps_in_sector(self, job: LampsJob, sector: Key, summary: Array | None) -> Array:
         built = None if summary is None else lamps.glowing_box(sector, summary)
         generated = lamps.generated_sectors(self._generator, sector).get(sector)
-        if not (
-            box := lamps.around(built, generated) if built and generated else built or generated
-        ):
+        if not (box := union(*built, *generated) if built and generated else built or generated):
             return lamps.NO_LAMPS
         chunks = int3(n // CHUNK for n in box[0]), int3(-(-n // CHUNK) for n in box[1])
         saved = self._saved(job, 0, *chunks)

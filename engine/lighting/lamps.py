@@ -11,7 +11,8 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from engine.content.table import LIGHT, block_table
-from engine.core.coords import CHUNK, Int3, Key, chunk_origin, int3, split_box
+from engine.core.boxes import overlap, union
+from engine.core.coords import CHUNK, Int3, Key, chunk_origin, int3, shifted, split_box
 from engine.core.jit import kernel
 from engine.core.voxel import Array, dense, materials
 from engine.lighting.blockers import LAMP, light_roles
@@ -53,23 +54,16 @@ def glowing_box(sector: Key, summary: Array) -> tuple[Int3, Int3] | None:
 
 def generated_sectors(generator: Generator, key: Key) -> dict[Key, tuple[Int3, Int3]]:
     """The sectors of a chunk in which something generated glows, each with a box that holds it."""
-    first, width = np.array(key[1:]) * (CHUNK << key[0]), CHUNK << key[0]
-    sectors: dict[Key, tuple[Int3, Int3]] = {}
-    for lo, hi in generator.glowing_boxes(int3(first), int3(first + width)):
-        lo, hi = int3(np.maximum(lo, first)), int3(np.minimum(hi, first + width))
-        x, y, z = (
-            range(a // SECTOR, -(-b // SECTOR)) if a < b else ()
-            for a, b in zip(lo, hi, strict=True)
-        )
-        for place in itertools.product(x, y, z):
-            corner = np.multiply(place, SECTOR)
-            box = int3(np.maximum(lo, corner)), int3(np.minimum(hi, corner + SECTOR))
-            sectors[sector] = around(box, sectors.get(sector := (SECTOR_LEVEL, *place), box))
+    width, sectors = CHUNK << key[0], dict[Key, tuple[Int3, Int3]]()
+    first = int3(n * width for n in key[1:])
+    chunk = first, shifted(first, (width,) * 3)
+    for lo, hi in filter(None, (overlap(*box, *chunk) for box in generator.glowing_boxes(*chunk))):
+        ranges = (range(a // SECTOR, -(-b // SECTOR)) for a, b in zip(lo, hi, strict=True))
+        for x, y, z in itertools.product(*ranges):
+            sector, corner = (SECTOR_LEVEL, x, y, z), np.multiply((x, y, z), SECTOR)
+            part = int3(np.maximum(lo, corner)), int3(np.minimum(hi, corner + SECTOR))
+            sectors[sector] = union(*part, *sectors.get(sector, part))
     return sectors
-
-
-def around(a: tuple[Int3, Int3], b: tuple[Int3, Int3]) -> tuple[Int3, Int3]:
-    return int3(np.minimum(a[0], b[0])), int3(np.maximum(a[1], b[1]))
 
 
 def lamps_in(lo: Int3, hi: Int3, voxels_of: Callable[[Key], Array | None]) -> Array:

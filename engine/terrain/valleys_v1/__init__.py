@@ -1,1 +1,1 @@
-"""Version 1 of `valleys`. Once released it is frozen: saved worlds regenerate their land with it."""
+"""Version 1 of `valleys`. Once released it is frozen, since saved worlds regenerate from it."""

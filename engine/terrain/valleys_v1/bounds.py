@@ -73,7 +73,7 @@ def _fill_box(x: int, z: int, box: tuple[float, ...], digs: bool, bounds: Array)
 
 @kernel
 def _add_things(
-    x: int, z: int, rows: Array, placements: Array, index: Array, bounds: Array
+    x: int, z: int, rows: Array, placements: Array, extents: Array, bounds: Array
 ) -> None:
     """The features of a site may replace ground. What models put there counts as ground too."""
     for n in range(len(rows)):
@@ -81,7 +81,7 @@ def _add_things(
         _fill_box(x, z, box, rows[n, REPLACES] > 0, bounds)
     for n in range(len(placements)):
         placed = placements[n]
-        model, scale = index[int(placed[scatter.MODEL])], placed[scatter.SCALE]
+        model, scale = extents[int(placed[scatter.MODEL])], placed[scatter.SCALE]
         east, up, north, reach = (
             placed[scatter.X],
             placed[scatter.Y],
@@ -102,7 +102,7 @@ def _add_things(
 
 
 def region_bounds(
-    x: int, z: int, perm: Array, rivers: Array, rows: Array, placements: Array, index: Array
+    x: int, z: int, perm: Array, rivers: Array, rows: Array, placements: Array, extents: Array
 ) -> Array:
     samples = np.empty((3, CHUNK + 3, CHUNK + 3))
     _sample(x, z, perm, rivers, np.zeros(FIELD_COUNT), samples)
@@ -116,7 +116,7 @@ def region_bounds(
     bounds[AIR_BOTTOM] = np.ceil(
         (_squares(samples[2, 1:-1, 1:-1], 2).max(axis=0) + margin) / CHUNK_M
     )
-    _add_things(x, z, rows, placements, index, bounds)
+    _add_things(x, z, rows, placements, extents, bounds)
     return bounds
 
 

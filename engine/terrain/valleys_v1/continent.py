@@ -1,4 +1,4 @@
-"""The broadest shapes of the land, kilometres across. Lengths are in metres, and the sea is at 0."""
+"""The broadest shapes of the land, kilometres across. Lengths are metres, and the sea is at 0."""
 
 from typing import NamedTuple
 

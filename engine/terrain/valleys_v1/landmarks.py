@@ -1,6 +1,7 @@
 """Chooses what a square of land has: a cave if it has a hillside, and a landmark that suits it."""
 
 from collections.abc import Callable
+from itertools import pairwise
 
 from engine.terrain import materials as m
 from engine.terrain.valleys_v1 import buildings, trees
@@ -135,7 +136,7 @@ def _arch(site: Site, spots: list[Spot]) -> Vector | None:
         along = (out * (1.5 - 0.5 * out * out) + 1) / 2
         place = left + (right - left) * along + UP * (rise * (1 - out * out)) + site.jitter(0.4)
         joints.append((place, half * (0.17 + 0.24 * out * out) * site.between(0.85, 1.2)))
-    for (a, a_radius), (b, b_radius) in zip(joints, joints[1:], strict=False):
+    for (a, a_radius), (b, b_radius) in pairwise(joints):
         site.tube(
             rock,
             a,

@@ -1,4 +1,4 @@
-"""The models that are scattered over the land: a few variants of each kind, alike in every world."""
+"""The models that are scattered on the land: a few variants of each kind, alike in every world."""
 
 from collections.abc import Callable
 from functools import cache, partial
@@ -13,7 +13,7 @@ from engine.terrain.valleys_v1 import trees, undergrowth
 from engine.terrain.valleys_v1.sketch import Sketch
 
 VARIANTS = 5
-FIRST_ROW, END_ROW, REACH, TOP = range(4)  # columns of the index. Lengths are in metres.
+FIRST_ROW, END_ROW, REACH, TOP = range(4)  # columns of `extents`. Lengths are in metres.
 
 _DRAWINGS: list[Callable[[Sketch], None]] = []
 
@@ -54,7 +54,7 @@ LEAVES_OF = np.array(
 
 
 class Models(NamedTuple):
-    index: Array  # float64 [kind × VARIANTS + variant, column]
+    extents: Array  # float64 [kind × VARIANTS + variant, column]
     features: Array
 
 

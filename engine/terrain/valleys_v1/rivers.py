@@ -1,4 +1,4 @@
-"""The rivers: a network of straight reaches, which relief.py bends by warping the space around them.
+"""The rivers: a network of straight reaches, which relief.py bends by warping the space.
 
 Nodes stand on a jittered lattice of triangles, so reaches never cross. Each node drains to the
 neighbour that it falls to most steeply, so water never runs uphill. A node with no lower neighbour
@@ -82,7 +82,7 @@ def network(block: tuple[int, int], perm: Array) -> Array:
     steepest = (rise / lengths).argmin(axis=1)
     drains = rise[own, steepest] < 0
     below = np.where(drains, around[own, steepest], own)
-    gathered = np.zeros(len(own))
+    gathered: Array = np.zeros(len(own))
     for _ in range(_UPSTREAM):
         gathered = np.bincount(below, (gathered + 1) * drains, len(own))
     nodes[:, A_LAKE] = np.where(drains, nodes[:, A_LAKE], 40 + nodes[:, POOLS] / 2)

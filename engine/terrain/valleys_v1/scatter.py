@@ -83,12 +83,12 @@ def place_models(
     perm: Array,
     rivers: Array,
     clearings: Array,
-    index: Array,
+    extents: Array,
     cache: Array,
     here: Array,
     placements: Array,
 ) -> int:
-    """List the models that a level shows in a square: its west, south and width. Returns how many."""
+    """List the models that a level shows in a square, as west, south and width. Counts them."""
     (west, south, width), count = square, 0
     for layer in (BULK, TREES, SHRUBS, LITTER):
         grid, most = _GRID_M[layer], REACH_M[layer]
@@ -105,7 +105,7 @@ def place_models(
                     _decide(layer, i, k, perm, rivers, here, found)
                 if found[MODEL] == NOTHING or count == MOST_PLACEMENTS:
                     continue
-                reach = index[int(found[MODEL]), REACH] * found[SCALE]
+                reach = extents[int(found[MODEL]), REACH] * found[SCALE]
                 apart = max(abs(found[X] - west - width / 2), abs(found[Z] - south - width / 2))
                 if apart < reach + width / 2 and not f.in_clearing(
                     found[X], found[Z], reach, clearings
@@ -128,7 +128,7 @@ def _mark(level: int, low: float, high: float, surface: Array) -> None:
 
 @helper
 def _keep(level: int, square: tuple[float, float, float], feature: Array, surface: Array) -> bool:
-    """Whether to draw a feature in a square. One that finer levels will draw there is marked too."""
+    """Whether to draw a feature in a square. One that only finer levels draw is marked too."""
     west, south, width = square
     low, high = f.extent(level, feature, 0)
     if high < west or low > west + width:
@@ -186,10 +186,10 @@ def add_models(
     count: int,
 ) -> int:
     """The same as `add_features`, for the rows of placed models."""
-    (index, rows), cell_m = models, VOXEL_M * (1 << level)
+    (extents, rows), cell_m = models, VOXEL_M * (1 << level)
     for n in range(len(placements)):
         placement = placements[n]
-        model, x, z = index[int(placement[MODEL])], placement[X], placement[Z]
+        model, x, z = extents[int(placement[MODEL])], placement[X], placement[Z]
         whole = level > 2  # a chunk is so large that marking each feature would gain nothing
         if whole:
             _mark(level, placement[Y], placement[Y] + model[TOP] * placement[SCALE], surface)

@@ -127,7 +127,7 @@ class Sketch:
         replaces: bool = True,
         coarsest: int | None = None,
     ) -> None:
-        """Between any two opposite corners. Unless told, it shows as far as its middle side does."""
+        """Between opposite corners. Unless told, it shows as far as its second longest side."""
         x, y, z = (sorted(pair) for pair in ((a.x, b.x), (a.y, b.y), (a.z, b.z)))
         if coarsest is None:
             coarsest = _coarsest_for(sorted(high - low for low, high in (x, y, z))[1])

@@ -92,7 +92,8 @@ def _foliage(
 ) -> None:  # fmt: skip
     sketch.tube(
         leaves, a, a_radius, b, b_radius, replaces=False, squash=squash,
-        rough=(0.3 if levels == NEAR else 0.15) * max(a_radius, b_radius), grain=_LEAF_GRAIN, levels=levels,
+        rough=(0.3 if levels[0] == 0 else 0.15) * max(a_radius, b_radius),
+        grain=_LEAF_GRAIN, levels=levels,
     )  # fmt: skip
 
 

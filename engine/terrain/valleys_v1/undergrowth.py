@@ -1,5 +1,7 @@
 """What lies and grows between the trees. Each stands at the origin of its sketch."""
 
+from itertools import pairwise
+
 from engine.terrain import materials as m
 from engine.terrain.valleys_v1.sketch import GOLDEN_TURN, ORIGIN, UP, Sketch, Vector, heading
 
@@ -33,7 +35,7 @@ def fallen_log(sketch: Sketch) -> None:
     joints = [
         Vector(half * along, 0.6 * radius, sketch.between(-0.15, 0.15)) for along in (-1, 0, 1)
     ]
-    for a, b in zip(joints, joints[1:], strict=False):
+    for a, b in pairwise(joints):
         sketch.tube(m.MOSS, a.raised(0.07), 0.8 * radius, b.raised(0.05), rough=0.045, hugs=True)
         sketch.tube(m.BARK, a, radius, b, 0.9 * radius, hugs=True)
         for _ in range(2):

@@ -88,7 +88,7 @@ class Valleys(Generator):
         square = x * width - 0.5, z * width - 0.5, width + 1
         rivers, (rows, clearings) = self.land.rivers_near(*square[:2]), self._sites_in(square)
         placements = self._place(SHRUBS_LEVEL, square, rivers, clearings)
-        return region_bounds(x, z, self.land.perm, rivers, rows, placements, models().index)
+        return region_bounds(x, z, self.land.perm, rivers, rows, placements, models().extents)
 
     def glowing_boxes(self, lo: Int3, hi: Int3) -> list[tuple[Int3, Int3]]:
         square = lo[0] * VOXEL_M, lo[2] * VOXEL_M, max(hi[0] - lo[0], hi[2] - lo[2]) * VOXEL_M
@@ -123,7 +123,7 @@ class Valleys(Generator):
 
     def _place(self, level: int, square: Square, rivers: Array, clearings: Array) -> Array:
         count = scatter.place_models(
-            level, square, self.land.perm, rivers, clearings, models().index,
+            level, square, self.land.perm, rivers, clearings, models().extents,
             self._placed, self._here, self._placements,
         )  # fmt: skip
         return self._placements[:count]
