@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from engine import Box, World
-from engine.content.table import block_table
+from engine.content.table import LEAVES, block_table
 from engine.core.coords import CHUNK, int3, split_box
 from engine.editing.modes import is_solid
 from engine.terrain import materials as m
@@ -23,7 +23,7 @@ from engine.terrain.generator import (
     INTERIOR,
 )
 from engine.terrain.valleys_v1 import models, rivers, scatter
-from engine.terrain.valleys_v1.features import rasterize_features
+from engine.terrain.valleys_v1.features import FINEST, FLOOR, MATERIAL, SQUASH, rasterize_features
 from engine.terrain.valleys_v1.landmarks import LANDMARKS
 from engine.terrain.valleys_v1.valleys import Valleys
 
@@ -140,7 +140,7 @@ def test_every_model_is_whole_and_within_its_reach(variant):
     extents, rows = models.models()
     for first, end, reach, top in extents[variant :: models.VARIANTS]:
         own = rows[int(first) : int(end)]
-        own, width = own[own[:, scatter.f.FINEST] == 0], int(50 * reach) + 8
+        own, width = own[own[:, FINEST] == 0], int(50 * reach) + 8
         lo, hi = (-width, -1, -width), (width, int(50 * top) + 8, width)
         cells = np.zeros(np.subtract(hi, lo), np.uint8)
         for (_, x, y, z), inside, outside in split_box(lo, hi):
@@ -280,12 +280,12 @@ def test_levels_agree_on_the_ground_the_water_and_the_woods():
     for spot in spots("fall", 6):
         waters = [VALLEYS.water(*column_at(level, spot))[0] * (1 << level) for level in range(4)]
         assert all(plane.max() >= spot.water * 50 - 2 for plane in waters[1:])
-    spot, volumes = spots("forest", 1)[0], []
-    lo = int3(n // 64 * 64 for n in voxel(spot.x, spot.height, spot.z))
-    for level in range(2, 7):
-        box = (int3((n + more) >> level for n in lo) for more in (0, 1024))
-        volumes.append((generated(*box, level) == m.LEAVES).any(axis=1).mean())
-    assert min(volumes) > 0.3 and np.ptp(volumes) < 0.15
+    shaded = np.zeros(4)  # the share of the ground that is under leaves, at levels 3 to 6
+    for spot, n in itertools.product(spots("forest", 4), range(4)):
+        lo = int3(each // 64 * 64 for each in voxel(spot.x, spot.height, spot.z))
+        cells = generated(*(int3((a + more) >> n + 3 for a in lo) for more in (0, 1024)), n + 3)
+        shaded[n] += (block_table().roles[cells] == LEAVES).any(axis=1).mean() / 4
+    assert shaded.min() > 0.3 and np.ptp(shaded) < 0.15
 
 
 @pytest.mark.parametrize("count", [1, pytest.param(6, marks=pytest.mark.slow)])
@@ -342,7 +342,7 @@ def test_there_are_landmarks_of_every_kind_every_few_hundred_metres():
 def test_a_cave_can_be_walked_to_chambers_with_pools_dripstone_and_crystals():
     site = next(site for site in sites() if len(site.chambers) > 2)
     rows = site.features()
-    passages = rows[(rows[:, scatter.f.MATERIAL] == 0) & (rows[:, scatter.f.SQUASH] == 1)]
+    passages = rows[(rows[:, MATERIAL] == 0) & (rows[:, FLOOR] < 2) & (rows[:, SQUASH] == 1)]
     for start, end in zip(passages[:, :3], passages[:, 4:7], strict=True):
         for x, y, z in (np.linspace(start, end, 3) * 25).astype(int).tolist():
             body = generated((x - 6, y - 20, z - 6), (x + 6, y + 20, z + 6), 1)

@@ -59,16 +59,13 @@ _BEDS = np.array(
 MEAN_STRATA = Strata(np.roll(_BEDS[0].repeat(16), -_MEAN_SHIFT), m.STONE)
 
 
-def _softness(deepest: int, *thicknesses: int) -> Array:
-    """By height in voxels. Each bed softens upwards, until the next overhangs it."""
+def _softness(*thicknesses: int) -> Array:
+    """By height in voxels, from 0 to 255. Each bed softens upwards, until the next overhangs it."""
     beds = [np.minimum(np.arange(n), 9 * np.arange(n)[::-1]) for n in thicknesses]
-    return np.concatenate(beds) * deepest // max(thicknesses)
+    return np.concatenate(beds) * 280 // max(thicknesses)
 
 
-# Thick beds, with thin ones in them. It is under 256, and repeats after 1,024 voxels.
-_SOFTNESS = _softness(215, 330, 70, 140, 250, 54, 180) + np.resize(
-    _softness(52, 38, 17, 52, 26, 64, 21, 38), 1024
-)
+_SOFTNESS = _softness(260, 40, 70, 24, 110, 54, 36, 190, 30, 62, 100, 48)  # 1,024 in all
 
 
 @inline
