@@ -64,7 +64,7 @@ def spots(place, count, generator=VALLEYS):
 
 @cache
 def sites():
-    return [VALLEYS.site(i, k) for i in range(-6, 6) for k in range(-6, 6)]
+    return [VALLEYS.site(i, k, True) for i in range(-6, 6) for k in range(-6, 6)]
 
 
 def column_at(level, spot):
@@ -129,7 +129,7 @@ def test_nothing_hangs_in_any_kind_of_land(count):
 def test_nothing_hangs_in_landmarks_and_caves():
     landmarks = {site.landmark[0]: site.landmark[1].raised(3) for site in sites() if site.landmark}
     caves = [site for site in sites() if site.chambers][:4]
-    places = [point for site in caves for point in (site.entrance, site.chambers[0])]
+    places = [point for site in caves for point in (site.entrance, site.chambers[0][0])]
     for point in [*landmarks.values(), *places]:
         assert not hanging_around(voxel(point.x, point.y, point.z), 250), point
 
@@ -238,7 +238,7 @@ def test_a_channel_dug_from_a_river_fills_to_its_level_and_the_river_stays(tmp_p
 
 def each_column(levels, count=1):
     points = [spot for place in PLACES for spot in spots(place, count)]
-    points += [site.chambers[0] for site in sites() if site.chambers][:count]
+    points += [site.chambers[0][0] for site in sites() if site.chambers][:count]
     points += {site.landmark[0]: site.landmark[1] for site in sites() if site.landmark}.values()
     return [column_at(level, point) for level in levels for point in points]
 
@@ -347,7 +347,7 @@ def test_a_cave_can_be_walked_to_chambers_with_pools_dripstone_and_crystals():
         for x, y, z in (np.linspace(start, end, 3) * 25).astype(int).tolist():
             body = generated((x - 6, y - 20, z - 6), (x + 6, y + 20, z + 6), 1)
             assert np.isin(body, (0, m.DRIPSTONE, m.CRYSTAL, m.AMETHYST)).all()
-    for middle in site.chambers:
+    for middle, _ in site.chambers:
         lo = int3(
             (n >> 2) - half
             for n, half in zip(voxel(middle.x, middle.y, middle.z), (100, 40, 100), strict=True)

@@ -15,6 +15,7 @@ _CHAMBER_SQUASH = 0.72
 _COVER_M = 8.0  # of rock over a chamber, which is more than a cliff is ever undercut
 DEEPEST_M = 260.0  # under the ground
 _LEVELS = (0, 5)
+FURNISHED_LEVEL = 4
 
 
 def dig_cave(site: Site, mouth: Spot) -> None:
@@ -59,9 +60,7 @@ def dig_cave(site: Site, mouth: Spot) -> None:
         site.tube(
             AIR, middle, size, squash=_CHAMBER_SQUASH, rough=0.7, floor=_FLOOR_M, levels=(0, 6)
         )
-    for middle, size in chambers:
-        _furnish(site, middle, size)
-    site.chambers = [middle for middle, _ in chambers]
+    site.chambers = chambers
 
 
 def _turned(site: Site, here: Vector, way: Vector, gently: bool) -> Vector:
@@ -90,6 +89,12 @@ def _has_room(land: Land, middle: Vector, size: float) -> bool:
         land.at(middle.x, middle.z).shore > 20
         and _lowest_around(land, middle, size) > roof + _COVER_M
     )
+
+
+def furnish_cave(site: Site) -> None:
+    """Add what is in the chambers, none of which shows above FURNISHED_LEVEL."""
+    for middle, size in site.chambers:
+        _furnish(site, middle, size)
 
 
 def _furnish(site: Site, middle: Vector, size: float) -> None:

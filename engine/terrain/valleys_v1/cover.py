@@ -1,6 +1,6 @@
 """What covers the ground at a point, and what grows on it."""
 
-from engine.core.jit import helper, inline
+from engine.core.jit import inline
 from engine.core.voxel import AIR, Array
 from engine.terrain import materials as m
 from engine.terrain.noise import hash_at, ramp, uniform
@@ -74,7 +74,7 @@ def has_reeds(here: Array) -> bool:
     return -0.25 < here[SHORE] < 0.6 and here[PATCHES] > 0.2 and here[COLD] < CONIFERS_FROM
 
 
-@helper
+@inline
 def plant_at(level: int, x: int, z: int, skin: int, here: Array, perm: Array) -> tuple[int, int]:
     """What grows on a dry cell, and how many cells tall.
 

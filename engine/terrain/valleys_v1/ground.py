@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from engine.core.coords import PADDED, VOXEL_M, VOXELS_PER_M
-from engine.core.jit import at, helper, inline, kernel
+from engine.core.jit import at, inline, kernel
 from engine.core.voxel import AIR, Array
 from engine.terrain import materials as m
 from engine.terrain.generator import STRATA_LEVELS, Strata
@@ -79,7 +79,7 @@ def _undercut(here: Array, slope: float) -> float:
     return depth * ramp(slope, 1.3, 3.0) * ramp(here[SHORE], 3.0, 7.0)
 
 
-@helper
+@inline
 def _growth(
     level: int, x: int, z: int, skin: int, here: Array, perm: Array, clearings: Array
 ) -> tuple[int, int]:

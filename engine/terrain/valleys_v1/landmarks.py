@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from engine.terrain import materials as m
 from engine.terrain.valleys_v1 import buildings, trees
-from engine.terrain.valleys_v1.caves import dig_cave
+from engine.terrain.valleys_v1.caves import dig_cave, furnish_cave
 from engine.terrain.valleys_v1.land import Land, Spot
 from engine.terrain.valleys_v1.site import Site
 from engine.terrain.valleys_v1.sketch import UP, Sketch, Vector, heading
@@ -210,7 +210,7 @@ LANDMARKS: dict[str, tuple[Callable[[Site, list[Spot]], Vector | None], float]] 
 }
 
 
-def make_site(land: Land, i: int, k: int) -> Site:
+def make_site(land: Land, i: int, k: int, furnished: bool = False) -> Site:
     site = Site(land, i, k)
     spots = [site.any_spot() for _ in range(_SPOTS)]
     hillsides = [
@@ -224,4 +224,6 @@ def make_site(land: Land, i: int, k: int) -> Site:
             if foot := LANDMARKS[name][0](site, spots):
                 site.landmark = name, foot
                 break
+    if furnished:
+        furnish_cave(site)
     return site

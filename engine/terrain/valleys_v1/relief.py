@@ -4,8 +4,9 @@ import math
 
 from engine.core.jit import helper, inline, kernel
 from engine.core.voxel import Array
-from engine.terrain.noise import lumps, mix, octave, ramp, scramble
+from engine.terrain.noise import lumps, mix, ramp, scramble
 from engine.terrain.valleys_v1.continent import Continent, continent_at
+from engine.terrain.valleys_v1.detail import detail
 from engine.terrain.valleys_v1.rivers import MOST_SWELL_M, VALLEY_M, Valley, valley_at, water_at
 
 # A point's fields. Lengths are in metres.
@@ -30,16 +31,16 @@ _BANK_HEIGHT_M = 0.4
 _SNOW_LINE_M = 350.0
 
 
-@helper
-def _detail(x: float, z: float, wavelength: float, finest: float, perm: Array) -> float:
+@inline
+def _octave(x: float, z: float, wavelength: float, finest: float, salt: int) -> float:
     """An octave, left out where the samples are too far apart to show it."""
-    return octave(x, z, wavelength, perm) if wavelength >= finest else 0.0
+    return detail(x, z, wavelength, salt) if wavelength >= finest else 0.0
 
 
-@helper
-def _ridged(x: float, z: float, wavelength: float, finest: float, perm: Array) -> float:
+@inline
+def _ridged(x: float, z: float, wavelength: float, finest: float, salt: int) -> float:
     """The same, folded into sharp crests."""
-    return 0.31 - abs(octave(x, z, wavelength, perm)) if wavelength >= finest else 0.0
+    return 0.31 - abs(detail(x, z, wavelength, salt)) if wavelength >= finest else 0.0
 
 
 @inline
@@ -85,33 +86,33 @@ def _gullies(x: float, z: float, valley: Valley, finest: float, salt: int) -> fl
 
 @helper
 def _valley_side(
-    x: float, z: float, land: Continent, valley: Valley, gully: float, finest: float, perm: Array
+    x: float, z: float, land: Continent, valley: Valley, gully: float, finest: float, salt: int
 ) -> float:
     """How high the land is over the valley's floor."""
     away = mix(valley.rounded, max(valley.shore, 0.0), 0.8 * ramp(land.mountains, 0.1, 0.5))
     up = max(away - 3 - 14 * (1 - land.mountains), 0.0) / VALLEY_M
     up = 1.2 * up * up / (up + 0.16)
-    crest = 1 - 1.6 * abs(octave(x, z, 470.0, perm))
+    crest = 1 - 1.6 * abs(detail(x, z, 470.0, salt))
     rise = land.relief * (up * (0.8 + 0.35 * crest) + min(0.5 * up, 0.075) * gully)
     if land.arid > 0:
-        ragged = away * (1 + 0.3 * gully + 0.3 * octave(x, z, 88.0, perm))
-        butte = ramp(octave(x, z, 190.0, perm) + 0.12 * gully, 0.3, 0.5) * ramp(away, 60.0, 110.0)
+        ragged = away * (1 + 0.3 * gully + 0.3 * detail(x, z, 88.0, salt))
+        butte = ramp(detail(x, z, 190.0, salt) + 0.12 * gully, 0.3, 0.5) * ramp(away, 60.0, 110.0)
         rise += land.arid * (52 * ramp(ragged, 8.0, 92.0) + 36 * butte)
-    return rise + min(0.25 * rise, 2.2) * _detail(x, z, 43.0, finest, perm)
+    return rise + min(0.25 * rise, 2.2) * _octave(x, z, 43.0, finest, salt)
 
 
 @helper
 def _with_cliffs(
-    x: float, z: float, height: float, land: Continent, shore: float, finest: float, perm: Array
+    x: float, z: float, height: float, land: Continent, shore: float, finest: float, salt: int
 ) -> tuple[float, float]:
     """The height with crags, canyon walls and sea cliffs, and how rugged they make it."""
-    craggy = ramp(octave(x, z, 610.0, perm), 0.05, 0.4) * (1 - land.boggy)
+    craggy = ramp(detail(x, z, 610.0, salt), 0.05, 0.4) * (1 - land.boggy)
     clear_of_water = ramp(shore, 4.0, 24.0)
-    jagged = _ridged(x, z, 23.0, finest, perm) + 0.4 * _ridged(x, z, 7.1, finest, perm)
-    jagged += 0.13 * _ridged(x, z, 2.3, finest, perm)
+    jagged = _ridged(x, z, 23.0, finest, salt) + 0.4 * _ridged(x, z, 7.1, finest, salt)
+    jagged += 0.13 * _ridged(x, z, 2.3, finest, salt)
     if height > 0:
         crags = 0.42 * craggy * ramp(land.mountains, 0.03, 0.3) * ramp(height, 0.0, 20.0)
-        tilt = 60 * octave(x, z, 260.0, perm) if crags else 0.0
+        tilt = 60 * detail(x, z, 260.0, salt) if crags else 0.0
         height += (
             5
             * jagged
@@ -134,34 +135,35 @@ def land_at(x: float, z: float, finest: float, perm: Array, rivers: Array, here:
 
     It leaves out the slopes, and the channels of rivers.
     """
+    salt = perm[0] | (perm[1] << 8) | (perm[2] << 16)
     for axis in range(2):
-        bend = 72 * octave(x, z, 401.0 + axis, perm) + 21 * octave(x, z, 113.0 + axis, perm)
-        here[BEND_X + axis] = bend + 3.4 * octave(x, z, 27.0 + axis, perm)
+        bend = 72 * detail(x, z, 401.0 + axis, salt) + 21 * detail(x, z, 113.0 + axis, salt)
+        here[BEND_X + axis] = bend + 3.4 * detail(x, z, 27.0 + axis, salt)
     bent_x, bent_z, land = x + here[BEND_X], z + here[BEND_Z], continent_at(x, z, perm)
     valley = valley_at(bent_x, bent_z, land.floor, rivers)
-    gully = _gullies(bent_x, bent_z, valley, finest, perm[0])
+    gully = _gullies(bent_x, bent_z, valley, finest, salt)
     marsh = land.boggy * ramp(abs(valley.floor), 4.0, 1.0)
-    rise = _valley_side(x, z, land, valley, gully, finest, perm) * (1 - ramp(marsh, 0.0, 0.8))
+    rise = _valley_side(x, z, land, valley, gully, finest, salt) * (1 - ramp(marsh, 0.0, 0.8))
     height = valley.floor + _BANK_HEIGHT_M + rise
-    height, rugged = _with_cliffs(x, z, height, land, valley.shore, finest, perm)
-    bumps = 0.34 * _detail(x, z, 13.0, finest, perm) + 0.1 * _detail(x, z, 4.1, finest, perm)
-    bumps += 0.028 * _detail(x, z, 1.2, finest, perm)
+    height, rugged = _with_cliffs(x, z, height, land, valley.shore, finest, salt)
+    bumps = 0.34 * _octave(x, z, 13.0, finest, salt) + 0.1 * _octave(x, z, 4.1, finest, salt)
+    bumps += 0.028 * _octave(x, z, 1.2, finest, salt)
     here[HEIGHT] = height + bumps * (1 + 2.5 * rugged + marsh) * ramp(valley.shore, -3.0, 9.0)
 
-    chill = ramp(octave(x, z, 3130.0, perm), 0.42, 0.62) * (1 - land.arid) * (1 - land.boggy)
+    chill = ramp(detail(x, z, 3130.0, salt), 0.42, 0.62) * (1 - land.arid) * (1 - land.boggy)
     here[COLD] = max(height, 0.0) / _SNOW_LINE_M + 1.15 * chill - 0.12 * gully * land.mountains
-    woods = octave(x, z, 770.0, perm) + 0.45 * octave(x, z, 140.0, perm) - 0.1 * gully
+    woods = detail(x, z, 770.0, salt) + 0.45 * detail(x, z, 140.0, salt) - 0.1 * gully
     woods += 0.3 * ramp(here[COLD], 0.15, 0.35) - 0.45 * chill
     here[FOREST] = ramp(woods, -0.02, 0.2) * (1 - land.arid) * (1 - marsh)
     here[SHORE], here[ARID], here[MARSH], here[GULLY] = valley.shore, land.arid, marsh, gully
-    here[PATCHES] = 0.6 * _detail(x, z, 61.0, finest, perm) + 0.5 * _detail(x, z, 9.0, finest, perm)
+    here[PATCHES] = 0.6 * _octave(x, z, 61.0, finest, salt) + 0.5 * _octave(x, z, 9.0, finest, salt)
     here[BLOOM] = 0.0
     if finest < 2:
         here[PATCHES] += 0.26 * lumps(0.9 * x, 0.0, 0.9 * z) + 0.13 * lumps(3.7 * z, 5.0, 3.7 * x)
-        here[BLOOM] = octave(x, z, 7.3, perm)
+        here[BLOOM] = detail(x, z, 7.3, salt)
 
 
-@helper
+@inline
 def cut_channel(x: float, z: float, cell_m: float, rivers: Array, here: Array) -> None:
     """Cut the bed and the bank of any river or lake into a point, and fill in its water."""
     here[WATER], here[FLOW_X], here[FLOW_Z] = DRY, 0.0, 0.0

@@ -28,7 +28,7 @@ TALLEST_TREE_M = 24.0
 MODEL, X, Y, Z, SCALE, EAST, NORTH, SQUARE_X, SQUARE_Z = range(9)
 PLACEMENT_SIZE = 9
 MOST_PLACEMENTS, MOST_FEATURES = 1024, 6000  # twice what the densest column has
-_CACHED = 32  # squares a side
+_CACHED = 48  # squares a side
 HUG_M = 1.5  # how far a feature follows the ground up or down from the foot of its model
 
 # `surface` marks the chunks of a column in which there is something to see. See `_mark`.

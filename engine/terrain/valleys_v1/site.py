@@ -17,7 +17,7 @@ class Site(Sketch):
             tuple[Vector, float]
         ] = []  # cubes that hold all that glows: middle, half side
         self.entrance: Vector | None = None  # of the cave
-        self.chambers: list[Vector] = []
+        self.chambers: list[tuple[Vector, float]] = []  # each one's middle and radius
         self.landmark: tuple[str, Vector] | None = None  # its name and its foot
 
     def any_spot(self) -> Spot:

@@ -86,13 +86,15 @@ class Valleys(Generator):
     def bounds(self, x: int, z: int) -> Array:
         width = CHUNK * CHUNK_M
         square = x * width - 0.5, z * width - 0.5, width + 1
-        rivers, (rows, clearings) = self.land.rivers_near(*square[:2]), self._sites_in(square)
+        rivers, (rows, clearings) = self.land.rivers_near(*square[:2]), self._sites_in(square, 0)
         placements = self._place(SHRUBS_LEVEL, square, rivers, clearings)
         return region_bounds(x, z, self.land.perm, rivers, rows, placements, models().extents)
 
     def glowing_boxes(self, lo: Int3, hi: Int3) -> list[tuple[Int3, Int3]]:
         square = lo[0] * VOXEL_M, lo[2] * VOXEL_M, max(hi[0] - lo[0], hi[2] - lo[2]) * VOXEL_M
-        cubes = [light for place in _sites_under(square) for light in self.site(*place).lights]
+        cubes = [
+            light for place in _sites_under(square) for light in self.site(*place, True).lights
+        ]
         return [(_voxel(middle, -half), _voxel(middle, half + VOXEL_M)) for middle, half in cubes]
 
     def warm_up(self) -> None:
@@ -104,18 +106,19 @@ class Valleys(Generator):
     def _is_clear(self, x: float, z: float) -> bool:
         """Whether no tree, boulder, bush or cave is within a step or two."""
         square = x - 1.5, z - 1.5, 3.0
-        rivers, (rows, clearings) = self.land.rivers_near(x, z), self._sites_in(square)
+        rivers, (rows, clearings) = self.land.rivers_near(x, z), self._sites_in(square, 0)
         surface = np.zeros(scatter.SURFACE_CHUNKS, bool)
         built = scatter.add_features(0, square, rows, surface, self._features, 0)
         return not (built or len(self._place(SHRUBS_LEVEL, square, rivers, clearings)))
 
-    def _find_site_arrays(self, i: int, k: int) -> tuple[Array, Array]:
-        site = self.site(i, k)
+    def _find_site_arrays(self, i: int, k: int, furnished: bool) -> tuple[Array, Array]:
+        site = self.site(i, k, furnished)
         return site.features(), np.array(site.clearings, float).reshape(-1, 3)
 
-    def _sites_in(self, square: Square) -> tuple[Array, Array]:
+    def _sites_in(self, square: Square, level: int) -> tuple[Array, Array]:
         """The features and the clearings of the sites that a square touches."""
-        found = list(itertools.starmap(self._site_arrays, _sites_under(square)))
+        furnished = level <= caves.FURNISHED_LEVEL
+        found = [self._site_arrays(i, k, furnished) for i, k in _sites_under(square)]
         if len(found) == 1:
             return found[0]
         rows, clearings = zip(*found, strict=True)
@@ -136,7 +139,7 @@ class Valleys(Generator):
         surface, count = np.zeros(scatter.SURFACE_CHUNKS, bool), 0
         clearings = np.zeros((0, 3))
         if level <= TOP_LEVEL:
-            rows, clearings = self._sites_in(square)
+            rows, clearings = self._sites_in(square, level)
             count = scatter.add_features(level, square, rows, surface, self._features, 0)
         if level < ground.CANOPY_LEVEL:
             count = scatter.add_models(
