@@ -91,7 +91,7 @@ def tower(site: Site, middle: Vector) -> None:
     for _ in range(14):
         block = site.ground(plan.foot + site.any_heading() * site.between(1.5 * half, 2.6 * half))
         site.box(m.MASONRY, block.raised(-0.5), block + Vector(0.6, 0.25, 0.45) + site.jitter(0.15))
-    site.clear(plan.foot, 1.45 * half + 0.5)
+    site.clear(plan.foot, 1.45 * half + 0.5, 2.5 * half)
 
 
 def _ivy(face: Plan, half: float, tall: float) -> None:

@@ -32,12 +32,13 @@ def dig_cave(site: Site, mouth: Spot) -> None:
             there.y = max(here.y - _STEEPEST * _LEG_M, min(here.y - site.between(0, 0.8), roofed))
         if there.y < 3 or above.shore < 16 or (leg > 1 and above.height < there.y + wide + 2):
             break
-        site.tube(AIR, here, radius, there, wide, rough=0.42, floor=_FLOOR_M, levels=_LEVELS)
         if leg == 0:
             site.entrance = here
+            _outcrop(site, mouth, here, there)
+        site.tube(AIR, here, radius, there, wide, rough=0.42, floor=_FLOOR_M, levels=_LEVELS)
         for end in (here, there):
             if _lowest_around(land, end, 3.5) < end.y + wide + 1:
-                site.clear(end, 5.5)
+                site.clear(end, 4.6)
         size, level_legs, since_chamber = (
             site.between(5.0, 7.5),
             max(level_legs - 1, 0),
@@ -46,7 +47,7 @@ def dig_cave(site: Site, mouth: Spot) -> None:
         if since_chamber > 3 and not level_legs:
             # Passages are level on both sides of a chamber, or they would drain its pool.
             middle = there + way * (size + 1)
-            if site.holds(middle, size + 2) and _has_room(land, middle, size):
+            if site.holds(middle, size + 3) and _has_room(land, middle, size):
                 site.tube(AIR, there, wide, middle, rough=0.42, floor=_FLOOR_M, levels=_LEVELS)
                 chambers.append((middle, size))
                 there, level_legs, since_chamber = middle, 2, 0
@@ -60,7 +61,35 @@ def dig_cave(site: Site, mouth: Spot) -> None:
         site.tube(
             AIR, middle, size, squash=_CHAMBER_SQUASH, rough=0.7, floor=_FLOOR_M, levels=(0, 6)
         )
+        for _ in range(4):  # alcoves
+            alcove = middle + site.any_heading() * (0.62 * size)
+            site.tube(
+                AIR,
+                alcove,
+                size * site.between(0.42, 0.55),
+                squash=site.between(0.7, 1.1),
+                rough=0.5,
+                floor=_FLOOR_M,
+                levels=_LEVELS,
+                faceted=True,
+            )
     site.chambers = chambers
+
+
+def _outcrop(site: Site, mouth: Spot, start: Vector, end: Vector) -> None:
+    """A mass of rock for the first passage to go into, so that it is a doorway and not a pit."""
+    rock, way = m.RED_ROCK if mouth.arid > 0.4 else m.STONE, end - start
+    for aside, ahead, radius in ((0, 0.85, 4.6), (2.8, 0.5, 2.9), (-2.8, 0.55, 3.2)):
+        middle = start + way * ahead + way.leftward * aside
+        site.tube(
+            rock,
+            middle.raised(-2),
+            radius,
+            middle.raised(0.9),
+            rough=0.3,
+            levels=_LEVELS,
+            faceted=True,
+        )
 
 
 def _turned(site: Site, here: Vector, way: Vector, gently: bool) -> Vector:
@@ -117,7 +146,7 @@ def _furnish(site: Site, middle: Vector, size: float) -> None:
         tip = foot.raised(max(roof * site.between(0.45, 0.8), 2.1))
         site.tube(
             m.DRIPSTONE,
-            foot.raised(roof + 1.2),
+            foot.raised(max(roof, _FLOOR_M + 0.6 * size) + 1.2),
             1.4 * girth,
             tip,
             0.02,
@@ -142,7 +171,7 @@ def _furnish(site: Site, middle: Vector, size: float) -> None:
 
 
 def _crystals(site: Site, foot: Vector, material: int) -> None:
-    size = site.between(0.45, 1.0)
+    size = site.between(0.55, 1.3)
     for n in range(6):
         way = (UP + heading(n * GOLDEN_TURN) * (0.2 * n)).unit
         shoulder, girth = (

@@ -28,7 +28,7 @@ def _corner(i: int, k: int, x: float, z: float, salt: int) -> float:
 @helper
 def detail(x: float, z: float, wavelength: float, salt: int) -> float:
     """Each wavelength has a pattern of its own."""
-    frequency, salt = 0.58 / wavelength, salt + int(wavelength * 7919)
+    frequency, salt = 0.51 / wavelength, salt + int(wavelength * 7919)
     x, z = x * frequency + 0.37, z * frequency + 0.11
     skew = (x + z) * _SKEW
     i, k = math.floor(x + skew), math.floor(z + skew)

@@ -26,6 +26,8 @@ HUGS = 16  # 1 if, in a model, its heights count from the ground under each end
 FACETED = 17  # 1 if planes are cut from it, as from a rock or a crystal
 FEATURE_SIZE = 18
 
+BARE, TREELESS = 2, 3  # see `in_clearing`
+
 _LUMP = 3.6  # its width over its height. Any less, and bits would come loose from a surface.
 _FACET_DEPTH = 1.25  # a radius, over the distance from the axis to a facet
 _FACETS = _FACET_DEPTH * np.array(
@@ -64,12 +66,11 @@ def extent(level: int, feature: Array, axis: int) -> tuple[float, float]:
 
 
 @helper
-def in_clearing(x: float, z: float, margin: float, clearings: Array) -> bool:
-    """`clearings` is float64 [n, 3]: the x, z and radius of circles where nothing grows."""
+def in_clearing(x: float, z: float, margin: float, which: int, clearings: Array) -> bool:
+    """`clearings` is float64 [n, 4]: the x and z of circles, then their radii, BARE and TREELESS."""
     for n in range(len(clearings)):
-        if (x - clearings[n, 0]) ** 2 + (z - clearings[n, 1]) ** 2 < (
-            clearings[n, 2] + margin
-        ) ** 2:
+        squared = (x - clearings[n, 0]) ** 2 + (z - clearings[n, 1]) ** 2
+        if squared < (clearings[n, which] + margin) ** 2:
             return True
     return False
 

@@ -11,7 +11,7 @@ from engine.terrain import materials as m
 from engine.terrain.generator import STRATA_LEVELS, Strata
 from engine.terrain.noise import hash_at, lumps, ramp, uniform
 from engine.terrain.valleys_v1.cover import BARE_ROCK, plant_at, skin_at
-from engine.terrain.valleys_v1.features import in_clearing
+from engine.terrain.valleys_v1.features import BARE, in_clearing
 from engine.terrain.valleys_v1.habitats import canopy_at
 from engine.terrain.valleys_v1.relief import (
     ARID,
@@ -87,15 +87,13 @@ def _growth(
     cell_m = VOXEL_M * (1 << level)
     if level < PLANT_LEVELS:
         plant, tall = plant_at(level, x, z, skin, here, perm)
-        if tall and not in_clearing(x * cell_m, z * cell_m, 0.0, clearings):
+        if tall and not in_clearing(x * cell_m, z * cell_m, 0.0, BARE, clearings):
             return plant, tall
     elif level >= CANOPY_LEVEL and skin != BARE_ROCK:
         hashed = hash_at(x, z, 3, perm)
-        leaves = canopy_at(
-            here, uniform(hashed, 0, 0.0, 1.1 if level == CANOPY_LEVEL else 0.6), hashed
-        )
-        if leaves != AIR:
-            return leaves, (2 + (hashed & 1)) >> (level - CANOPY_LEVEL)
+        roll = uniform(hashed, 0, 0.0, 1.0 if level == CANOPY_LEVEL else 0.6)
+        leaves, tall_m = canopy_at(here, roll, hashed)
+        return leaves, int(tall_m * uniform(hashed, 1, 0.6, 1.1) / cell_m)
     return AIR, 0
 
 

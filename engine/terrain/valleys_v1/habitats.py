@@ -56,10 +56,12 @@ def tree_at(here: Array, roll: float, hashed: int) -> int:
 
 
 @helper
-def canopy_at(here: Array, roll: float, hashed: int) -> int:
-    """The leaves of the tree that would be there, or air."""
+def canopy_at(here: Array, roll: float, hashed: int) -> tuple[int, float]:
+    """The leaves and the height of the tree that would be there. A small one is left out."""
     kind = tree_at(here, roll, hashed)
-    return AIR if kind == NOTHING else LEAVES_OF[kind]
+    if kind == NOTHING or kind == kinds.JUNIPER or kind == kinds.SNAG:
+        return AIR, 0.0
+    return LEAVES_OF[kind], 9.0 if here[FOREST] < 0.15 else 17.0 if kind >= kinds.SPRUCE else 15.0
 
 
 @helper

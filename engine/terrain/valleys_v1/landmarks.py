@@ -10,7 +10,7 @@ from engine.terrain.valleys_v1.land import Land, Spot
 from engine.terrain.valleys_v1.site import Site
 from engine.terrain.valleys_v1.sketch import UP, Sketch, Vector, heading
 
-TALLEST_M = 52.0
+TALLEST_M = 56.0
 _SPOTS = 12  # that are considered in a square
 
 
@@ -95,7 +95,7 @@ def _standing_stones(site: Site, spots: list[Spot]) -> Vector | None:
         squash=0.55,
         faceted=True,
     )
-    site.clear(middle, 1.0)
+    site.clear(middle, 0.5, 0.62 * count + 4)
     return middle
 
 
@@ -108,14 +108,14 @@ def _giant_tree(site: Site, spots: list[Spot]) -> Vector | None:
         tree := Sketch(f"giant {site.between(0, 1)}"), trees.GIANT._replace(leaves=leaves)
     )
     site.add(tree, _foot(spot))
-    site.clear(_foot(spot), 4.0)
+    site.clear(_foot(spot), 3.0, 24.0)
     return _foot(spot)
 
 
 def _arch(site: Site, spots: list[Spot]) -> Vector | None:
-    """In a canyon, or on a coast with one foot in the sea."""
+    """In a canyon, on a mountain, or on a coast with one foot in the sea."""
     for spot in spots:
-        rocky = (spot.arid > 0.5 and spot.slope < 0.6) or (
+        rocky = ((spot.arid > 0.5 or spot.height > 220) and spot.slope < 0.6) or (
             -3 < spot.height < 3 and spot.marsh < 0.1
         )
         if rocky and site.is_free(spot, 24):
@@ -202,10 +202,10 @@ def _bridge(site: Site, spots: list[Spot]) -> Vector | None:
 # Each with how likely it is to be tried first. It builds itself and returns its foot, if it fits.
 LANDMARKS: dict[str, tuple[Callable[[Site, list[Spot]], Vector | None], float]] = {
     "bridge": (_bridge, 2.5),
-    "tower": (_tower, 1.0),
+    "tower": (_tower, 0.85),
     "cabin": (_cabin, 1.15),
     "standing stones": (_standing_stones, 1.05),
-    "giant tree": (_giant_tree, 0.8),
+    "giant tree": (_giant_tree, 0.95),
     "arch": (_arch, 1.3),
 }
 
@@ -218,7 +218,7 @@ def make_site(land: Land, i: int, k: int, furnished: bool = False) -> Site:
     ]
     if hillsides and site.chance(0.6):
         dig_cave(site, hillsides[0])
-    if site.chance(0.72):
+    if site.chance(0.68):
         order = {name: site.between(0, likelihood) for name, (_, likelihood) in LANDMARKS.items()}
         for name in sorted(order, key=order.__getitem__, reverse=True)[:3]:
             if foot := LANDMARKS[name][0](site, spots):

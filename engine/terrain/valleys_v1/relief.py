@@ -93,7 +93,7 @@ def _valley_side(
     up = max(away - 3 - 14 * (1 - land.mountains), 0.0) / VALLEY_M
     up = 1.2 * up * up / (up + 0.16)
     crest = 1 - 1.6 * abs(detail(x, z, 470.0, salt))
-    rise = land.relief * (up * (0.8 + 0.35 * crest) + min(0.5 * up, 0.075) * gully)
+    rise = land.relief * (up * (0.8 + 0.35 * crest) + min(0.55 * up, 0.11) * gully)
     if land.arid > 0:
         ragged = away * (1 + 0.3 * gully + 0.3 * detail(x, z, 88.0, salt))
         butte = ramp(detail(x, z, 190.0, salt) + 0.12 * gully, 0.3, 0.5) * ramp(away, 60.0, 110.0)

@@ -17,7 +17,7 @@ from engine.terrain.valleys_v1.relief import HEIGHT, probe, slope_of
 TREES, BULK, SHRUBS, LITTER = range(4)
 # By layer. A reach is that of its widest model, and a density the greatest in any habitat.
 _GRID_M = (7.6, 9.0, 2.1, 0.5)
-REACH_M = (9.2, 3.8, 1.6, 0.45)
+REACH_M = (10.5, 3.8, 1.6, 0.45)
 _DENSITY = (0.68, 0.6, 0.4, 0.3)
 _STEEPEST = (1.0, 1.1, 1.1, 1.1)
 _COARSEST = (7, 6, 4, 2)
@@ -92,6 +92,7 @@ def place_models(
     (west, south, width), count = square, 0
     for layer in (BULK, TREES, SHRUBS, LITTER):
         grid, most = _GRID_M[layer], REACH_M[layer]
+        which = f.TREELESS if layer == TREES else f.BARE
         if level > _COARSEST[layer]:
             continue
         for i in range(
@@ -108,7 +109,7 @@ def place_models(
                 reach = extents[int(found[MODEL]), REACH] * found[SCALE]
                 apart = max(abs(found[X] - west - width / 2), abs(found[Z] - south - width / 2))
                 if apart < reach + width / 2 and not f.in_clearing(
-                    found[X], found[Z], reach, clearings
+                    found[X], found[Z], reach, which, clearings
                 ):
                     for n in range(PLACEMENT_SIZE):
                         placements[count, n] = found[n]

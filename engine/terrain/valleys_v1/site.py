@@ -12,7 +12,7 @@ class Site(Sketch):
     def __init__(self, land: Land, i: int, k: int) -> None:
         super().__init__(f"site {land.seed} {i} {k}")
         self.land, self.middle = land, Vector((i + 0.5) * SITE_M, 0, (k + 0.5) * SITE_M)
-        self.clearings: list[tuple[float, float, float]] = []
+        self.clearings: list[tuple[float, float, float, float]] = []
         self.lights: list[
             tuple[Vector, float]
         ] = []  # cubes that hold all that glows: middle, half side
@@ -32,12 +32,12 @@ class Site(Sketch):
         """Whether no clearing is near."""
         return all(
             Vector(spot.x - x, 0, spot.z - z).length > radius + other
-            for x, z, other in self.clearings
+            for x, z, other, _ in self.clearings
         )
 
-    def clear(self, middle: Vector, radius: float) -> None:
-        """Let nothing grow in a circle."""
-        self.clearings.append((middle.x, middle.z, radius))
+    def clear(self, middle: Vector, radius: float, treeless: float = 0.0) -> None:
+        """Let nothing grow in a circle, and no tree in a wider one."""
+        self.clearings.append((middle.x, middle.z, radius, max(radius, treeless)))
 
     def glows(self, middle: Vector, radius: float) -> None:
         self.lights.append((middle, radius))

@@ -38,19 +38,19 @@ class Broadleaf(NamedTuple):
     weeps: float = 0.0  # how far leaves hang from the twigs
 
 
-OAK = Broadleaf(m.BARK, m.LEAVES, 7.5, 0.46, 0.42, 6, 2.9, 0.35, 0.16, 0.34, 1.12)
-BEECH = Broadleaf(m.BARK, m.LEAVES, 11.5, 0.36, 0.45, 6, 2.4, 0.7, 0.02, 0.2, 1.15, 0.55)
-MAPLE = Broadleaf(m.BARK, m.RED_LEAVES, 6.4, 0.24, 0.38, 5, 1.8, 0.65, 0.15, 0.24, 0.9, 0.7)
-BIRCH = Broadleaf(m.BIRCH_BARK, m.LEAVES, 10.5, 0.16, 0.36, 9, 1.3, 1.0, -0.2, 0.14, 0.62, 1.25, 1)
+OAK = Broadleaf(m.BARK, m.LEAVES, 7.5, 0.48, 0.42, 6, 3.2, 0.3, 0.13, 0.34, 1.45)
+BEECH = Broadleaf(m.BARK, m.LEAVES, 11.0, 0.38, 0.48, 6, 2.8, 0.5, 0.0, 0.2, 1.5, 0.55)
+MAPLE = Broadleaf(m.BARK, m.RED_LEAVES, 6.4, 0.24, 0.38, 5, 1.8, 0.65, 0.15, 0.24, 1.1, 0.7)
+BIRCH = Broadleaf(m.BIRCH_BARK, m.LEAVES, 10.5, 0.16, 0.36, 9, 1.3, 1.0, -0.2, 0.14, 0.8, 1.15, 1)
 ASPEN = BIRCH._replace(leaves=m.GOLDEN_LEAVES, height=9.0, lift=0.1)
-CHERRY = Broadleaf(m.BARK, m.BLOSSOM, 2.9, 0.2, 0.5, 5, 1.6, 0.55, 0.05, 0.36, 0.66)
+CHERRY = Broadleaf(m.BARK, m.BLOSSOM, 2.9, 0.2, 0.5, 5, 1.6, 0.55, 0.05, 0.36, 0.8)
 WILLOW = Broadleaf(
     m.BARK, m.WILLOW_LEAVES, 5.0, 0.42, 0.5, 5, 2.3, 0.95, -0.22, 0.25, 0.72, weeps=3.4
 )
-PINE = Broadleaf(m.PINE_BARK, m.NEEDLES, 13.5, 0.28, 0.6, 7, 1.8, 0.1, 0.12, 0.3, 1.1, 0.42, 1)
+PINE = Broadleaf(m.PINE_BARK, m.NEEDLES, 13.5, 0.28, 0.6, 7, 1.8, 0.1, 0.12, 0.3, 1.35, 0.42, 1)
 JUNIPER = Broadleaf(m.PINE_BARK, m.NEEDLES, 1.7, 0.17, 0.3, 4, 1.0, 0.45, 0.1, 0.55, 0.55, forks=1)
 SNAG = Broadleaf(m.BARK, 0, 5.0, 0.22, 0.35, 5, 1.2, 0.6, 0.15, 0.45, 0.0)
-GIANT = Broadleaf(m.BARK, m.LEAVES, 26.0, 2.1, 0.34, 9, 9.0, 0.25, 0.12, 0.3, 2.3, 0.55, 3)
+GIANT = Broadleaf(m.BARK, m.LEAVES, 24.0, 2.1, 0.34, 10, 10.5, 0.1, 0.08, 0.3, 3.3, 0.55, 3)
 
 
 def _trunk(sketch: Sketch, wood: int, height: float, girth: float, gnarl: float) -> list[Vector]:

@@ -113,7 +113,7 @@ class Valleys(Generator):
 
     def _find_site_arrays(self, i: int, k: int, furnished: bool) -> tuple[Array, Array]:
         site = self.site(i, k, furnished)
-        return site.features(), np.array(site.clearings, float).reshape(-1, 3)
+        return site.features(), np.array(site.clearings, float).reshape(-1, 4)
 
     def _sites_in(self, square: Square, level: int) -> tuple[Array, Array]:
         """The features and the clearings of the sites that a square touches."""
@@ -137,7 +137,7 @@ class Valleys(Generator):
         square = (x0 - 3) * cell_m, (z0 - 3) * cell_m, (PADDED + 6) * cell_m
         rivers = self.land.rivers_near((x0 + PADDED / 2) * cell_m, (z0 + PADDED / 2) * cell_m)
         surface, count = np.zeros(scatter.SURFACE_CHUNKS, bool), 0
-        clearings = np.zeros((0, 3))
+        clearings = np.zeros((0, 4))
         if level <= TOP_LEVEL:
             rows, clearings = self._sites_in(square, level)
             count = scatter.add_features(level, square, rows, surface, self._features, 0)
