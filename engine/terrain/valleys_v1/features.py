@@ -67,7 +67,7 @@ def extent(level: int, feature: Array, axis: int) -> tuple[float, float]:
 
 @helper
 def in_clearing(x: float, z: float, margin: float, which: int, clearings: Array) -> bool:
-    """`clearings` is float64 [n, 4]: the x and z of circles, then their radii, BARE and TREELESS."""
+    """`clearings` is float64 [n, 4]: the x and z of circles, then two radii: BARE, TREELESS."""
     for n in range(len(clearings)):
         squared = (x - clearings[n, 0]) ** 2 + (z - clearings[n, 1]) ** 2
         if squared < (clearings[n, which] + margin) ** 2:
