@@ -31,13 +31,13 @@ Point point_at(vec3 position, float range, float cell) {
     // Up close, single voxels keep some light of their own. Farther off that would be stripes.
     bool rounded = has_smooth_normal(), ground = rounded && depth_class() == ON_GROUND;
     float far = smoothstep(40.0, 320.0, range);
-    float blend = !rounded ? 0.0 : ground ? mix(0.68, 1.0, far) : point.finish == FOLIAGE ? mix(0.6, 0.8, far) : mix(0.86, 1.0, far);
+    float blend = !rounded ? 0.0 : is_shifted() ? 1.0 : ground ? mix(0.68, 1.0, far) : point.finish == FOLIAGE ? mix(0.6, 0.8, far) : mix(0.86, 1.0, far);
     point.normal = normalize(mix(face_normal(), smooth_normal(), blend));
-    point.open = 1.0 - occlusion() * (!rounded ? 0.45 : mix(ground ? 0.3 : 0.16, 0.0, far));
+    point.open = 1.0 - occlusion() * (!rounded ? 0.45 : is_shifted() ? 0.3 : mix(ground ? 0.3 : 0.16, 0.0, far));
     if (face() == SPRITE) point.open = 0.76 + 0.26 * float(surface.w) / 255.0;  // its roots are in the shade
     point.natural = rounded || face() == SPRITE;
-    // The shallowest sea is one cell deep, however large the cell. It must not look deeper for that.
-    point.sea_depth = ground && air.w > 0.0 ? levels.x - position.y - max(cell - 64.0, 0.0) : -100.0;
+    // Among cubes the shallowest sea is one cell deep, however large the cell. It must not look deeper for that.
+    point.sea_depth = ground && air.w > 0.0 ? levels.x - position.y - (is_shifted() ? 0.0 : max(cell - 64.0, 0.0)) : -100.0;
     point.guessed_sky = depth_class() < SHELTERED ? 1.0 : depth_class() == SHELTERED ? 0.9 : 0.15;
     point.cell = cell;
     point.sunlit = 1.0;
@@ -133,12 +133,13 @@ void main() {
 #if defined(PIECE) || defined(CUTOUT)
     const uint axis = NO_AXIS;
 #else
-    uint axis = face() >> 1u;
+    uint axis = is_shifted() ? NO_AXIS : face() >> 1u;
 #endif
     traits = vec4(point.finish, point.natural, round(log2(cell)), axis);
 #endif
 #ifdef HIGHLIGHTED
-    in_highlight = (position - face_normal() * 0.25 - highlight_corner.xyz) * highlight_scale.xyz;
+    vec3 inward = is_shifted() ? point.normal * -0.5 : face_normal() * -0.25;
+    in_highlight = (position + inward - highlight_corner.xyz) * highlight_scale.xyz;
 #endif
 #ifdef FADING
     uint n = octant();

@@ -1,15 +1,17 @@
-// Unpacks the vertices of engine/meshing/blocky/vertices.py, which documents their bytes.
+// Unpacks the vertices of engine/meshing/blocky/vertices.py and smooth/vertices.py, which document
+// their bytes.
 
 in uvec4 corner;
 in uvec4 surface;
+in vec4 shift;  // a mesh of cubes lacks it, and then none of its vertices `is_shifted`
 
 const uint SLOPE = 6u, SPRITE = 7u;
 const uint ON_GROUND = 1u, SHELTERED = 2u;
-const float TEXTURE_SIZE = 128.0;
+const uint SHIFTED = 64u;
+const float TEXTURE_SIZE = 128.0, SHIFT_STEPS = 512.0;
 
 uniform sampler2D palette;
 
-vec3 cell_position() { return vec3(corner.xyz & 127u); }
 uint octant() { return (corner.x >> 7u) * 4u + (corner.y >> 7u) * 2u + (corner.z >> 7u); }
 uint face() { return corner.w & 7u; }
 float occlusion() { return float(corner.w >> 3u & 3u) / 3.0; }
@@ -17,10 +19,12 @@ uint depth_class() { return corner.w >> 5u & 3u; }
 bool is_skirt() { return corner.w >= 128u; }
 bool is_custom_color() { return surface.y >= 160u; }
 bool has_smooth_normal() { return face() < SLOPE && surface.z != 0u; }
+bool is_shifted() { return has_smooth_normal() && surface.y >= SHIFTED; }
+vec3 cell_position() { return vec3(corner.xyz & 127u) + (is_shifted() ? shift.xyz / SHIFT_STEPS : vec3(0.0)); }
 
 uint finish() {
     if (is_custom_color()) return surface.y >= 240u ? GLOWING : surface.y >= 224u ? GLASS : MATTE;
-    return surface.y >> 3u;
+    return surface.y >> 3u & 7u;
 }
 
 // How far the top of a water voxel is below its cell's. It never quite reaches the floor.
@@ -59,7 +63,7 @@ vec3 texture_place(vec3 position) {
         int n = gl_VertexID & 3;
         return vec3(n == 1 || n == 2 ? 0.99 : 0.01, 0.005 + float(surface.w) / 258.0, surface.x);
     }
-    vec3 axis = axis_of(face() == SLOPE ? surface.w : face());
+    vec3 axis = axis_of(face() == SLOPE ? surface.w : is_shifted() ? 2u * uint(shift.w) : face());
     vec2 uv = vec2(mix(position.x, position.z, axis.x), mix(position.y, position.z, axis.y));
     if ((surface.y & 1u) != 0u) uv = uv.yx;
     uv *= 1.0 - vec2(surface.y & 2u, (surface.y & 4u) >> 1u);

@@ -46,8 +46,8 @@ from engine.jobs.messages import (
 )
 from engine.jobs.saved_chunks import SavedChunks
 from engine.lighting import lamps, sky
-from engine.meshing.mesher import ChunkCells
-from engine.meshing.registry import make_mesher
+from engine.meshing.mesher import ChunkCells, Mesher
+from engine.meshing.registry import TerrainMeshers
 from engine.physics.looks import MOST_LEVEL, first_chunk, level_for, padded_chunks
 from engine.physics.rows import unpack_model
 from engine.state.face_looks import face_looks
@@ -88,7 +88,7 @@ class JobExecutor:
         self._pristine = Pristine(config.terrain)
         self._generator = self._pristine.generator
         self._database = open_database(config.folder, read_only=True)
-        self._mesher = make_mesher(block_table(), config.mesher)
+        self._meshers = TerrainMeshers(block_table(), config.mesher)
         self._cache = MeshCache(
             config.folder, config.mesh_cache_mb, (config.terrain, config.mesher)
         )
@@ -96,12 +96,13 @@ class JobExecutor:
         self._writes_cache = config.writes_cache
         self._counters: Counter[str] = Counter()
         self._problems: list[str] = []
-        self._recent: dict[TileKey, TileResult] = {}  # so that an edit redoes only its own chunks
+        # So that an edit redoes only its own chunks.
+        self._recent: dict[tuple[TileKey, Mesher], TileResult] = {}
 
     def warm_up(self) -> None:
         """Compile the mesher first: on a first launch, the game is compiling the generator."""
         flat, key = make_generator(new_terrain(0, "flat")), (0, 0, -1, 0)
-        self._mesher.mesh([ChunkCells(key, flat.cells(key), flat.relief(0, 0, 0))])
+        self._meshers.cubes.mesh([ChunkCells(key, flat.cells(key), flat.relief(0, 0, 0))])
         sky.load_kernels()
         apply_summary(np.zeros((2, 1), np.uint32), np.zeros(1, np.uint16))
 
@@ -129,7 +130,7 @@ class JobExecutor:
             case ShadowsJob():
                 return self._light.shadows(job)
             case ModelJob():
-                return ModelResult(self._mesher.mesh_model(job.looks))
+                return ModelResult(self._meshers.cubes.mesh_model(job.looks))
             case PieceJob():
                 return self._piece(job)
         return self._page(job)
@@ -140,21 +141,22 @@ class JobExecutor:
 
     def _tile(self, job: TileJob) -> TileResult:
         level, box = job.key[0], tile_neighbourhood(job.key)
-        name = self._cache_name(job)
-        if name and (cached := self._cache.get(name)) is not None:
+        mesher = self._meshers.at(level, job.surface)
+        name = self._cache_name(job, mesher)
+        if name and (cached := self._cache.get(name, mesher.layout)) is not None:
             self._counters["meshes from cache"] += 1
             return replace(cached, revision=job.revision)
         edits = self._saved(job, level, *box)
-        old = self._recent.pop(job.key, None)
+        old = self._recent.pop((job.key, mesher), None)
         kept = ~job.stale & 0xFF if old and old.revision >= job.since else 0
         contents = _Contents(old.occupied & kept, old.edited & kept) if old else _Contents()
-        mesh = self._mesher.mesh(self._chunks_to_mesh(job.key, ~kept, edits, contents))
+        mesh = mesher.mesh(self._chunks_to_mesh(job.key, ~kept, edits, contents))
         if old and kept:
             mesh = mesh.with_octants_of(old.mesh, kept)
         result = TileResult(mesh, contents.occupied, contents.edited, job.revision)
         self._counters["meshes made"] += 1
         if level < _RECENT_LEVELS and mesh.quads < _RECENT_QUADS:
-            self._recent[job.key] = result
+            self._recent[job.key, mesher] = result
             if len(self._recent) > _RECENT_TILES:
                 del self._recent[next(iter(self._recent))]
         if name and self._writes_cache and not self._problems:
@@ -187,20 +189,22 @@ class JobExecutor:
             return False
         return word & 0xFF == AIR or bool(block_table().traits[FLAGS, word & 0xFF] & CULLS_SAME)
 
-    def _cache_name(self, job: TileJob) -> bytes | None:
+    def _cache_name(self, job: TileJob, mesher: Mesher) -> bytes | None:
         if job.unsaved or not (self._writes_cache or self._cache.exists):
             return None
         try:
             headers = self._database.records(job.key[0], *tile_neighbourhood(job.key), headers=True)
         except DamagedRecord:
             return None
-        return self._cache.name(job.key, headers)
+        return self._cache.name(job.key, mesher.name, headers)
 
     def _piece(self, job: PieceJob) -> PieceResult:
         """A large piece is mostly a tree, so it keeps a tree's smooth light."""
         model = unpack_model(job.model)
         for level in range(level_for(model, job.most_chunks), MOST_LEVEL + 1):
-            tiles = self._mesher.mesh_loose(padded_chunks(model, level), smooth=len(model) > 100)
+            tiles = self._meshers.cubes.mesh_loose(
+                padded_chunks(model, level), smooth=len(model) > 100
+            )
             if sum(mesh.quads for mesh in tiles.values()) <= _PIECE_QUADS_A_CHUNK * job.most_chunks:
                 break
         return PieceResult(tiles, chunk_origin(first_chunk(model)), level, lamps.lamps_of(model))

@@ -12,7 +12,8 @@ import numpy as np
 from engine.content.table import block_table
 from engine.core.coords import Key, TileKey
 from engine.jobs.messages import TileResult
-from engine.meshing.mesh import COUNTS_SHAPE, QUAD_BYTES, Mesh
+from engine.meshing.layouts import VertexLayout
+from engine.meshing.mesh import Mesh
 
 FILE_NAME = "meshes.cache"
 _PAGE_BYTES = 16_384
@@ -38,21 +39,21 @@ class MeshCache:
         self._sql: sqlite3.Connection | None = None
         self.exists = self._path.exists()
 
-    def name(self, tile: TileKey, record_headers: dict[Key, bytes]) -> bytes:
-        inputs = repr((tile, sorted(record_headers.items()))).encode()
+    def name(self, tile: TileKey, mesher: str, record_headers: dict[Key, bytes]) -> bytes:
+        inputs = repr((tile, mesher, sorted(record_headers.items()))).encode()
         return hashlib.blake2b(self._recipe + inputs, digest_size=16).digest()
 
-    def get(self, name: bytes) -> TileResult | None:
+    def get(self, name: bytes, layout: VertexLayout) -> TileResult | None:
         try:
             query = "SELECT checksum, mesh FROM meshes WHERE name = ?"
             checksum, packed = self._connect().execute(query, (name,)).fetchone()
             if zlib.crc32(packed, zlib.crc32(name)) != checksum:
                 return None
             vertices, count_bytes, occupied, edited = msgpack.unpackb(packed)
-            counts = np.frombuffer(count_bytes, np.int32).reshape(COUNTS_SHAPE).copy()
-            if counts.min() < 0 or counts.sum() * QUAD_BYTES != len(vertices):
+            counts = np.frombuffer(count_bytes, np.int32).reshape(layout.counts_shape).copy()
+            if counts.min() < 0 or counts.sum() * layout.quad_bytes != len(vertices):
                 return None
-            mesh = Mesh.of(vertices, counts)
+            mesh = Mesh.of(vertices, counts, layout)
             return TileResult(mesh, occupied & 0xFF, edited & 0xFF)
         except sqlite3.Error as error:
             self._recover(error)

@@ -30,6 +30,7 @@ class TileJob(Job):
 
     stale: int = 0xFF  # only these octants have changed...
     since: int = 0  # ...since this version
+    surface: str = "cubes"  # one of SURFACES, in engine.meshing.registry
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ import numpy as np
 from engine.core.voxel import Array
 from engine.meshing.layouts import PACKED, VertexLayout
 
-COUNTS_SHAPE, QUAD_BYTES = PACKED.counts_shape, PACKED.quad_bytes
+COUNTS_SHAPE = PACKED.counts_shape
 _INDEX_BYTES = 6 * 2  # of a quad
 
 

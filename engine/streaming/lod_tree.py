@@ -26,6 +26,7 @@ from engine.core.coords import CHUNK, TILE, TileKey, child_tile, octant_of
 from engine.jobs.lifecycle import Resource, State, Tier
 from engine.jobs.messages import TileJob, TileResult, tile_neighbourhood
 from engine.jobs.queue import JobQueue
+from engine.meshing.registry import SURFACES
 from engine.state.change import Change
 from engine.state.snapshot import MovingSnapshot
 from engine.streaming.presence import Presence
@@ -112,6 +113,7 @@ class LodTree:
         self._leaving: dict[Tile, None] = {}  # fading out, the oldest first
         self._starved: dict[Tile, int] = {}  # and the bytes of each one's mesh
         self._swap: _Swap | None = None
+        self._surface = TileJob().surface
 
     @property
     def swapping(self) -> bool:
@@ -138,6 +140,14 @@ class LodTree:
             self._swap = _Swap(self._snapshot.version)
         for change in changes:
             self._mark_stale(change)
+
+    def set_surface(self, surface: str) -> None:
+        """Choose one of the meshers' SURFACES. Each tile keeps its mesh until it has a new one."""
+        before, self._surface = SURFACES[self._surface], surface
+        for tile in list(self.tiles.values()):
+            if (tile.key[0] >= before) != (tile.key[0] >= SURFACES[surface]):
+                tile.stale = tile.changed_since_job = 0xFF
+                self._request_if_needed(tile)
 
     def select(self, viewers: list[Presence]) -> None:
         """Select the levels again, if a viewer has entered another chunk or a tile has changed."""
@@ -203,7 +213,8 @@ class LodTree:
         unsaved = self._snapshot.unsaved(tile.key[0], *tile_neighbourhood(tile.key))
         stale, tile.changed_since_job = 0xFF if tile.remesh_all else tile.stale, 0
         tile.shielded_revision = self._snapshot.shielded_revision
-        return TileJob(tile.key, self._snapshot.version, unsaved, stale, tile.mesh.version)
+        version, since = self._snapshot.version, tile.mesh.version
+        return TileJob(tile.key, version, unsaved, stale, since, self._surface)
 
     def take(self, tile: Tile, result: TileResult) -> None:
         swap, nbytes = self._swap, result.mesh.nbytes
@@ -225,7 +236,8 @@ class LodTree:
         tile.move(State.ACTIVE)
         upload = self.uploads.upload(tile.key, result.mesh, result.revision)
         newer = tile.changed_since_job
-        self._set_contents(tile, result.occupied | newer, result.edited | newer)
+        occupied, edited = newer & tile.occupied, newer & tile.edited
+        self._set_contents(tile, result.occupied | occupied, result.edited | edited)
         if swap and tile.loaded and tile.in_swap and upload.version >= swap.version:
             swap.staged[tile] = upload
             return
@@ -256,11 +268,14 @@ class LodTree:
                     self._touch(tile)
             if not change.everywhere:
                 self._set_contents(tile, tile.occupied | octants, tile.edited | octants)
-            # A hidden octant of a live tile is left stale until it has to be shown.
-            if tile.slot >= 0 and (
-                tile.stale & tile.shown or not tile.live or tile in self._queue.owners
-            ):
-                self._request(tile)
+            self._request_if_needed(tile)
+
+    def _request_if_needed(self, tile: Tile) -> None:
+        """A hidden octant of a live tile is left stale until it has to be shown."""
+        if tile.slot >= 0 and (
+            tile.stale & tile.shown or not tile.live or tile in self._queue.owners
+        ):
+            self._request(tile)
 
     def _swapped_octants(self, key: TileKey) -> int:
         return self._swap.octants.get(key, 0) if self._swap else 0

@@ -14,6 +14,7 @@ from click.core import ParameterSource
 from engine.content.table import block_table
 from engine.core.coords import Float3
 from engine.core.errors import AssetError, Refusal, WorldError, describe_error
+from engine.meshing.registry import SURFACES
 from engine.physics.simulation import SWITCH
 from engine.storage.folder import create_folder, describe, is_world, last_saved
 from engine.terrain.registry import new_terrain
@@ -158,6 +159,7 @@ def info(world: str, as_json: bool) -> None:
 @arguments.eye
 @click.option("--look-at", type=arguments.Position(), help="The point to look at, in metres.")
 @arguments.quality
+@click.option("--surface", type=arguments.choice(SURFACES), help="How natural ground is drawn.")
 @arguments.size
 @click.option("--view", type=arguments.choice(VIEWS), default="normal", show_default=True)
 @click.option("--hour", type=click.FloatRange(0, 24), help="The time of day; else the world's.")
@@ -174,11 +176,13 @@ def render(
     at: Float3 | None,
     look_at: Float3 | None,
     quality: str | None,
+    surface: str | None,
     size: tuple[int, int],
     **style: Any,
 ) -> None:
     """Draw the fully loaded view, with no window."""
     folder, settings = home.existing_world(world), _settings(quality)
+    settings = settings.changed("video", surface=surface or settings.video.surface)
     if out.suffix.lower() != ".png":
         raise GameError(f"the picture is a PNG, so its name must end in .png: {out}")
     if not out.parent.is_dir():

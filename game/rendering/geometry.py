@@ -17,7 +17,7 @@ from panda3d.core import (
 )
 
 from engine.core.coords import CHUNK, OCTANTS, Float3, Int3
-from engine.core.voxel import Array
+from engine.core.voxel import Array, frozen
 from engine.meshing.blocky.indices import (
     WHOLE_PLANTS,
     CellMask,
@@ -27,8 +27,9 @@ from engine.meshing.blocky.indices import (
     write_indices,
 )
 from engine.meshing.blocky.quads import MOST_QUADS
-from engine.meshing.layouts import VertexLayout
+from engine.meshing.layouts import PACKED, SMOOTH, VertexLayout
 from engine.meshing.mesh import Mesh
+from engine.meshing.smooth import indices as smooth_indices
 
 _MOST_SHORT_QUADS = 2**16 // 4 - 1  # with 16-bit indices; Panda3D reserves the index 0xFFFF
 
@@ -69,11 +70,11 @@ def _octant_box(octants: int) -> tuple[list[int], list[int]]:
 class MeshData:
     """A mesh as Panda3D holds it. Any number of Geoms can draw parts of it."""
 
-    __slots__ = ("_data", "counts", "heights", "left_out", "passes", "quads")
+    __slots__ = ("_data", "counts", "heights", "layout", "left_out", "passes", "quads")
 
     def __init__(self, mesh: Mesh) -> None:
         self.counts, self.heights = mesh.counts, mesh.heights
-        self.passes, self.quads = mesh.passes, mesh.quads
+        self.passes, self.quads, self.layout = mesh.passes, mesh.quads, mesh.layout
         self.left_out: list[CellMask] = []
         self._data = GeomVertexData("tile", _format(mesh.layout), Geom.UH_static)
         self._data.modify_array_handle(0).copy_data_from(mesh.vertices)
@@ -93,7 +94,10 @@ class MeshData:
         """
         indices = _scratch(short := self.quads <= _MOST_SHORT_QUADS)
         quads = write_indices(self.counts, draw_pass, octants, steady, plants, indices)
-        if quads and seen_from:
+        if quads and seen_from and self.layout == SMOOTH:
+            words = np.frombuffer(self._data.get_array(0), np.int16)
+            quads = smooth_indices.keep_facing(words, *seen_from, quads, indices)
+        elif quads and seen_from:
             quads = keep_facing(self._vertices, *seen_from, quads, indices)
         for mask in self.left_out:
             quads = keep_outside(self._vertices, mask, quads, indices)
@@ -114,12 +118,15 @@ class MeshData:
 
     @property
     def _vertices(self) -> Array:
-        return np.frombuffer(self._data.get_array(0), np.uint8)
+        """The bytes of the PACKED layout, with which every vertex begins."""
+        whole = np.frombuffer(self._data.get_array(0), np.uint8)
+        return frozen(whole.reshape(-1, self.layout.vertex_bytes)[:, : PACKED.vertex_bytes].ravel())
 
     def bounds(self, octants: int) -> Any:
         (x0, y0, z0), (x1, y1, z1) = _octant_box(octants)
         y0, y1 = sorted((max(y0, self.heights[0]), min(y1, self.heights[1])))
-        return BoundingBox((x0 - 0.1, y0 - 0.1, z0 - 0.1), (x1 + 0.1, y1 + 0.1, z1 + 0.1))
+        spare = 0.1 + self.layout.reach
+        return BoundingBox((x0 - 0.1, y0 - spare, z0 - 0.1), (x1 + 0.1, y1 + spare, z1 + 0.1))
 
 
 _SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 0), (1, 1), (0, 1)])

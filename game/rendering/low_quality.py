@@ -6,6 +6,7 @@ from typing import Any
 from engine.core.coords import TILE, Int3, TileKey, int3, shifted
 from engine.meshing.blocky.indices import NO_PLANTS, THIN_PLANTS
 from engine.meshing.blocky.vertices import CUTOUT, OPAQUE
+from engine.meshing.layouts import SMOOTH, VertexLayout
 from game.rendering.geometry import MeshData
 
 EYE_STEP = TILE  # voxels; an eye box changes only when the eye crosses a multiple of this
@@ -15,16 +16,27 @@ _COLUMNS = (0x05, 0x0A, 0x50, 0xA0)  # masks of the pairs of octants that are on
 _WORTH_SPLITTING = 1200  # quads; below this, three more draw calls cost more than they save
 
 
-def eye_box(tile: TileKey, eye: Int3) -> tuple[Int3, Int3]:
+def eye_box(tile: TileKey, eye: Int3, layout: VertexLayout) -> tuple[Int3, Int3]:
     """A box around the eye, in the tile's cells, against which back faces are culled.
 
-    It is clamped to just outside the tile, so it does not change as a distant eye moves.
+    For cubes it is clamped to just outside the tile, so it does not change as a distant eye moves.
+    Slanted quads need a box that holds the eye. That one grows with the distance instead.
     """
     level, x, y, z = tile
     size = max(EYE_STEP >> level, _LEAST_EYE_BOX)
     cells = shifted((eye[0] >> level, eye[1] >> level, eye[2] >> level), (x, y, z), -TILE)
+    if layout == SMOOTH:
+        (x0, x1), (y0, y1), (z0, z1) = (_span_around(cell, size) for cell in cells)
+        return (x0, y0, z0), (x1, y1, z1)
     lo = int3(min(max(cell // size * size, -size), TILE) for cell in cells)
     return lo, shifted(lo, (size, size, size))
+
+
+def _span_around(cell: int, least: int) -> tuple[int, int]:
+    outside = max(-1 - cell, cell - TILE, 0)
+    size = max(2 * least, 1 << outside.bit_length() >> 1)
+    start = (cell - TILE * (cell > 0)) // size * size + TILE * (cell > 0)
+    return start, start + size
 
 
 def low_quality_geoms(

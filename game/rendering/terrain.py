@@ -137,7 +137,7 @@ class Terrain:
         before, self._eye = self._eye, int3(p // EYE_STEP * EYE_STEP for p in eye)
         if self._style.low_quality and self._eye != before:
             for tile in list(self.drawn.values()):
-                if tile.built_for[2] != eye_box(tile.key, self._eye):
+                if tile.built_for[2] != eye_box(tile.key, self._eye, tile.mesh.layout):
                     self._refresh(tile)
 
     def leave_out(self, vacated: list[Vacated]) -> None:
@@ -185,7 +185,11 @@ class Terrain:
             tile.lamplit = None
             if self.drawn.get(tile.key) is tile:
                 del self.drawn[tile.key]
-        seen_from = eye_box(tile.key, self._eye) if self._style.low_quality and octants else None
+        seen_from = (
+            eye_box(tile.key, self._eye, tile.mesh.layout)
+            if self._style.low_quality and octants
+            else None
+        )
         vacated = [each for each in self._vacated if each.reaches(tile.key)]
         if (wanted := (octants, tile.fade.steady, seen_from, vacated)) != tile.built_for:
             tile.built_for, self.version = wanted, self.version + 1

@@ -9,6 +9,7 @@ from engine.core.voxel import CHUNK_SHAPE, SUMMARY_SHAPE, frozen, uniform
 from engine.lighting.grid import sort_into_grid
 from engine.meshing.blocky.indices import depths_behind, keep_facing, write_indices
 from engine.meshing.mesh import COUNTS_SHAPE
+from engine.meshing.smooth import indices as smooth_indices
 from engine.state.change import WHOLE_CHUNK
 from engine.state.coarse import with_half
 from engine.state.draft import compared
@@ -27,6 +28,7 @@ def load_frame_kernels() -> None:
     for indices in (np.empty(0, np.uint16), np.empty(0, np.uint32)):
         write_indices(np.zeros(COUNTS_SHAPE, np.int32), 0, 0, 0, 0, indices)
         keep_facing(np.frombuffer(b"", np.uint8), (0, 0, 0), (0, 0, 0), 0, indices)
+        smooth_indices.keep_facing(np.frombuffer(b"", np.int16), (0, 0, 0), (0, 0, 0), 0, indices)
         depths_behind(np.frombuffer(b"", np.uint8), (0.0, 0.0, 0.0), indices, np.empty(0))
     sort_into_grid(np.zeros(0, np.int64), np.zeros((0, 3)), np.zeros(0), np.zeros((0, 2, 3)))
     bounds, regions, still = np.zeros((1, 1, 6), np.int32), np.ones((1, 1, 3), np.int64), (0.0,) * 3

@@ -50,6 +50,7 @@ class WorldView:
         self, quality: Quality, field_of_view: float, still_size: tuple[int, int] | None = None
     ) -> None:
         self.camera.far_m, self.camera.detail = quality.view_m, quality.detail
+        self.streamer.tiles.set_surface(quality.surface)
         self.streamer.pieces.most_chunks = round(_PIECE_CHUNKS * quality.detail**2)
         self._lights.sharp = "sharp_lamp_shadows" in quality.effects
         try:

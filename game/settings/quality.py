@@ -34,6 +34,7 @@ class Quality:
     view_m: float
     effects: frozenset[str]
     shadow_reach_m: tuple[float, ...] = ()  # from the camera to the edge of each shadow map
+    surface: str = "auto"
 
     @property
     def is_low(self) -> bool:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from engine.core.fields import Validated, checked
-from engine.meshing.registry import MESHERS
+from engine.meshing.registry import MESHERS, SURFACES
 from engine.physics.budgets import PhysicsBudgets
 from engine.streaming.budgets import Budgets
 from game.input.bindings import Bindings, check_bindings, default_bindings, with_choices
@@ -23,6 +23,7 @@ class Video(Validated):
     )
     view_distance_m: int = checked(0, "0 leaves it to the quality", within=(64, 8000))
     detail: float = checked(0.0, "K, from 2 (low) to 6 (ultra); 0 as above", within=(1, 10))
+    surface: str = checked("auto", "auto is cubes nearby, and smooth beyond", choices=SURFACES)
     automatic_detail: bool = checked(True, "Lower the detail while frames are too slow")
     target_fps: int = checked(
         0, "For automatic detail; 0 is 50, or 12 on software OpenGL", within=(5, 240)
@@ -67,7 +68,7 @@ class Settings:
         usual = QUALITIES.get(video.quality) or QUALITIES["low" if software else "high"]
         view_m, detail = video.view_distance_m or usual.view_m, video.detail or usual.detail
         effects = frozenset(name for name in usual.effects if getattr(self.effects, name))
-        return replace(usual, view_m=view_m, detail=detail, effects=effects)
+        return replace(usual, view_m=view_m, detail=detail, effects=effects, surface=video.surface)
 
     def without(self, effect: str | None) -> "Settings":
         """A copy with an effect off; or for None, at `low`."""

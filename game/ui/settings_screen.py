@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
+from engine.meshing.registry import SURFACES
 from game.input.keyboard import Keyboard
 from game.settings.preferences import Preferences
 from game.settings.quality import QUALITIES
@@ -47,7 +48,7 @@ _SETTINGS = {
 
 class SettingsScreen(ListScreen):
     title = "Settings"
-    size = (640, 490)
+    size = (640, 530)
 
     def __init__(self, menus: Menus, preferences: Preferences, keyboard: Keyboard) -> None:
         super().__init__(menus)
@@ -61,9 +62,14 @@ class SettingsScreen(ListScreen):
             Choice(name.title(), partial(change_video, **preset(name)), name == quality.name)
             for name in QUALITIES
         ]
+        surfaces = [
+            Choice(name.title(), partial(change_video, surface=name), name == quality.surface)
+            for name in SURFACES
+        ]
         rows = [
-            labelled(canvas, "" if n else "Quality", row.draw)
-            for n, row in enumerate(button_rows(canvas, qualities, width - LABEL_WIDTH))
+            labelled(canvas, "" if n else label, row.draw)
+            for label, choices in (("Quality", qualities), ("Surface", surfaces))
+            for n, row in enumerate(button_rows(canvas, choices, width - LABEL_WIDTH))
         ]
         for label, setting in _SETTINGS.items():
             value = values[setting.section][setting.name]

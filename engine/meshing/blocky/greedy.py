@@ -29,8 +29,15 @@ ALL_32 = (1 << CHUNK) - 1
 
 
 @inline
-def _if_set(flags: int, flag: int, bits: int) -> int:
+def if_set(flags: int, flag: int, bits: int) -> int:
     return bits if flags & flag else 0
+
+
+@inline
+def ends_of_runs(cells: Array, first: int) -> int:
+    """A bit for the last cell of each run of equal ones, in the padded row that starts here."""
+    same = equal_32(cells, first, first + 1) | (equal_32(cells, first + 1, first + 2) << 1)
+    return ~same & ((1 << PADDED) - 1)
 
 
 @kernel
@@ -38,22 +45,19 @@ def classify_rows(cells: Array, traits: Array, rows: Array) -> None:
     """Fill in `rows`. Flags are looked up once for each run of equal cells, which are few."""
     for row in range(PADDED * PADDED):
         first = row * PADDED
-        run_ends = ~(
-            equal_32(cells, first, first + 1) | (equal_32(cells, first + 1, first + 2) << 1)
-        )
-        run_ends &= (1 << PADDED) - 1
+        run_ends = ends_of_runs(cells, first)
         cubes = occluders = partials = same_cullers = fillers = shapes = done = 0
         while run_ends:
             flags = flags_of(cells[at(first + lowest_bit(run_ends))], traits)
             through = run_ends ^ (run_ends - 1)  # every bit up to the end of this run
             run, done = through ^ done, through
             run_ends &= run_ends - 1
-            cubes |= _if_set(flags, CUBE, run)
-            occluders |= _if_set(flags, OCCLUDER, run)
-            partials |= _if_set(flags, PARTIAL, run)
-            same_cullers |= _if_set(flags, CULLS_SAME, run)
-            fillers |= _if_set(flags, FILLED, run)
-            shapes |= _if_set(flags, SHAPED, run)
+            cubes |= if_set(flags, CUBE, run)
+            occluders |= if_set(flags, OCCLUDER, run)
+            partials |= if_set(flags, PARTIAL, run)
+            same_cullers |= if_set(flags, CULLS_SAME, run)
+            fillers |= if_set(flags, FILLED, run)
+            shapes |= if_set(flags, SHAPED, run)
         n = at(row)
         rows[n, CUBES], rows[n, OCCLUDERS], rows[n, PARTIALS] = cubes, occluders, partials
         rows[n, SAME_CULLERS], rows[n, FILLERS], rows[n, SHAPES] = same_cullers, fillers, shapes
@@ -94,7 +98,7 @@ def _visible(
 
 
 @inline
-def _transpose_into(planes: Array, face: int, x: int, y: int, faces: int) -> None:
+def transpose_into(planes: Array, face: int, x: int, y: int, faces: int) -> None:
     """For faces along z, where each bit of a row belongs to a different layer."""
     while faces:
         planes[face, at(lowest_bit(faces)), at(x)] |= 1 << y
@@ -109,10 +113,10 @@ def _find_faces(cells: Array, traits: Array, rows: Array, planes: Array) -> None
             if rows[at(row), CUBES]:
                 planes[0, x, y] = _visible(cells, traits, rows, row, 0, row + PADDED, 1)
                 planes[1, x, y] = _visible(cells, traits, rows, row, 1, row - PADDED, 1)
-                planes[2, y, x] = _visible(cells, traits, rows, row, 2, row + 1, 1)
+                planes[2, y, x] |= _visible(cells, traits, rows, row, 2, row + 1, 1)
                 planes[3, y, x] = _visible(cells, traits, rows, row, 3, row - 1, 1)
-                _transpose_into(planes, 4, x, y, _visible(cells, traits, rows, row, 4, row, 2))
-                _transpose_into(planes, 5, x, y, _visible(cells, traits, rows, row, 5, row, 0))
+                transpose_into(planes, 4, x, y, _visible(cells, traits, rows, row, 4, row, 2))
+                transpose_into(planes, 5, x, y, _visible(cells, traits, rows, row, 5, row, 0))
 
 
 @inline
@@ -195,7 +199,10 @@ def greedy_quads(
     scratch: Scratch,
     quads: Array,
 ) -> int:
-    """Write the merged visible faces of cubes, and return how many. `rows` must be classified."""
+    """Write the merged visible faces of cubes, and return how many. `rows` must be classified.
+
+    Tops that are already in `scratch.planes` are merged with the rest.
+    """
     planes, shades = scratch.planes, scratch.per_cell
     _find_faces(cells, traits, rows, planes)
     count = 0

@@ -9,6 +9,7 @@ from engine.core.jit import at, brief_kernel, inline, signed
 from engine.core.voxel import Array
 from engine.meshing.blocky.quads import SHAPE_PART, SKIRT
 from engine.meshing.blocky.vertices import CUTOUT, GROUPS, SLOPE, VERTEX_BYTES
+from engine.meshing.layouts import SHIFTED
 
 NO_PLANTS, THIN_PLANTS, WHOLE_PLANTS = range(3)  # how many of its two quads a plant is drawn with
 
@@ -104,7 +105,13 @@ def _cell_behind(vertices: Array, first: int, mask: CellMask, axis: int) -> int:
     face, opposite = signed(vertices[at(first + 3)]) & 7, first + 2 * VERTEX_BYTES
     twice = signed(vertices[at(first + axis)] & 0x7F) + signed(vertices[at(opposite + axis)] & 0x7F)
     if face >> 1 == axis:
-        twice += 1 if face & 1 else -1
+        # A large smooth quad runs through cells of air as well as of ground, so look deeper.
+        across = (axis + 1) % 3
+        wide = (
+            abs(signed(vertices[at(first + across)]) - signed(vertices[at(opposite + across)])) > 1
+        )
+        steps = 3 if wide and vertices[at(first + 5)] & 0xC0 == SHIFTED else 1
+        twice += steps if face & 1 else -steps
     return mask.corner[axis] + math.floor(mask.scale * twice / 2)
 
 

@@ -60,10 +60,16 @@ class BlockyMesher(Mesher):
         return self._quads[: shape_quads(self._cells, self._traits, self._rows, self._quads, count)]
 
     def mesh_chunk(self, chunk: ChunkCells, terrain: bool, counts: Array) -> bytes:
-        level, traits, quads = chunk.key[0], self._traits, self._quads
+        loaded = self._load_chunk(chunk)
+        count = len(self.visible_quads(terrain and chunk.key[0] < OCCLUSION_LEVELS))
+        if terrain:
+            count = skirt_quads(loaded, self._traits, self._scratch, self._quads, count)
+        return self._packed(loaded, count, counts).tobytes()
+
+    def _load_chunk(self, chunk: ChunkCells) -> LoadedChunk:
+        level = chunk.key[0]
         self.load(chunk.looks, chunk.faces)
-        count = len(self.visible_quads(terrain and level < OCCLUSION_LEVELS))
-        loaded = LoadedChunk(
+        return LoadedChunk(
             cells=self._cells,
             sides=self._sides,
             marks=_NO_MARKS if chunk.marks is None else chunk.marks.ravel(),
@@ -75,11 +81,13 @@ class BlockyMesher(Mesher):
             octant=octant_of(chunk.key),
             cutouts=level < CUTOUT_LEVELS,
         )
-        if terrain:
-            count = skirt_quads(loaded, traits, self._scratch, quads, count)
+
+    def _packed(self, loaded: LoadedChunk, count: int, counts: Array) -> Array:
+        """The vertices of the first `count` quads, as int64 [count, 4]."""
         vertices, cursors = np.empty((count, 4), np.int64), self._scratch.numbers
-        pack_vertices(quads[:count], loaded, traits, counts.reshape(-1), cursors, vertices)
-        return vertices.tobytes()
+        quads = self._quads[:count]
+        pack_vertices(quads, loaded, self._traits, counts.reshape(-1), cursors, vertices)
+        return vertices
 
     def _sides_with(self, faces: FaceLooks) -> Array:
         """Leaves on an opaque cell are drawn with no gaps, so they must not merge with others.

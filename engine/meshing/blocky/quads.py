@@ -91,6 +91,12 @@ def put_quad(
 
 
 @inline
+def cell_at(face: int, layer: int, row: int, column: int) -> int:
+    strides = STRIDES[at(face)]
+    return FIRST_CELL + layer * strides[0] + row * strides[1] + column * strides[2]
+
+
+@inline
 def side_of(sides: Array, face: int) -> int:
     """The row of `sides` that has this face's looks."""
     return at(min(face, len(sides) - 1))

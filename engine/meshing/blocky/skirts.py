@@ -11,7 +11,7 @@ import numpy as np
 
 from engine.content.table import FILLED, OCCLUDER
 from engine.core.coords import CHUNK, PADDED
-from engine.core.jit import at, helper, kernel, lowest_bit
+from engine.core.jit import at, helper, inline, kernel, lowest_bit
 from engine.core.marks import OPENED
 from engine.core.voxel import Array
 from engine.meshing.blocky.greedy import ALL_32, FILLERS, merge_plane
@@ -26,6 +26,7 @@ from engine.meshing.blocky.quads import (
     Scratch,
     Y,
     Z,
+    cell_at,
     flags_of,
     is_hidden,
     side_of,
@@ -83,7 +84,7 @@ def _just_underground(relief: Array, y0: int, face: int, layer: int, row: int) -
 
 
 @helper
-def _surface_look(cells: Array, sides: Array, cell: int, traits: Array) -> int:
+def surface_look(cells: Array, sides: Array, cell: int, traits: Array) -> int:
     """The look of the surface that a skirt continues, or it would show as a line of soil or core.
 
     That is an open face with a look of its own, if the cell has one, or else the ground above it.
@@ -100,33 +101,52 @@ def _surface_look(cells: Array, sides: Array, cell: int, traits: Array) -> int:
     return sides[side_of(sides, _TOP), at(cell)]
 
 
+@helper
+def near_surface(chunk: LoadedChunk, face: int, scratch: Scratch) -> FacePlane:
+    """The cells of a border that are near enough to open space to have a skirt."""
+    layer, openings = 0 if face & 1 else CHUNK - 1, scratch.numbers
+    corner = FIRST_CELL + layer * STRIDES[face, 0] - STRIDES[face, 1] - STRIDES[face, 2]
+    _find_open(chunk, corner, face, openings)
+    plane = scratch.planes[face, layer]
+    for row in range(CHUNK):
+        near = 0
+        for other in range(max(0, row + 1 - DEPTH), min(PADDED, row + 2 + DEPTH)):
+            near |= openings[other]
+        underground = _just_underground(chunk.relief, chunk.y0, face, layer, row)
+        plane[row] = ((near >> 1) & ALL_32) | underground
+    return FacePlane(plane, layer, face)
+
+
+@inline
+def has_skirt(cells: Array, cell: int, face: int, traits: Array) -> bool:
+    look, ahead = cells[at(cell)], cells[at(cell + STEP[face])]
+    return (flags_of(look, traits) & FILLED) != 0 and is_hidden(look, face, ahead, traits)
+
+
+@helper
+def merge_skirt(faces: FacePlane, looks: Array, quads: Array, count: int) -> int:
+    end = merge_plane(faces, looks, looks, np.False_, quads, count)
+    for n in range(count, end):
+        quads[n].face += SKIRT
+    return end
+
+
 @kernel
 def skirt_quads(
     chunk: LoadedChunk, traits: Array, scratch: Scratch, quads: Array, count: int
 ) -> int:
     """Append the skirts of all six borders. quads.py describes the arrays."""
-    cells, relief, y0 = chunk.cells, chunk.relief, chunk.y0
-    planes, looks, openings = scratch
+    cells, looks = chunk.cells, scratch.per_cell
     for face in range(6):
-        layer = 0 if face & 1 else CHUNK - 1
-        first = FIRST_CELL + layer * STRIDES[face, 0]
-        corner = first - STRIDES[face, 1] - STRIDES[face, 2]
-        _find_open(chunk, corner, face, openings)
-        plane = planes[face, layer]
+        plane, layer, _ = faces = near_surface(chunk, face, scratch)
         for row in range(CHUNK):
-            near = 0
-            for other in range(max(0, row + 1 - DEPTH), min(PADDED, row + 2 + DEPTH)):
-                near |= openings[other]
-            near = (near >> 1) & ALL_32 | _just_underground(relief, y0, face, layer, row)
+            near = plane[row]
             while near:
-                cell = first + row * STRIDES[face, 1] + lowest_bit(near) * STRIDES[face, 2]
-                look, ahead = cells[at(cell)], cells[at(cell + STEP[face])]
-                if flags_of(look, traits) & FILLED and is_hidden(look, face, ahead, traits):
-                    plane[row] |= near & -near
-                    looks[at(cell)] = _surface_look(cells, chunk.sides, cell, traits)
+                cell = cell_at(face, layer, row, lowest_bit(near))
+                if has_skirt(cells, cell, face, traits):
+                    looks[at(cell)] = surface_look(cells, chunk.sides, cell, traits)
+                else:
+                    plane[row] ^= near & -near
                 near &= near - 1
-        faces = FacePlane(plane, layer, face)
-        start, count = count, merge_plane(faces, looks, looks, np.False_, quads, count)
-        for n in range(start, count):
-            quads[n].face += SKIRT
+        count = merge_skirt(faces, looks, quads, count)
     return count

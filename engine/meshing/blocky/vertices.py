@@ -47,10 +47,10 @@ OPAQUE, CUTOUT, TRANSLUCENT = range(len(PASSES))
 GROUPS = PACKED.groups  # a quad's group is its `face`: 0 to 5, SHAPE_PART, or SKIRT + 0 to 5
 
 SLOPE, SPRITE = 6, 7  # in place of a face, in byte 3
-_ABOVE_GROUND, _ON_GROUND, _SHELTERED, _BURIED = range(4)
+ABOVE_GROUND, ON_GROUND, SHELTERED, BURIED = range(4)
 
 # [face, vertex]: the corner, numbered as in `corner_shade`. Every face winds the same from outside.
-_CORNER_ORDER = np.array([(0, 1, 3, 2), (0, 2, 3, 1)])[[0, 1, 1, 0, 0, 1]]
+CORNER_ORDER = np.array([(0, 1, 3, 2), (0, 2, 3, 1)])[[0, 1, 1, 0, 0, 1]]
 _WATER = FINISHES.index("water")
 _WIDEST_STEP = 3
 _UNIT = np.eye(3, dtype=np.int64)
@@ -67,7 +67,7 @@ def _vertex(x: int, y: int, z: int, flags: int, paint: int, normal: int) -> int:
 
 
 @helper
-def _paint(look: int, face: int, traits: Array) -> int:
+def paint_of(look: int, face: int, traits: Array) -> int:
     """Bytes 4 and 5 of a vertex."""
     material, rotation = look & 0xFF, rotation_of(look, traits)
     if material >= NAMED_MATERIALS:
@@ -78,14 +78,14 @@ def _paint(look: int, face: int, traits: Array) -> int:
 
 
 @inline
-def _depth_class(relief: Array, x: int, y: int, z: int, cell_m: float) -> int:
+def depth_class(relief: Array, x: int, y: int, z: int, cell_m: float) -> int:
     """How far under the generated ground a corner is. Its y counts from the world's zero."""
     i, k = at(x + 1), at(z + 1)
     depth = relief[0, i, k] - y
     tolerance = 1.6 + 1.6 * (abs(relief[1, i, k]) + abs(relief[2, i, k]))
     if depth < tolerance:
-        return _ON_GROUND if depth > -tolerance else _ABOVE_GROUND
-    return _SHELTERED if (depth - tolerance) * cell_m < 1.5 else _BURIED
+        return ON_GROUND if depth > -tolerance else ABOVE_GROUND
+    return SHELTERED if (depth - tolerance) * cell_m < 1.5 else BURIED
 
 
 @helper
@@ -104,21 +104,21 @@ def _pack_face(quad: Any, chunk: LoadedChunk, traits: Array, out: Array) -> None
     smooth = natural and (leafy or not changed)
     is_ground = y0 + y + 0.5 <= relief[0, x + 1, z + 1]
     front, row, column = _UNIT[AXES[face, 0]], _UNIT[AXES[face, 1]], _UNIT[AXES[face, 2]]
-    paint, out_by = _paint(look, face, traits), 1 - (face & 1)
+    paint, out_by = paint_of(look, face, traits), 1 - (face & 1)
     for n in range(4):
-        corner = _CORNER_ORDER[face, n]
+        corner = CORNER_ORDER[face, n]
         up, along = quad.height * (corner >> 1), quad.width * (corner & 1)
         i = x + front[0] * out_by + row[0] * up + column[0] * along
         j = y + front[1] * out_by + row[1] * up + column[1] * along
         k = z + front[2] * out_by + row[2] * up + column[2] * along
-        depth, normal = _depth_class(relief, i, y0 + j, k, cell_m), CRISP
-        if skirt and depth == _SHELTERED:
-            depth = _ON_GROUND
-        elif depth == _BURIED and (
+        depth, normal = depth_class(relief, i, y0 + j, k, cell_m), CRISP
+        if skirt and depth == SHELTERED:
+            depth = ON_GROUND
+        elif depth == BURIED and (
             uncovered or not smooth
         ):  # a dug face may be in an open pit, so not dark
-            depth = _SHELTERED
-        if smooth and is_ground and depth == _ON_GROUND and not uncovered:
+            depth = SHELTERED
+        if smooth and is_ground and depth == ON_GROUND and not uncovered:
             normal = encode_normal(-relief[1, i + 1, k + 1], 1.0, -relief[2, i + 1, k + 1])
         elif smooth:
             normal = normal_from_cells(rows, i, j, k)
@@ -149,7 +149,13 @@ def _pack_part(quad: Any, cells: Array, traits: Array, out: Array) -> None:
             flags, extra = SPRITE, (tip if n >= 2 else foot) << 8
         else:
             flags, extra = SLOPE, (normal[0] * 9 + normal[1] * 3 + normal[2] + 13) | (face << 8)
-        out[n] = _vertex(i, j, k, flags, _paint(look, face, traits), extra)
+        out[n] = _vertex(i, j, k, flags, paint_of(look, face, traits), extra)
+
+
+@inline
+def place_in_tile(octant: int) -> int:
+    """What is added to every vertex of a chunk: its offset in its tile, and the octant's bits."""
+    return ((octant >> 2) | (((octant >> 1) & 1) << 8) | ((octant & 1) << 16)) * (CHUNK | 0x80)
 
 
 @inline
@@ -179,8 +185,7 @@ def pack_vertices(
     for group in range(len(counts)):
         cursors[group] = start
         start += counts[group]
-    # Added to every vertex: the chunk's offset in its tile, and the octant's bits.
-    place = ((octant >> 2) | (((octant >> 1) & 1) << 8) | ((octant & 1) << 16)) * (CHUNK | 0x80)
+    place = place_in_tile(octant)
     for n in range(len(quads)):
         quad = quads[n]
         group = _group(quad, chunk.cells, traits, cutouts)
