@@ -49,6 +49,7 @@ vec3 smooth_normal() {
 
 // Which way this corner lies from the middle of its quad.
 vec3 outward() {
+    if (is_shifted()) return vec3(uvec3(shift.w) >> uvec3(2u, 6u, 10u) & 15u) / 4.0 - 2.0;
     int n = gl_VertexID & 3;
     vec2 side = vec2(n == 1 || n == 2, n >= 2) * 2.0 - 1.0;
     if ((0x26u >> face() & 1u) != 0u) side = side.yx;  // the faces that wind the other way
@@ -63,7 +64,7 @@ vec3 texture_place(vec3 position) {
         int n = gl_VertexID & 3;
         return vec3(n == 1 || n == 2 ? 0.99 : 0.01, 0.005 + float(surface.w) / 258.0, surface.x);
     }
-    vec3 axis = axis_of(face() == SLOPE ? surface.w : is_shifted() ? 2u * uint(shift.w) : face());
+    vec3 axis = axis_of(face() == SLOPE ? surface.w : is_shifted() ? 2u * (uint(shift.w) & 3u) : face());
     vec2 uv = vec2(mix(position.x, position.z, axis.x), mix(position.y, position.z, axis.y));
     if ((surface.y & 1u) != 0u) uv = uv.yx;
     uv *= 1.0 - vec2(surface.y & 2u, (surface.y & 4u) >> 1u);

@@ -1,8 +1,5 @@
 """Loads the kernels that physics needs, so that no edit waits for a compiler."""
 
-import multiprocessing
-import os
-import signal
 import tempfile
 import threading
 from contextlib import closing
@@ -10,9 +7,9 @@ from multiprocessing.process import BaseProcess
 from pathlib import Path
 
 import numpy as np
-import psutil
 
 from engine.content.table import LEAVES, LOOSE, PLANT, RIGID, block_table
+from engine.core.compiler import start_compiling
 from engine.core.coords import CHUNK
 from engine.core.jit import is_compiled
 from engine.core.voxel import AIR, CHUNK_SHAPE
@@ -130,10 +127,7 @@ class Loader:
     def __init__(self) -> None:
         self._compiler: BaseProcess | None = None
         if not _all_compiled():
-            self._compiler = multiprocessing.get_context("spawn").Process(
-                target=_compile, daemon=True
-            )
-            self._compiler.start()
+            self._compiler = start_compiling(load_all_kernels)
         self._closing = False
         self._thread = threading.Thread(target=self._load, name="kernels", daemon=True)
         self._thread.start()
@@ -150,16 +144,3 @@ class Loader:
         for load in _LOADS:
             if not self._closing and _all_compiled():
                 load()
-
-
-def _compile() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the game ends it
-    threading.Thread(target=_end_with_the_game, daemon=True).start()
-    psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 15))
-    load_all_kernels()
-
-
-def _end_with_the_game() -> None:
-    if game := multiprocessing.parent_process():
-        game.join()
-        os._exit(1)

@@ -143,6 +143,8 @@ class LodTree:
 
     def set_surface(self, surface: str) -> None:
         """Choose one of the meshers' SURFACES. Each tile keeps its mesh until it has a new one."""
+        if surface == self._surface:
+            return
         before, self._surface = SURFACES[self._surface], surface
         for tile in list(self.tiles.values()):
             if (tile.key[0] >= before) != (tile.key[0] >= SURFACES[surface]):

@@ -9,6 +9,7 @@ from typing import Any
 from engine.core.boxes import size_of
 from engine.core.coords import VOXELS_PER_M, Float3
 from engine.editing.shapes import Shape
+from engine.meshing.smooth.warm_up import SmoothCompiler
 from engine.state.editor import Editor
 from game.rendering.scene import Ambience
 from game.session.aimed_voxels import AimedVoxels
@@ -54,6 +55,8 @@ class Session:
         self._remembered_at, self._aiming, self._in_menu = 0.0, False, False
 
         self.world_view = WorldView(app, world, settings.streaming)
+        self._smooth_compiler = SmoothCompiler()
+        self.world_view.allow_smooth(self._smooth_compiler.done)
         self.streamer, self.scene = self.world_view.streamer, self.world_view.scene
         self.editor = Editor(self.state, say)
         self.effects = Effects(self.scene.particles, sounds, self.state.palette)
@@ -144,6 +147,9 @@ class Session:
         if self.arriving:
             self.spawner.wait()
             return
+        if not self._smooth_compiler.done:
+            self._smooth_compiler.update()
+            self.world_view.allow_smooth(self._smooth_compiler.done)
         self.world_view.follow(view)
         self._sounds.loop("fire", self.scene.fires.loudness)
         self.previews.show(self.toolbox, self._aiming)
@@ -181,6 +187,7 @@ class Session:
         self._sounds.loop("fire", 0)
         self._sounds.loop("water", 0)
         self.world_view.water.close()
+        self._smooth_compiler.close()
         self.editor.close()
         if self.physics:
             self.physics.close()

@@ -41,6 +41,7 @@ class WorldView:
         self._skylight = Skylight(state, self.streamer.queue, self.scene.sky_boxes.show)
         self.scene.lights = self._lights = Lights(state, self.streamer.queue)
         self._refusal: str | None = None
+        self._surface, self._smooth_allowed = "cubes", True
         self.camera = Presence((0, 0, 0), editor=False, core_m=4)
         self.streamer.presences.append(self.camera)
         self._started, self.now = time.perf_counter(), 0.0
@@ -50,7 +51,8 @@ class WorldView:
         self, quality: Quality, field_of_view: float, still_size: tuple[int, int] | None = None
     ) -> None:
         self.camera.far_m, self.camera.detail = quality.view_m, quality.detail
-        self.streamer.tiles.set_surface(quality.surface)
+        self._surface = quality.surface
+        self.allow_smooth(self._smooth_allowed)
         self.streamer.pieces.most_chunks = round(_PIECE_CHUNKS * quality.detail**2)
         self._lights.sharp = "sharp_lamp_shadows" in quality.effects
         try:
@@ -60,6 +62,11 @@ class WorldView:
                 raise GameError(f"the graphics driver refuses {refused}") from None
             self._refusal = f"The graphics driver refuses {refused}, so quality is now low"
             self.scene.configure(QUALITIES["low"], field_of_view)
+
+    def allow_smooth(self, allowed: bool) -> None:
+        """While it is not allowed, terrain is drawn as cubes whatever the settings say."""
+        self._smooth_allowed = allowed
+        self.streamer.tiles.set_surface(self._surface if allowed else "cubes")
 
     def avoid_rejected_shaders(self, do_without: Callable[[str | None], None]) -> str | None:
         """Call after drawing. Gives up a view, effect or quality that the graphics driver rejects.

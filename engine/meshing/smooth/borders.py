@@ -1,4 +1,4 @@
-"""Slides corners sideways along the borders between kinds of ground, which takes out their steps."""
+"""Takes the steps out of the borders between kinds of ground, by sliding corners sideways."""
 
 from engine.core.coords import CHUNK
 from engine.core.jit import at, helper, inline
@@ -8,7 +8,7 @@ from engine.meshing.layouts import SHIFT_STEPS
 from engine.meshing.smooth.net import Field, mean_at
 
 _ROUNDS = 3
-_FARTHEST, _LEAST = 0.42, 0.04  # cells
+_FARTHEST, _LEAST = 0.42, 0.08  # cells
 
 
 @inline

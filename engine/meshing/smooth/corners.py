@@ -3,7 +3,7 @@
 | Where a corner is | It goes |
 |---|---|
 | Touching something crisp | Nowhere |
-| On ground that follows the generator's heights | Up or down to that height, which flattens the risers of steps to nothing |
+| On ground that follows the generator's heights | Up or down to them, so that steps vanish |
 | The same, on a cliff | Sideways, so that the cliff keeps its strata |
 | Anywhere else | To the middle of the faces that meet at it, and then towards its neighbours |
 
@@ -66,7 +66,7 @@ def _middles() -> Array:
 def _links() -> Array:
     """By pattern: a bit for each of the six directions in which an edge of the surface runs."""
     sides = [CELL_PLACES[:, face >> 1] * (1 - 2 * (face & 1)) > 0 for face in range(6)]
-    return sum((PATTERN_CELLS[:, side].sum(axis=1) % 4 != 0) << n for n, side in enumerate(sides))
+    return (PATTERN_CELLS @ np.transpose(sides) % 4 != 0) @ (1 << np.arange(6))
 
 
 _MIDDLES, _LINKS = _middles(), _links()

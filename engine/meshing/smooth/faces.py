@@ -19,7 +19,7 @@ from engine.meshing.blocky.quads import (
 )
 from engine.meshing.blocky.vertices import ON_GROUND, SHELTERED, depth_class
 from engine.meshing.smooth.net import FREE, GROUND, MOVED, SNAPPED, SOLID, Net
-from engine.meshing.smooth.vertices import put_corner, put_quad, relief_normal
+from engine.meshing.smooth.vertices import grow, put_corner, put_quad, relief_normal
 
 
 @inline
@@ -46,6 +46,8 @@ def _put_face(
             )
             put_corner(net.corners[at(corner)], (x, y, z), (0, 0, 0), normal, depth)
     put_quad(net.out[at(count)], net.corners, quad, look, face, traits)
+    if width * height > 1:
+        grow(net.out[at(count)])
 
 
 @inline

@@ -1,4 +1,4 @@
-"""Draws the ground that follows the generator's heights, in squares as large as its shape allows."""
+"""Draws the ground that follows the generator's heights, in the largest squares that fit it."""
 
 from engine.core.coords import CHUNK, PADDED
 from engine.core.jit import at, helper, inline, kernel, lowest_bit, signed
@@ -8,7 +8,7 @@ from engine.meshing.blocky.quads import FIRST_CELL, LoadedChunk, X, Y, Z, side_o
 from engine.meshing.smooth.borders import slide_borders
 from engine.meshing.smooth.heights import fits_one_quad
 from engine.meshing.smooth.net import GROUND, SNAPPED, SOLID, Field, Net
-from engine.meshing.smooth.vertices import put_quad
+from engine.meshing.smooth.vertices import grow, put_quad
 
 TOP = 2  # a face
 
@@ -73,6 +73,8 @@ def field_quads(chunk: LoadedChunk, traits: Array, net: Net, field: Field, scrat
                     top_corner(tops, x + last, z + last, 1, 1),
                 )
                 put_quad(net.out[at(count)], net.corners, quad, look, TOP, traits)
+                if last:
+                    grow(net.out[at(count)])
                 count += 1
         size >>= 1
     return count

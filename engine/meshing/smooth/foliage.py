@@ -32,7 +32,7 @@ from engine.meshing.smooth.net import (
 from engine.meshing.smooth.vertices import put_corner, put_quad
 
 _EVEN = int("01" * 17, 2)
-_LOOSE_CROWNS_M, _LONE_CELLS_M = 0.5, 1.0  # the widths of cell from which fewer leaves count
+_LOOSE_CROWNS_M, _LONE_CELLS_M = 1.0, 2.0  # the widths of cell from which fewer leaves count
 
 # By pattern: the middle of a sample's leaves, how far they reach from there, and the highest one.
 _MIDDLES = PATTERN_CELLS @ CELL_PLACES / np.maximum(PATTERN_COUNT, 1)[:, None]
@@ -90,6 +90,9 @@ def _place_vertex(
         px = px / crossings + nx * swelling * taper
         py = py / crossings + ny * swelling * (1.8 if ny > 0 else 1.0)
         pz = pz / crossings + nz * swelling * taper
+    # Where a cell is as wide as a tree, a wood is one sheet. Peaks and hollows make it trees again.
+    rise = (((chance >> 14) & 7) - 3.0) * 0.22 * (ny > 0.5 and least == 1)
+    py += rise
     ground = mean_at(columns, x, z) - y0 - y
     if least == 1 and ny < 0 and -2.5 < ground < 2.5 and py < ground + 1.0:
         py, ny = ground - 0.3, 0.0  # a wood too coarse to have trunks stands on the ground
@@ -103,7 +106,7 @@ def _place_vertex(
         vertex, place, shift, encode_normal(nx + tilt_x, ny + 0.25, nz + tilt_z), ABOVE_GROUND
     )
     # Hollows and undersides are in the shade.
-    shade = 0.4 * (inside - 3) - 1.2 * ny + 0.6 + ((chance >> 12) & 3) * 0.3
+    shade = 0.4 * (inside - 3) - 1.2 * ny + 0.6 - 2.5 * rise + ((chance >> 12) & 3) * 0.3
     vertex.flags |= min(max(int(shade), 0), 3) << 3
 
 

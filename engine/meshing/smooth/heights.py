@@ -13,7 +13,7 @@ from engine.core.voxel import Array
 from engine.meshing.layouts import SHIFT_STEPS
 from engine.meshing.smooth.net import CORNERS, mean_at
 
-_TOLERANCE = SHIFT_STEPS // 4  # about a pixel, where a level is drawn largest at `high`
+_TOLERANCE = SHIFT_STEPS // 3  # one or two pixels at `high`
 
 
 @inline

@@ -44,7 +44,7 @@ VERTEX = np.dtype(
     [
         *((name, "u1") for name in ("x", "y", "z", "flags")),
         *((name, "<u2") for name in ("paint", "normal")),
-        *((name, "<i2") for name in ("dx", "dy", "dz", "texture_axis")),
+        *((name, "<i2") for name in ("dx", "dy", "dz", "extras")),
     ]
 )
 

@@ -25,7 +25,7 @@ from engine.meshing.layouts import SHIFT_STEPS
 from engine.meshing.smooth.faces import plane_quads
 from engine.meshing.smooth.field import top_corner
 from engine.meshing.smooth.net import CRISP, GROUND, SOLID, Field, Net, is_in
-from engine.meshing.smooth.vertices import put_quad
+from engine.meshing.smooth.vertices import TEXTURE_AXIS, put_quad
 
 
 @inline
@@ -42,7 +42,7 @@ def _bit(faces: FacePlane, along: int, y: int) -> tuple[int, int]:
 
 @helper
 def _take_curtain(faces: FacePlane, masks: Array, tops: Array, start: int, size: int) -> int:
-    """Clear the cells that a curtain covers, and return the y of its hem. −1 if a cave is too near."""
+    """Clear the cells that a curtain covers, and return its hem's y. −1 if a cave is too near."""
     plane, hem = faces.bits, CHUNK
     for along in range(start, start + size):
         x, z = _column(faces, along)
@@ -82,7 +82,7 @@ def _curtains(faces: FacePlane, traits: Array, net: Net, field: Field, count: in
             put_quad(out, net.corners, quad, look, face + SKIRT, traits)
             for n in range(4):
                 vertex = out[n]
-                vertex.texture_axis = face >> 1
+                vertex.extras = (vertex.extras & ~TEXTURE_AXIS) | (face >> 1)
                 if not CORNER_ORDER[at(face), n] & upper:
                     vertex.dy = min((signed(vertex.y) - hem) * SHIFT_STEPS + vertex.dy, 0)
                     vertex.y = hem

@@ -1,11 +1,14 @@
 """Makes the sixteen-byte vertices of the SMOOTH layout.
 
 The first eight bytes are those of blocky/vertices.py, and give a corner of the grid. Three int16
-follow with its shift from there, in SHIFT_STEPS, and one with the axis along which its texture is
-projected. They count only if the vertex is marked as SHIFTED. A custom color has no room for that
-mark, and is shifted whenever it has a smooth normal.
+follow with its shift from there, in SHIFT_STEPS. The last has the axis along which its texture is
+projected (2 bits), and the x, y and z of the way in which it grows (4 bits each, in quarters, plus 8).
+
+These count only if the vertex is marked as SHIFTED. A custom color has no room for that mark, and is
+shifted whenever it has a smooth normal.
 """
 
+import math
 from typing import Any
 
 from engine.content.blocks import NAMED_MATERIALS
@@ -19,6 +22,9 @@ from engine.meshing.layouts import SHIFT_STEPS, SHIFTED
 from engine.meshing.smooth.net import mean_at
 
 Quad = tuple[int, int, int, int]  # its corners, numbered as in `corner_shade`
+
+TEXTURE_AXIS = 3  # bits of `extras`
+_NO_GROWTH = 0x888 << 2
 
 
 @inline
@@ -57,7 +63,24 @@ def put_quad(out: Array, corners: Array, quad: Quad, look: int, face: int, trait
         paint |= SHIFTED << 8
     for n in range(4):
         out[n].flags |= side | (skirt << 7)
-        out[n].paint, out[n].texture_axis = paint, axis
+        out[n].paint, out[n].extras = paint, axis | _NO_GROWTH
+
+
+@helper
+def grow(out: Array) -> None:
+    """Let the shader grow a quad by a fraction of a pixel, where it may meet smaller ones."""
+    for n in range(4):
+        x = y = z = 0.0
+        for neighbour in (n + 1, n + 3):
+            dx, dy, dz = _between(out[neighbour & 3], out[n])
+            scale = 4 / math.sqrt(dx * dx + dy * dy + dz * dz + 1)
+            x, y, z = x + dx * scale, y + dy * scale, z + dz * scale
+        out[n].extras += (_quarters(x) << 2) + (_quarters(y) << 6) + (_quarters(z) << 10)
+
+
+@inline
+def _quarters(value: float) -> int:
+    return min(int(value + 8.5), 15) - 8
 
 
 @kernel
