@@ -8,7 +8,7 @@ in vec4 shift;  // a mesh of cubes lacks it, and then none of its vertices `is_s
 const uint SLOPE = 6u, SPRITE = 7u;
 const uint ON_GROUND = 1u, SHELTERED = 2u;
 const uint SHIFTED = 64u;
-const float TEXTURE_SIZE = 128.0, SHIFT_STEPS = 512.0;
+const float TEXTURE_SIZE = 128.0, SHIFT_STEPS = 1024.0;
 
 uniform sampler2D palette;
 

@@ -59,7 +59,7 @@ SMOOTH = VertexLayout(
     (*PACKED.attributes, Attribute("shift", "int16", 4)),
     PACKED.position_mask,
     PACKED.groups,
-    reach=4,
+    reach=5,
 )
-SHIFT_STEPS = 512  # in a cell
+SHIFT_STEPS = 1024  # in a cell
 SHIFTED = 0x40  # in the second byte of `surface`, unless that names a custom color

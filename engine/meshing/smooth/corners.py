@@ -10,6 +10,7 @@
 No corner leaves a side of its chunk, so that skirts can close the gaps to other levels.
 """
 
+import math
 from typing import Any
 
 import numpy as np
@@ -45,7 +46,7 @@ from engine.meshing.smooth.net import (
 from engine.meshing.smooth.vertices import put_corner, relief_normal
 
 _STEEPEST = 3.0  # the sum of the two slopes from which ground is a cliff
-_FARTHEST = (SMOOTH.reach - 1) * SHIFT_STEPS  # that a corner is snapped
+_FARTHEST = (SMOOTH.reach - 2) * SHIFT_STEPS  # that a corner is snapped
 _LOOSEST = SHIFT_STEPS * 7 // 16  # that a free corner moves along an axis, so that none cross
 _ROUNDS = 3
 _LOWER_CELLS = 0x33  # of a pattern
@@ -89,15 +90,17 @@ def _onto_heights(
     i, k, east, north = at(x), at(z), at(x + 1), at(z + 1)
     rising, falling = columns[east, north] - columns[i, k], columns[east, k] - columns[i, north]
     slope_x, slope_z = 0.5 * (rising + falling), 0.5 * (rising - falling)
-    steepness, above = abs(slope_x) + abs(slope_z), y - mean_at(columns, x, z)
+    steepness, mean = abs(slope_x) + abs(slope_z), mean_at(columns, x, z)
     if steepness > _STEEPEST:
-        reach = above / (slope_x * slope_x + slope_z * slope_z) * SHIFT_STEPS
-        dx, dz = round(reach * slope_x), round(reach * slope_z)
+        # Whole steps from one corner to the next above it keep them exactly in line.
+        scale, whole = SHIFT_STEPS / (slope_x * slope_x + slope_z * slope_z), math.floor(mean)
+        dx = (y - whole) * round(slope_x * scale) - round((mean - whole) * slope_x * scale)
+        dz = (y - whole) * round(slope_z * scale) - round((mean - whole) * slope_z * scale)
         kind = STEEP if max(abs(dx), abs(dz)) < SHIFT_STEPS else FREE
         return kind, dx * _is_inner(x), 0, dz * _is_inner(z)
     dy = height - y * SHIFT_STEPS
     # Water is drawn one cell into its bank. A bank that is still lower there would not hold it.
-    leaks = by_water and max(above, -dy / SHIFT_STEPS - 0.125) > 1.5 * steepness
+    leaks = by_water and max(y - mean, -dy / SHIFT_STEPS - 0.125) > 1.5 * steepness
     return FREE if leaks or abs(dy) > _FARTHEST else SNAPPED, 0, dy, 0
 
 

@@ -32,7 +32,7 @@ from engine.meshing.smooth.net import (
 from engine.meshing.smooth.vertices import put_corner, put_quad
 
 _EVEN = int("01" * 17, 2)
-_LOOSE_CROWNS_M, _LONE_CELLS_M = 1.0, 2.0  # the widths of cell from which fewer leaves count
+_LOOSE_CROWNS_M, _LONE_CELLS_M = 0.5, 2.0  # the widths of cell from which fewer leaves count
 
 # By pattern: the middle of a sample's leaves, how far they reach from there, and the highest one.
 _MIDDLES = PATTERN_CELLS @ CELL_PLACES / np.maximum(PATTERN_COUNT, 1)[:, None]
@@ -85,8 +85,8 @@ def _place_vertex(
     chance, length = _chance(x, y, z), max((nx * nx + ny * ny + nz * nz) ** 0.5, 1e-6)
     nx, ny, nz = nx / length, ny / length, nz / length
     if crossings:
-        swelling = _SWELLING[inside] + ((chance & 15) - 7.5) * 0.03
-        taper = 1 - 1.6 * max(ny, 0.0)  # so that a lone blob comes to a point
+        swelling = _SWELLING[inside] + 0.2 * (least == 2) + ((chance & 15) - 7.5) * 0.03
+        taper = 1 - 1.3 * max(ny, 0.0)  # so that a lone blob comes to a point
         px = px / crossings + nx * swelling * taper
         py = py / crossings + ny * swelling * (1.8 if ny > 0 else 1.0)
         pz = pz / crossings + nz * swelling * taper

@@ -14,10 +14,11 @@ from engine.meshing.layouts import SHIFT_STEPS
 from engine.meshing.smooth.net import CORNERS, mean_at
 
 _TOLERANCE = SHIFT_STEPS // 3  # one or two pixels at `high`
+_STEP = 2 * CHUNK  # its multiples can be halved for every size of quad, and stay whole numbers
 
 
 @inline
-def _is_close(height: int, scaled_guess: int, scale: int) -> bool:
+def is_close(height: int, scaled_guess: int, scale: int) -> bool:
     """The tolerance shrinks towards the sea's level, where a little height moves the shore far."""
     return abs(height * scale - scaled_guess) <= min(_TOLERANCE, abs(height) >> 1) * scale
 
@@ -27,7 +28,7 @@ def _straighten(heights: Array, first: int, stride: int, length: int) -> None:
     start = heights[at(first)]
     rise = heights[at(first + length * stride)] - start
     for n in range(1, length):
-        if not _is_close(heights[at(first + n * stride)], start * length + rise * n, length):
+        if not is_close(heights[at(first + n * stride)], start * length + rise * n, length):
             return
     step = rise // length
     for n in range(1, length):
@@ -39,9 +40,8 @@ def find_heights(columns: Array, heights: Array) -> None:
     """Fill in `Field.heights`, given the first plane of `relief`."""
     for x in range(CORNERS):
         for z in range(CORNERS):
-            # Multiples of CHUNK steps stay whole numbers along the longest edge.
-            exact = mean_at(columns, x, z) * (SHIFT_STEPS / CHUNK)
-            heights[x, z] = CHUNK * (math.ceil(exact) if exact > 0 else math.floor(exact))
+            exact = mean_at(columns, x, z) * (SHIFT_STEPS / _STEP)
+            heights[x, z] = _STEP * (math.ceil(exact) if exact > 0 else math.floor(exact))
     flat, length = heights.reshape(CORNERS * CORNERS), CHUNK
     while length > 1:
         for line in range(0, CORNERS, length):
@@ -63,6 +63,6 @@ def fits_one_quad(heights: Array, x: int, z: int, size: int) -> bool:
                 rise = k * (north - near) + i * (far - north)
             height, guess = heights[at(x + i), at(z + k)], near * size + rise
             on_edge = min(i, k) == 0 or max(i, k) == size
-            if height * size != guess and (on_edge or not _is_close(height, guess, size)):
+            if height * size != guess and (on_edge or not is_close(height, guess, size)):
                 return False
     return True

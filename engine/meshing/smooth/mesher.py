@@ -60,7 +60,7 @@ class SmoothMesher(GreedyMesher):
         Afterwards, `visible_quads` finds only what is left to draw.
         """
         net, field, traits, scratch = self._net, self._field, self._traits, self._scratch
-        for array in (net.kinds, field.uneven, field.looks, field.sizes):
+        for array in (net.kinds, field.uneven, field.looks, field.sizes, field.slides):
             array.fill(0)
         self._classify_rows()
         has_foliage, has_liquid = sort_cells(chunk, self._sorts, net.masks)

@@ -68,8 +68,8 @@ class Field(NamedTuple):
     )
     looks: Array  # uint16 [32, 32]: of each column's top if its four corners are SNAPPED; else 0
     tops: Array  # int64 [32, 32]: the y of those corners
-    sizes: Array  # int64 [32, 32]: the width of the quad that covers that top; 0 if none does
-    slides: Array  # float64 [33, 33, 2]: scratch space for borders.py
+    sizes: Array  # int64 [32, 32]: the shorter side of the quad that covers that top, or 0
+    slides: Array  # int64 [33, 33, 2]: how far corners have moved along x and z, in SHIFT_STEPS
 
 
 def new_net() -> Net:
@@ -89,7 +89,7 @@ def new_field() -> Field:
         looks=np.zeros((CHUNK, CHUNK), np.uint16),
         tops=np.zeros((CHUNK, CHUNK), np.int64),
         sizes=np.zeros((CHUNK, CHUNK), np.int64),
-        slides=np.zeros((CORNERS, CORNERS, 2)),
+        slides=np.zeros((CORNERS, CORNERS, 2), np.int64),
     )
 
 

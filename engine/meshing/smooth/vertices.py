@@ -2,10 +2,10 @@
 
 The first eight bytes are those of blocky/vertices.py, and give a corner of the grid. Three int16
 follow with its shift from there, in SHIFT_STEPS. The last has the axis along which its texture is
-projected (2 bits), and the x, y and z of the way in which it grows (4 bits each, in quarters, plus 8).
+projected, in two bits, and the way in which it grows: four bits for each axis, in quarters plus 8.
 
-These count only if the vertex is marked as SHIFTED. A custom color has no room for that mark, and is
-shifted whenever it has a smooth normal.
+These count only if the vertex is marked as SHIFTED. A custom color has no room for that mark, and
+is shifted whenever it has a smooth normal.
 """
 
 import math
