@@ -7,13 +7,14 @@ from dataclasses import replace
 from pathlib import Path
 
 import numba
+import numpy as np
 
 from engine.content.table import block_table
 from engine.core.coords import CHUNK, Key
 from engine.core.voxel import Array, materials
 from engine.meshing.blocky.meshers import BlockyMesher
-from engine.meshing.mesher import ChunkCells
-from engine.meshing.registry import make_mesher
+from engine.meshing.mesher import ChunkCells, Mesher
+from engine.meshing.registry import TerrainMeshers, make_mesher
 from engine.terrain.hills_v1.hills import Hills
 from engine.terrain.hills_v1.noise import permutation, simplex
 from game.bench.checkout import COMMAND_LINE, THIS_CHECKOUT, Checkout
@@ -83,18 +84,41 @@ def _meshing_s(method: str, chunks: list[Array]) -> float:
     return total / len(chunks)
 
 
+def _whole_meshing_s(mesher: Mesher, chunks: list[ChunkCells]) -> float:
+    """From cells to vertices, with skirts. The smooth mesher has no smaller step to compare."""
+    counts = np.zeros((len(chunks), *mesher.layout.counts_shape[1:]), np.int32)
+    pairs = list(zip(chunks, counts, strict=True))
+    return _seconds(lambda: [mesher.mesh_chunk(chunk, True, out) for chunk, out in pairs])
+
+
+def _smooth_over_greedy(keys: list[Key], repeats: int) -> float:
+    hills, meshers = Hills(SEED), TerrainMeshers(block_table(), "greedy")
+    every = (
+        ChunkCells(key, hills.cells(key), hills.relief(key[0], key[1], key[3])) for key in keys
+    )
+    chunks = [chunk for chunk in every if meshers.smooth.mesh([chunk]).quads]
+    turns = [
+        [_whole_meshing_s(mesher, chunks) for mesher in (meshers.smooth, meshers.cubes)]
+        for _ in range(repeats)
+    ]
+    smooth, greedy = np.min(turns, axis=0)
+    return float(smooth / greedy)
+
+
 def _figures(options: Options) -> list[Figure]:
     keys, perm, repeats = _candidates(), permutation(SEED), options.count(_REPEATS)
     chunks = _generate_and_mesh(keys)
     greedy, culled = (
         min(_meshing_s(method, chunks) for _ in range(repeats)) for method in ("greedy", "culled")
     )
+    smooth = _smooth_over_greedy(keys, repeats)
     # The chunks that turn out empty are paid for by those that do not.
     making = min(_seconds(lambda: _generate_and_mesh(keys)) for _ in range(repeats)) / len(chunks)
     noise = min(_seconds(lambda: _noise_baseline(perm)) for _ in range(50))
     return [
         Figure(_MESHING, greedy * 1e6, "us"),
         Figure("Greedy meshing over culled", greedy / culled, "x", at_most=0.5),
+        Figure("Smooth meshing of a chunk, over greedy", smooth, "x", at_most=4),
         Figure(_MAKING, making * 1e6, "us"),
         Figure("Generating and meshing over 15,000 noise samples", making / noise, "x", at_most=2),
     ]
