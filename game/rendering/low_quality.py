@@ -34,7 +34,7 @@ def eye_box(tile: TileKey, eye: Int3, layout: VertexLayout) -> tuple[Int3, Int3]
 
 def _span_around(cell: int, least: int) -> tuple[int, int]:
     outside = max(-1 - cell, cell - TILE, 0)
-    size = max(2 * least, 1 << outside.bit_length() >> 1)
+    size = max(least, 1 << outside.bit_length() >> 3)
     start = (cell - TILE * (cell > 0)) // size * size + TILE * (cell > 0)
     return start, start + size
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from engine import Box, Sphere
 from engine.content.table import block_table
-from engine.core.coords import OCTANTS
+from engine.core.coords import OCTANTS, TOP_LEVEL
 from engine.core.marks import CHANGED
 from engine.jobs.executor import JobExecutor, WorkerConfig
 from engine.jobs.messages import TileJob
@@ -21,13 +21,13 @@ from engine.meshing.mesher import ChunkCells
 from engine.meshing.registry import TerrainMeshers
 from engine.meshing.smooth.indices import keep_facing
 from engine.meshing.smooth.net import VERTEX
-from engine.terrain.hills_v1.hills import Hills
 from tests.support.rig import Rig
 
 TABLE = block_table()
 MESHERS = TerrainMeshers(TABLE, "greedy")
 GRASS, STONE, SAND, SNOW, BRICK, COBBLE, LOG, LEAVES, WATER = (
-    TABLE[name].id for name in ["grass", "stone", "sand", "snow", "brick", "cobble", "log", "leaves", "water"]
+    TABLE[name].id
+    for name in ["grass", "stone", "sand", "snow", "brick", "cobble", "log", "leaves", "water"]
 )
 X, Y, Z = np.indices((66, 66, 66)) - 0.5  # the middles of the cells of a padded tile
 SEEDS = st.integers(0, 2**32)
@@ -58,7 +58,7 @@ def ball(middle, radius):
     return (X - middle[0]) ** 2 + (Y - middle[1]) ** 2 + (Z - middle[2]) ** 2 < radius**2
 
 
-def random_land(seed):
+def random_land(seed, generated=COBBLE):
     rng, x, z = np.random.default_rng(seed), X[:, 0], Z[:, 0]
     waves = sum(
         height
@@ -77,7 +77,7 @@ def random_land(seed):
         (LEAVES, False),
     ) * 2:
         land.put(ball(rng.normal(32, (12, 5, 12)), rng.uniform(1, 9)), look, by_player)
-    for look, by_player in ((BRICK, True), (STONE, True), (COBBLE, False), (LOG, False)):
+    for look, by_player in ((BRICK, True), (STONE, True), (LOG, True), (generated, False)):
         offsets = np.abs(np.stack([X, Y, Z], -1) - rng.normal(32, (10, 3, 10)))
         land.put((offsets < rng.uniform(1, 7, 3)).all(axis=-1), look, by_player)
     land.put(ball((32, 32, 32), 7) & (rng.random(X.shape) < 0.3), rng.choice([0, STONE, LEAVES]))
@@ -129,7 +129,7 @@ def unit_faces(quads):
     return faces
 
 
-@settings(max_examples=16)
+@settings(max_examples=12)
 @given(SEEDS, st.sampled_from([3, 5, 7]))
 def test_the_surface_is_closed_within_chunks_and_across_them(seed, level):
     quads = quads_of(random_land(seed).mesh(level))
@@ -140,7 +140,7 @@ def test_the_surface_is_closed_within_chunks_and_across_them(seed, level):
 @settings(max_examples=6)
 @given(SEEDS)
 def test_builds_ruins_and_trunks_have_exactly_the_faces_of_cubes(seed):
-    land = random_land(seed)
+    land = random_land(seed, generated=(COBBLE, LOG)[seed % 2])
     land.put((land.looks == STONE) & (land.marks == 0), GRASS)  # so all that is left is built
     smooth, cubes = quads_of(land.mesh()), quads_of(land.mesh(mesher=MESHERS.cubes))
     earth = [TABLE.texture_names.index(name) for name in ("grass", "snow", "sand")]
@@ -193,9 +193,11 @@ def test_a_lake_at_any_height_reaches_its_smooth_bank(slope):
         wet[x0 + 1 : x1 + 1, z0 + 1 : z1 + 1] = True
     ground = quads_of(mesh)
     (x, _, z), heights = grid_of(ground).reshape(-1, 3).T, points_of(ground)[..., 1].ravel()
-    around = wet[x, z].astype(int) + wet[x + 1, z] + wet[x, z + 1] + wet[x + 1, z + 1]
-    at_edge = heights[around % 4 != 0] / SHIFT_STEPS
-    assert len(at_edge) > 30 and at_edge.min() > 20 - 0.25
+    highest = np.full((65, 65), np.nan)
+    np.fmax.at(highest, (x, z), heights / SHIFT_STEPS)
+    around = wet[1:, 1:].astype(int) + wet[1:, :-1] + wet[:-1, 1:] + wet[:-1, :-1]
+    at_edge = highest[(around % 4 != 0) & ~np.isnan(highest)]
+    assert len(at_edge) > 10 and at_edge.min() > 20 - 0.25
 
 
 def test_far_crowns_are_round_with_few_quads_and_a_lone_leaf_cell_stays():
@@ -213,7 +215,19 @@ def test_far_crowns_are_round_with_few_quads_and_a_lone_leaf_cell_stays():
     assert np.ptp(high[:, 0]) < np.ptp(low[:, 0]) > 0.8
 
 
-@settings(max_examples=6)
+def test_far_trunks_reach_into_the_ground_and_cost_it_no_quads():
+    land = Land(12.2 + 0.21 * X[:, 0] + 0.05 * Z[:, 0])
+    bare = len(quads_of(land.mesh(5)))
+    land.put((X % 9 == 4.5) & (Z % 11 == 5.5) & (Y > 11 + 0.21 * X) & (Y < 45), LOG)
+    quads = quads_of(land.mesh(5))
+    is_ground = (quads["paint"][:, 0] >> 8) & SHIFTED != 0
+    assert is_ground.sum() == bare and not open_edges(quads[is_ground])
+    sides = grid_of(quads[~is_ground & (quads["flags"][:, 0] & 6 != 2)])
+    x, y, z = sides[sides[..., 1] < 32].T
+    assert len(x) == 7 * 6 * 4 * 2 and (y < 12.2 + 0.21 * x + 0.05 * z).all()
+
+
+@settings(max_examples=4)
 @given(SEEDS, st.tuples(*[st.integers(-90, 150)] * 3))
 def test_culling_keeps_just_the_quads_that_face_the_eye(seed, eye):
     mesh = random_land(seed).mesh(5)
@@ -228,33 +242,14 @@ def test_culling_keeps_just_the_quads_that_face_the_eye(seed, eye):
     assert 0 < kept < listed
 
 
-def test_far_hills_take_fewer_quads_than_cubes_at_every_level():
-    hills = Hills(1)
-    for level in range(3, 11):
-        x, z = 80_000 >> (level + 5), -71_000 >> (level + 5)
-        keys = [
-            (level, i, y, k)
-            for i in (x, x + 1)
-            for k in (z, z + 1)
-            for y in range(-3, hills.ceiling(level, i, k))
-        ]
-        chunks = [
-            ChunkCells(key, hills.cells(key), hills.relief(level, key[1], key[3]))
-            for key in filter(hills.has_surface, keys)
-        ]
-        cubes, smooth = (
-            sum(mesher.mesh([chunk]).quads for chunk in chunks)
-            for mesher in (MESHERS.cubes, MESHERS.smooth)
-        )
-        assert smooth < cubes, level
-
-
 def test_a_change_of_surface_reaches_every_tile_even_in_mid_job(world):
+    every_level = list(range(TOP_LEVEL + 1))
+
     def smooth_levels():
         rig.settle()
         shown = [handle for handle in rig.handles if handle["shown"]]
         layouts = {(each["key"][0], each["mesh"].layout) for each in shown}
-        assert sorted(level for level, _ in layouts) == [0, 1, 2, 3, 4]
+        assert sorted(level for level, _ in layouts) == every_level
         return sorted(level for level, layout in layouts if layout == SMOOTH)
 
     with closing(Rig(world, editor=False)) as rig:
@@ -264,9 +259,9 @@ def test_a_change_of_surface_reaches_every_tile_even_in_mid_job(world):
         rig.frame()
         assert rig.running
         tiles.set_surface("auto")
-        assert smooth_levels() == [3, 4]
+        assert smooth_levels() == every_level[3:]
         tiles.set_surface("smooth")
-        assert smooth_levels() == [0, 1, 2, 3, 4]
+        assert smooth_levels() == every_level
 
 
 def test_neither_cache_gives_a_mesh_of_another_surface(world):

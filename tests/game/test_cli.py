@@ -23,7 +23,9 @@ def test_the_public_commands_and_flags():
         "new": "WORLD --seed --terrain",
         "worlds": "",
         "info": "WORLD --json",
-        "render": "WORLD OUT --at --look-at --quality --size --view --hour --headlamp --samples",
+        "render": (
+            "WORLD OUT --at --look-at --quality --surface --size --view --hour --headlamp --samples"
+        ),
         "import": "WORLD FILE --at --scale",
         "export": "WORLD OUT --from --to",
         "check": "WORLD --repair",

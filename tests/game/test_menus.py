@@ -236,6 +236,7 @@ def test_every_quality_and_setting_is_on_the_settings_screen(game, menu, monkeyp
         monkeypatch.setitem(settings_screen._SETTINGS, f"Use {name}", switch)
     screen = settings_screen.SettingsScreen(menu.menus, game.preferences, game.keyboard)
     wanted = {"Change keys", *settings_screen._SETTINGS, *map(str.title, QUALITIES)}
+    wanted |= {"Surface", "Cubes", "Smooth", "Auto"}
     assert menu.all_words(screen) >= wanted
 
 

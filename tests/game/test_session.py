@@ -1,9 +1,12 @@
 """What the game says and plays while it works, with its drawing turned off."""
 
 import threading
+from types import SimpleNamespace
 
 from engine import Box
 from engine.editing.modes import Edit, Fill
+from engine.meshing.layouts import SMOOTH
+from engine.meshing.smooth import warm_up
 from game.settings.file import load_settings
 from game.tools import clips
 from tests.support.window import wait_for
@@ -54,3 +57,23 @@ def test_a_changed_setting_applies_and_is_saved_or_the_player_is_told(builder, h
     builder.settle()
     assert camera.far_m == before and "not saved" in builder.game.hud.notices[-1][0]
     assert (home / "settings.toml").read_text() == "half = typed"
+
+
+def test_far_terrain_is_cubes_until_the_smooth_mesher_is_compiled(builder, monkeypatch):
+    def is_smooth():
+        builder.settle()
+        tiles = session.scene.terrain.drawn.values()
+        return any(tile.mesh.layout == SMOOTH for tile in tiles if tile.fade.shown)
+
+    session, compiling = builder.game.session, threading.Event()
+    compiling.set()
+    process = SimpleNamespace(is_alive=compiling.is_set)
+    monkeypatch.setattr(warm_up, "is_compiled", lambda *_: False)
+    monkeypatch.setattr(warm_up, "start_compiling", lambda _: process)
+    monkeypatch.setattr(session, "_smooth_compiler", warm_up.SmoothCompiler())
+    assert not is_smooth()
+    compiling.clear()
+    assert is_smooth()
+    builder.game.preferences.change("video", surface="cubes")
+    assert not is_smooth()
+    builder.game.preferences.change("video", surface="auto")

@@ -33,16 +33,27 @@ def hills(tmp_path):
     return world
 
 
-def test_the_holes_view_finds_nothing_with_any_surface(hills, camera_on):
-    with camera_on(hills, view_distance_m=256, field_of_view=60, detail=1.0) as camera:
+def quads_drawn(camera):
+    nodes = [each.node for each in camera.world_view.scene.terrain.entities()]
+    return (
+        sum(geom.get_primitive(0).get_num_faces() for node in nodes for geom in node.get_geoms())
+        // 2
+    )
+
+
+def test_the_holes_view_finds_nothing_with_any_surface_and_auto_draws_less(hills, camera_on):
+    with camera_on(hills, view_distance_m=128, field_of_view=60, detail=1.0) as camera:
         for view in DOWNWARDS[:2]:
+            quads = {}
             for surface in SURFACES:
                 assert not magenta(see(camera, surface, view, view="holes")).any(), (surface, view)
+                quads[surface] = quads_drawn(camera)
+            assert quads["auto"] < quads["cubes"]
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("quality", ["low", "high"])
-def test_nor_does_it_from_many_places(hills, camera_on, quality):
+def test_the_holes_view_finds_nothing_from_many_places(hills, camera_on, quality):
     rng, views = np.random.default_rng(5), list(DOWNWARDS)
     for x, z in rng.integers((76_000, -102_000), (94_000, -66_000), (9, 2)).tolist():
         y = max(hills.surface(x, z), 0) + int(rng.choice([50, 300, 1500]))
@@ -63,9 +74,9 @@ def test_a_heap_loses_its_steps_and_a_build_keeps_them(world, cameras):
             for surface in SURFACES
         )
         assert (auto == cubes).all() and (smooth[:, 200:] == cubes[:, 200:]).all()
-        # The outline of cubes runs level for a voxel, which is six pixels, and then jumps.
-        rough, even = (np.diff(sky[:, 75:150].sum(axis=0), 2) for sky in (cubes, smooth))
-        assert np.abs(even).sum() < 0.5 * np.abs(rough).sum()
+        # The outline of cubes runs level, and then jumps by several pixels.
+        rough, even = (np.diff(sky[:, 80:140].sum(axis=0), 2) for sky in (cubes, smooth))
+        assert np.abs(even).max() <= 2 < np.abs(rough).max()
 
 
 def test_smooth_ground_is_highlighted_and_can_be_left_out(world, cameras):
@@ -81,10 +92,10 @@ def test_smooth_ground_is_highlighted_and_can_be_left_out(world, cameras):
         blue = camera.see(view)[100:140, :, 0] < plain[100:140, :, 0] - 50
         assert blue[:, 205:235].all() and not blue[:, :195].any()
         scene.highlight((0, 0, 0), (1, 1, 1), (0, 0, 0, 0))
-        camera.world_view.streamer.pieces.vacated = [gone]
-        sky = magenta(camera.see(view, view="holes"))[100:120]
+        camera.see(view, view="holes")
+        scene.terrain.leave_out([gone])
+        sky = magenta(scene.capture())[100:120]
         assert sky[:, :195].all() and not sky[:, 205:235].any()
-        camera.world_view.streamer.pieces.vacated = []
 
 
 def test_the_box_that_culls_smooth_quads_holds_the_eye():

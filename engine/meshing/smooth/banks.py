@@ -4,12 +4,12 @@ Water is otherwise left to the blocky mesher, which also makes the quads for the
 """
 
 from engine.core.coords import CHUNK, PADDED
-from engine.core.jit import at, inline, kernel, lowest_bit
+from engine.core.jit import at, inline, kernel, lowest_bit, signed
 from engine.core.voxel import Array
 from engine.meshing.blocky.greedy import ALL_32
 from engine.meshing.blocky.quads import FIRST_CELL, LoadedChunk, X, Y, Z, side_of
 from engine.meshing.smooth.field import TOP
-from engine.meshing.smooth.net import GROUND, LIQUID, MOVED, SOLID, Net
+from engine.meshing.smooth.net import GROUND, LIQUID, MOVED, SOLID, Net, pattern_at
 
 _AROUND = (X, -X, Z, -Z, X + Z, X - Z, Z - X, -X - Z)
 
@@ -21,12 +21,13 @@ def _water_tops(masks: Array, row: int) -> int:
 
 @inline
 def _gives_way(net: Net, cell: int, is_covered: bool) -> bool:
-    """Whether a cell of ground has left room for water, and has no part level with its top."""
+    """Whether ground has drawn back from the water, and has no part level with the water's top."""
     moved = level = 0
     for step in (0, X, Z, X + Z):
         corner = at(cell - FIRST_CELL + Y + step)
         has_moved = (net.kinds[corner] & MOVED) != 0
-        moved += has_moved
+        row, z = divmod(signed(corner), PADDED)
+        moved += has_moved and pattern_at(net.masks, LIQUID, row, z) != 0
         level += not has_moved or net.corners[corner].dy == 0
     return moved > 0 and (is_covered or level < 3)
 

@@ -29,11 +29,12 @@ from engine.meshing.smooth.net import (
     LIQUID,
     ODD,
     SOLID,
+    TRUNK,
 )
 
 _EARTH = 1  # smooth where it was generated
 _SOIL = 2  # smooth also where it was placed
-_LEAVES, _LIQUID = 4, 8
+_LEAVES, _WOOD, _LIQUID = 4, 8, 16
 _WHOLE_ROW = (1 << PADDED) - 1
 
 
@@ -46,7 +47,9 @@ def sorts_of(table: BlockTable) -> Array:
         elif block.natural and block.drawn and block.shape == "cube":
             if block.draw_pass == "cutout":
                 sorts[block.id] = _LEAVES
-            elif block.draw_pass == "opaque" and not block.holds_leaves:
+            elif block.holds_leaves:
+                sorts[block.id] = _WOOD
+            elif block.draw_pass == "opaque":
                 sorts[block.id] = _EARTH | (_SOIL if block.loose or block.sound == "soil" else 0)
     return sorts
 
@@ -82,7 +85,7 @@ def sort_cells(chunk: LoadedChunk, sorts: Array, masks: Array) -> tuple[bool, bo
     any_foliage = any_liquid = 0
     for row in range(PADDED * PADDED):
         first, y = row * PADDED, chunk.y0 + row % PADDED - 1
-        earth = soil = leaves = liquid = edited = done = 0
+        earth = soil = leaves = wood = liquid = edited = done = 0
         run_ends = ends_of_runs(cells, first) if rows[row, CUBES] else 0
         while run_ends:
             sort = signed(sorts[at(cells[at(first + lowest_bit(run_ends))] & 0xFF)])
@@ -94,14 +97,16 @@ def sort_cells(chunk: LoadedChunk, sorts: Array, masks: Array) -> tuple[bool, bo
                 leaves | if_set(sort, _LEAVES, run),
                 liquid | if_set(sort, _LIQUID, run),
             )
+            wood |= if_set(sort, _WOOD, run)
         if chunk.edited:
             for z in range(PADDED):
                 edited |= signed((marks[at(first + z)] & CHANGED) != 0) << z
-        leaves &= 0 if chunk.cutouts else ~edited
+        of_far_trees = 0 if chunk.cutouts else ~edited
+        leaves, wood = leaves & of_far_trees, wood & of_far_trees
         below, above = masks[row, BELOW_HEIGHT], masks[row, ABOVE_HEIGHT]
         # Where generated ground ends in the very cell that holds its height, it may round either
-        # way. Edits and leaves get no such benefit of the doubt.
-        under, over, doubtful = below & ~above, ~below, below & above & (edited | leaves)
+        # way. Edits and trees get no such benefit of the doubt.
+        under, over, doubtful = below & ~above, ~below, below & above & (edited | leaves | wood)
         while doubtful:
             is_under = y + 0.5 <= heights[at(row // PADDED), at(lowest_bit(doubtful))]
             under |= (doubtful & -doubtful) if is_under else 0
@@ -113,15 +118,17 @@ def sort_cells(chunk: LoadedChunk, sorts: Array, masks: Array) -> tuple[bool, bo
             if heights[at(row // PADDED), at(lowest_bit(buried))] - y < 2.5:
                 skin |= buried & -buried
             buried &= buried - 1
-        ground, foliage = (earth & ~edited) | soil | skin, leaves & ~skin
+        ground, foliage = (earth & ~edited) | soil | skin | (wood & under), leaves & ~skin
         masks[row, GROUND], masks[row, FOLIAGE] = ground, foliage
-        masks[row, LIQUID], masks[row, EDITED] = liquid, edited
+        masks[row, LIQUID], masks[row, EDITED], masks[row, TRUNK] = liquid, edited, wood
         masks[row, ODD] = ((ground & over) | (~ground & under)) & _WHOLE_ROW
-        rows[row, CUBES] &= ~(ground | foliage)
+        rows[row, CUBES] &= ~(ground | foliage) | wood
         rows[row, OCCLUDERS] |= ground
         rows[row, PARTIALS] &= ~leaves
         rows[row, FILLERS] &= ~foliage
-        masks[row, SOLID] = rows[row, OCCLUDERS]
-        masks[row, CRISP] = (rows[row, CUBES] & ~liquid) | (rows[row, SHAPES] & rows[row, PARTIALS])
+        masks[row, SOLID] = (rows[row, OCCLUDERS] & ~wood) | ground
+        masks[row, CRISP] = (rows[row, CUBES] & ~(liquid | wood)) | (
+            rows[row, SHAPES] & rows[row, PARTIALS]
+        )
         any_foliage, any_liquid = any_foliage | foliage, any_liquid | liquid
     return any_foliage != 0, any_liquid != 0

@@ -2,7 +2,7 @@
 
 | Where a corner is | It goes |
 |---|---|
-| Touching something crisp | Nowhere |
+| Touching something crisp, or holding water back | Nowhere |
 | On ground that follows the generator's heights | Up or down to them, so that steps vanish |
 | The same, on a cliff | Sideways, so that the cliff keeps its strata |
 | Anywhere else | To the middle of the faces that meet at it, and then towards its neighbours |
@@ -100,8 +100,8 @@ def _onto_heights(
         return kind, dx * _is_inner(x), 0, dz * _is_inner(z)
     dy = height - y * SHIFT_STEPS
     # Water is drawn one cell into its bank. A bank that is still lower there would not hold it.
-    leaks = by_water and max(y - mean, -dy / SHIFT_STEPS - 0.125) > 1.5 * steepness
-    return FREE if leaks or abs(dy) > _FARTHEST else SNAPPED, 0, dy, 0
+    leaks = by_water and max(y - mean, -dy / SHIFT_STEPS - 0.125) > 0.8 * steepness
+    return STILL if leaks else FREE if abs(dy) > _FARTHEST else SNAPPED, 0, dy, 0
 
 
 @helper
@@ -177,17 +177,13 @@ def place_corners(chunk: LoadedChunk, net: Net, field: Field, free: Array) -> bo
                 else:
                     depth, normal = ON_GROUND, relief_normal(relief, x, z)
                     kind, dx, dy, dz = _onto_heights(columns, height, (x, y0 + y, z), by_water)
-                if pinned & bit:
+                if pinned & bit or kind == STILL:
                     kind, dx, dy, dz = STILL, 0, 0, 0
                 elif kind == FREE:
-                    dx, dz = (
-                        _MIDDLES[pattern, 0] * _is_inner(x),
-                        _MIDDLES[pattern, 2] * _is_inner(z),
-                    )
-                    dy = 0
-                    if not by_water or odd & bit:
-                        dy, free[at(count)] = _MIDDLES[pattern, 1] * _is_inner(y), corner
-                        count += 1
+                    dx = _MIDDLES[pattern, 0] * _is_inner(x)
+                    dy = _MIDDLES[pattern, 1] * _is_inner(y)
+                    dz = _MIDDLES[pattern, 2] * _is_inner(z)
+                    free[at(count)], count = corner, count + 1
                 if kind != SNAPPED and abs(height - (y0 + y) * SHIFT_STEPS) <= _FARTHEST:
                     field.uneven[at(x), at(z)] = True
                 kinds[at(corner)] = kind

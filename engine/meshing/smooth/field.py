@@ -8,6 +8,7 @@ from engine.meshing.blocky.quads import FIRST_CELL, LoadedChunk, X, Y, Z, side_o
 from engine.meshing.smooth.borders import is_straight, slide_borders, straighten_at
 from engine.meshing.smooth.heights import fits_one_quad
 from engine.meshing.smooth.net import GROUND, SNAPPED, SOLID, Field, Net
+from engine.meshing.smooth.trunks import hide_roots
 from engine.meshing.smooth.vertices import grow, put_quad
 
 TOP = 2  # a face
@@ -91,6 +92,7 @@ def field_quads(chunk: LoadedChunk, traits: Array, net: Net, field: Field, found
     `found` is int64 scratch space.
     """
     _find_tops(chunk.sides[side_of(chunk.sides, TOP)], net.masks, net.kinds, field)
+    hide_roots(net.masks, field)
     slide_borders(chunk.relief, field, net.corners, found)
     tops, size, count = field.tops, CHUNK, 0
     while size:

@@ -116,18 +116,6 @@ def _is_inside(patterns: Array, sample: int, least: int) -> bool:
 
 
 @inline
-def _is_deep(patterns: Array, sample: int, face: int, place: Int3, least: int) -> bool:
-    """Whether the eight samples around one on a border, and on that border too, are inside."""
-    if not (0 < place[AXES[face, 1]] < CHUNK and 0 < place[AXES[face, 2]] < CHUNK):
-        return False
-    for n in range(9):
-        step = (n // 3 - 1) * STRIDES[face, 1] + (n % 3 - 1) * STRIDES[face, 2]
-        if not _is_inside(patterns, sample + 2 * step, least):
-            return False
-    return True
-
-
-@inline
 def _place_of(corner: int) -> Int3:
     return corner // X, corner // Y % PADDED, corner % PADDED
 
@@ -159,17 +147,14 @@ def foliage_quads(
                 continue
             up, along, length = STRIDES[face, 1], STRIDES[face, 2], 0
             row, column = place[AXES[face, 1]], place[AXES[face, 2]]
-            if on_border and _is_deep(patterns, sample, face, place, least):  # join them in strips
-                if _is_deep(
-                    patterns, sample - 2 * along, face, _place_of(sample - 2 * along), least
-                ):
+            if on_border:  # a skirt is hardly seen, so one quad does for a row of samples
+                if column and _is_inside(patterns, sample - 2 * along, least):
                     continue
-                ahead = sample + 2 * along
-                while _is_deep(patterns, ahead, face, _place_of(ahead), least):
-                    length, ahead = length + 2, ahead + 2 * along
+                while column < CHUNK and _is_inside(patterns, sample + (length + 2) * along, least):
+                    column, length = column + 2, length + 2
             middle = sample + (0 if on_border else STEP[face])
             low, high = middle - up * (row > 0), middle + up * (row < CHUNK)
-            left, right = along * (column > 0), along * (length + (column < CHUNK))
+            left, right = along * (column > length), along * (length + (column < CHUNK))
             quad = (low - left, low + right, high - left, high + right)
             for corner in quad:
                 if kinds[at(corner)] != LEAFY:

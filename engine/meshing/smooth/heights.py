@@ -13,7 +13,7 @@ from engine.core.voxel import Array
 from engine.meshing.layouts import SHIFT_STEPS
 from engine.meshing.smooth.net import CORNERS, mean_at
 
-_TOLERANCE = SHIFT_STEPS // 3  # one or two pixels at `high`
+_TOLERANCE = SHIFT_STEPS * 7 // 16  # one or two pixels at `high`
 _STEP = 2 * CHUNK  # its multiples can be halved for every size of quad, and stay whole numbers
 
 

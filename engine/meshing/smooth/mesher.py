@@ -17,6 +17,7 @@ from engine.meshing.smooth.field import field_quads
 from engine.meshing.smooth.foliage import foliage_quads
 from engine.meshing.smooth.net import CORNERS, new_field, new_net
 from engine.meshing.smooth.skirts import skirt_quads
+from engine.meshing.smooth.trunks import sink_trunks
 from engine.meshing.smooth.vertices import join_vertices
 
 KERNELS = (
@@ -27,6 +28,7 @@ KERNELS = (
     skirt_quads,
     flood_banks,
     foliage_quads,
+    sink_trunks,
     join_vertices,
 )
 
@@ -47,6 +49,7 @@ class SmoothMesher(GreedyMesher):
         loaded = self._load_chunk(chunk)
         smooth, crisp_skirts = self._smooth_quads(loaded, terrain)
         count = len(self.visible_quads(terrain and chunk.key[0] < OCCLUSION_LEVELS))
+        sink_trunks(self._net.masks, self._quads[:count])
         self._quads[count : count + len(crisp_skirts)] = crisp_skirts
         blocky = self._packed(loaded, count + len(crisp_skirts), counts)
         vertices = np.empty((len(smooth) + len(blocky), 8), np.int64)

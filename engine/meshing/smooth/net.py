@@ -29,7 +29,8 @@ LIQUID = 4
 EDITED = 5
 BELOW_HEIGHT, ABOVE_HEIGHT = 6, 7  # some of it is below the generator's height; some is above
 ODD = 8  # it is ground where that height says air, or the reverse: a cave, a boulder or a dig
-MASKS = 9
+TRUNK = 9  # of a far tree: see trunks.py. Below the generator's height it is GROUND too
+MASKS = 10
 
 # The bits of `kinds`, which say how each corner has moved. One that is deep in the ground has none.
 STILL = 1

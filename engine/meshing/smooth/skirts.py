@@ -24,7 +24,7 @@ from engine.meshing.blocky.vertices import CORNER_ORDER
 from engine.meshing.layouts import SHIFT_STEPS
 from engine.meshing.smooth.faces import plane_quads
 from engine.meshing.smooth.field import top_corner
-from engine.meshing.smooth.net import CRISP, GROUND, SOLID, Field, Net, is_in
+from engine.meshing.smooth.net import CRISP, GROUND, SOLID, TRUNK, Field, Net, is_in
 from engine.meshing.smooth.vertices import TEXTURE_AXIS, put_quad
 
 
@@ -115,7 +115,8 @@ def skirt_quads(
                 near ^= bit
                 if not (is_in(masks, GROUND, cell) and is_in(masks, SOLID, cell + STEP[face])):
                     plane[row] ^= bit
-                    if not (is_in(masks, CRISP, cell) and has_skirt(cells, cell, face, traits)):
+                    is_cube = is_in(masks, CRISP, cell) or is_in(masks, TRUNK, cell)
+                    if not (is_cube and has_skirt(cells, cell, face, traits)):
                         continue
                     crisp_faces.bits[row] |= bit
                 looks[at(cell)] = surface_look(cells, chunk.sides, cell, traits)
