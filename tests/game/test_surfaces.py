@@ -17,6 +17,9 @@ DOWNWARDS = (
     Viewpoint((90_500, 9100, -99_300), 70, -60),
     Viewpoint((-19_456, 1750, -60_416), 80, -58),
 )
+LOW_AND_HIGH = pytest.mark.parametrize(
+    "quality", ["low", pytest.param("high", marks=pytest.mark.slow)]
+)
 
 
 def see(camera, surface, viewpoint, **style):
@@ -65,10 +68,11 @@ def test_the_holes_view_finds_nothing_from_many_places(hills, camera_on, quality
                 assert not magenta(see(camera, surface, view, view="holes")).any(), (surface, view)
 
 
-def test_a_heap_loses_its_steps_and_a_build_keeps_them(world, cameras):
+@LOW_AND_HIGH
+def test_a_heap_loses_its_steps_and_a_build_keeps_them(world, camera_on, quality):
     world.fill(Sphere((-14, 500, 0), 10), "sand")
     world.fill(Sphere((14, 500, 0), 10), "stone")
-    for camera in cameras(world):
+    with camera_on(world, quality=quality) as camera:
         cubes, smooth, auto = (
             magenta(see(camera, surface, Viewpoint((0, 500, -36)), view="holes"))[:120]
             for surface in SURFACES
@@ -79,13 +83,14 @@ def test_a_heap_loses_its_steps_and_a_build_keeps_them(world, cameras):
         assert np.abs(even).max() <= 2 < np.abs(rough).max()
 
 
-def test_smooth_ground_is_highlighted_and_can_be_left_out(world, cameras):
+@LOW_AND_HIGH
+def test_smooth_ground_is_highlighted_and_can_be_left_out(world, camera_on, quality):
     world.fill(Sphere((16, 496, 16), 10), "sand")
     view, gone = (
         Viewpoint((16, 496, -30)),
         Vacated((0, 480, 0), (16, 512, 32), np.ones((2, 4, 4), bool)),
     )
-    for camera in cameras(world, surface="smooth"):
+    with camera_on(world, quality=quality, surface="smooth") as camera:
         plain, scene = camera.see(view), camera.world_view.scene
         scene.set_highlight(np.ones((1, 1, 1), bool))
         scene.highlight((16, 480, 0), (16, 32, 32), (0, 0, 1, 0.8))
