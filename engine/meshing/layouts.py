@@ -22,7 +22,7 @@ class VertexLayout:
     attributes: tuple[Attribute, ...]  # the first begins with x, y and z, in cells of the tile
     position_mask: int  # the bits of x, y and z that hold the position
     groups: int  # in each pass; the renderer can leave a whole group out
-    reach: int = 0  # how many cells above or below that position a vertex may be drawn
+    reach: int = 0  # how many cells from that position a vertex may be drawn
 
     @property
     def vertex_bytes(self) -> int:
@@ -59,7 +59,7 @@ SMOOTH = VertexLayout(
     (*PACKED.attributes, Attribute("shift", "int16", 4)),
     PACKED.position_mask,
     PACKED.groups,
-    reach=5,
+    reach=4,
 )
 SHIFT_STEPS = 1024  # in a cell
 SHIFTED = 0x40  # in the second byte of `surface`, unless that names a custom color

@@ -126,7 +126,9 @@ class MeshData:
         (x0, y0, z0), (x1, y1, z1) = _octant_box(octants)
         y0, y1 = sorted((max(y0, self.heights[0]), min(y1, self.heights[1])))
         spare = 0.1 + self.layout.reach
-        return BoundingBox((x0 - 0.1, y0 - spare, z0 - 0.1), (x1 + 0.1, y1 + spare, z1 + 0.1))
+        return BoundingBox(
+            (x0 - spare, y0 - spare, z0 - spare), (x1 + spare, y1 + spare, z1 + spare)
+        )
 
 
 _SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 0), (1, 1), (0, 1)])

@@ -130,7 +130,7 @@ def unit_faces(quads):
 
 
 @settings(max_examples=12)
-@given(SEEDS, st.sampled_from([3, 5, 7]))
+@given(SEEDS, st.sampled_from([3, 5, 7, 9]))
 def test_the_surface_is_closed_within_chunks_and_across_them(seed, level):
     quads = quads_of(random_land(seed).mesh(level))
     assert not open_edges(quads)

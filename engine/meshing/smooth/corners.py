@@ -46,7 +46,7 @@ from engine.meshing.smooth.net import (
 from engine.meshing.smooth.vertices import put_corner, relief_normal
 
 _STEEPEST = 3.0  # the sum of the two slopes from which ground is a cliff
-_FARTHEST = (SMOOTH.reach - 2) * SHIFT_STEPS  # that a corner is snapped
+_FARTHEST = (SMOOTH.reach - 1) * SHIFT_STEPS  # that a corner is snapped
 _LOOSEST = SHIFT_STEPS * 7 // 16  # that a free corner moves along an axis, so that none cross
 _ROUNDS = 3
 _LOWER_CELLS = 0x33  # of a pattern

@@ -10,6 +10,7 @@ from engine.meshing.blocky.quads import QUAD, LoadedChunk
 from engine.meshing.layouts import SMOOTH
 from engine.meshing.mesher import ChunkCells
 from engine.meshing.smooth.banks import flood_banks
+from engine.meshing.smooth.blobs import BLOB_LEVELS, blob_quads
 from engine.meshing.smooth.cells import sort_cells, sorts_of
 from engine.meshing.smooth.corners import place_corners
 from engine.meshing.smooth.faces import face_quads
@@ -28,6 +29,7 @@ KERNELS = (
     skirt_quads,
     flood_banks,
     foliage_quads,
+    blob_quads,
     sink_trunks,
     join_vertices,
 )
@@ -42,12 +44,12 @@ class SmoothMesher(GreedyMesher):
         super().__init__(table)
         self._sorts, self._net, self._field = sorts_of(table), new_net(), new_field()
         self._corner_list = np.zeros(CORNERS**3, np.int64)
-        self._leaf_patterns = np.zeros(PADDED**3, np.uint8)
+        self._leaf_patterns = np.zeros(PADDED**3, np.uint16)
         self._crisp_skirts = np.zeros(6 * CHUNK**2, QUAD)
 
     def mesh_chunk(self, chunk: ChunkCells, terrain: bool, counts: Array) -> bytes:
         loaded = self._load_chunk(chunk)
-        smooth, crisp_skirts = self._smooth_quads(loaded, terrain)
+        smooth, crisp_skirts = self._smooth_quads(loaded, chunk.key[0], terrain)
         count = len(self.visible_quads(terrain and chunk.key[0] < OCCLUSION_LEVELS))
         sink_trunks(self._net.masks, self._quads[:count])
         self._quads[count : count + len(crisp_skirts)] = crisp_skirts
@@ -57,7 +59,7 @@ class SmoothMesher(GreedyMesher):
         join_vertices(smooth, blocky, loaded.octant, counts.reshape(-1), cursors, vertices)
         return vertices.tobytes()
 
-    def _smooth_quads(self, chunk: LoadedChunk, skirts: bool) -> tuple[Array, Array]:
+    def _smooth_quads(self, chunk: LoadedChunk, level: int, skirts: bool) -> tuple[Array, Array]:
         """The smooth quads as int64 [quads, 8], and the QUADs of the skirts of crisp cells.
 
         Afterwards, `visible_quads` finds only what is left to draw.
@@ -79,5 +81,6 @@ class SmoothMesher(GreedyMesher):
             flood_banks(chunk, net, scratch.planes)
         if has_foliage:
             self._leaf_patterns.fill(0)
-            count = foliage_quads(chunk, traits, net, self._leaf_patterns, self._corner_list, count)
+            leaf_quads = blob_quads if level in BLOB_LEVELS else foliage_quads
+            count = leaf_quads(chunk, traits, net, self._leaf_patterns, self._corner_list, count)
         return net.out[:count].view(np.int64), self._crisp_skirts[:crisp]

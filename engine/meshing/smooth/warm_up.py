@@ -6,9 +6,10 @@ import numpy as np
 
 from engine.content.table import LEAVES, LOOSE, block_table
 from engine.core.compiler import start_compiling
-from engine.core.coords import PADDED
+from engine.core.coords import PADDED, TOP_LEVEL
 from engine.core.jit import is_compiled
 from engine.meshing.mesher import ChunkCells
+from engine.meshing.smooth.blobs import BLOB_LEVELS
 from engine.meshing.smooth.mesher import KERNELS, SmoothMesher
 
 
@@ -19,7 +20,10 @@ def load_smooth_kernels() -> None:
         table.water,
         (table.roles == LEAVES).argmax(),
     )
-    SmoothMesher(table).mesh([ChunkCells((5, 0, 1, 0), looks, np.zeros((3, PADDED, PADDED)))])
+    for level in (TOP_LEVEL, *BLOB_LEVELS):
+        SmoothMesher(table).mesh(
+            [ChunkCells((level, 0, 1, 0), looks, np.zeros((3, PADDED, PADDED)))]
+        )
 
 
 class SmoothCompiler:
