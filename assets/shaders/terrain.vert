@@ -113,6 +113,9 @@ void main() {
     Shade shade = shade_with(point, light, shown);
 #ifdef FAR
     vec4 average = texelFetch(atlas, ivec3(0, 0, is_custom_color() ? 0u : surface.x), 7);
+#ifdef RIVERS
+    average = mix(average, vec4(0.95), 0.8 * smoothstep(0.7, 3.0, length(current())));
+#endif
     far_color = shaded(average, custom, shade);
     shown *= mix(average.rgb, vec3(1.0), custom);
 #else
@@ -136,6 +139,11 @@ void main() {
     uint axis = is_shifted() ? NO_AXIS : face() >> 1u;
 #endif
     traits = vec4(point.finish, point.natural, round(log2(cell)), axis);
+#endif
+#if defined(RIVERS) && !defined(VERTEX_LIT)
+    river = vec4(current(), has_current(), 0.0);
+#elif defined(RIVERS) && !defined(FAR)
+    river = vec4(current(), position.xz);
 #endif
 #ifdef HIGHLIGHTED
     vec3 inward = is_shifted() ? point.normal * -0.5 : face_normal() * -0.25;

@@ -2,6 +2,7 @@
 
 #include "shading.glsl"
 #include "translucent.glsl"
+#include "ripples.glsl"
 
 out vec4 p3d_FragData[1];
 
@@ -26,13 +27,24 @@ vec4 pixel_of(vec4 texel) {
     point.normal = faceforward(point.normal, point.place - eye.xyz, point.normal);
     bool from_inside = dot(point.normal, normal.xyz) < 0.0;
     if (point.finish == WATER && level && !from_inside) point.normal = rippled(point.place, point.normal);
+    float white_water = 0.0, surf = 1.0;
+#ifdef RIVERS
+    vec4 ripples = river_ripples(noise, point.place.xz, river.xy);
+    float rush = rush_of(river.xy), flowing = min(length(river.xy) / CURRENT_STEP, 1.0);
+    // The steps of a fall are lit as the one slope that they make.
+    vec3 sloping = vec3(0.0, 1.0, 0.0) + vec3(river.x, 0.0, river.y) * 0.2 * rush;
+    point.normal = mix(point.normal, sloping, flowing * float(!from_inside));
+    point.normal = normalize(point.normal + vec3(ripples.b, 0.0, ripples.a) * (0.3 * flowing + rush));
+    white_water = river_foam(ripples, river.xy);
+    surf -= river.z;
+#endif
     Lighting light = light_at(point);
     Medium medium;
     vec4 coat;
     if (point.finish == WATER) {
         float thickness = thickness_behind(point.place);
         medium = water_behind(point, light, from_inside ? 0.0 : level ? thickness : min(thickness, 25.0));
-        coat = vec4(0.95, 0.97, 1.0, level ? shore_foam(point, thickness) : 0.0);
+        coat = vec4(0.95, 0.97, 1.0, max(white_water, level ? surf * shore_foam(point, thickness) : 0.0));
     } else {
         coat = mix(texel, vec4(point.color, 0.92), texel_place.w);
         medium = Medium(mix(vec3(1.0), coat.rgb * coat.rgb, coat.a), vec3(0.0), vec2(0.0));

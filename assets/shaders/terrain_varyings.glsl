@@ -35,6 +35,9 @@ VARYING vec4 place;        // w: its cell's width
 VARYING vec4 normal;       // w: 1 for foliage
 VARYING vec3 lamp_tint;    // what the light of lamps is multiplied by
 #endif
+#if defined(RIVERS) && !defined(FAR)
+VARYING vec4 river;        // xy: its current; zw: its place. In the linear pipeline z is 0 for the sea, or 1
+#endif
 #ifdef HIGHLIGHTED
 VARYING vec3 in_highlight;
 #endif

@@ -4,6 +4,11 @@
 #include "lamps.glsl"
 #endif
 
+#if defined(RIVERS) && !defined(FAR)
+#include "ripples.glsl"
+uniform sampler2D noise;
+#endif
+
 out vec4 p3d_FragData[1];
 
 // Light adds up in the squares of colors.
@@ -24,6 +29,11 @@ vec4 pixel_of(vec4 texel) {
 #ifdef FAR
     vec4 color = vec4(with_lamps(far_color.rgb), far_color.a);
 #else
+#ifdef RIVERS
+    vec4 ripples = river_ripples(noise, river.zw, river.xy);
+    texel.rgb *= 1.0 + 0.9 * ripples.b * min(length(river.xy) / CURRENT_STEP, 1.0);
+    texel = mix(texel, vec4(0.95, 0.98, 1.0, 0.95), river_foam(ripples, river.xy));
+#endif
     vec4 color = shaded(texel, texel_place.w, Shade(with_lamps(tint), added.rgb, added.a));
 #endif
 #ifndef TRANSLUCENT

@@ -18,7 +18,12 @@ float occlusion() { return float(corner.w >> 3u & 3u) / 3.0; }
 uint depth_class() { return corner.w >> 5u & 3u; }
 bool is_skirt() { return corner.w >= 128u; }
 bool is_custom_color() { return surface.y >= 160u; }
-bool has_smooth_normal() { return face() < SLOPE && surface.z != 0u; }
+#ifdef RIVERS  // see engine/meshing/currents.py
+bool has_current() { return surface.y >> 3u == WATER && surface.z != 0u; }
+#else
+bool has_current() { return false; }
+#endif
+bool has_smooth_normal() { return face() < SLOPE && surface.z != 0u && !has_current(); }
 bool is_shifted() { return has_smooth_normal() && surface.y >= SHIFTED; }
 vec3 cell_position() { return vec3(corner.xyz & 127u) + (is_shifted() ? shift.xyz / SHIFT_STEPS : vec3(0.0)); }
 
@@ -29,7 +34,14 @@ uint finish() {
 
 // How far the top of a water voxel is below its cell's. It never quite reaches the floor.
 float water_shortfall() {
-    return finish() == WATER && face() < SLOPE && surface.z == 0u ? min(float(surface.w) / 256.0, 0.9) : 0.0;
+    if (has_current() && (surface.y & 1u) != 0u) return 8.0 - float(surface.w) / 16.0;
+    return finish() == WATER && face() < SLOPE && !has_smooth_normal() ? min(float(surface.w) / 256.0, 0.9) : 0.0;
+}
+
+// In metres a second, along x and z.
+vec2 current() {
+    float heading = float(surface.z & 31u) * 6.2831853 / 32.0;
+    return vec2(sin(heading), cos(heading)) * (float(surface.z >> 5u) - 1.0) * CURRENT_STEP * float(has_current());
 }
 
 vec3 axis_of(uint side) { return vec3(equal(uvec3(side >> 1u), uvec3(0u, 1u, 2u))); }

@@ -4,6 +4,7 @@
 #include "finishes.glsl"
 #include "terrain_varyings.glsl"
 #include "water_varyings.glsl"
+#include "ripples.glsl"
 #ifdef VERTEX_LIT
 uniform sampler2D noise;
 #else
@@ -15,19 +16,8 @@ uniform vec4 water_color;
 
 out vec4 color;
 
-const float DRIFT_S = 0.7;
-
-// Noise that is carried along by the flow. It would stretch without end, so two copies take
-// turns: each starts afresh while it is faded out.
-vec4 drifting_noise() {
-    float phase = fract(eye.w / DRIFT_S), other = fract(phase + 0.5), blend = abs(2.0 * phase - 1.0);
-    vec4 one = texture(noise, pattern.xy - pattern.zw * DRIFT_S * (phase - 0.5));
-    vec4 two = texture(noise, pattern.xy - pattern.zw * DRIFT_S * (other - 0.5) + 0.5);
-    return (mix(one, two, blend) - 0.5) * inversesqrt(1.0 - 2.0 * blend * (1.0 - blend));
-}
-
 void main() {
-    vec4 ripples = drifting_noise();
+    vec4 ripples = drifting_noise(noise, pattern.xy, pattern.zw);
     float crest = ripples.b * 0.8 + ripples.r * 0.7;
     float foam = smoothstep(0.42, 0.72, crest + 0.68 * churn.x) * 0.85;
     vec4 texel = vec4(water_color.rgb + (0.2 + 1.3 * crest) * churn.x * vec3(0.9, 1.0, 1.05), water_color.a + 0.15 * churn.x);

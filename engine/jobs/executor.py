@@ -182,7 +182,8 @@ class JobExecutor:
                 if looks.any():
                     relief = self._generator.relief(level, x, z)
                     faces = face_looks(looks, *laid) if laid and level else None
-                    yield ChunkCells(key, looks, relief, laid[0] if laid else None, faces)
+                    water = self._generator.water(level, x, z)
+                    yield ChunkCells(key, looks, relief, laid[0] if laid else None, faces, water)
 
     def _has_no_faces(self, key: Key, edits: SavedChunks) -> bool:
         if (word := edits.one_voxel_around(key)) is None:

@@ -1,6 +1,7 @@
 """What every mesher offers. A new one subclasses `Mesher` and is listed in registry.py."""
 
 import itertools
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from typing import ClassVar, NamedTuple
@@ -22,6 +23,7 @@ from engine.core.coords import (
 from engine.core.faces import FaceLooks
 from engine.core.marks import CHANGED
 from engine.core.voxel import Array
+from engine.meshing.currents import mark_currents, part_currents
 from engine.meshing.layouts import VertexLayout
 from engine.meshing.mesh import Mesh
 
@@ -34,6 +36,7 @@ class ChunkCells(NamedTuple):
     relief: Array  # float64 [3, P, P]: see Generator.relief
     marks: Array | None = None  # uint8 [P, P, P]: see engine.core.marks. None if nothing is edited
     faces: FaceLooks | None = None  # None if every face has the look of its cell
+    water: Array | None = None  # float64 [3, P, P]: see Generator.water
 
 
 class Mesher(ABC):
@@ -42,6 +45,7 @@ class Mesher(ABC):
     name: ClassVar[str]  # in settings.toml
     padding: ClassVar[int]  # how many cells beyond each face of a chunk it reads
     layout: ClassVar[VertexLayout]
+    sloping_water_from: ClassVar[float] = math.inf  # the first level whose rivers have no steps
 
     def __init__(self, table: BlockTable) -> None:
         self.table = table
@@ -66,8 +70,18 @@ class Mesher(ABC):
         for chunk in chunks:
             if chunk.looks.shape != (self._width,) * 3:
                 raise ValueError(f"the {self.name} mesher needs chunks padded by {self.padding}")
-            parts.append(self.mesh_chunk(chunk, terrain, counts[octant_of(chunk.key)]))
+            mesh_chunk = self.mesh_chunk if chunk.water is None else self._mesh_with_currents
+            parts.append(mesh_chunk(chunk, terrain, counts[octant_of(chunk.key)]))
         return Mesh.of(b"".join(parts), counts, self.layout)
+
+    def _mesh_with_currents(self, chunk: ChunkCells, terrain: bool, counts: Array) -> bytes:
+        first_cell, looks = chunk_origin(chunk.key), chunk.looks.copy()
+        sloping = chunk.key[0] >= self.sloping_water_from
+        part_currents(chunk.water, first_cell[1], self.table.water, sloping, looks)
+        made = self.mesh_chunk(chunk._replace(looks=looks), terrain, counts)
+        vertices = np.frombuffer(made, np.uint8).reshape(-1, self.layout.vertex_bytes).copy()
+        mark_currents(chunk.water, first_cell, sloping, vertices)
+        return vertices.tobytes()
 
     def mesh_alone(self, padded: Array) -> Mesh:
         """The mesh of uint16 looks that are not terrain: up to a tile of them, and the padding."""

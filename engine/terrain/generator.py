@@ -43,6 +43,7 @@ class Generator(ABC):
     name: ClassVar[str]
     version: ClassVar[int]
     has_sea: ClassVar[bool] = False
+    has_rivers: ClassVar[bool] = False
     ground_materials: ClassVar[tuple[int, ...]] = ()  # all solid
     strata: ClassVar[Strata | None] = None  # for the renderer to paint on far rock
 
@@ -73,7 +74,7 @@ class Generator(ABC):
         """[3, x, z] over a padded column, or None if any water there is a calm sea.
 
         The planes are the water's height in cells, which is −inf on land, and its current along x
-        and z, in metres a second.
+        and z, in metres a second. A marsh pool has a tiny current, which spares it the surf.
         """
         return None
 

@@ -76,6 +76,7 @@ class Scene:
         self.lights: Lights | None = None  # the caller gives them, and keeps them current
         self._lamps = Lamps(self.root, self.blended, palette)
         self._sky = Sky(self.root, self.blended, generator.has_sea)
+        self._has_rivers = generator.has_rivers
         self._lens = Lens(app, self.root)
         self._exposure, self._now = Exposure(), -math.inf
         self._app, self._palette, self._colors_sent = app, palette, -1
@@ -125,7 +126,7 @@ class Scene:
 
     def set_view(self, view: str) -> None:
         self.view = view
-        style = Style(self.quality.is_low, view, "reflections" in self._effects)
+        style = Style(self.quality.is_low, view, "reflections" in self._effects, self._has_rivers)
         for part in (self.terrain, self.pieces, self.water, self._sky):
             part.set_style(style)
         self.fires.set_quality(style.low_quality)

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from engine.content.atlas import ASSETS
 from engine.lighting import grid, shadows, sky
 from engine.meshing.blocky.vertices import CUTOUT, OPAQUE, TRANSLUCENT
+from engine.meshing.currents import SPEED_STEP
 from engine.streaming.lamp_shadows import ATLAS_HEIGHT, ATLAS_WIDTH, MOVING_LIGHTS
 from engine.streaming.lod_tree import FADE_S
 from game.settings.quality import VIEWS
@@ -34,6 +35,7 @@ _PASS_SWITCHES = {OPAQUE: (), CUTOUT: ("CUTOUT",), TRANSLUCENT: ("TRANSLUCENT",)
 _CONSTANTS = {
     **{view.upper(): number for number, view in enumerate(VIEWS)},
     "FADE_S": FADE_S,
+    "CURRENT_STEP": SPEED_STEP,
     "NEAR": NEAR,
     "FARTHEST": FARTHEST,
     "SHADOW_SIZE": float(SHADOW_SIZE),
@@ -73,6 +75,7 @@ class Style(NamedTuple):
     low_quality: bool = True
     view: str = "normal"
     reflections: bool = False
+    rivers: bool = False
 
 
 class Variant(NamedTuple):
@@ -116,6 +119,7 @@ def terrain_variant(
             lighting = VERTEX_LIT
         lighting += lit_by * (style.view == "normal")
     switches = lighting + ("FADING",) * fading + ("HIGHLIGHTED",) * highlighted
+    switches += ("RIVERS",) * (style.rivers and draw_pass == TRANSLUCENT)
     return Variant("terrain", switches + _PASS_SWITCHES[draw_pass], style.view)
 
 
@@ -144,7 +148,7 @@ def pass_variant(name: str, effects: Collection[str], view: str) -> Variant:
 @cache
 def all_variants() -> frozenset[Variant]:
     either, product = (False, True), itertools.product
-    styles = list(itertools.starmap(Style, product(either, VIEWS, either)))
+    styles = list(itertools.starmap(Style, product(either, VIEWS, either, either)))
     terrain = product(_PASS_SWITCHES, styles, _LIGHTINGS, either, either, LIT_BY)
     passes = (
         pass_variant(name, list(itertools.compress(effects, chosen)), view)

@@ -8,6 +8,7 @@
 | 6, 7 | a smooth normal; for a slope, its normal and texture face; for a sprite, 0 and its height |
 
 At the top of water, bytes 6 and 7 are 0 and the 256ths of a voxel that it is short of full.
+../currents.py changes those of rivers.
 """
 
 from typing import Any
@@ -82,10 +83,12 @@ def depth_class(relief: Array, x: int, y: int, z: int, cell_m: float) -> int:
     """How far under the generated ground a corner is. Its y counts from the world's zero."""
     i, k = at(x + 1), at(z + 1)
     depth = relief[0, i, k] - y
-    tolerance = 1.6 + 1.6 * (abs(relief[1, i, k]) + abs(relief[2, i, k]))
+    steepness = abs(relief[1, i, k]) + abs(relief[2, i, k])
+    tolerance = 1.6 + 1.6 * steepness
     if depth < tolerance:
         return ON_GROUND if depth > -tolerance else ABOVE_GROUND
-    return SHELTERED if (depth - tolerance) * cell_m < 1.5 else BURIED
+    sheltered_m = 8.0 if steepness > 1.3 else 1.5  # a cliff may overhang
+    return SHELTERED if (depth - tolerance) * cell_m < sheltered_m else BURIED
 
 
 @helper

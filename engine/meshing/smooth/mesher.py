@@ -39,6 +39,7 @@ class SmoothMesher(GreedyMesher):
     """Draws natural ground and far leaves smooth, and all else as the greedy mesher does."""
 
     name, layout = "smooth", SMOOTH
+    sloping_water_from = 2
 
     def __init__(self, table: BlockTable) -> None:
         super().__init__(table)

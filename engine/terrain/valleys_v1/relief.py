@@ -179,7 +179,7 @@ def cut_channel(x: float, z: float, cell_m: float, rivers: Array, here: Array) -
         else:
             here[HEIGHT] = mix(here[HEIGHT], water.level, max(1 - shore / BANK_M, 0.0) ** 2)
     if here[HEIGHT] < 0 and here[WATER] < 0:
-        here[WATER], here[FLOW_X], here[FLOW_Z] = 0.0, 0.0, 0.0
+        here[WATER], here[FLOW_X], here[FLOW_Z] = 0.0, 0.01 * (here[MARSH] > 0.3), 0.0
 
 
 @kernel

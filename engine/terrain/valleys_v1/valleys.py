@@ -36,12 +36,12 @@ class Column(NamedTuple):
     surface_chunks: frozenset[int]  # the y of each that may have something to see
     ceiling: int
     ground_ceiling: int  # a cell over the ground, its plants and its water
-    has_water: bool
+    has_rivers: bool  # or lakes, or marsh pools
 
 
 class Valleys(Generator):
     name, version = "valleys", 1
-    has_sea, strata = True, ground.MEAN_STRATA
+    has_sea, has_rivers, strata = True, True, ground.MEAN_STRATA
     ground_materials = (
         *range(m.GRASS, m.MOSS + 1),
         *range(m.MEADOW, m.DRIPSTONE),
@@ -78,7 +78,7 @@ class Valleys(Generator):
 
     def water(self, level: int, x: int, z: int) -> Array | None:
         column = self._column(level, x, z)
-        return column.planes[3:] if column.has_water else None
+        return column.planes[3:] if column.has_rivers else None
 
     def ceiling(self, level: int, x: int, z: int) -> int:
         return self._column(level, x, z).ceiling
@@ -181,7 +181,9 @@ def _column(level: int, planes: Array, layers: Array, features: Array, marked: A
         (highest + margin / 2 + above / cell_m) // CHUNK,
     )
     chunks = set(range(int(first), int(last) + 1))
-    if has_water := tops[ground.WATER_TOP] > ground.NO_WATER:
+    has_rivers = False
+    if tops[ground.WATER_TOP] > ground.NO_WATER:
+        has_rivers = bool(planes[3].max() > 0 or planes[4:].any())
         wet = layers[ground.WATER_TOP][layers[ground.WATER_TOP] > ground.NO_WATER]
         chunks.update(
             range((wet.min().item() - 2) // CHUNK, (tops[ground.WATER_TOP] + 1) // CHUNK + 1)
@@ -194,5 +196,5 @@ def _column(level: int, planes: Array, layers: Array, features: Array, marked: A
     )
     ground_ceiling = max(highest, tops[ground.WATER_TOP])
     return Column(
-        planes, layers, features, frozenset(chunks), max(chunks) + 1, ground_ceiling, has_water
+        planes, layers, features, frozenset(chunks), max(chunks) + 1, ground_ceiling, has_rivers
     )
