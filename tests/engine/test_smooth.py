@@ -215,6 +215,16 @@ def test_far_crowns_are_round_with_few_quads_and_a_lone_leaf_cell_stays():
     assert np.ptp(high[:, 0]) < np.ptp(low[:, 0]) > 0.8
 
 
+def test_the_skirt_of_a_crown_has_no_slits():
+    land = Land(np.full((66, 66), -9.0))
+    land.put(ball((30, 15, 16), 11), LEAVES)
+    skirts = quads_of(land.mesh(3), skirts=True)
+    skirt = skirts[skirts["flags"][:, 0] & 7 == 0]  # of the western half
+    ends = np.array([end[:3] for end in open_edges(skirt)]) / SHIFT_STEPS
+    outline = Counter(map(tuple, ends.tolist()))
+    assert len(skirt) > 8 and set(outline.values()) == {2} and len(outline) <= 2 * len(skirt) + 2
+
+
 def test_far_trunks_reach_into_the_ground_and_cost_it_no_quads():
     land = Land(12.2 + 0.21 * X[:, 0] + 0.05 * Z[:, 0])
     bare = len(quads_of(land.mesh(5)))

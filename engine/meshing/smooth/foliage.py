@@ -62,6 +62,31 @@ def find_samples(masks: Array, cell_m: float, patterns: Array, samples: Array) -
     return found
 
 
+@helper
+def _skirt_edge(
+    patterns: Array, sample: int, aside: int, along: int, column: int
+) -> tuple[int, int]:
+    """The two corners that end the edge between a run of samples and the row beside it.
+
+    It is as long as the runs on both sides together, so that their skirts meet all along it.
+    """
+    start, first, last = sample - column * along, column, column
+    beside = start + 2 * aside
+    while (
+        first
+        and (patterns[at(start + (first - 2) * along)] | patterns[at(beside + (first - 2) * along)])
+        & INSIDE
+    ):
+        first -= 2
+    while (
+        last < CHUNK
+        and (patterns[at(start + (last + 2) * along)] | patterns[at(beside + (last + 2) * along)])
+        & INSIDE
+    ):
+        last += 2
+    return start + aside + max(first - 1, 0) * along, start + aside + min(last + 1, CHUNK) * along
+
+
 @kernel
 def foliage_quads(
     chunk: LoadedChunk, traits: Array, net: Net, patterns: Array, samples: Array, count: int
@@ -79,18 +104,22 @@ def foliage_quads(
             if not on_border and patterns[at(sample + 2 * STEP[face])] & INSIDE:
                 continue
             up, along = STRIDES[face, 1], STRIDES[face, 2]
-            row, column, length = place[AXES[face, 1]], place[AXES[face, 2]], 0
-            if on_border:  # a skirt is hardly seen, so one quad does for a row of samples
-                if column and patterns[at(sample - 2 * along)] & INSIDE:
-                    continue
-                while (
-                    column + length < CHUNK and patterns[at(sample + (length + 2) * along)] & INSIDE
-                ):
-                    length += 2
-            middle = sample + (0 if on_border else STEP[face])
-            low, high = middle - up * (row > 0), middle + up * (row < CHUNK)
-            left, right = along * (column > 0), along * (length + (column + length < CHUNK))
-            quad = (low - left, low + right, high - left, high + right)
+            row, column = place[AXES[face, 1]], place[AXES[face, 2]]
+            down, up = up * (row > 0), up * (row < CHUNK)
+            if not on_border:
+                middle, left, right = (
+                    sample + STEP[face],
+                    along * (column > 0),
+                    along * (column < CHUNK),
+                )
+                low, high = middle - down, middle + up
+                quad = (low - left, low + right, high - left, high + right)
+            elif column and patterns[at(sample - 2 * along)] & INSIDE:
+                continue  # a skirt is hardly seen, so one quad does for a run of samples
+            else:
+                a, b = _skirt_edge(patterns, sample, -down, along, column)
+                c, d = _skirt_edge(patterns, sample, up, along, column)
+                quad = (a, b, c, d)
             for corner in quad:
                 if kinds[at(corner)] != LEAFY:
                     kinds[at(corner)], (x, y, z) = LEAFY, place_of(corner)
