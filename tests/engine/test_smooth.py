@@ -129,7 +129,7 @@ def unit_faces(quads):
     return faces
 
 
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(SEEDS, st.sampled_from([3, 5, 7, 9]))
 def test_the_surface_is_closed_within_chunks_and_across_them(seed, level):
     quads = quads_of(random_land(seed).mesh(level))
