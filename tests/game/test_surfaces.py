@@ -84,6 +84,7 @@ def test_a_heap_loses_its_steps_and_a_build_keeps_them(world, camera_on, quality
 
 
 @LOW_AND_HIGH
+@pytest.mark.slow
 def test_smooth_ground_is_highlighted_and_can_be_left_out(world, camera_on, quality):
     world.fill(Sphere((16, 496, 16), 10), "sand")
     view, gone = (
