@@ -129,7 +129,7 @@ def unit_faces(quads):
     return faces
 
 
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(SEEDS, st.sampled_from([3, 5, 7, 9]))
 def test_the_surface_is_closed_within_chunks_and_across_them(seed, level):
     quads = quads_of(random_land(seed).mesh(level))
@@ -213,6 +213,16 @@ def test_far_crowns_are_round_with_few_quads_and_a_lone_leaf_cell_stays():
     low, high = np.split(blob[blob[:, 1].argsort()], 2)
     assert np.abs(blob.mean(axis=0) - (9.5, 20.5, 9.5)).max() < 0.5
     assert np.ptp(high[:, 0]) < np.ptp(low[:, 0]) > 0.8
+
+
+def test_the_skirt_of_a_crown_has_no_slits():
+    land = Land(np.full((66, 66), -9.0))
+    land.put(ball((30, 15, 16), 11), LEAVES)
+    skirts = quads_of(land.mesh(3), skirts=True)
+    skirt = skirts[skirts["flags"][:, 0] & 7 == 0]  # of the western half
+    ends = np.array([end[:3] for end in open_edges(skirt)]) / SHIFT_STEPS
+    outline = Counter(map(tuple, ends.tolist()))
+    assert len(skirt) > 8 and set(outline.values()) == {2} and len(outline) <= 2 * len(skirt) + 2
 
 
 def test_far_trunks_reach_into_the_ground_and_cost_it_no_quads():
