@@ -44,6 +44,7 @@ from engine.jobs.messages import (
     region_box,
     tile_neighbourhood,
 )
+from engine.jobs.overview_jobs import OverviewJob, OverviewJobs
 from engine.jobs.saved_chunks import SavedChunks
 from engine.lighting import lamps, sky
 from engine.meshing.mesher import ChunkCells
@@ -93,6 +94,9 @@ class JobExecutor:
             config.folder, config.mesh_cache_mb, (config.terrain, config.mesher)
         )
         self._light = LightJobs(self._generator, partial(self._saved, counted=False))
+        self._overview = OverviewJobs(
+            self._generator, self._database, lambda problem: self._problems.append(problem)
+        )
         self._writes_cache = config.writes_cache
         self._counters: Counter[str] = Counter()
         self._problems: list[str] = []
@@ -128,6 +132,8 @@ class JobExecutor:
                 return self._light.lamps(job)
             case ShadowsJob():
                 return self._light.shadows(job)
+            case OverviewJob():
+                return self._overview.run(job)
             case ModelJob():
                 return ModelResult(self._mesher.mesh_model(job.looks))
             case PieceJob():

@@ -22,7 +22,7 @@ from game.bench.checkout import find_checkout
 from game.bench.figures import print_table
 from game.bench.processes import apart
 from game.bench.run import PARTS, USUAL_PARTS, run
-from game.cli import arguments, files
+from game.cli import arguments, files, map_picture
 from game.cli.progress import progress_bar
 from game.errors import GameError
 from game.session.opening import open_world
@@ -236,5 +236,5 @@ def bench(
         print_table(figures)
 
 
-for command in (files.import_, files.export, files.check, files.backup):
+for command in (map_picture.map_, files.import_, files.export, files.check, files.backup):
     smidgen.add_command(command)
