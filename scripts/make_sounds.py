@@ -6,7 +6,9 @@ from pathlib import Path
 import numpy as np
 
 RATE = 22_050
-LOOPS = ("fire", "water")  # the rest fade out
+LOOPS = ("fire", "water", "wind", "stream", "waterfall", "surf", "crickets")  # the rest fade out
+# These have no high notes, and so are saved with only one sample in this many.
+THINNED = {"wind": 4, "waterfall": 2, "surf": 2, "bird_coo": 4, "owl": 4}
 
 
 def hiss(seed: int, seconds: float, low_hz: float, high_hz: float) -> np.ndarray:
@@ -79,6 +81,123 @@ def whoosh(seconds: float) -> np.ndarray:
     return hiss(18, seconds, 90, 700) * swell + 0.8 * burst(19, seconds, 2000, 7000, 0.05)
 
 
+def cycles(seconds: float, count: int, phase: float = 0) -> np.ndarray:
+    """A wave from 0 to 1 and back, a whole number of times."""
+    turns = count * np.arange(int(seconds * RATE)) / int(seconds * RATE) + phase
+    return 0.5 - 0.5 * np.cos(2 * np.pi * turns)
+
+
+def wind(seconds: float) -> np.ndarray:
+    """A low rush, and narrow bands that swell in turn, so that it seems to rise and fall."""
+    sound = 1.2 * hiss(30, seconds, 60, 380)
+    for n, hz in enumerate((330, 480, 700, 1000)):
+        swell = cycles(seconds, 1, -0.09 * n) * (0.5 + 0.5 * cycles(seconds, 3, 0.3 * n))
+        sound += hiss(31 + n, seconds, hz, 1.15 * hz) * swell * 300 / hz
+    return sound
+
+
+def surf(seconds: float) -> np.ndarray:
+    """Two waves of different sizes. Each builds up, breaks, and hisses away."""
+    time = np.arange(int(seconds * RATE)) / RATE
+
+    def swell(delay_s: float, rise_s: float) -> np.ndarray:
+        waves = ((0.0, 1.0), (0.54 * seconds, 0.7))
+        ages = [((time - start - delay_s) % seconds / rise_s, size) for start, size in waves]
+        return np.sum([size * age**3 * np.exp(3 - 3 * age) for age, size in ages], 0)
+
+    roar = hiss(36, seconds, 60, 600) * (0.2 + swell(0, 1.2))
+    return roar + hiss(37, seconds, 700, 3200) * (0.04 + 0.5 * swell(0.5, 1.7))
+
+
+def crickets(seconds: float) -> np.ndarray:
+    """A few, each with a pitch and a pace of its own. A chirp is three or four pulses."""
+    time = np.arange(int(seconds * RATE)) / RATE
+    sound = 0.02 * hiss(38, seconds, 4000, 5200)
+    for n, (hz, chirps, size) in enumerate(((4300, 7, 1), (4750, 9, 0.5), (3950, 5, 0.35))):
+        age = (time + 0.17 * n) % (seconds / chirps)
+        pulses = np.sin(np.pi * age / 0.034) ** 2 * (age < 0.034 * (3 + n % 2))
+        sound += size * pulses * np.sin(2 * np.pi * hz * time)
+    return sound
+
+
+def note(seconds: float, *pitches_hz: float, waver: float = 0) -> np.ndarray:
+    """A whistle that glides through some pitches, and may waver by a share of its pitch."""
+    time = np.arange(int(seconds * RATE)) / RATE
+    hz = np.interp(time, np.linspace(0, seconds, len(pitches_hz)), pitches_hz)
+    phase = 2 * np.pi * np.cumsum(hz * (1 + waver * np.sin(2 * np.pi * 45 * time))) / RATE
+    overtone = 0.08 * np.sin(2 * phase) * (2.2 * max(pitches_hz) < RATE / 2)
+    return (np.sin(phase) + overtone) * np.sin(np.pi * time / seconds) ** 1.5
+
+
+def phrase(*parts: np.ndarray | float) -> np.ndarray:
+    """Notes, and rests in seconds, with the faint echo of the open air."""
+    pieces = [p if isinstance(p, np.ndarray) else np.zeros(int(p * RATE)) for p in parts]
+    return echoing(np.concatenate(pieces), 0.3, 0.2)
+
+
+def echoing(sound: np.ndarray, seconds: float, share: float) -> np.ndarray:
+    tail = burst(39, seconds, 200, 8000, seconds / 5)
+    echo = np.convolve(sound, tail)
+    return np.pad(sound, (0, len(tail) - 1)) + share * echo * abs(sound).max() / abs(echo).max()
+
+
+def warble(count: int) -> np.ndarray:
+    """A lark's quick run of unlike notes."""
+    random, parts = np.random.default_rng(40), list[np.ndarray | float]()
+    for _ in range(count):
+        each = note(random.uniform(0.04, 0.1), *random.uniform(2700, 5200, 3), waver=0.02)
+        parts += [each * random.uniform(0.5, 1), random.uniform(0.01, 0.05)]
+    return phrase(*parts)
+
+
+def nature_sounds() -> dict[str, tuple[float, np.ndarray]]:
+    """Each with its peak."""
+    chirp = note(0.07, 3300, 4900, 3700)
+    trill = [
+        part
+        for n in range(14)
+        for part in (note(0.045, 5400 - 90 * n, 3600 - 60 * n) * min(0.3 + n / 8, 1), 0.028)
+    ]
+    return {
+        "wind": (0.3, wind(9)),
+        "stream": (0.35, 0.2 * hiss(41, 4, 300, 3000) + bubbles(42, 4, 1100, 4)),
+        "waterfall": (0.6, hiss(43, 3, 70, 700) + 0.6 * hiss(44, 3, 600, 3200)),
+        "surf": (0.5, surf(12)),
+        "crickets": (0.06, crickets(3)),
+        "bird_whistle": (
+            0.16,
+            phrase(
+                *(note(0.22, 1900, 2350, 2300), 0.05, note(0.12, 2750, 2500), 0.04),
+                *(
+                    note(0.26, 2050, 1750, 2200, waver=0.02),
+                    0.08,
+                    0.5 * note(0.18, 3400, 4300, waver=0.08),
+                ),
+            ),
+        ),
+        "bird_chirp": (0.12, phrase(chirp, 0.13, 0.8 * chirp, 0.2, note(0.09, 3500, 5100, 3400))),
+        "bird_trill": (0.11, phrase(*trill, note(0.16, 3000, 4600, 2600))),
+        "bird_warble": (0.1, warble(16)),
+        "bird_coo": (
+            0.13,
+            phrase(
+                note(0.22, 480, 540, 510), 0.08, note(0.5, 500, 570, 490), 0.15, note(0.2, 500, 460)
+            ),
+        ),
+        "owl": (
+            0.14,
+            phrase(
+                note(0.5, 400, 450, 390),
+                0.7,
+                note(0.12, 390, 410),
+                0.12,
+                note(0.8, 420, 440, 360, waver=0.01),
+            ),
+        ),
+        "drip": (0.2, echoing(np.pad(note(0.035, 900, 1250, 2100), (0, 200)), 1.0, 0.3)),
+    }
+
+
 def make_sounds(folder: Path) -> None:
     sounds = {
         "dig": (0.30, burst(1, 0.2, 350, 2600, 0.04) + 1.5 * knock(0.2, 95, 0.035)),
@@ -120,11 +239,14 @@ def make_sounds(folder: Path) -> None:
         "fire": (0.7, crackle(7)),
     }
     folder.mkdir(exist_ok=True)
-    for name, (peak, samples) in sounds.items():
+    for name, (peak, samples) in (sounds | nature_sounds()).items():
         if name not in LOOPS:
             samples = samples * np.linspace(1, 0, len(samples)) ** 0.3
+        if (thinning := THINNED.get(name, 1)) > 1:
+            count = len(samples) // thinning
+            samples = np.fft.irfft(np.fft.rfft(samples)[: count // 2 + 1], count)
         with wave.open(str(folder / f"{name}.wav"), "wb") as file:
-            file.setparams((1, 2, RATE, 0, "NONE", ""))
+            file.setparams((1, 2, RATE // thinning, 0, "NONE", ""))
             file.writeframes(
                 (samples / np.abs(samples).max() * peak * 32767).astype("<i2").tobytes()
             )

@@ -16,6 +16,7 @@ uniform vec4 air;         // x: view distance, y: haze per voxel, z: 1 under wat
 uniform vec4 levels;      // the heights in the scene of x: the sea; y: the water that the eye is in or just over
 uniform vec4 eye_light;   // rgb: lamplight that has bounced around the eye's room; w: the root of its sky light
 uniform vec4 effects;     // each 0 or 1. x: wind; y: voxel edges; z: cloud shadows; w: sun shadows
+uniform vec4 backdrop;    // x: how far the land beyond the view distance reaches, or 0; y: how clearly it shows
 
 // OUTDOORS promises an eye under the open sky, in air, and no light but the sky's and the sun's.
 // Software OpenGL runs both sides of every branch, so what cannot happen is better left out.
@@ -68,10 +69,12 @@ vec4 haze_at(vec3 offset) {
         float submerged = offset.y > levels.y - eye.y ? (levels.y - eye.y) / offset.y : 1.0;
         return vec4(murk(), 1.0 - 0.9 * exp2(-range * submerged * VOXEL_M * (0.22 + 0.12 * lens.y)));
     }
-    float edge = smoothstep(0.7, 0.98, length(offset.xz) / air.x);
+    float edge = smoothstep(0.7, 0.98, length(offset.xz) / max(air.x, backdrop.x));
     // Mist lies low, and thins out over some 60 m.
     float mist = sky_light.w * exp2(-max(eye.y + 0.5 * offset.y - levels.x, 0.0) / 3000.0);
-    float haze = 1.0 - exp2(-range * (air.y + mist / 60000.0));
+    // Over the backdrop the air is clearer, or nothing would be left of the mountains.
+    float beyond = backdrop.x > 0.0 ? max(range - 1.5 * air.x, 0.0) : 0.0;
+    float haze = 1.0 - exp2((0.55 * beyond - range) * (air.y + mist / 60000.0));
     haze = max(haze, edge);
     // Near a low sun, land stands dark against the sky that lies behind it.
     haze *= mix(1.0 - 0.4 * glow.w * glow.w, 1.0, edge);

@@ -34,6 +34,7 @@ class Surroundings(NamedTuple):
     fall: float = 0.0
     surf: float = 0.0
     height_m: float = 0.0  # of the eye over the land around it
+    altitude_m: float = 0.0  # of the eye over the sea
     buried_m: float = 0.0  # of the eye under the generated ground
     # float64 [n, 4]: x, y and z in voxels, and a number from 0 to 1 that is each one's own.
     fireflies: Array = np.zeros((0, 4))  # the ground that each hovers over
@@ -77,6 +78,7 @@ def surroundings(view: TopView, eye: Float3, has_sea: bool, flocks: Array) -> Su
         fall=loudness(2.5 * np.minimum(falls_m, 4) * (falls_m > _LEAST_FALL_M)),
         surf=min(loudness(4.0 * shore) + 0.3 * share(sea), 1),
         height_m=(eye[1] - _CELL * float((land * near).sum() / near.sum())) * VOXEL_M,
+        altitude_m=eye[1] * VOXEL_M,
         buried_m=max(float(view.ground[here]) * _CELL - eye[1], 0) * VOXEL_M,
         fireflies=_fireflies(view, x, z, green, across_m),
         flocks=flocks,

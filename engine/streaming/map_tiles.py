@@ -61,7 +61,7 @@ class MapTiles:
 
     def to_draw(self, view: MapView) -> dict[MapKey, Array]:
         """The pixels of tiles, coarsest first. Other levels stand in for what is not painted."""
-        chosen = {}
+        chosen: dict[MapKey, Array] = {}
         for key in view.tiles(view.level):
             level, x, z = key
             if self._pixels(key) is None:

@@ -19,6 +19,7 @@ from game.tools.toolbox import Toolbox, following
 from game.ui.bookmarks import BookmarksScreen
 from game.ui.dialogs import Prompt
 from game.ui.hud import Hud
+from game.ui.map_screen import MapScreen
 from game.ui.palette import PaletteScreen
 from game.ui.screen import Field, Menus
 from game.ui.tools_screen import ToolsScreen
@@ -93,6 +94,9 @@ class Commands:
 
     def open_bookmarks(self) -> None:
         self.menus.open(BookmarksScreen(self.menus, self.session))
+
+    def open_map(self) -> None:
+        self.menus.open(MapScreen(self.menus, self.session, self._keyboard))
 
     def open_tools(self) -> None:
         self.menus.open(ToolsScreen(self.menus, self.toolbox, self._keyboard))

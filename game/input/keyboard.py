@@ -86,7 +86,7 @@ class Keyboard:
         key = _SAME_KEY.get(name, name)
         if key in self.held:
             self.held.remove(key)
-            self._events.append(Event("up", key))
+            self._events.append(self._press_of(key)._replace(kind="up"))
 
     def release_all(self) -> None:
         """Call on losing the focus: the window will get no event when the held keys come up."""

@@ -15,6 +15,7 @@ from engine.core.viewpoint import Viewpoint
 from engine.core.voxel import Array
 from engine.streaming.lamp_shadows import MOVING_LIGHTS, Lights
 from engine.terrain.generator import Generator
+from game.rendering.backdrop import Backdrop
 from game.rendering.capture import capture
 from game.rendering.exposure import Exposure
 from game.rendering.fire_light import FIRE_LIGHTS
@@ -76,6 +77,7 @@ class Scene:
         self.lights: Lights | None = None  # the caller gives them, and keeps them current
         self._lamps = Lamps(self.root, self.blended, palette)
         self._sky = Sky(self.root, self.blended, generator.has_sea)
+        self.backdrop = Backdrop(self.root)
         self._lens = Lens(app, self.root)
         self._exposure, self._now = Exposure(), -math.inf
         self._app, self._palette, self._colors_sent = app, palette, -1
@@ -128,6 +130,7 @@ class Scene:
         style = Style(self.quality.is_low, view, "reflections" in self._effects)
         for part in (self.terrain, self.pieces, self.water, self._sky):
             part.set_style(style)
+        self.backdrop.configure(self.quality, view)
         self.fires.set_quality(style.low_quality)
         self._keep_pipeline()
 
@@ -230,6 +233,8 @@ class Scene:
         self.particles.update(self.origin, now)
         self.fires.update(eye, self.origin, now)
         self._update_light(viewpoint.eye, seconds)
+        at_eye, under_water = self.sky_boxes.at_eye, self._sky.under_water
+        self.backdrop.update(viewpoint.eye, self.origin, at_eye, under_water)
         if self._colors_sent != self._palette.count:
             self._colors_sent = self._palette.count
             fill_texture(self._colors, self._palette.rgb.reshape(256, 256, 3))

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from engine.content.atlas import ASSETS
 from engine.lighting import grid, shadows, sky
 from engine.meshing.blocky.vertices import CUTOUT, OPAQUE, TRANSLUCENT
+from engine.overview import surroundings
 from engine.streaming.lamp_shadows import ATLAS_HEIGHT, ATLAS_WIDTH, MOVING_LIGHTS
 from engine.streaming.lod_tree import FADE_S
 from game.settings.quality import VIEWS
@@ -21,6 +22,7 @@ Switches = tuple[str, ...]  # the names that are #defined
 STAGES = ("vert", "frag")
 NEAR, FARTHEST = 3.0, 1_500_000.0  # the camera's planes, in voxels
 SHADOW_SIZE, CLOUD_PERIOD, LAMP_LIST_WIDTH = 2048, 131_072, 512
+BIRDS_IN_A_FLOCK = 9
 FIRE_PARTICLES = SMOKE, FLAMES, SPARKS = ("SMOKE",), ("FLAMES",), ("SPARKS",)
 # How terrain is lit. `low` quality uses the last three, and all the others the first.
 PIXEL_LIT: Switches = ()
@@ -46,6 +48,11 @@ _CONSTANTS = {
     "LAMP_LIST_WIDTH": LAMP_LIST_WIDTH,
     "LAMP_ATLAS_SIZE": f"vec2({ATLAS_WIDTH}, {ATLAS_HEIGHT})",
     "LAMP_NEAREST": shadows.NEAREST,
+    "BIRDS_IN_A_FLOCK": BIRDS_IN_A_FLOCK,
+    **{name: getattr(surroundings, name) for name in ("MOST_FLOCKS", "MOST_FIREFLIES")},
+    **{
+        n: float(getattr(surroundings, n)) for n in ("FLOCK_RADIUS", "FLOCK_REACH", "FIREFLY_REACH")
+    },
 }
 # The passes over the whole picture, each with the effects that can be compiled into it.
 SCREEN_PASSES = {
@@ -63,6 +70,9 @@ _ONLY_FOR = {
     "pass_antialias": "anti_aliasing",
     "pass_copy": "anti_aliasing",
     "pass_bloom": "bloom",
+    "backdrop": "far_land",
+    "birds": "wildlife",
+    "fireflies": "wildlife",
 }
 _COSTLIEST_FIRST = ("reflections", "light_shafts", "ambient_occlusion", "bloom", "anti_aliasing")
 
@@ -163,7 +173,7 @@ def all_variants() -> frozenset[Variant]:
             *passes,
             *(Variant("pass_bloom", step) for step in BLOOM_STEPS),
             *map(Variant, ("flat", "ghost", "panel", "particles", "shadow")),
-            *map(Variant, ("lamp_points", "waterline")),
+            *map(Variant, ("lamp_points", "waterline", "backdrop", "birds", "fireflies")),
         )
     )
 

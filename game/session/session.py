@@ -14,12 +14,14 @@ from game.rendering.scene import Ambience
 from game.session.aimed_voxels import AimedVoxels
 from game.session.effects import Effects
 from game.session.live_physics import LivePhysics
+from game.session.nature import Nature
 from game.session.opening import OpenWorld
 from game.session.photo import PhotoMode
 from game.session.player import Player, Steering, open_air
 from game.session.previews import Previews
 from game.session.sounds import Sounds
 from game.session.spawner import Spawner
+from game.session.travel import Travel
 from game.session.world_view import WorldView
 from game.settings.home import backup_folder
 from game.settings.player_state import Pose, SavedTools, WorldPreferences, load_bookmarks
@@ -81,6 +83,8 @@ class Session:
                 f"World upgraded. A copy from before is in its “{backup.name}”"
             )
         self.spawner = Spawner(self.world_view, self.editor, self.player, say)
+        self.travel = Travel(self.state, self.player, self.spawner)
+        self.nature = Nature(self.world_view, sounds)
         self.spawner.enter(Pose.load(self.state.meta.get("player")), at)
 
     @property
@@ -145,6 +149,7 @@ class Session:
             self.spawner.wait()
             return
         self.world_view.follow(view)
+        self.nature.update(view.eye)
         self._sounds.loop("fire", self.scene.fires.loudness)
         self.previews.show(self.toolbox, self._aiming)
         self.world_view.water.spout = self.previews.spout
@@ -180,6 +185,7 @@ class Session:
         """Call `save` first."""
         self._sounds.loop("fire", 0)
         self._sounds.loop("water", 0)
+        self.nature.close()
         self.world_view.water.close()
         self.editor.close()
         if self.physics:

@@ -4,7 +4,7 @@ import random
 import time
 from typing import Any
 
-from panda3d.core import Filename
+from panda3d.core import AudioSound, Filename
 
 from engine.content.atlas import ASSETS
 
@@ -33,6 +33,9 @@ class Sounds:
             sound.set_volume(self.volume * loudness)
             sound.set_play_rate(pitch * random.uniform(0.88, 1.12))
             sound.play()
+
+    def is_playing(self, name: str) -> bool:
+        return self._sounds[name].status() == AudioSound.PLAYING
 
     def loop(self, name: str, loudness: float) -> None:
         """Keep a sound going, or with no loudness stop it."""

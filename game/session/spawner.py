@@ -53,6 +53,17 @@ class Spawner:
         self.placed = self.under_way = True
         self._world_view.begin_loading()
 
+    def travel(self, find: Callable[[], Pose], may_hover: bool) -> None:
+        """Teleport to a pose that takes a while to find, and so is found on the editor's thread."""
+
+        def found(pose: Pose) -> None:
+            self._may_hover = may_hover
+            self.teleport(pose)
+
+        self.under_way = True
+        self._world_view.begin_loading()
+        self._editor.run(find, found)
+
     def unstick(self) -> None:
         """Lift the player to the nearest height at which they can stand."""
         (lo, hi), pose = self._player.character.voxels(), self._player.pose
@@ -64,7 +75,7 @@ class Spawner:
             else:
                 self._say("You are not stuck. To leave a pit, fly or dig")
 
-        self._editor.run(lambda: _room_to_stand(self._editor.state.cells, lo, hi), lift)
+        self._editor.run(lambda: room_to_stand(self._editor.state.cells, lo, hi), lift)
 
     def wait(self) -> None:
         """One frame of the loading screen."""
@@ -88,7 +99,7 @@ class Spawner:
         )
 
 
-def _room_to_stand(cells: Cells, lo: Int3, hi: Int3) -> int:
+def room_to_stand(cells: Cells, lo: Int3, hi: Int3) -> int:
     """The lowest height, from a character's own up, at which nothing is in it. This may wait."""
     feet, needed = lo[1], math.ceil(STANDING)
     while feet + needed < WORLD_HI[1]:

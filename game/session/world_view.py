@@ -16,6 +16,7 @@ from engine.physics.water.currents import moving_surface
 from engine.streaming.budgets import Budgets
 from engine.streaming.lamp_shadows import Lights
 from engine.streaming.manager import Streamer
+from engine.streaming.overview import BackdropFollower
 from engine.streaming.presence import Presence
 from engine.streaming.skylight import Skylight
 from engine.streaming.water import MovingWater
@@ -40,6 +41,7 @@ class WorldView:
         self.water = MovingWater(state)
         self._skylight = Skylight(state, self.streamer.queue, self.scene.sky_boxes.show)
         self.scene.lights = self._lights = Lights(state, self.streamer.queue)
+        self._backdrop = BackdropFollower(self.streamer.queue, self.scene.backdrop.show)
         self._refusal: str | None = None
         self.camera = Presence((0, 0, 0), editor=False, core_m=4)
         self.streamer.presences.append(self.camera)
@@ -160,6 +162,8 @@ class WorldView:
         self.scene.terrain.now = self.now
         self.scene.fires.row = self.state.motion.get(FIRE)
         self._skylight.follow(self.camera, self.now, self.streamer.showing_edit)
+        if self.scene.backdrop.wanted:
+            self._backdrop.follow(viewpoint.eye, self.camera.far_m)
         moving = {slot: light[:2] for slot, light in self.scene.moving_lights.items()}
         self._lights.follow(self.camera, self.now, moving)
 

@@ -20,10 +20,12 @@ class Effects(Validated):
     adaptation: bool = checked(True, "The eye gets used to the dark")
     voxel_edges: bool = checked(True, "Edges that catch the light up close")
     wind: bool = checked(True, "Grass and leaves sway")
+    wildlife: bool = checked(True, "Birds by day, and fireflies at night")
+    far_land: bool = checked(True, "At low, the land beyond the view distance as a backdrop")
 
 
 ALL_EFFECTS = frozenset(field.name for field in fields(Effects))
-_LOW = frozenset(("adaptation", "wind"))
+_LOW = frozenset(("adaptation", "wind", "wildlife", "far_land"))
 _MEDIUM = ALL_EFFECTS - {"sharp_lamp_shadows", "light_shafts", "reflections"}
 
 

@@ -46,5 +46,5 @@ class BookmarksScreen(Screen):
             canvas.button(forget, "Forget", partial(self._session.bookmarks.remove, pose))
 
     def _go(self, pose: Pose) -> None:
-        self._session.spawner.teleport(pose)
+        self._session.travel.to_bookmark(pose)
         self.menus.close()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple
 
-from panda3d.core import CardMaker, NodePath, TextNode
+from panda3d.core import CardMaker, NodePath, ScissorAttrib, TextNode
 
 from game.rendering.shaders import load_shader
 from game.ui import theme
@@ -89,6 +89,13 @@ class Canvas:
     def clear(self) -> None:
         self.root.node().remove_all_children()
         self.targets, self.scrolling = [], []
+
+    def clipped(self, rect: Rect) -> Any:
+        """A new node, whose children show only inside a rectangle."""
+        node, (width, height) = self.root.attach_new_node("clipped"), self.surface.size
+        sides = rect.x / width, rect.right / width, 1 - rect.bottom / height, 1 - rect.y / height
+        node.set_attrib(ScissorAttrib.make(*(min(max(side, 0), 1) for side in sides)))
+        return node
 
     def panel(self, rect: Rect, color: Color, radius: float = 6, texture: Any = None) -> Any:
         scale, node = self.surface.scale, _unit_card().copy_to(self.root)

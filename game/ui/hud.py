@@ -11,7 +11,7 @@ from game.input.keyboard import Keyboard
 from game.session.photo import PhotoMode
 from game.session.session import Session
 from game.tools.sizes import describe
-from game.ui import controls_list, theme
+from game.ui import compass, controls_list, theme
 from game.ui.canvas import Canvas, Rect
 from game.ui.icons import material_icon, material_label
 from game.ui.loading import draw_loading
@@ -50,6 +50,7 @@ class Hud:
         self._measurer = ThreadPoolExecutor(1, "statistics")  # listing processes reads many files
         self._resident = self._measurer.submit(int)
         self._crosshair = Part(surface, _draw_crosshair)
+        self.compass = compass.Compass(surface)
         self._hotbar = Part(surface, self._draw_hotbar)
         self._status = Part(surface, _draw_status)
         self._camera = Part(surface, _draw_camera)
@@ -78,6 +79,7 @@ class Hud:
         self._loading.show(loading or (photo and photo.progress))
         framing = photo and not (photo.progress or in_menu)
         self._crosshair.show(framing or (building and not session.player.orbit))
+        self.compass.show(session.player.viewpoint if playing else None, session.bookmarks)
         keys = self._keyboard.bindings, self._keyboard.layout  # what names a key changes with them
         self._hotbar.show(building and (tuple(context.hotbar), context.slot, keys))
         self._status.show(playing and self._status_lines(session))
@@ -94,7 +96,7 @@ class Hud:
         notices = warning, *(words for words, until in self.notices if until > now)
         measuring = self.show_statistics and playing
         corner_width = max(self._help_width * helping, _STATISTICS_WIDTH * measuring)
-        self._notices.show((notices, corner_width))
+        self._notices.show((notices, corner_width, compass.BOTTOM + 2 if playing else 14))
         if not measuring:
             self._statistics.show(None)
         elif now > self._measured_at + _STATISTICS_EVERY_S and self._resident.done():
@@ -214,9 +216,9 @@ def _draw_progress(canvas: Canvas, share: tuple[float]) -> None:
     canvas.bar(Rect(x - 110, y + 74, 220, 7), share[0])
 
 
-def _draw_notices(canvas: Canvas, content: tuple[tuple[str | None, ...], float]) -> None:
+def _draw_notices(canvas: Canvas, content: tuple[tuple[str | None, ...], float, float]) -> None:
     """At the top, between the panels in the corners."""
-    (notices, corner_width), y = content, 14.0
+    notices, corner_width, y = content
     for n, words in enumerate(notices):
         if words:
             ink = theme.INK if n else theme.ALARM

@@ -1,9 +1,12 @@
-"""Pictures of materials, made from the same textures as the world."""
+"""Pictures of materials, made from the same textures as the world, and of the map's symbols."""
 
-from functools import lru_cache
+from collections.abc import Callable
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
+from panda3d.core import SamplerState
+from PIL import Image
 
 from engine.content.palette import COLOR_NAME
 from engine.content.table import block_table
@@ -22,6 +25,14 @@ def _faces(material: str) -> tuple[Array, Array]:
         return plain, plain
     side, _, top = (table.texture_names.index(name) for name in table[material].textures[:3])
     return table.textures[top], table.textures[side]
+
+
+@cache
+def symbol_icon(symbol: Callable[[], Image.Image]) -> Any:
+    """Given a function of map_symbols.py."""
+    texture = fill_texture(new_texture(smooth=True), np.flipud(np.asarray(symbol())))
+    texture.minfilter = SamplerState.FT_linear_mipmap_linear
+    return texture
 
 
 @lru_cache(maxsize=128)

@@ -10,6 +10,7 @@ from game.ui.bookmarks import BookmarksScreen
 from game.ui.canvas import Canvas, Rect
 from game.ui.controls_list import LINE, OVERHANG, Line, control_lines, draw_controls, keys_width
 from game.ui.layout import Row, Scroller, height_of, in_columns
+from game.ui.map_screen import MapScreen
 from game.ui.photo_screen import clock
 from game.ui.screen import Menus, Screen
 
@@ -37,6 +38,7 @@ class PauseScreen(Screen):
             "Resume": menus.close,
             "Settings": lambda: menus.open(settings()),
             "Places": lambda: menus.open(BookmarksScreen(menus, session)),
+            "Map": lambda: menus.open(MapScreen(menus, session, keyboard)),
             "Photo mode": photo,
             "Worlds": lambda: menus.open(worlds()),
             "Back up this world": session.back_up,

@@ -44,6 +44,21 @@ class Screen:
     def draw(self, canvas: Canvas, area: Rect) -> None:
         raise NotImplementedError
 
+    def panel(self, canvas: Canvas) -> Rect:
+        width, least = self.size
+        wanted = self.content_height(canvas, width - 2 * _SIDE) + _TOP + _BOTTOM
+        panel = canvas.centred(width, max(least, min(wanted, canvas.whole.height - 2 * _MARGIN)))
+        return panel._replace(x=canvas.whole.right - width - 12) if self.stands_aside else panel
+
+    def update(self, pointer: tuple[float, float]) -> None:
+        """Called in each frame while it is on top, after any `draw`."""
+
+    def closed(self) -> None:
+        """It has left the stack."""
+
+    def released(self, event: Event) -> None:
+        """A key or a button came up."""
+
     def submit(self) -> None:
         """Enter was pressed."""
 
@@ -107,11 +122,12 @@ class Menus:
         self.redraw()
 
     def back(self) -> None:
-        self.stack.pop()
+        self.stack.pop().closed()
         self.redraw()
 
     def close(self) -> None:
-        self.stack.clear()
+        while self.stack:
+            self.stack.pop().closed()
         self.redraw()
 
     def redraw(self) -> None:
@@ -121,6 +137,7 @@ class Menus:
         screen = self.stack[-1]
         if event.kind == "up":
             self._dragged = None if event.key == "mouse1" else self._dragged
+            self._attempt(lambda: screen.released(event))
         elif event.kind == "text":
             if screen.fields and len((field := screen.fields[screen.focus]).text) < field.longest:
                 field.text += event.key
@@ -134,6 +151,8 @@ class Menus:
         if self._dragged and self.stack and pointer != self._dragged_to:
             self._drag(self._dragged, pointer)
         self._draw_if_changed()
+        if self.stack:
+            self.stack[-1].update(pointer)
         target = self._target_at(pointer)
         if target is not self._hovered:
             if self._hovered:
@@ -203,10 +222,13 @@ class Menus:
         canvas.clear()
         if self.stack:
             screen = self.stack[-1]
-            self.frame = frame = _panel_of(screen, canvas)
-            if not screen.stands_aside:
-                canvas.panel(canvas.whole, theme.VEIL, 0)
-            canvas.panel(frame, theme.PANEL, 12)
+            self.frame = frame = screen.panel(canvas)
+            if frame == canvas.whole:
+                canvas.panel(frame, theme.BACKDROP, 0)
+            else:
+                if not screen.stands_aside:
+                    canvas.panel(canvas.whole, theme.VEIL, 0)
+                canvas.panel(frame, theme.PANEL, 12)
             area = Rect(
                 frame.x + _SIDE,
                 frame.y + _TOP,
@@ -217,12 +239,7 @@ class Menus:
             canvas.button(Rect(frame.right - 72, frame.y + 18, 50, 26), "Esc", self.back)
             screen.draw(canvas, area)
             if screen.message:
-                y = min(frame.bottom + 6, canvas.whole.bottom - 52)
+                y = min(
+                    frame.bottom + 6, canvas.whole.bottom - (96 if frame == canvas.whole else 52)
+                )
                 canvas.pill(frame.middle[0], y, screen.message, color=theme.ALARM)
-
-
-def _panel_of(screen: Screen, canvas: Canvas) -> Rect:
-    width, least = screen.size
-    wanted = screen.content_height(canvas, width - 2 * _SIDE) + _TOP + _BOTTOM
-    panel = canvas.centred(width, max(least, min(wanted, canvas.whole.height - 2 * _MARGIN)))
-    return panel._replace(x=canvas.whole.right - width - 12) if screen.stands_aside else panel

@@ -1,0 +1,35 @@
+// The land beyond the view distance, lit and hazed as the terrain is at `low`.
+#define VERTEX_LIT
+#define FAR
+#define OUTDOORS
+#include "frame.glsl"
+#include "finishes.glsl"
+#include "point.glsl"
+#include "shading.glsl"
+
+uniform mat4 p3d_ModelMatrix, p3d_ViewProjectionMatrix;
+
+in vec4 place;
+in vec4 facing;  // w: the depth of its water, in metres
+in vec4 paint;   // w: 1 for woods
+out vec3 tint;
+
+void main() {
+    vec3 offset = place.xyz + p3d_ModelMatrix[3].xyz - eye.xyz, ray = normalize(offset);
+    // It is drawn farther off than it is, along the same ray, so that all terrain is in front of it.
+    float farther = 1.0 + 2.0 * air.x / max(length(offset.xz), 0.3 * air.x);
+    gl_Position = p3d_ViewProjectionMatrix * vec4(eye.xyz + offset * farther, 1.0);
+    gl_Position.z = min(gl_Position.z, gl_Position.w * 0.999999);
+
+    Point point = point_of(eye.xyz + offset, facing.xyz, paint.rgb, MATTE);
+    vec3 light = ambient_at(point, vec3(1.0, 0.0, 0.0), 0.0) + sun_light.rgb * max(dot(facing.xyz, sun.xyz), 0.0);
+    vec3 color = paint.rgb * toned(light * mix(0.9, 0.62, paint.w) * lens.x);  // trees shade each other
+    if (facing.w > 0.0) {
+        color = mix(as_result(deep_water()), color, exp2(-facing.w * ABSORPTION));
+        float grazing = 1.0 - abs(ray.y);
+        vec3 mirrored = sky_color(vec3(ray.x, abs(ray.y) + 0.12, ray.z)) * 0.92;
+        color = mix(mix(color, as_result(deep_water()), 0.3), as_result(mirrored), 0.1 + 0.72 * pow(grazing, 4.0));
+    }
+    vec4 haze = haze_at(offset);
+    tint = mix(color, as_result(haze.rgb), mix(1.0, haze.a, backdrop.y));
+}
