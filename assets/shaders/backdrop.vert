@@ -11,8 +11,10 @@ uniform mat4 p3d_ModelMatrix, p3d_ViewProjectionMatrix;
 
 in vec4 place;
 in vec4 facing;  // w: the depth of its water, in metres
-in vec4 paint;   // w: 1 for woods
+in vec4 paint;   // w: the share of woods
 out vec3 tint;
+
+const vec3 WATER_COLOR = vec3(0.2, 0.45, 0.58);
 
 void main() {
     vec3 offset = place.xyz + p3d_ModelMatrix[3].xyz - eye.xyz, ray = normalize(offset);
@@ -28,7 +30,7 @@ void main() {
         color = mix(as_result(deep_water()), color, exp2(-facing.w * ABSORPTION));
         float grazing = 1.0 - abs(ray.y);
         vec3 mirrored = sky_color(vec3(ray.x, abs(ray.y) + 0.12, ray.z)) * 0.92;
-        color = mix(mix(color, as_result(deep_water()), 0.3), as_result(mirrored), 0.1 + 0.72 * pow(grazing, 4.0));
+        color = mix(mix(color, WATER_COLOR * toned(light * lens.x), 0.4), as_result(mirrored), 0.1 + 0.72 * pow(grazing, 4.0));
     }
     vec4 haze = haze_at(offset);
     tint = mix(color, as_result(haze.rgb), mix(1.0, haze.a, backdrop.y));

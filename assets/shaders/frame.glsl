@@ -74,7 +74,7 @@ vec4 haze_at(vec3 offset) {
     float mist = sky_light.w * exp2(-max(eye.y + 0.5 * offset.y - levels.x, 0.0) / 3000.0);
     // Over the backdrop the air is clearer, or nothing would be left of the mountains.
     float beyond = backdrop.x > 0.0 ? max(range - 1.5 * air.x, 0.0) : 0.0;
-    float haze = 1.0 - exp2((0.55 * beyond - range) * (air.y + mist / 60000.0));
+    float haze = 1.0 - exp2((0.45 * beyond - range) * (air.y + mist / 60000.0));
     haze = max(haze, edge);
     // Near a low sun, land stands dark against the sky that lies behind it.
     haze *= mix(1.0 - 0.4 * glow.w * glow.w, 1.0, edge);

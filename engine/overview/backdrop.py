@@ -15,13 +15,14 @@ VERTEX = np.dtype(
     [
         ("place", "f4", 4),  # x and z count from the middle; w is 1 if there is land or water
         ("facing", "f4", 4),  # the normal; w is the depth of the water, in metres
-        ("paint", "f4", 4),  # w is 1 for woods
+        ("paint", "f4", 4),  # w is the share of woods
     ]
 )
-_INNERMOST = 0.6  # of the view distance: it starts under the terrain, so that no gap shows
+_INNERMOST = 0.75  # of the view distance: it starts under the terrain, so that no gap shows
 _SKIRT = 0.1  # of the view distance: how far the first ring hangs below the second
 # Each vertex stands on the highest of these places, so that few ridges fall between two rings.
 _TRIES = np.array([-0.33, 0, 0.33])
+_AROUND = np.indices((3, 3)).reshape(2, -1, 1) - 1  # the cells whose colors a vertex mixes
 
 
 def backdrop_vertices(
@@ -47,7 +48,8 @@ def backdrop_vertices(
         normals = np.column_stack([-cells.east_slopes, np.ones(SPOKES), -cells.north_slopes])
         normals /= np.linalg.norm(normals, axis=1, keepdims=True)
         ring["facing"] = np.column_stack([normals, cells.depths * width * VOXEL_M])
-        ring["paint"] = np.column_stack([top_colors(cells.looks), cells.is_wood])
+        around = _sampled(pristine_view, level, x[best] + _AROUND[0], z[best] + _AROUND[1])
+        ring["paint"] = np.dstack([top_colors(around.looks), around.is_wood]).mean(axis=0)
     vertices[0] = vertices[1]
     vertices["place"][0, :, 1] -= _SKIRT * view
     return vertices

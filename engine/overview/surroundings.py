@@ -15,12 +15,12 @@ from engine.overview.top_view import TopView
 LEVEL = 6  # of the cells that are looked at. They are 1.28 m wide
 FLOCK_LEVEL = 8  # a flock circles over one column of this level, which is 164 m wide
 MOST_FIREFLIES, MOST_FLOCKS = 96, 4
-FIREFLY_REACH, FLOCK_REACH = 22 * VOXELS_PER_M, 190 * VOXELS_PER_M
+FIREFLY_REACH, FLOCK_REACH = 16 * VOXELS_PER_M, 190 * VOXELS_PER_M
 FLOCK_RADIUS = 45 * VOXELS_PER_M
 _CELL = 1 << LEVEL
 _CELL_M = _CELL * VOXEL_M
 _EARSHOT_M = 40  # no more than a column, so that three columns each way hold it all
-_FIREFLY_SHARE, _FLOCK_SHARE = 0.09, 0.45  # of the green cells, and of the green columns
+_FIREFLY_SHARE, _FLOCK_SHARE = 0.14, 0.55  # of the green cells, and of the green columns
 _FLOCK_CLEARANCE = 14 * VOXELS_PER_M
 _LEAST_FALL_M = 0.7  # from one cell of water to the next
 
@@ -102,7 +102,7 @@ def flocks_near(pristine_view: Callable[[int, int, int], TopView], eye: Float3) 
 def _fireflies(view: TopView, x: Array, z: Array, green: Array, across_m: Array) -> Array:
     """A cell either has one or has none, so they stay where they are as the player moves."""
     chances = _scatter(x, z) / _FIREFLY_SHARE
-    homes = green & ~view.changed & (chances < 1) & (across_m < FIREFLY_REACH * VOXEL_M + 3)
+    homes = green & ~view.changed & (chances < 1) & (across_m < FIREFLY_REACH * VOXEL_M + 2)
     rows = np.column_stack([x[homes] + 0.5, view.ground[homes], z[homes] + 0.5]) * _CELL
     return np.column_stack([rows, chances[homes]])[across_m[homes].argsort()[:MOST_FIREFLIES]]
 

@@ -239,7 +239,6 @@ class Menus:
             canvas.button(Rect(frame.right - 72, frame.y + 18, 50, 26), "Esc", self.back)
             screen.draw(canvas, area)
             if screen.message:
-                y = min(
-                    frame.bottom + 6, canvas.whole.bottom - (96 if frame == canvas.whole else 52)
-                )
+                y = min(frame.bottom + 6, canvas.whole.bottom - 52)
+                y = 18 if frame == canvas.whole else y  # beside the title
                 canvas.pill(frame.middle[0], y, screen.message, color=theme.ALARM)
