@@ -47,7 +47,8 @@ void main() {
         float moving = min(length((before.xy - spot) / pixel) / 4.0, 1.0);
         vec3 spread = sqrt(max(squares - mean * mean, 0.0)) * mix(1.6, 1.0, moving) + 1e-4;
         vec3 past = clamp(remembered(before.xy), min(mean - spread, now), max(mean + spread, now));
-        now = mix(past, now, mix(0.1, 0.2, moving));
+        bool is_bird = textureLod(source, spot, 0.0).a < 0.1;  // which blending would fade away
+        now = mix(past, now, is_bird ? 0.8 : mix(0.1, 0.2, moving));
     } else if (last_eye.w >= 0.0) {  // with no history, an edge is blurred along its length
         vec2 along = vec2(-slope.y, slope.x) / (max(abs(slope.x), abs(slope.y)) + 1e-4) * pixel;
         vec3 blurred = (fetch(spot + 0.6 * along) + fetch(spot - 0.6 * along) + fetch(spot + 1.5 * along) + fetch(spot - 1.5 * along)) / 4.0;

@@ -3,8 +3,6 @@
 import math
 from dataclasses import dataclass
 
-import numpy as np
-
 from engine.core.coords import TOP_LEVEL
 from engine.core.voxel import Array
 from engine.jobs.lifecycle import Resource, State
@@ -103,9 +101,13 @@ class MapTiles:
             self._queue.withdraw(self._tiles.pop(next(iter(self._tiles))))
 
     def _mark_stale(self, change: Change) -> None:
-        touched = set(self._tiles) if change.everywhere else set()
-        for beside in ((0, -1, -1), (0, -1, 1), (0, 1, -1), (0, 1, 1)):  # as in map_box
-            tiles = (change.keys[:, (0, 1, 3)] + beside) // (1, TILE_COLUMNS, TILE_COLUMNS)
-            touched.update(map(tuple, np.unique(tiles, axis=0).tolist()))
-        for key in touched & self._tiles.keys():
-            self._tiles[key].stale = True
+        """All the tiles that the box round the change reaches, at each level."""
+        reached = {}
+        for level in set(change.keys[:, 0].tolist()):
+            columns = change.keys[change.keys[:, 0] == level][:, (1, 3)]
+            first = (columns.min(axis=0) - 1) // TILE_COLUMNS  # a chunk more, as in map_box
+            last = (columns.max(axis=0) + 1) // TILE_COLUMNS
+            reached[level] = list(map(range, first.tolist(), (last + 1).tolist()))
+        for (level, x, z), tile in self._tiles.items():
+            xs, zs = reached.get(level, ((), ()))
+            tile.stale |= change.everywhere or (x in xs and z in zs)

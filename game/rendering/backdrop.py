@@ -43,7 +43,7 @@ class Backdrop:
 
     def configure(self, quality: Quality, view: str) -> None:
         self._view, able = quality.view_m * VOXELS_PER_M, quality.view_m <= _LONGEST_VIEW_M
-        self.wanted = able and quality.is_low and "far_land" in quality.effects and view == "normal"
+        self.wanted = able and "far_land" in quality.effects and view == "normal"
         if self.wanted:
             self._root.set_shader(load_shader("backdrop"))
 

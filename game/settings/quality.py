@@ -26,7 +26,8 @@ class Effects(Validated):
 
 ALL_EFFECTS = frozenset(field.name for field in fields(Effects))
 _LOW = frozenset(("adaptation", "wind", "wildlife", "far_land"))
-_MEDIUM = ALL_EFFECTS - {"sharp_lamp_shadows", "light_shafts", "reflections"}
+_HIGH = ALL_EFFECTS - {"far_land"}
+_MEDIUM = _HIGH - {"sharp_lamp_shadows", "light_shafts", "reflections"}
 
 
 @dataclass(frozen=True)
@@ -48,8 +49,8 @@ QUALITIES = {
     for quality in (
         Quality("low", 2, 256, _LOW),
         Quality("medium", 3, 1000, _MEDIUM, (12, 50, 200, 1200)),
-        Quality("high", 4, 4000, ALL_EFFECTS, (12, 70, 450, 3500)),
-        Quality("ultra", 6, 8000, ALL_EFFECTS, (14, 90, 700, 5000)),
+        Quality("high", 4, 4000, _HIGH, (12, 70, 450, 3500)),
+        Quality("ultra", 6, 8000, _HIGH, (14, 90, 700, 5000)),
     )
 }
 VIEWS = ("normal", "levels", "holes")

@@ -70,8 +70,9 @@ class MapScreen(Screen):
             layer.root.reparent_to(window)
         self._shown.clear()
         cap = self._keyboard.cap
-        hint = f"Click to travel. Drag or {cap('forward', 'left', 'back', 'right')} pans."
-        hint += f" The wheel or {cap('slower', 'faster')} zooms."
+        pans = f"Drag, or {cap('forward', 'left', 'back', 'right')}, to pan"
+        zooms = f"Wheel, {cap('slower')} or {cap('faster')} to zoom"
+        hint = "   ·   ".join(("Click to travel", pans, zooms))
         hint = "" if self.message else hint  # which takes its place
         canvas.text(area.x + 70, area.y - 30, hint, theme.SMALL, theme.FAINT, fit=area.width - 140)
         self._draw_buttons(canvas, area._replace(y=self._area.bottom + 10, height=theme.ROW))

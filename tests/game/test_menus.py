@@ -254,16 +254,16 @@ def test_one_entry_gives_an_action_a_setting_and_a_key(builder, monkeypatch, tmp
     ran = []
     for action in (
         Action("wave", "f9", "Wave", Topic.GENERAL, lambda _: ran.append("wave"), visitor=True),
-        Action("knock", "y", "Knock", Topic.BUILDING, lambda _: ran.append("knock")),
+        Action("knock", "f8", "Knock", Topic.BUILDING, lambda _: ran.append("knock")),
     ):
         monkeypatch.setitem(ACTIONS, action.id, action)
     save_settings(path := tmp_path / "settings.toml", Settings())
     assert 'wave = "f9" # Wave' in path.read_text()
     builder.settle()
     monkeypatch.setattr(builder.game.keyboard, "bindings", load_settings(path).keys)
-    builder.press("f9", "y")
+    builder.press("f9", "f8")
     monkeypatch.setattr(builder.session, "visitor", True)
-    builder.press("f9", "y")
+    builder.press("f9", "f8")
     assert ran == ["wave", "knock", "wave"]
     lines = control_lines(builder.game.menus.canvas, builder.game.keyboard, visitor=True)
     assert {line.words for line in lines} & {"Wave", "Knock"} == {"Wave"}
