@@ -58,6 +58,7 @@ def test_a_player_pans_zooms_travels_and_goes_back(play, home):
         assert window.ask("player.pose.feet") == pytest.approx([x, 0, z], abs=1)
 
 
+@pytest.mark.slow
 def test_the_open_map_follows_an_edit_and_its_undoing(builder):
     def marks():
         builder.settle()
