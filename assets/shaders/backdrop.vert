@@ -8,13 +8,12 @@
 #include "shading.glsl"
 
 uniform mat4 p3d_ModelMatrix, p3d_ViewProjectionMatrix;
+uniform vec4 backdrop_water;  // the average texel of water
 
 in vec4 place;
 in vec4 facing;  // w: the depth of its water, in metres
 in vec4 paint;   // w: the share of woods
 out vec3 tint;
-
-const vec3 WATER_COLOR = vec3(0.2, 0.45, 0.58);
 
 void main() {
     vec3 offset = place.xyz + p3d_ModelMatrix[3].xyz - eye.xyz, ray = normalize(offset);
@@ -23,14 +22,17 @@ void main() {
     gl_Position = p3d_ViewProjectionMatrix * vec4(eye.xyz + offset * farther, 1.0);
     gl_Position.z = min(gl_Position.z, gl_Position.w * 0.999999);
 
-    Point point = point_of(eye.xyz + offset, facing.xyz, paint.rgb, MATTE);
-    vec3 light = ambient_at(point, vec3(1.0, 0.0, 0.0), 0.0) + sun_light.rgb * max(dot(facing.xyz, sun.xyz), 0.0);
+    vec3 normal = facing.w > 0.0 ? vec3(0.0, 1.0, 0.0) : facing.xyz;
+    Point point = point_of(eye.xyz + offset, normal, paint.rgb, MATTE);
+    vec3 light = ambient_at(point, vec3(1.0, 0.0, 0.0), 0.0) + sun_light.rgb * max(dot(normal, sun.xyz), 0.0);
     vec3 color = paint.rgb * toned(light * mix(0.9, 0.62, paint.w) * lens.x);  // trees shade each other
     if (facing.w > 0.0) {
         color = mix(as_result(deep_water()), color, exp2(-facing.w * ABSORPTION));
-        float grazing = 1.0 - abs(ray.y);
-        vec3 mirrored = sky_color(vec3(ray.x, abs(ray.y) + 0.12, ray.z)) * 0.92;
-        color = mix(mix(color, WATER_COLOR * toned(light * lens.x), 0.4), as_result(mirrored), 0.1 + 0.72 * pow(grazing, 4.0));
+        // The surface is as in shade_with. It comes in only where the terrain's own gives out.
+        float mirror = 0.04 + 0.76 * pow(1.0 - abs(ray.y), 4.0);
+        vec3 sky = sky_color(vec3(ray.x, abs(ray.y) + 0.12, ray.z)) * 0.92;
+        vec3 surface = mix(backdrop_water.rgb * toned(light * lens.x), sky, mirror / mix(0.4, 1.0, mirror));
+        color = mix(color, surface, mix(backdrop_water.a, 1.0, mirror) * smoothstep(0.6, 1.3, length(offset.xz) / air.x));
     }
     vec4 haze = haze_at(offset);
     tint = mix(color, as_result(haze.rgb), mix(1.0, haze.a, backdrop.y));

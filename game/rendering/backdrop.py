@@ -14,6 +14,7 @@ from panda3d.core import (
     GeomVertexFormat,
 )
 
+from engine.content.table import TEXTURE, block_table
 from engine.core.coords import VOXELS_PER_M, Float3, Int3
 from engine.core.voxel import Array
 from engine.jobs.overview_jobs import BackdropResult
@@ -33,6 +34,9 @@ class Backdrop:
         self._root = root.attach_new_node("backdrop")
         self._root.set_bin(SKY_BIN, -1)  # after the terrain, and before the sky that it hides
         self._root.hide()
+        table = block_table()
+        water = table.textures[table.traits[TEXTURE, table.water]].mean(axis=(0, 1)) / 255
+        self._root.set_shader_input("backdrop_water", *water.tolist())
         self._uniforms = Uniforms(root, "backdrop")
         self._middle: tuple[int, int] | None = None
         self._view = 0.0

@@ -96,7 +96,10 @@ class Hud:
         notices = warning, *(words for words, until in self.notices if until > now)
         measuring = self.show_statistics and playing
         corner_width = max(self._help_width * helping, _STATISTICS_WIDTH * measuring)
-        self._notices.show((notices, corner_width, compass.BOTTOM + 2 if playing else 14))
+        top_is_taken = (
+            playing or session.scene.root.is_hidden()
+        )  # by the compass, or the map's title
+        self._notices.show((notices, corner_width, compass.BOTTOM + 4 if top_is_taken else 14))
         if not measuring:
             self._statistics.show(None)
         elif now > self._measured_at + _STATISTICS_EVERY_S and self._resident.done():

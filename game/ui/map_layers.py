@@ -17,7 +17,7 @@ from game.ui.surface import Surface
 
 SYMBOL = 24  # its width
 _WHITE = (1, 1, 1, 1)
-_MOST_NAMES, _LONGEST_NAME, _LONGEST_BAR = 24, 150, 130
+_MOST_NAMES, _LONGEST_NAME, _LONGEST_BAR = 40, 150, 130
 
 
 class LandLayer:
@@ -59,7 +59,7 @@ def draw_symbols(
     bookmarks: Sequence[Pose],
     departure: Pose | None,
 ) -> None:
-    scale, labels, names = canvas.surface.scale, map_symbols.Labels(), 0
+    scale, labels = canvas.surface.scale, map_symbols.Labels()
 
     def place_of(pose: Pose) -> Point:
         across, down = view.pixel_of(pose.feet[0], pose.feet[2])
@@ -67,14 +67,13 @@ def draw_symbols(
 
     if departure and area.holds(*place_of(departure)):
         _put(canvas, map_symbols.departure, place_of(departure))
-    for pose in bookmarks:
-        if area.holds(*(place := place_of(pose))):
-            _put(canvas, map_symbols.bookmark, place)
-            if pose.name and names < _MOST_NAMES:
-                name = canvas.shortened(pose.name, _LONGEST_NAME, theme.SMALL)
-                if labels.claim(place, canvas.width_of(name, theme.SMALL) + 20, 25):
-                    canvas.pill(place[0], place[1] + 10, name, theme.SMALL)
-                    names += 1
+    shown = [(place, pose.name) for pose in bookmarks if area.holds(*(place := place_of(pose)))]
+    for place, _ in shown:
+        _put(canvas, map_symbols.bookmark, place)
+    for place, name in shown[:_MOST_NAMES]:
+        name = canvas.shortened(name, _LONGEST_NAME, theme.SMALL)
+        if name and labels.claim(place, canvas.width_of(name, theme.SMALL) + 20, 25):
+            canvas.pill(place[0], place[1] + 10, name, theme.SMALL)
     if area.holds(*place_of(player)):
         _put(canvas, map_symbols.player, place_of(player), player.yaw)
     _draw_north_and_scale(canvas, view, area)
