@@ -7,6 +7,7 @@ from engine import Box, World
 from engine.core.viewpoint import Viewpoint
 
 
+@pytest.mark.slow
 def test_far_land_stands_on_the_horizon_at_low_but_not_in_the_holes_view(camera_on, tmp_path):
     def far_land(viewpoint, **style):
         pictures = []
