@@ -20,11 +20,14 @@ class Effects(Validated):
     adaptation: bool = checked(True, "The eye gets used to the dark")
     voxel_edges: bool = checked(True, "Edges that catch the light up close")
     wind: bool = checked(True, "Grass and leaves sway")
+    wildlife: bool = checked(True, "Birds by day, and fireflies at night")
+    far_land: bool = checked(True, "At low, the land beyond the view distance as a backdrop")
 
 
 ALL_EFFECTS = frozenset(field.name for field in fields(Effects))
-_LOW = frozenset(("adaptation", "wind"))
-_MEDIUM = ALL_EFFECTS - {"sharp_lamp_shadows", "light_shafts", "reflections"}
+_LOW = frozenset(("adaptation", "wind", "wildlife", "far_land"))
+_HIGH = ALL_EFFECTS - {"far_land"}
+_MEDIUM = _HIGH - {"sharp_lamp_shadows", "light_shafts", "reflections"}
 
 
 @dataclass(frozen=True)
@@ -47,8 +50,8 @@ QUALITIES = {
     for quality in (
         Quality("low", 2, 256, _LOW),
         Quality("medium", 3, 1000, _MEDIUM, (12, 50, 200, 1200)),
-        Quality("high", 4, 4000, ALL_EFFECTS, (12, 70, 450, 3500)),
-        Quality("ultra", 6, 8000, ALL_EFFECTS, (14, 90, 700, 5000)),
+        Quality("high", 4, 4000, _HIGH, (12, 70, 450, 3500)),
+        Quality("ultra", 6, 8000, _HIGH, (14, 90, 700, 5000)),
     )
 }
 VIEWS = ("normal", "levels", "holes")
