@@ -9,7 +9,7 @@ vec4 drifting_noise(sampler2D noise, vec2 place, vec2 velocity) {
 }
 
 // From 0 in calm water to 1 in a fall, by the speed in metres a second.
-float rush_of(vec2 current) { return smoothstep(0.7, 3.0, length(current)); }
+float rush_of(vec2 current) { return smoothstep(0.6, 2.6, length(current)); }
 
 vec4 river_ripples(sampler2D noise, vec2 place, vec2 current) {
     return drifting_noise(noise, place / 256.0, current * (0.6 / VOXEL_M / 256.0));
@@ -18,5 +18,6 @@ vec4 river_ripples(sampler2D noise, vec2 place, vec2 current) {
 // Flecks ride on a calm river, and gather into white water.
 float river_foam(vec4 ripples, vec2 current) {
     float crest = 0.7 * ripples.r + 0.6 * ripples.b + 0.13 * min(length(current) / CURRENT_STEP, 1.0);
-    return smoothstep(0.38, 0.7, crest + 0.56 * rush_of(current)) * 0.92;
+    float rush = rush_of(current);
+    return smoothstep(0.38, 0.68 + 0.3 * rush, crest * (1.0 + 0.5 * rush) + 0.62 * rush) * 0.92;
 }

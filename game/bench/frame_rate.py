@@ -10,7 +10,7 @@ from dataclasses import replace
 from engine import World
 from engine.core.coords import int3
 from engine.state.world_state import WorldState
-from engine.terrain.registry import GENERATORS, make_generator, new_terrain
+from engine.terrain.registry import make_generator, new_terrain
 from game.bench import route
 from game.bench.checkout import Checkout
 from game.bench.figures import Figure, compared, ratio
@@ -20,7 +20,7 @@ from game.bench.overlay import Runner, counting, race, suspended, write_settings
 from game.bench.processes import playing, running
 from game.settings.player_state import Pose
 
-_OUR_FILLING_S, _LUANTIS_FILLING_S = 4, 16  # until the view is all there
+_LUANTIS_FILLING_S = 16  # until the view is all there
 _LUANTI_SETTINGS = """
 screen_w = 1280
 screen_h = 720
@@ -60,8 +60,10 @@ def _ours(name: str, terrain: str, pose: Pose, options: Options) -> Iterator[Run
                 pid,
                 _,
             ),
-            suspended(pid, folder, _OUR_FILLING_S * options.scale) as runner,
+            suspended(pid, folder, 0) as runner,
         ):
+            if options.scale >= 1:
+                runner.run_until_loaded()
             yield runner
 
 
@@ -73,8 +75,10 @@ def _theirs(checkout: Checkout, options: Options) -> Iterator[Runner]:
         flags = ["--quality", "low"]
         with (
             playing(folder / "world", environment, flags, options.window, checkout) as (pid, _),
-            suspended(pid, folder, _OUR_FILLING_S * options.scale) as runner,
+            suspended(pid, folder, 0) as runner,
         ):
+            if options.scale >= 1:
+                runner.run_until_loaded()
             yield runner
 
 
@@ -108,7 +112,7 @@ def measure(options: Options) -> list[Figure]:
         "spawn": _ours("spawn", "hills", pose, options),
         "woods": _ours("woods", "hills", replace(pose, yaw=route.HEADING), options),
     }
-    if "valleys" in GENERATORS and (in_forest := _in_forest("valleys", options)):
+    if in_forest := _in_forest("valleys", options):
         programs["forest"] = _ours("forest", "valleys", in_forest, options)
     if program := _find_luanti():
         programs["luanti"] = _luanti(program, options)

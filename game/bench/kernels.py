@@ -1,5 +1,6 @@
 """Generation and meshing, over their baselines."""
 
+import itertools
 import json
 import time
 from collections.abc import Callable
@@ -15,8 +16,10 @@ from engine.core.voxel import Array, materials
 from engine.meshing.blocky.meshers import BlockyMesher
 from engine.meshing.mesher import ChunkCells, Mesher
 from engine.meshing.registry import TerrainMeshers, make_mesher
+from engine.terrain.generator import Generator
 from engine.terrain.hills_v1.hills import Hills
 from engine.terrain.noise import permutation, simplex
+from engine.terrain.valleys_v1.valleys import Valleys
 from game.bench.checkout import COMMAND_LINE, THIS_CHECKOUT, Checkout
 from game.bench.figures import Figure, compared
 from game.bench.options import Options
@@ -25,7 +28,9 @@ from game.bench.turns import medians_by_turns
 
 _LEVELS, _COLUMNS, _REPEATS = 11, range(-4, 4), 5
 _MESHING, _MAKING = "Greedy meshing of a chunk", "Generating and meshing a surface chunk"
-_MOST_OVER_OTHER_CHECKOUT = {_MESHING: 0.65, _MAKING: 0.75}
+_MAKING_VALLEYS = "Generating and meshing a surface chunk of valleys"
+# For each figure: the one of the other checkout that it is held against, and the target.
+_AGAINST = {_MESHING: (_MESHING, 0.65), _MAKING: (_MAKING, 0.75), _MAKING_VALLEYS: (_MAKING, 1.5)}
 
 
 @numba.njit
@@ -42,31 +47,33 @@ def _seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - began
 
 
-def _candidates() -> list[Key]:
+def _candidates(kind: type[Generator] = Hills) -> list[Key]:
     """The chunks that the game makes for 8 × 8 columns of each level around the spawn."""
-    hills, keys = Hills(SEED), []
-    (x, _, z), _ = hills.spawn()
-    for level in range(_LEVELS):
-        for i, k in (
-            ((x >> level) // CHUNK + i, (z >> level) // CHUNK + k)
-            for i in _COLUMNS
-            for k in _COLUMNS
-        ):
-            top = hills.ceiling(level, i, k)
-            keys += [
-                key for y in range(top - 80, top) if hills.has_surface(key := (level, i, y, k))
-            ]
+    generator, keys = kind(SEED), []
+    (x, _, z), _ = generator.spawn()
+    for level, east, north in itertools.product(range(_LEVELS), _COLUMNS, _COLUMNS):
+        i, k = (x >> level) // CHUNK + east, (z >> level) // CHUNK + north
+        top = generator.ceiling(level, i, k)
+        keys += filter(generator.has_surface, ((level, i, y, k) for y in range(top - 80, top)))
     return keys
 
 
-def _generate_and_mesh(keys: list[Key]) -> list[Array]:
+def _generate_and_mesh(keys: list[Key], kind: type[Generator] = Hills) -> list[Array]:
     """Returns the cells of the chunks that turned out to have a surface."""
-    hills, mesher, surfaces = Hills(SEED), make_mesher(block_table()), []
+    generator, mesher, surfaces = kind(SEED), make_mesher(block_table()), []
     for key in keys:
-        cells = hills.cells(key)
-        if mesher.mesh([ChunkCells(key, cells, hills.relief(key[0], key[1], key[3]))]).quads:
+        cells, column = generator.cells(key), (key[0], key[1], key[3])
+        chunk = ChunkCells(key, cells, generator.relief(*column), water=generator.water(*column))
+        if mesher.mesh([chunk]).quads:
             surfaces.append(cells)
     return surfaces
+
+
+def _making_s(kind: type[Generator], repeats: int) -> float:
+    """Of one chunk with a surface. Those that turn out empty are paid for by those that do not."""
+    keys = _candidates(kind)
+    count = len(_generate_and_mesh(keys, kind))
+    return min(_seconds(lambda: _generate_and_mesh(keys, kind)) for _ in range(repeats)) / count
 
 
 def dump_chunks(path: Path) -> int:
@@ -112,14 +119,14 @@ def _figures(options: Options) -> list[Figure]:
         min(_meshing_s(method, chunks) for _ in range(repeats)) for method in ("greedy", "culled")
     )
     smooth = _smooth_over_greedy(keys, repeats)
-    # The chunks that turn out empty are paid for by those that do not.
-    making = min(_seconds(lambda: _generate_and_mesh(keys)) for _ in range(repeats)) / len(chunks)
+    making = _making_s(Hills, repeats)
     noise = min(_seconds(lambda: _noise_baseline(perm)) for _ in range(50))
     return [
         Figure(_MESHING, greedy * 1e6, "us"),
         Figure("Greedy meshing over culled", greedy / culled, "x", at_most=0.5),
         Figure("Smooth meshing of a chunk, over greedy", smooth, "x", at_most=4),
         Figure(_MAKING, making * 1e6, "us"),
+        Figure(_MAKING_VALLEYS, _making_s(Valleys, repeats) * 1e6, "us"),
         Figure("Generating and meshing over 15,000 noise samples", making / noise, "x", at_most=2),
     ]
 
@@ -139,6 +146,7 @@ def measure(options: Options) -> list[Figure]:
     figures = []
     for row in alone:
         figures.append(figure := replace(row, value=ours[row.name]))
-        if at_most := _MOST_OVER_OTHER_CHECKOUT.get(row.name):
-            figures += compared(figure, theirs.get(row.name), at_most=at_most)
+        if row.name in _AGAINST:
+            their_name, at_most = _AGAINST[row.name]
+            figures += compared(figure, theirs.get(their_name), at_most=at_most)
     return figures

@@ -17,10 +17,12 @@ import psutil
 
 from game.bench.options import Options
 from game.bench.processes import Environment, virtual_display
+from game.errors import GameError
 
 _TURN_S = 1.5
 _LEAST_LINES = 5  # of the log in a turn, three of which are thrown away
 _LONGEST_TURN_S = 20
+_IDLE_CPU_S, _PATIENCE_S = 0.025, 180
 
 
 @dataclass
@@ -40,6 +42,16 @@ class Runner:
             self.process.suspend()
         return self._lines()[before:]
 
+    def run_until_loaded(self) -> None:
+        """Until the game's workers have been idle for several frames, and for two seconds."""
+        give_up = time.perf_counter() + _PATIENCE_S
+        while time.perf_counter() < give_up:
+            before = self._workers_cpu_s()
+            self.run(2)
+            if self._workers_cpu_s() - before < _IDLE_CPU_S:
+                return
+        raise GameError("the view did not finish loading")
+
     def take_turn(self, seconds: float) -> None:
         self.rates += map(float, self.run(seconds)[2:-1])  # whole frames only
 
@@ -47,6 +59,13 @@ class Runner:
     def fps(self) -> float | None:
         """None if it never drew."""
         return statistics.harmonic_mean(self.rates) if self.rates else None
+
+    def _workers_cpu_s(self) -> float:
+        total = 0.0
+        for worker in self.process.children(recursive=True):
+            with suppress(psutil.NoSuchProcess):
+                total += sum(worker.cpu_times()[:2])
+        return total
 
     def _lines(self) -> list[str]:
         return self.log.read_text().split() if self.log.exists() else []

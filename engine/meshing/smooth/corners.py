@@ -99,7 +99,7 @@ def _onto_heights(
         kind = STEEP if max(abs(dx), abs(dz)) < SHIFT_STEPS else FREE
         return kind, dx * _is_inner(x), 0, dz * _is_inner(z)
     dy = height - y * SHIFT_STEPS
-    # Water is drawn one cell into its bank. A bank that is still lower there would not hold it.
+    # Placed water is drawn one cell into its bank. A bank that is lower there would not hold it.
     leaks = by_water and max(y - mean, -dy / SHIFT_STEPS - 0.125) > 0.8 * steepness
     return STILL if leaks else FREE if abs(dy) > _FARTHEST else SNAPPED, 0, dy, 0
 
@@ -167,7 +167,7 @@ def place_corners(chunk: LoadedChunk, net: Net, field: Field, free: Array) -> bo
                 bits ^= bit
                 corner, pattern = row * PADDED + z, pattern_at(masks, GROUND, row, z)
                 height, kind, dx, dy, dz = heights[at(x), at(z)], FREE, 0, 0, 0
-                water = pattern_at(masks, LIQUID, row, z) if wet & bit else 0
+                water = pattern_at(masks, LIQUID, row, z) if wet & edited & bit else 0
                 by_water = (water & ~(water >> 2) & _LOWER_CELLS) != 0
                 if odd & bit:
                     depth = depth_class(relief, x, y0 + y, z, chunk.cell_m)

@@ -171,9 +171,7 @@ def cut_channel(x: float, z: float, cell_m: float, rivers: Array, here: Array) -
         water = water_at(x + here[BEND_X], z + here[BEND_Z], cell_m, rivers)
         here[SHORE] = shore = water.shore
         if shore < 0:
-            bed = water.level + water.depth * shore / (
-                1.1 * water.depth * (1 + water.depth) - shore
-            )
+            bed = water.level + water.depth * shore / (0.5 + water.depth - shore)
             here[HEIGHT], here[WATER] = bed, water.level
             here[FLOW_X], here[FLOW_Z] = water.east, water.north
         else:

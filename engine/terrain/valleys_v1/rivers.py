@@ -24,6 +24,7 @@ _NEIGHBOURS = np.array([(1, 0), (0, 1), (-1, 1), (-1, 0), (0, -1), (1, -1)])
 _UPSTREAM = 6  # how many reaches back a river's tributaries count towards its width
 _BLOCK = 16  # nodes. A network is 3 × 3 blocks, and serves the columns in the middle one.
 MOST_SWELL_M = 1.4  # how far a bank wanders from where `valley_at` has it
+_CALM = 0.55  # the current in a pool, in metres a second
 _GORGE_M = 15.0
 _LEVEL_END_M = 36.0  # beyond any lake
 
@@ -150,9 +151,9 @@ def _surface(along_m: float, reach: Array) -> tuple[float, float]:
     below = mix(reach[A_LEVEL], reach[B_LEVEL], _dropped_by(pool + 1, reach))
     fall_m = min(max(5.0 - 2 * (above - below), 0.8 + 0.25 * (above - below)), 0.9 * pool_m)
     past = along_m - start - pool * pool_m
-    rush = min(1.0 + 1.2 * (above - below), 3.4) * ramp(past, -0.3, 0.3 * fall_m)
-    rush *= ramp(past, min(1.4 * fall_m + 3.5, pool_m), 0.75 * fall_m)
-    return mix(above, below, ramp(past, 0.0, fall_m)), 0.55 + rush
+    rush = min(1.0 + 1.2 * (above - below), 3.4) * ramp(past, -0.3, 0.55 * fall_m)
+    rush *= ramp(past, min(1.4 * fall_m + 6.0, pool_m), 0.75 * fall_m)
+    return mix(above, below, ramp(past, 0.0, fall_m)), _CALM + rush
 
 
 @helper
@@ -199,9 +200,11 @@ def water_at(x: float, z: float, cell_m: float, rivers: Array) -> Water:
     reach = rivers[i0 + (nearest >> 2), k0 + (nearest & 3)]
     (share, away_x, away_z, _), length = _beside(x, z, reach), _length(reach)
     east, north = (reach[BX] - reach[AX]) / length, (reach[BZ] - reach[AZ]) / length
-    ragged = 0.45 * lumps(0.8 * (away_x * north - away_z * east), reach[I], reach[K])
+    ragged = 0.9 * lumps(0.55 * (away_x * north - away_z * east), reach[I], reach[K])
     level, speed = _surface(share * length + ragged, reach)
     lake = max(reach[A_LAKE] - share * length, reach[B_LAKE] - (1 - share) * length)
     still = ramp(lake, -3.0, 9.0) if reach[A_LAKE if share < 0.5 else B_LAKE] else 0.0
     depth = mix(0.2 + 0.2 * mix(reach[A_WIDTH], reach[B_WIDTH], share), 4.5, still)
+    depth = min(depth, max(level, 0.6)) if level > 0 else depth  # a bed under 0 is lit as the sea's
+    depth += (speed - _CALM) * (0.12 + 0.6 * cell_m)  # or rock would show through a fall
     return Water(shore, level, depth, east * speed * (1 - still), north * speed * (1 - still))
