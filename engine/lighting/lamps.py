@@ -2,21 +2,25 @@
 
 A coarse cell says whether anything in it glows, so a search need not visit the rest. It goes from
 chunks of level 12 to those of level 7, and from there to *sectors*, the chunks of level 2.
+Generated lamps are in no coarse cell, so the generator is asked where they are.
 """
 
+import itertools
 from collections.abc import Callable, Mapping
 
 import numpy as np
 
 from engine.content.table import LIGHT, block_table
-from engine.core.coords import CHUNK, Int3, Key, chunk_origin, int3, split_box
+from engine.core.boxes import overlap, union
+from engine.core.coords import CHUNK, Int3, Key, chunk_origin, int3, shifted, split_box
 from engine.core.jit import kernel
 from engine.core.voxel import Array, dense, materials
 from engine.lighting.blockers import LAMP, light_roles
 from engine.state.pyramid import COVER, GLOW_SHIFT
 from engine.storage.chunk import Chunk
+from engine.terrain.generator import Generator
 
-TOP_SEARCH_LEVEL, SECTOR_LEVEL = 12, 2
+TOP_SEARCH_LEVEL, MIDDLE_SEARCH_LEVEL, SECTOR_LEVEL = 12, 7, 2
 SECTOR = CHUNK << SECTOR_LEVEL  # voxels
 _CHUNK_LEVELS = 5  # a cell of a level is as large as a chunk this many levels down
 _WIDEST = 32  # voxels that a lamp reaches from its first
@@ -46,6 +50,20 @@ def glowing_box(sector: Key, summary: Array) -> tuple[Int3, Int3] | None:
     if not len(cells := np.argwhere(summary[COVER] >> GLOW_SHIFT) + chunk_origin(sector)):
         return None
     return int3(cells.min(axis=0) << SECTOR_LEVEL), int3((cells.max(axis=0) + 1) << SECTOR_LEVEL)
+
+
+def generated_sectors(generator: Generator, key: Key) -> dict[Key, tuple[Int3, Int3]]:
+    """The sectors of a chunk in which something generated glows, each with a box that holds it."""
+    width, sectors = CHUNK << key[0], dict[Key, tuple[Int3, Int3]]()
+    first = int3(n * width for n in key[1:])
+    chunk = first, shifted(first, (width,) * 3)
+    for lo, hi in filter(None, (overlap(*box, *chunk) for box in generator.glowing_boxes(*chunk))):
+        ranges = (range(a // SECTOR, -(-b // SECTOR)) for a, b in zip(lo, hi, strict=True))
+        for x, y, z in itertools.product(*ranges):
+            sector, corner = (SECTOR_LEVEL, x, y, z), np.multiply((x, y, z), SECTOR)
+            part = int3(np.maximum(lo, corner)), int3(np.minimum(hi, corner + SECTOR))
+            sectors[sector] = union(*part, *sectors.get(sector, part))
+    return sectors
 
 
 def lamps_in(lo: Int3, hi: Int3, voxels_of: Callable[[Key], Array | None]) -> Array:

@@ -14,6 +14,7 @@ from click.core import ParameterSource
 from engine.content.table import block_table
 from engine.core.coords import Float3
 from engine.core.errors import AssetError, Refusal, WorldError, describe_error
+from engine.meshing.registry import SURFACES
 from engine.physics.simulation import SWITCH
 from engine.storage.folder import create_folder, describe, is_world, last_saved
 from engine.terrain.registry import new_terrain
@@ -22,7 +23,7 @@ from game.bench.checkout import find_checkout
 from game.bench.figures import print_table
 from game.bench.processes import apart
 from game.bench.run import PARTS, USUAL_PARTS, run
-from game.cli import arguments, files
+from game.cli import arguments, files, map_picture
 from game.cli.progress import progress_bar
 from game.errors import GameError
 from game.session.opening import open_world
@@ -100,7 +101,8 @@ def play(
         folder = home.worlds()[0]
     else:
         folder = home.unused_name(home.home(), "World")
-    new = None if is_world(folder) else new_terrain(seed, terrain or "hills")
+    usual_terrain = "valleys" if seed is None else "hills"  # a seed has always named a `hills`
+    new = None if is_world(folder) else new_terrain(seed, terrain or usual_terrain)
     if not new and (seed is not None or terrain):
         facts = describe(folder)
         if seed not in (None, facts["seed"]) or terrain not in (None, facts["terrain"]):
@@ -158,6 +160,7 @@ def info(world: str, as_json: bool) -> None:
 @arguments.eye
 @click.option("--look-at", type=arguments.Position(), help="The point to look at, in metres.")
 @arguments.quality
+@click.option("--surface", type=arguments.choice(SURFACES), help="How natural ground is drawn.")
 @arguments.size
 @click.option("--view", type=arguments.choice(VIEWS), default="normal", show_default=True)
 @click.option("--hour", type=click.FloatRange(0, 24), help="The time of day; else the world's.")
@@ -174,11 +177,13 @@ def render(
     at: Float3 | None,
     look_at: Float3 | None,
     quality: str | None,
+    surface: str | None,
     size: tuple[int, int],
     **style: Any,
 ) -> None:
     """Draw the fully loaded view, with no window."""
     folder, settings = home.existing_world(world), _settings(quality)
+    settings = settings.changed("video", surface=surface or settings.video.surface)
     if out.suffix.lower() != ".png":
         raise GameError(f"the picture is a PNG, so its name must end in .png: {out}")
     if not out.parent.is_dir():
@@ -235,5 +240,5 @@ def bench(
         print_table(figures)
 
 
-for command in (files.import_, files.export, files.check, files.backup):
+for command in (map_picture.map_, files.import_, files.export, files.check, files.backup):
     smidgen.add_command(command)

@@ -9,17 +9,20 @@ from typing import Any
 from engine.core.boxes import size_of
 from engine.core.coords import VOXELS_PER_M, Float3
 from engine.editing.shapes import Shape
+from engine.meshing.smooth.warm_up import SmoothCompiler
 from engine.state.editor import Editor
 from game.rendering.scene import Ambience
 from game.session.aimed_voxels import AimedVoxels
 from game.session.effects import Effects
 from game.session.live_physics import LivePhysics
+from game.session.nature import Nature
 from game.session.opening import OpenWorld
 from game.session.photo import PhotoMode
 from game.session.player import Player, Steering, open_air
 from game.session.previews import Previews
 from game.session.sounds import Sounds
 from game.session.spawner import Spawner
+from game.session.travel import Travel
 from game.session.world_view import WorldView
 from game.settings.home import backup_folder
 from game.settings.player_state import Pose, SavedTools, WorldPreferences, load_bookmarks
@@ -54,6 +57,8 @@ class Session:
         self._remembered_at, self._aiming, self._in_menu = 0.0, False, False
 
         self.world_view = WorldView(app, world, settings.streaming)
+        self._smooth_compiler = SmoothCompiler()
+        self.world_view.allow_smooth(self._smooth_compiler.done)
         self.streamer, self.scene = self.world_view.streamer, self.world_view.scene
         self.editor = Editor(self.state, say)
         self.effects = Effects(self.scene.particles, sounds, self.state.palette)
@@ -81,6 +86,8 @@ class Session:
                 f"World upgraded. A copy from before is in its “{backup.name}”"
             )
         self.spawner = Spawner(self.world_view, self.editor, self.player, say)
+        self.travel = Travel(self.state, self.player, self.spawner)
+        self.nature = Nature(self.world_view, sounds)
         self.spawner.enter(Pose.load(self.state.meta.get("player")), at)
 
     @property
@@ -144,7 +151,11 @@ class Session:
         if self.arriving:
             self.spawner.wait()
             return
+        if not self._smooth_compiler.done:
+            self._smooth_compiler.update()
+            self.world_view.allow_smooth(self._smooth_compiler.done)
         self.world_view.follow(view)
+        self.nature.update(view.eye)
         self._sounds.loop("fire", self.scene.fires.loudness)
         self.previews.show(self.toolbox, self._aiming)
         self.world_view.water.spout = self.previews.spout
@@ -180,7 +191,9 @@ class Session:
         """Call `save` first."""
         self._sounds.loop("fire", 0)
         self._sounds.loop("water", 0)
+        self.nature.close()
         self.world_view.water.close()
+        self._smooth_compiler.close()
         self.editor.close()
         if self.physics:
             self.physics.close()

@@ -16,6 +16,7 @@ from engine.physics.water.currents import moving_surface
 from engine.streaming.budgets import Budgets
 from engine.streaming.lamp_shadows import Lights
 from engine.streaming.manager import Streamer
+from engine.streaming.overview import BackdropFollower
 from engine.streaming.presence import Presence, zoomed_in
 from engine.streaming.skylight import Skylight
 from engine.streaming.water import MovingWater
@@ -40,7 +41,9 @@ class WorldView:
         self.water = MovingWater(state)
         self._skylight = Skylight(state, self.streamer.queue, self.scene.sky_boxes.show)
         self.scene.lights = self._lights = Lights(state, self.streamer.queue)
+        self._backdrop = BackdropFollower(self.streamer.queue, self.scene.backdrop.show)
         self._refusal: str | None = None
+        self._surface, self._smooth_allowed = "cubes", True
         self.camera = Presence((0, 0, 0), editor=False, core_m=4)
         self.streamer.presences.append(self.camera)
         self._zoomed: list[Presence] = []
@@ -52,6 +55,8 @@ class WorldView:
     ) -> None:
         self.camera.far_m, self.camera.detail = quality.view_m, quality.detail
         self.zoom_in((0, 0, 1), 1)
+        self._surface = quality.surface
+        self.allow_smooth(self._smooth_allowed)
         self.streamer.pieces.most_chunks = round(_PIECE_CHUNKS * quality.detail**2)
         self._lights.sharp = "sharp_lamp_shadows" in quality.effects
         try:
@@ -67,6 +72,11 @@ class WorldView:
         others = [each for each in self.streamer.presences if each not in self._zoomed]
         self._zoomed = zoomed_in(self.camera, direction, zoom)
         self.streamer.presences[:] = others + self._zoomed
+
+    def allow_smooth(self, allowed: bool) -> None:
+        """While it is not allowed, terrain is drawn as cubes whatever the settings say."""
+        self._smooth_allowed = allowed
+        self.streamer.tiles.set_surface(self._surface if allowed else "cubes")
 
     def avoid_rejected_shaders(self, do_without: Callable[[str | None], None]) -> str | None:
         """Call after drawing. Gives up a view, effect or quality that the graphics driver rejects.
@@ -168,6 +178,8 @@ class WorldView:
         self.scene.terrain.now = self.now
         self.scene.fires.row = self.state.motion.get(FIRE)
         self._skylight.follow(self.camera, self.now, self.streamer.showing_edit)
+        if self.scene.backdrop.wanted:
+            self._backdrop.follow(viewpoint.eye, self.camera.far_m)
         moving = {slot: light[:2] for slot, light in self.scene.moving_lights.items()}
         self._lights.follow(self.camera, self.now, moving)
 
