@@ -49,7 +49,8 @@ def _seconds(work: Callable[[], object]) -> float:
 
 def _candidates(kind: type[Generator] = Hills) -> list[Key]:
     """The chunks that the game makes for 8 × 8 columns of each level around the spawn."""
-    generator, keys = kind(SEED), []
+    generator = kind(SEED)
+    keys: list[Key] = []
     (x, _, z), _ = generator.spawn()
     for level, east, north in itertools.product(range(_LEVELS), _COLUMNS, _COLUMNS):
         i, k = (x >> level) // CHUNK + east, (z >> level) // CHUNK + north
