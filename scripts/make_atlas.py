@@ -251,7 +251,7 @@ TEXTURES: dict[str, Callable[[Random], Array]] = {
     "stone": mottled("73716f", "989590", 0.04),
     "sand": mottled("d0bb8a", "e4d3a6", 0.03),
     "gravel": gravel,
-    "snow": mottled("e4ebf4", "fafcff", 0.01),
+    "snow": mottled("c6d0df", "dfe5ee", 0.015),
     "limestone": layered("8f8778", "b1a894"),
     "slate": layered("5c5d62", "7d7d80"),
     "moss": mottled("41622a", "66803a", 0.07, 5),

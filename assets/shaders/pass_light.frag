@@ -78,7 +78,7 @@ vec3 lit_surface(vec4 own, vec3 normal, float depth, float open) {
     Traits traits = unpacked_traits(texelFetch(scene_traits, ivec2(gl_FragCoord.xy), 0));
     Point point = Point(
         eye.xyz + ray_through(spot) * depth, normal, own.rgb, traits.open, own.a, traits.guessed_sky,
-        float(1u << traits.level), 1.0, traits.finish, traits.natural);
+        float(1u << traits.level), 1.0, traits.finish, traits.natural, traits.axis != NO_AXIS);
     point.sunlit = contact_shadow(point, depth);
     roughen(point, traits.axis);
     // The shore is wet, and darker, to a little above the sea.

@@ -9,11 +9,12 @@ struct Point {
     float sunlit;       // 0 if something too small for the shadow maps hides the sun
     uint finish;
     bool natural;
+    bool stepped;       // made of cubes, however it is lit
 };
 
 // For what is not terrain.
 Point point_of(vec3 place, vec3 normal, vec3 color, uint finish) {
-    return Point(place, normal, color, 1.0, 0.0, 1.0, 1.0, 1.0, finish, false);
+    return Point(place, normal, color, 1.0, 0.0, 1.0, 1.0, 1.0, finish, false, true);
 }
 
 // A pixel is its texel * tint + added. What is translucent gains this much opacity.

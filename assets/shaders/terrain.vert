@@ -41,6 +41,7 @@ Point point_at(vec3 position, float range, float cell) {
     point.guessed_sky = depth_class() < SHELTERED ? 1.0 : depth_class() == SHELTERED ? 0.9 : 0.15;
     point.cell = cell;
     point.sunlit = 1.0;
+    point.stepped = !is_shifted();
     return point;
 }
 

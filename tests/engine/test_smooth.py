@@ -183,9 +183,9 @@ def test_a_snow_line_has_no_steps():
 
 
 @pytest.mark.parametrize("slope", [0.04, 0.3, 1.5])
-def test_a_lake_at_any_height_reaches_its_smooth_bank(slope):
+def test_a_placed_lake_at_any_height_reaches_its_smooth_bank(slope):
     land = Land(20 + slope * (np.hypot(X[:, 0] - 30, Z[:, 0] - 33) - 21))
-    land.put((land.looks == 0) & (Y < 20), WATER)
+    land.put((land.looks == 0) & (Y < 20), WATER, by_player=True)
     mesh, wet = land.mesh(), np.zeros((66, 66), bool)
     for corners in grid_of(quads_of(mesh, TRANSLUCENT)):
         assert (corners[:, 1] == 20).all()

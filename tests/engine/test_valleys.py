@@ -383,6 +383,7 @@ def test_spawns_differ_and_each_has_room_and_faces_a_landmark(tmp_path):
         assert ahead
         seen.add(ahead[0])
         with World.create(tmp_path / str(seed), seed=seed, terrain="valleys") as world:
-            room = world.extract((x - 12, y, z - 12), (x + 12, y + 88, z + 12)).view("<u4")
-            assert not is_solid(room).any() and y - 15 < world.surface(x, z) <= y
+            room = world.extract((x - 12, y - 15, z - 12), (x + 12, y + 88, z + 12))
+            solid = is_solid(room.view("<u4"))
+            assert solid[12, :15, 12].any() and not solid[:, 15:].any()
     assert len(seen) >= 3

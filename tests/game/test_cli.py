@@ -26,6 +26,7 @@ def test_the_public_commands_and_flags():
         "render": (
             "WORLD OUT --at --look-at --quality --surface --size --view --hour --headlamp --samples"
         ),
+        "map": "WORLD OUT --at --span",
         "import": "WORLD FILE --at --scale",
         "export": "WORLD OUT --from --to",
         "check": "WORLD --repair",

@@ -43,7 +43,8 @@ def test_the_shader_turns_textures_as_exports_do(app):
     node.set_bounds(OmniBoundingVolume())
     node.set_final(True)
     stripes = ursina.scene.attach_new_node(node)
-    stages = (read_glsl("finishes.glsl") + read_glsl("vertex_format.glsl") + VERTEX, FRAGMENT)
+    unpacking = read_glsl("finishes.glsl") + read_glsl("vertex_format.glsl")
+    stages = (f"#define CURRENT_STEP 1.0\n{unpacking}{VERTEX}", FRAGMENT)
     stripes.set_shader(Shader.make(Shader.SL_GLSL, *("#version 150\n" + each for each in stages)))
     stripes.set_two_sided(True)
     try:

@@ -39,7 +39,8 @@ def _on_level_ground(site: Site, middle: Vector, half: float) -> Plan:
     """Its floor is just over the highest corner, and it faces uphill, where the step is least."""
     edges = [site.ground(middle + way * half).y for way in COMPASS]
     foot = Vector(round(middle.x), round(max(edges) * 50) / 50 + 0.12, round(middle.z))
-    return Plan(site, foot, COMPASS[edges.index(max(edges))])
+    site.front = COMPASS[edges.index(max(edges))]
+    return Plan(site, foot, site.front)
 
 
 def tower(site: Site, middle: Vector) -> None:

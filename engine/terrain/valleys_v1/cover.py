@@ -87,6 +87,8 @@ def plant_at(level: int, x: int, z: int, skin: int, here: Array, perm: Array) ->
         share = 0.22
     elif skin == m.MOSS or skin == m.RED_SAND:
         share = 0.16 * bloom
+    elif skin == m.SNOW:
+        share = 0.12 * (bloom - 0.3)
     else:
         return AIR, 0
     clump = hash_at((x << level) >> 3, (z << level) >> 3, 1, perm)
@@ -100,7 +102,7 @@ def plant_at(level: int, x: int, z: int, skin: int, here: Array, perm: Array) ->
     plant, tall = m.TUFT, uniform(clump, 4, 5.0, 11.0) - 0.4 * spread
     if reeds:
         plant, tall = m.REED, uniform(clump, 4, 32.0, 47.0)
-    elif skin == m.RED_SAND or skin == m.SEDGE:
+    elif skin == m.RED_SAND or skin == m.SEDGE or skin == m.SNOW:
         plant, tall = m.DRY_TUFT, 1.5 * tall
     elif skin == m.HEATHER:
         plant = m.LUPIN if clump & 1 else m.DRY_TUFT

@@ -39,13 +39,9 @@ def tree_at(here: Array, roll: float, hashed: int) -> int:
     if cold > 0.95:
         return kinds.SNOWY_SPRUCE
     if cold + uniform(hashed, 4, -0.07, 0.07) > CONIFERS_FROM:
-        return (
-            kinds.SNAG
-            if pick < 0.03
-            else kinds.PINE
-            if pick < 0.2 + here[PATCHES]
-            else kinds.SPRUCE
-        )
+        if pick < 0.03:
+            return kinds.SNAG
+        return kinds.PINE if pick < 0.2 + here[PATCHES] else kinds.SPRUCE
     if forest < 0.15:
         return kinds.CHERRY if pick < 0.45 else kinds.OAK
     if forest < 0.75 or pick < 0.1:  # the edge of a wood
@@ -87,21 +83,15 @@ def shrub_at(here: Array, skin: int, roll: float, hashed: int) -> int:
     if skin == m.SCREE or (skin == m.GRAVEL and here[WATER] < here[HEIGHT] + 1):
         return kinds.ROCKS if roll < 0.35 else NOTHING
     if skin == m.MOSS or skin == m.LEAF_LITTER or skin == m.NEEDLE_LITTER:
-        return (
-            NOTHING
-            if roll > (0.4 if skin == m.MOSS else 0.15)
-            else kinds.FERN
-            if hashed & 7
-            else kinds.BUSH
-        )
+        if roll > (0.4 if skin == m.MOSS else 0.15):
+            return NOTHING
+        return kinds.FERN if hashed & 7 else kinds.BUSH
     if skin == m.RED_SAND or (skin == BARE_ROCK and here[ARID] > 0.4):
-        return (
-            NOTHING
-            if roll > 0.07 or here[HEIGHT] < 2
-            else kinds.RED_ROCKS
-            if hashed & 3
-            else kinds.SALLOW
-        )
+        if roll > 0.09 or here[HEIGHT] < 2:
+            return NOTHING
+        return kinds.RED_ROCKS if hashed & 1 else kinds.SALLOW
+    if skin == m.SNOW:
+        return kinds.ROCKS if roll < 0.06 * here[PATCHES] else NOTHING
     if skin == m.SEDGE:
         return kinds.SALLOW if roll < 0.04 else NOTHING
     if skin == m.GRASS or skin == m.HEATHER:
@@ -118,4 +108,6 @@ def litter_at(here: Array, skin: int, roll: float, hashed: int) -> int:
         if roll < 0.025:
             return kinds.TOADSTOOLS if hashed & 1 else kinds.MUSHROOMS
         return kinds.STICK if roll < 0.07 else NOTHING
+    if skin == m.RED_SAND:
+        return kinds.RED_PEBBLES if roll < 0.02 + 0.15 * here[PATCHES] else NOTHING
     return kinds.PEBBLES if roll < 0.008 and skin != m.SNOW and skin != m.MUD else NOTHING

@@ -161,6 +161,7 @@ def _arch(site: Site, spots: list[Spot]) -> Vector | None:
         )
     for foot in (left, right):
         site.clear(foot, 0.3 * half)
+    site.front = way.leftward
     return _foot(spot)
 
 

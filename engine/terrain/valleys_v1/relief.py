@@ -152,6 +152,9 @@ def land_at(x: float, z: float, finest: float, perm: Array, rivers: Array, here:
 
     chill = ramp(detail(x, z, 3130.0, salt), 0.42, 0.62) * (1 - land.arid) * (1 - land.boggy)
     here[COLD] = max(height, 0.0) / _SNOW_LINE_M + 1.15 * chill - 0.12 * gully * land.mountains
+    windswept = max(ramp(here[COLD], 0.9, 1.1), land.arid) * ramp(valley.shore, 3.0, 12.0)
+    if windswept > 0:  # drifts of snow or sand
+        here[HEIGHT] += 0.3 * windswept * _ridged(x, 0.4 * z, 3.1, finest, salt)
     woods = detail(x, z, 770.0, salt) + 0.45 * detail(x, z, 140.0, salt) - 0.1 * gully
     woods += 0.3 * ramp(here[COLD], 0.15, 0.35) - 0.45 * chill
     here[FOREST] = ramp(woods, -0.02, 0.2) * (1 - land.arid) * (1 - marsh)

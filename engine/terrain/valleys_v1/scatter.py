@@ -17,7 +17,7 @@ from engine.terrain.valleys_v1.relief import HEIGHT, probe, slope_of
 TREES, BULK, SHRUBS, LITTER = range(4)
 # By layer. A reach is that of its widest model, and a density the greatest in any habitat.
 _GRID_M = (7.6, 9.0, 2.1, 0.5)
-REACH_M = (10.5, 3.8, 1.6, 0.45)
+REACH_M = (10.8, 3.8, 1.6, 0.45)
 _DENSITY = (0.68, 0.6, 0.4, 0.3)
 _STEEPEST = (1.0, 1.1, 1.1, 1.1)
 _COARSEST = (7, 6, 4, 2)

@@ -2,7 +2,7 @@
 
 from engine.terrain.valleys_v1.features import AX, BX, HUGS
 from engine.terrain.valleys_v1.land import Land, Spot
-from engine.terrain.valleys_v1.sketch import Sketch, Vector
+from engine.terrain.valleys_v1.sketch import ORIGIN, Sketch, Vector
 
 SITE_M = 256.0
 _BORDER_M = 14.0  # nothing is nearer to the edge, so no tree of another square minds a clearing
@@ -13,12 +13,11 @@ class Site(Sketch):
         super().__init__(f"site {land.seed} {i} {k}")
         self.land, self.middle = land, Vector((i + 0.5) * SITE_M, 0, (k + 0.5) * SITE_M)
         self.clearings: list[tuple[float, float, float, float]] = []
-        self.lights: list[
-            tuple[Vector, float]
-        ] = []  # cubes that hold all that glows: middle, half side
+        self.lights: list[tuple[Vector, float]] = []  # cubes round what glows: middle, half side
         self.entrance: Vector | None = None  # of the cave
         self.chambers: list[tuple[Vector, float]] = []  # each one's middle and radius
         self.landmark: tuple[str, Vector] | None = None  # its name and its foot
+        self.front = ORIGIN  # the way from which it is best seen, if there is one
 
     def any_spot(self) -> Spot:
         x, z = (middle + self.between(-78, 78) for middle in (self.middle.x, self.middle.z))

@@ -9,7 +9,9 @@ from engine.terrain.valleys_v1.site import Site
 from engine.terrain.valleys_v1.sketch import Sketch, Vector, heading
 
 _LANDMARKS = 20  # that are considered
-_DISTANCE_M = {"giant tree": 75.0, "tower": 45.0, "arch": 50.0}  # to stand from each; else less
+_DISTANCE_M = {"giant tree": 70.0, "tower": 30.0, "arch": 42.0}  # to stand from each; else less
+# These seldom have as good a view as a bridge or a ring of stones, and would never be chosen.
+_HEAD_START = {"giant tree": 1.2, "tower": 0.8, "cabin": 0.55, "arch": 0.6}
 _BEYOND_M = (90.0, 160.0, 300.0, 600.0, 1100.0, 1900.0)
 
 
@@ -19,12 +21,16 @@ def find_spawn(
     """The best view of one of the landmarks nearest to the origin. Luck counts, for variety."""
     views, luck, landmarks = [], Sketch(f"spawn {land.seed}"), 0
     for i, k in _spiral():
-        if landmark := site_at(i, k).landmark:
-            (name, foot), bonus = landmark, luck.between(0, 1.2)
+        if landmark := (site := site_at(i, k)).landmark:
+            name, foot = landmark
+            bonus = luck.between(0, 1.2) + _HEAD_START.get(name, 0.0)
             for n in range(12):
-                point = foot - heading(n / 12) * _DISTANCE_M.get(name, 26.0)
+                way = heading(n / 12)
+                point = foot + way * _DISTANCE_M.get(name, 20.0)
                 if _is_level(spot := land.at(point.x, point.z, 2.0)):
-                    views.append((_view(land, spot, foot) + bonus, spot, foot.x, foot.z))
+                    from_behind = max((way - site.front).length - 1, 0)
+                    score = _view(land, spot, foot) + bonus - 2 * from_behind
+                    views.append((score, spot, foot.x, foot.z))
             landmarks += 1
         if landmarks >= _LANDMARKS:
             for _, spot, x, z in sorted(views, reverse=True):
@@ -68,4 +74,5 @@ def _view(land: Land, spot: Spot, landmark: Vector) -> float:
             peak = max(peak, min(there.height, 350) / 350)
         skyline = max(skyline, angle)
     uphill = max(sight.y / sight.length, 0)
-    return score + 1.3 * water + 0.6 * woods + 1.8 * peak - 8 * uphill - 3 * max(skyline - 0.25, 0)
+    score += 6 * min(max(skyline, 0), 0.12) - 3 * max(skyline - 0.25, 0)  # neither bare nor shut in
+    return score + 1.3 * water + 0.6 * woods + 1.8 * peak - 8 * uphill

@@ -41,7 +41,7 @@ class Broadleaf(NamedTuple):
 OAK = Broadleaf(m.BARK, m.LEAVES, 7.5, 0.48, 0.42, 6, 3.2, 0.3, 0.13, 0.34, 1.45)
 BEECH = Broadleaf(m.BARK, m.LEAVES, 11.0, 0.38, 0.48, 6, 2.8, 0.5, 0.0, 0.2, 1.5, 0.55)
 MAPLE = Broadleaf(m.BARK, m.RED_LEAVES, 6.4, 0.24, 0.38, 5, 1.8, 0.65, 0.15, 0.24, 1.1, 0.7)
-BIRCH = Broadleaf(m.BIRCH_BARK, m.LEAVES, 10.5, 0.16, 0.36, 9, 1.3, 1.0, -0.2, 0.14, 0.8, 1.15, 1)
+BIRCH = Broadleaf(m.BIRCH_BARK, m.LEAVES, 10.5, 0.16, 0.38, 14, 1.2, 0.9, -0.3, 0.14, 0.6, 1.5, 1)
 ASPEN = BIRCH._replace(leaves=m.GOLDEN_LEAVES, height=9.0, lift=0.1)
 CHERRY = Broadleaf(m.BARK, m.BLOSSOM, 2.9, 0.2, 0.5, 5, 1.6, 0.55, 0.05, 0.36, 0.8)
 WILLOW = Broadleaf(
@@ -53,20 +53,27 @@ SNAG = Broadleaf(m.BARK, 0, 5.0, 0.22, 0.35, 5, 1.2, 0.6, 0.15, 0.45, 0.0)
 GIANT = Broadleaf(m.BARK, m.LEAVES, 24.0, 2.1, 0.34, 10, 10.5, 0.1, 0.08, 0.3, 3.3, 0.55, 3)
 
 
-def _trunk(sketch: Sketch, wood: int, height: float, girth: float, gnarl: float) -> list[Vector]:
-    """With its roots. Returns points up its middle, evenly spaced."""
+def _trunk(
+    sketch: Sketch, wood: int, height: float, girth: float, gnarl: float, bare: float
+) -> list[Vector]:
+    """With its roots. Returns points up its middle, evenly spaced.
+
+    A coarse cell is wider than the trunk and would stick out of the leaves, so from afar only the
+    share of it that is `bare` is drawn.
+    """
     joints, way, pieces = [ORIGIN], UP, 6
-    sketch.tube(wood, UP * (-0.5 - girth), 1.6 * girth, UP * (1.6 * girth), girth)
+    dark = wood if wood != m.BIRCH_BARK else m.BARK  # a birch is, at its foot and from afar
+    sketch.tube(dark, UP * (-0.5 - girth), 1.6 * girth, UP * (1.6 * girth), girth)
     for n in range(pieces):
         way = (way + UP + sketch.jitter(gnarl)).unit
         joints.append(joints[-1] + way * (height / pieces))
         below, above = (girth * (1 - 0.72 * at / pieces) for at in (n, n + 1))
-        sketch.tube(wood, joints[-2], below, joints[-1], above, levels=(0, 4 + (girth > 1) * 4))
+        coarsest = 8 if girth > 1 else 4 if below > 0.15 or n < bare * pieces else 3
+        sketch.tube(wood, joints[-2], below, joints[-1], above, levels=(0, coarsest))
     for n in range(3):  # the wood inside, whose rings show where it is cut
         below, above = (girth * (1 - 0.72 * at / pieces) - 0.05 for at in (n, n + 1))
         sketch.tube(m.LOG, joints[n], below, joints[n + 1], above, levels=(0, 1))
-    upright = wood if wood != m.BIRCH_BARK else m.BARK  # white would glare
-    sketch.tube(upright, UP * -3, 0.6 * girth, UP * (0.8 * height), levels=(THIN_TRUNK_LEVEL, 6))
+    sketch.tube(dark, UP * -3, 0.6 * girth, UP * (bare * height), levels=(THIN_TRUNK_LEVEL, 6))
     turn = sketch.between(0, 1)
     for n in range(5):
         way = heading(turn + n * GOLDEN_TURN)
@@ -76,7 +83,7 @@ def _trunk(sketch: Sketch, wood: int, height: float, girth: float, gnarl: float)
             end = Vector(start.x, -sunk * radius, start.z) + way * (
                 girth * sketch.between(1.4, 2.4)
             )
-            sketch.tube(wood, start, radius, end, 0.6 * radius, hugs=True)
+            sketch.tube(dark, start, radius, end, 0.6 * radius, hugs=True)
             start, radius = end, 0.6 * radius
     return joints
 
@@ -124,9 +131,9 @@ def _branch(
 
 def broadleaf(sketch: Sketch, kind: Broadleaf) -> None:
     """Or any tree whose boughs fork again and again."""
-    joints = _trunk(
-        sketch, kind.wood, kind.height * sketch.between(0.88, 1.12), kind.girth, kind.gnarl
-    )
+    height = kind.height * sketch.between(0.88, 1.12)
+    bare = kind.clear + 0.2 if kind.leaves else 1.0
+    joints = _trunk(sketch, kind.wood, height, kind.girth, kind.gnarl, bare)
     turn = sketch.between(0, 1)
     for n in range(kind.boughs):
         high = n / (kind.boughs - 1)
@@ -177,7 +184,7 @@ def _leaves_on(sketch: Sketch, kind: Broadleaf, fork: Vector, tips: list[Vector]
 
 def spruce(sketch: Sketch, needles: int) -> None:
     height = sketch.between(12, 17)
-    joints, turn, boughs = _trunk(sketch, m.BARK, height, 0.018 * height, 0.03), 0.0, 44
+    joints, turn, boughs = _trunk(sketch, m.BARK, height, 0.018 * height, 0.03, 0.24), 0.0, 44
     for n in range(boughs):
         high, turn = n / boughs, turn + GOLDEN_TURN + sketch.between(-0.04, 0.04)
         start, way = _up_the_trunk(joints, 0.2 + 0.78 * high), heading(turn)
