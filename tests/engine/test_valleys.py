@@ -373,7 +373,7 @@ def test_spawns_differ_and_each_has_room_and_faces_a_landmark(tmp_path):
             site.landmark[0]: (site.landmark[1].x - x / 50, site.landmark[1].z - z / 50)
             for site in near
             if site.landmark
-            and math.hypot(site.landmark[1].x - x / 50, site.landmark[1].z - z / 50) < 80
+            and math.hypot(site.landmark[1].x - x / 50, site.landmark[1].z - z / 50) < 110
         }
         ahead = [
             name

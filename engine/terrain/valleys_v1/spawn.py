@@ -9,9 +9,9 @@ from engine.terrain.valleys_v1.site import Site
 from engine.terrain.valleys_v1.sketch import Sketch, Vector, heading
 
 _LANDMARKS = 20  # that are considered
-_DISTANCE_M = {"giant tree": 70.0, "tower": 30.0, "arch": 42.0}  # to stand from each; else less
+_DISTANCE_M = {"giant tree": 92.0, "tower": 30.0, "arch": 42.0}  # to stand from each; else less
 # These seldom have as good a view as a bridge or a ring of stones, and would never be chosen.
-_HEAD_START = {"giant tree": 1.2, "tower": 0.8, "cabin": 0.55, "arch": 0.6}
+_HEAD_START = {"giant tree": 0.9, "tower": 0.8, "cabin": 0.55, "arch": 0.6}
 _BEYOND_M = (90.0, 160.0, 300.0, 600.0, 1100.0, 1900.0)
 
 
