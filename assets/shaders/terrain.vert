@@ -73,7 +73,7 @@ void main() {
     vec3 position = scene_position(p3d_ModelMatrix, cell), textured_at = position;
 #endif
 #ifdef TRANSLUCENT
-    position.y -= water_shortfall();
+    position.y -= water_shortfall(cell);
 #endif
     float range = length(position - eye.xyz);
 

@@ -32,9 +32,9 @@ uint finish() {
     return surface.y >> 3u & 7u;
 }
 
-// How far the top of a water voxel is below its cell's. It never quite reaches the floor.
-float water_shortfall() {
-    if (has_current() && (surface.y & 1u) != 0u) return 8.0 - float(surface.w) / 16.0;
+// How many voxels the top of water is below its cell's. Still water never quite reaches the floor.
+float water_shortfall(float cell) {
+    if (has_current() && (surface.y & 1u) != 0u) return (8.0 - float(surface.w) / 16.0) * cell;
     return finish() == WATER && face() < SLOPE && !has_smooth_normal() ? min(float(surface.w) / 256.0, 0.9) : 0.0;
 }
 

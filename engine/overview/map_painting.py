@@ -12,6 +12,8 @@ from engine.terrain.generator import Generator
 NOTHING = (22, 28, 33)  # where there is no land, and beyond the world's edge
 BUILD_MARK, DIG_MARK = (255, 64, 160), (92, 44, 20)
 _MARK_EDGE = (255, 255, 255)
+LANDMARK_MARK, CAVE_MARK = (255, 250, 230), (16, 18, 22)  # each is edged with the other
+_SIGHT_LEVELS = range(3, 9)  # nearer, the thing itself shows; farther, there are too many
 _MARK_REACH = 3  # pixels
 _TOWARD_LIGHT = np.array([-0.5, 0.7071, 0.5])  # from the north-west, as on printed maps
 _DEPTHS_M = (0, 1, 4, 15, 60)
@@ -29,6 +31,8 @@ def paint_tile(generator: Generator, tile: MapKey, edits: Edits, palette_rgb: Ar
     colors = _under_water(colors, view, level)
     colors[(view.looks == 0) & (view.water == -np.inf)] = NOTHING
     colors = colors[1:-1, 1:-1]
+    if level in _SIGHT_LEVELS:
+        _mark_sights(colors, tile, generator)
     if level and edits.keys:  # at level 0, every voxel is a pixel
         _mark_edits(colors, tile, edits)
     x_out, z_out = (
@@ -58,6 +62,16 @@ def _under_water(colors: Array, view: TopView, level: int) -> Array:
     water += (255 - water) * np.interp(view.currents, _FOAM_CURRENTS_M_S, (0, 0.6))[..., None]
     opacity = (depths_m > 0) * np.interp(depths_m, (0, 0.5, 3), (0.55, 0.8, 0.93))
     return colors + (water - colors) * opacity[..., None]
+
+
+def _mark_sights(colors: Array, tile: MapKey, generator: Generator) -> None:
+    level, x, z = tile
+    west, south, cells = x * TILE_CELLS, z * TILE_CELLS, np.arange(TILE_CELLS)
+    for place, is_cave in generator.sights(west << level, south << level, TILE_CELLS << level):
+        east, north = cells + west - (place[0] >> level), cells + south - (place[2] >> level)
+        apart = np.hypot(east[:, None], north)
+        colors[apart < _MARK_REACH + 0.7] = LANDMARK_MARK if is_cave else CAVE_MARK
+        colors[apart < _MARK_REACH - 0.5] = CAVE_MARK if is_cave else LANDMARK_MARK
 
 
 def _mark_edits(colors: Array, tile: MapKey, edits: Edits) -> None:

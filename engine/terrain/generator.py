@@ -34,6 +34,11 @@ class Strata(NamedTuple):
     plain_rock: int
 
 
+class Sight(NamedTuple):
+    place: Int3
+    is_cave: bool  # or else a landmark
+
+
 class Generator(ABC):
     """A pure function of the seed. Its output is part of every world that names it.
 
@@ -80,6 +85,10 @@ class Generator(ABC):
 
     def glowing_boxes(self, lo: Int3, hi: Int3) -> list[tuple[Int3, Int3]]:
         """Boxes of voxels that hold every generated lamp in a box, and maybe others."""
+        return []
+
+    def sights(self, x: int, z: int, width: int) -> list[Sight]:
+        """What the map marks in a square of voxels, and maybe beyond it."""
         return []
 
     def warm_up(self) -> None:  # noqa: B027

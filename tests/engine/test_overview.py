@@ -8,12 +8,20 @@ import pytest
 from engine import Box, World
 from engine.core.coords import TOP_LEVEL
 from engine.jobs.overview_jobs import BackdropJob, MapJob, OverviewJobs, SurroundingsJob
-from engine.overview.map_painting import BUILD_MARK, DIG_MARK, NOTHING
+from engine.overview.map_painting import (
+    BUILD_MARK,
+    CAVE_MARK,
+    DIG_MARK,
+    LANDMARK_MARK,
+    NOTHING,
+    paint_tile,
+)
 from engine.overview.map_view import MapView
 from engine.overview.surroundings import surroundings
 from engine.overview.top_view import Edits, TopView, top_view
 from engine.state.world_state import WorldState
 from engine.terrain.registry import GENERATORS, make_generator, new_terrain
+from tests.engine.test_valleys import VALLEYS, sites
 
 
 @contextmanager
@@ -111,3 +119,14 @@ def test_water_is_heard_by_its_kind_and_its_distance():
     assert brook.stream > 2 * heard(15).stream > heard(40).stream == 0
     assert brook.fall == brook.surf == shore.stream == heard(2, current=0).surf == 0
     assert fall.fall > 0.4 and shore.surf > 0.4
+
+
+def test_the_map_marks_landmarks_and_caves_until_it_is_too_wide():
+    site = next(site for site in sites() if site.landmark and site.entrance)
+
+    def color_at(point, level):
+        (x, i), (z, k) = (divmod(int(n * 50) >> level, 128) for n in (point.x, point.z))
+        return tuple(paint_tile(VALLEYS, (level, x, z), Edits(), np.zeros((1, 3)))[127 - k, i])
+
+    assert color_at(site.landmark[1], 6) == LANDMARK_MARK != color_at(site.landmark[1], 9)
+    assert color_at(site.entrance, 6) == CAVE_MARK != color_at(site.entrance, 9)

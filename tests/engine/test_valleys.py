@@ -28,6 +28,7 @@ from engine.terrain.valleys_v1.landmarks import LANDMARKS
 from engine.terrain.valleys_v1.valleys import Valleys
 
 VALLEYS = Valleys(1)
+WOODS, UNMARKED = (m.LOG, m.BARK, m.BIRCH_BARK, m.PINE_BARK), np.zeros(scatter.SURFACE_CHUNKS, bool)
 HABITATS = {
     "meadow": lambda spot: spot.forest == spot.arid == spot.marsh == 0 < 0.2 - spot.cold,
     "forest": lambda spot: spot.forest == 1 and spot.cold < 0.2,
@@ -47,6 +48,7 @@ PLACES = {
     "bank": lambda spot: abs(spot.shore) < 0.5 and spot.height > 1,
     "fall": lambda spot: math.hypot(spot.flow_x, spot.flow_z) > 2.5,
     "lake": lambda spot: -3 < spot.shore < 0 and spot.water > 1 and spot.flow_x == 0,
+    "open water": lambda spot: spot.shore < -25 and spot.water > 1,
 }
 
 
@@ -387,3 +389,40 @@ def test_spawns_differ_and_each_has_room_and_faces_a_landmark(tmp_path):
             solid = is_solid(room.view("<u4"))
             assert solid[12, :15, 12].any() and not solid[:, 15:].any()
     assert len(seen) >= 3
+
+
+def trees_near(spot, width=16.0):
+    square, near = (spot.x, spot.z, width), VALLEYS.land.rivers_near(spot.x, spot.z)
+    placed = VALLEYS._place(7, square, near, VALLEYS._sites_in(square, 0)[1])
+    return placed[:, [scatter.X, scatter.Y, scatter.Z]].tolist()
+
+
+@pytest.mark.parametrize("count", [1, pytest.param(12, marks=pytest.mark.slow)])
+def test_no_limb_comes_near_that_of_another_tree(count):
+    for spot in [*spots("forest", count), *spots("highland", count)]:
+        square, near = (spot.x, spot.z, 20.0), VALLEYS.land.rivers_near(spot.x, spot.z)
+        limbs = []
+        for tree in VALLEYS._place(7, square, near, np.zeros((0, 4))).copy():
+            rows = VALLEYS._features[
+                : VALLEYS._add_models(0, square, tree[None], near, UNMARKED, 0)
+            ]
+            rows = rows[np.isin(rows[:, MATERIAL], WOODS) & (rows[:, 5] > tree[scatter.Y] + 2)]
+            limbs.append(np.linspace(rows[:, :4], rows[:, 4:8], 6).reshape(-1, 4))
+        assert sum(len(balls) > 0 for balls in limbs) > 2
+        for a, b in itertools.combinations(limbs, 2):
+            apart = np.linalg.norm(a[:, None, :3] - b[:, :3], axis=-1)
+            assert (apart > a[:, None, 3] + b[:, 3] + 0.05).all()
+
+
+@pytest.mark.parametrize("count", [1, pytest.param(6, marks=pytest.mark.slow)])
+def test_a_tree_in_a_thick_wood_falls_when_it_is_cut(tmp_path, count):
+    with World.create(tmp_path, seed=1, terrain="valleys") as world:
+        world.physics = True
+        for spot in spots("forest", count):
+            x, y, z = voxel(*trees_near(spot)[0])
+            over_the_cut = (x - 50, y + 110, z - 50), (x + 50, y + 111, z + 50)
+            before = world.extract(*over_the_cut)["material"]
+            world.fill(Box((x - 50, y + 60, z - 50), (x + 50, y + 100, z + 50)), "air")
+            world.simulate(1)
+            trunk = np.isin(before, WOODS)
+            assert trunk.any() and (world.extract(*over_the_cut)["material"] != before)[trunk].any()

@@ -77,3 +77,12 @@ def test_a_new_world_is_valleys_unless_play_is_given_a_seed(display, home, flags
         window.enter("Second")
         window.wait("session.state.folder.name == 'Second'")
         assert window.ask("session.state.terrain.generator") == "valleys"
+
+
+def test_a_lake_has_no_step_between_levels(valleys, camera_on):
+    """Each coarse level would round its surface to another height, and the bed would show."""
+    lake = next(spot for spot in spots("open water", 12) if round(spot.water / 0.08) % 4 == 2)
+    with camera_on(valleys, detail=1.0, field_of_view=60, view_distance_m=100) as camera:
+        for yaw in (0, 180):
+            picture = camera.see(Viewpoint(above(lake, 1).eye, yaw))[132:, 150:250]
+            assert (picture[..., 2] > picture[..., 0] + 25).all()

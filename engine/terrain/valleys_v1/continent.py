@@ -12,9 +12,10 @@ MARSH_FLOOR_M = -0.3
 class Continent(NamedTuple):
     floor: float  # about where the floors of the valleys are
     relief: float  # how far the ridges rise over those
-    mountains: float  # this and the next two are from 0 to 1
+    mountains: float  # this and the rest are from 0 to 1
     arid: float
     boggy: float
+    warm: float  # round arid land, which keeps snowfields away from it
 
 
 @helper
@@ -27,4 +28,6 @@ def continent_at(x: float, z: float, perm: Array) -> Continent:
     boggy *= ramp(mountains, 0.12, 0.0)
     floor = mix(66 * land + 300 * mountains * mountains, MARSH_FLOOR_M, boggy)
     hills = (42 + 30 * octave(x, z, 930.0, perm)) * ramp(land, -0.4, 0.1) * (1 - 0.7 * arid)
-    return Continent(floor, hills + 235 * mountains, mountains, arid, boggy)
+    return Continent(
+        floor, hills + 235 * mountains, mountains, arid, boggy, ramp(dryness, 0.15, 0.33)
+    )

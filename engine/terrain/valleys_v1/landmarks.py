@@ -202,7 +202,7 @@ def _bridge(site: Site, spots: list[Spot]) -> Vector | None:
 
 # Each with how likely it is to be tried first. It builds itself and returns its foot, if it fits.
 LANDMARKS: dict[str, tuple[Callable[[Site, list[Spot]], Vector | None], float]] = {
-    "bridge": (_bridge, 2.5),
+    "bridge": (_bridge, 1.3),
     "tower": (_tower, 0.85),
     "cabin": (_cabin, 1.15),
     "standing stones": (_standing_stones, 1.05),

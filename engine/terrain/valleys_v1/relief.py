@@ -123,7 +123,7 @@ def _with_cliffs(
         height = _terraced(height + tilt, 43.0, crags * clear_of_water) - tilt
         walls = 0.86 * land.arid * clear_of_water * ramp(height, 0.0, 8.0)
         height = _terraced(height + 3.5 * walls * jagged, 20.48, walls)
-    coast = craggy * ramp(shore, 12.0, 60.0)
+    coast = craggy * ramp(shore, 12.0, 60.0) * ramp(land.boggy, 0.25, 0.0)
     cliff = ramp(height + 0.8 * jagged, -0.7, 0.3)
     height += 15 * coast * cliff + min(height, 0.0) * (0.6 + 2 * coast) * clear_of_water
     return height, max(max(land.mountains, 0.5 * land.arid), 4 * coast * cliff * (1 - cliff))
@@ -143,14 +143,14 @@ def land_at(x: float, z: float, finest: float, perm: Array, rivers: Array, here:
     valley = valley_at(bent_x, bent_z, land.floor, rivers)
     gully = _gullies(bent_x, bent_z, valley, finest, salt)
     marsh = land.boggy * ramp(abs(valley.floor), 4.0, 1.0)
-    rise = _valley_side(x, z, land, valley, gully, finest, salt) * (1 - ramp(marsh, 0.0, 0.8))
+    rise = _valley_side(x, z, land, valley, gully, finest, salt) * ramp(land.boggy, 0.9, 0.0)
     height = valley.floor + _BANK_HEIGHT_M + rise
     height, rugged = _with_cliffs(x, z, height, land, valley.shore, finest, salt)
     bumps = 0.34 * _octave(x, z, 13.0, finest, salt) + 0.1 * _octave(x, z, 4.1, finest, salt)
     bumps += 0.028 * _octave(x, z, 1.2, finest, salt)
     here[HEIGHT] = height + bumps * (1 + 2.5 * rugged + marsh) * ramp(valley.shore, -3.0, 9.0)
 
-    chill = ramp(detail(x, z, 3130.0, salt), 0.42, 0.62) * (1 - land.arid) * (1 - land.boggy)
+    chill = ramp(detail(x, z, 3130.0, salt), 0.4, 0.6) * (1 - land.warm) * (1 - land.boggy)
     here[COLD] = max(height, 0.0) / _SNOW_LINE_M + 1.15 * chill - 0.12 * gully * land.mountains
     windswept = max(ramp(here[COLD], 0.9, 1.1), land.arid) * ramp(valley.shore, 3.0, 12.0)
     if windswept > 0:  # drifts of snow or sand
@@ -175,7 +175,7 @@ def cut_channel(x: float, z: float, cell_m: float, rivers: Array, here: Array) -
         here[SHORE] = shore = water.shore
         if shore < 0:
             bed = water.level + water.depth * shore / (0.5 + water.depth - shore)
-            here[HEIGHT], here[WATER] = bed, water.level
+            here[HEIGHT], here[WATER] = bed - water.notch, water.level
             here[FLOW_X], here[FLOW_Z] = water.east, water.north
         else:
             here[HEIGHT] = mix(here[HEIGHT], water.level, max(1 - shore / BANK_M, 0.0) ** 2)

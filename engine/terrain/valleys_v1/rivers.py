@@ -26,6 +26,7 @@ _BLOCK = 16  # nodes. A network is 3 × 3 blocks, and serves the columns in the 
 MOST_SWELL_M = 1.4  # how far a bank wanders from where `valley_at` has it
 _CALM = 0.55  # the current in a pool, in metres a second
 _GORGE_M = 15.0
+_LEVELS_APART_M = 0.08  # a whole cell of the three finest levels, so that they meet with no step
 _LEVEL_END_M = 36.0  # beyond any lake
 
 # A node's columns describe its reach, from A down to B. WIDTH is from the middle to the bank.
@@ -45,12 +46,18 @@ class Water(NamedTuple):
     shore: float
     level: float
     depth: float  # of the middle
+    notch: float  # how much deeper a fall is, from bank to bank
     east: float  # with `north`: the current, in metres a second
     north: float
 
 
 def block_of(x: float, z: float) -> tuple[int, int]:
     return int((x / SPACING_M - z / _ROW_M / 2) // _BLOCK), int(z / _ROW_M // _BLOCK)
+
+
+@inline
+def _on_a_level(height: float) -> float:
+    return math.floor(height / _LEVELS_APART_M + 0.5) * _LEVELS_APART_M
 
 
 @kernel
@@ -64,7 +71,7 @@ def _place_nodes(i0: int, k0: int, perm: Array, nodes: Array) -> None:
             land = continent_at(x, z, perm)
             unevenness = (3.5 + 22 * land.mountains) * (1 - land.boggy)
             node[I], node[K], node[AX], node[AZ], node[HASH] = i, k, x, z, hashed
-            node[A_LEVEL] = land.floor + unevenness * uniform(hashed, 2, -1.0, 1.0)
+            node[A_LEVEL] = _on_a_level(land.floor + unevenness * uniform(hashed, 2, -1.0, 1.0))
             lake = uniform(hashed, 3, 22.0, 62.0) * (1 - 0.5 * land.mountains)
             node[A_LAKE] = lake if uniform(hashed, 4, 0.0, 1.0) > 0.8 + land.arid else 0.0
             node[POOLS] = uniform(hashed, 5, 30.0, 75.0)  # for now, the length of each
@@ -124,7 +131,11 @@ def _length(reach: Array) -> float:
 def _lake_shore(x: float, z: float, reach: Array) -> float:
     if reach[A_LAKE] == 0:
         return VALLEY_M
-    return math.sqrt((x - reach[AX]) ** 2 + (z - reach[AZ]) ** 2) - reach[A_LAKE]
+    shore = math.sqrt((x - reach[AX]) ** 2 + (z - reach[AZ]) ** 2) - reach[A_LAKE]
+    if shore > 60:
+        return shore
+    headland = ramp(lumps(x / reach[A_LAKE], 4.0, z / reach[A_LAKE]), -0.3, 0.7)
+    return shore + 0.55 * reach[A_LAKE] * headland * ramp(shore, 60.0, 0.0)
 
 
 @inline
@@ -142,18 +153,19 @@ def _dropped_by(pool: int, reach: Array) -> float:
 
 
 @helper
-def _surface(along_m: float, reach: Array) -> tuple[float, float]:
-    """The water's height, and how fast it runs."""
+def _surface(along_m: float, reach: Array) -> tuple[float, float, float]:
+    """The water's height, how fast it runs, and how steeply."""
     start, length = _sloping_part(reach)
     pool_m = length / reach[POOLS]
     pool = min(max(math.floor((along_m - start) / pool_m), 0), int(reach[POOLS]) - 1)
-    above = mix(reach[A_LEVEL], reach[B_LEVEL], _dropped_by(pool, reach))
-    below = mix(reach[A_LEVEL], reach[B_LEVEL], _dropped_by(pool + 1, reach))
+    above = _on_a_level(mix(reach[A_LEVEL], reach[B_LEVEL], _dropped_by(pool, reach)))
+    below = _on_a_level(mix(reach[A_LEVEL], reach[B_LEVEL], _dropped_by(pool + 1, reach)))
     fall_m = min(max(5.0 - 2 * (above - below), 0.8 + 0.25 * (above - below)), 0.9 * pool_m)
     past = along_m - start - pool * pool_m
     rush = min(1.0 + 1.2 * (above - below), 3.4) * ramp(past, -0.3, 0.55 * fall_m)
     rush *= ramp(past, min(1.4 * fall_m + 6.0, pool_m), 0.75 * fall_m)
-    return mix(above, below, ramp(past, 0.0, fall_m)), _CALM + rush
+    steepness = (above - below) / fall_m * ramp(abs(past / fall_m - 0.5), 0.6, 0.2)
+    return mix(above, below, ramp(past, 0.0, fall_m)), _CALM + rush, steepness
 
 
 @helper
@@ -195,16 +207,19 @@ def water_at(x: float, z: float, cell_m: float, rivers: Array) -> Water:
         width = mix(reach[A_WIDTH], reach[B_WIDTH], share)
         width += swell * min(0.8 * max(width, 0.0), MOST_SWELL_M)
         width = max(width, 0.6 * cell_m) if width > 0.2 * cell_m else width - 0.5 * cell_m
-        if min(distance - width, _lake_shore(x, z, reach)) < shore:
-            shore, nearest = min(distance - width, _lake_shore(x, z, reach)), n
+        own_shore = min(distance - width, _lake_shore(x, z, reach))
+        if own_shore < shore:
+            shore, nearest = own_shore, n
     reach = rivers[i0 + (nearest >> 2), k0 + (nearest & 3)]
     (share, away_x, away_z, _), length = _beside(x, z, reach), _length(reach)
     east, north = (reach[BX] - reach[AX]) / length, (reach[BZ] - reach[AZ]) / length
     ragged = 0.9 * lumps(0.55 * (away_x * north - away_z * east), reach[I], reach[K])
-    level, speed = _surface(share * length + ragged, reach)
+    level, speed, steepness = _surface(share * length + ragged, reach)
     lake = max(reach[A_LAKE] - share * length, reach[B_LAKE] - (1 - share) * length)
     still = ramp(lake, -3.0, 9.0) if reach[A_LAKE if share < 0.5 else B_LAKE] else 0.0
     depth = mix(0.2 + 0.2 * mix(reach[A_WIDTH], reach[B_WIDTH], share), 4.5, still)
     depth = min(depth, max(level, 0.6)) if level > 0 else depth  # a bed under 0 is lit as the sea's
-    depth += (speed - _CALM) * (0.12 + 0.6 * cell_m)  # or rock would show through a fall
-    return Water(shore, level, depth, east * speed * (1 - still), north * speed * (1 - still))
+    depth += (speed - _CALM) * (0.12 + 0.6 * cell_m)
+    notch = steepness * (0.06 + 2.2 * min(cell_m, 0.32))  # or rock would show through the water
+    speed *= 1 - still
+    return Water(shore, level, depth, notch, east * speed, north * speed)

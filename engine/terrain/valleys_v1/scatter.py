@@ -10,13 +10,20 @@ from engine.core.voxel import Array
 from engine.terrain.noise import hash_at, uniform
 from engine.terrain.valleys_v1 import features as f
 from engine.terrain.valleys_v1.cover import skin_at
+from engine.terrain.valleys_v1.crowding import (
+    TREE_GRID_M,
+    TREE_SALT,
+    bent_back,
+    find_walls,
+    trunk_in,
+)
 from engine.terrain.valleys_v1.habitats import bulk_at, litter_at, shrub_at, tree_at
 from engine.terrain.valleys_v1.models import END_ROW, FIRST_ROW, NOTHING, REACH, TOP, VARIANTS
-from engine.terrain.valleys_v1.relief import HEIGHT, probe, slope_of
+from engine.terrain.valleys_v1.relief import FOREST, HEIGHT, probe, slope_of
 
 TREES, BULK, SHRUBS, LITTER = range(4)
 # By layer. A reach is that of its widest model, and a density the greatest in any habitat.
-_GRID_M = (7.6, 9.0, 2.1, 0.5)
+_GRID_M = (TREE_GRID_M, 9.0, 2.1, 0.5)
 REACH_M = (10.8, 3.8, 1.6, 0.45)
 _DENSITY = (0.68, 0.6, 0.4, 0.3)
 _STEEPEST = (1.0, 1.1, 1.1, 1.1)
@@ -25,8 +32,9 @@ LARGEST_SCALE = 1.2
 TALLEST_TREE_M = 24.0
 
 # A placement's columns. EAST and NORTH are where its model's x axis points, times its scale.
-MODEL, X, Y, Z, SCALE, EAST, NORTH, SQUARE_X, SQUARE_Z = range(9)
-PLACEMENT_SIZE = 9
+# CROWD is at least the density of trees round a tree, and 0 for any other model.
+MODEL, X, Y, Z, SCALE, EAST, NORTH, SQUARE_X, SQUARE_Z, CROWD = range(10)
+PLACEMENT_SIZE = 10
 MOST_PLACEMENTS, MOST_FEATURES = 1024, 6000  # twice what the densest column has
 _CACHED = 48  # squares a side
 HUG_M = 1.5  # how far a feature follows the ground up or down from the foot of its model
@@ -44,11 +52,13 @@ def _decide(
     layer: int, i: int, k: int, perm: Array, rivers: Array, here: Array, out: Array
 ) -> None:
     """Fill in the placement of one square."""
-    hashed, grid = hash_at(i, k, 4 + layer, perm), _GRID_M[layer]
+    hashed, grid = hash_at(i, k, TREE_SALT + layer, perm), _GRID_M[layer]
     out[SQUARE_X], out[SQUARE_Z], out[MODEL], roll = i, k, NOTHING, uniform(hashed, 0, 0.0, 1.0)
     if roll > _DENSITY[layer]:
         return
     x, z = (i + uniform(hashed, 1, 0.1, 0.9)) * grid, (k + uniform(hashed, 2, 0.1, 0.9)) * grid
+    if layer == TREES:
+        x, z = trunk_in(i, k, hashed)
     probe(x, z, 0.0 if layer == TREES else 0.3, perm, rivers, here)
     if layer == TREES:  # most squares have none, whatever their slope
         kind = tree_at(here, roll, hashed)
@@ -67,13 +77,9 @@ def _decide(
         out[SCALE] = scale = uniform(hashed, 7, 0.72, LARGEST_SCALE)
         scale /= math.sqrt(east * east + north * north + 1e-12)
         out[MODEL] = kind * VARIANTS + int(uniform(hashed, 8, 0.0, float(VARIANTS)))
-        out[X], out[Y], out[Z], out[EAST], out[NORTH] = (
-            x,
-            here[HEIGHT],
-            z,
-            east * scale,
-            north * scale,
-        )
+        out[X], out[Y], out[Z] = x, here[HEIGHT], z
+        out[EAST], out[NORTH] = east * scale, north * scale
+        out[CROWD] = min(0.2 + here[FOREST], _DENSITY[TREES]) if layer == TREES else 0.0
 
 
 @kernel
@@ -161,15 +167,19 @@ def add_features(
 
 
 @helper
-def _put_in_place(row: Array, x: float, z: float, placement: Array, feature: Array) -> None:
+def _put_in_place(
+    row: Array, x: float, z: float, placement: Array, walls: Array, feature: Array
+) -> None:
     scale, east, north = placement[SCALE], placement[EAST], placement[NORTH]
     for n in range(f.MATERIAL, f.FEATURE_SIZE):
         feature[n] = row[n]
     feature[f.ROUGH], feature[f.FLOOR] = row[f.ROUGH] * scale, row[f.FLOOR] * scale
     for end in (f.AX, f.BX):
-        feature[end] = x + east * row[end] - north * row[end + 2]
+        out_x, out_z = bent_back(
+            east * row[end] - north * row[end + 2], north * row[end] + east * row[end + 2], walls
+        )
+        feature[end], feature[end + 2] = x + out_x, z + out_z
         feature[end + 1] = placement[Y] + scale * row[end + 1]
-        feature[end + 2] = z + north * row[end] + east * row[end + 2]
         feature[end + 3] = scale * row[end + 3]
 
 
@@ -182,6 +192,7 @@ def add_models(
     perm: Array,
     rivers: Array,
     here: Array,
+    walls: Array,
     surface: Array,
     features: Array,
     count: int,
@@ -194,13 +205,18 @@ def add_models(
         whole = level > 2  # a chunk is so large that marking each feature would gain nothing
         if whole:
             _mark(level, placement[Y], placement[Y] + model[TOP] * placement[SCALE], surface)
+        wall_count = 0
+        if placement[CROWD]:
+            i, k = int(placement[SQUARE_X]), int(placement[SQUARE_Z])
+            reach = model[REACH] * placement[SCALE]
+            wall_count = find_walls(i, k, placement[CROWD], reach, perm, walls)
         if level >= f.THIN_TRUNK_LEVEL:
             x, z = (x // cell_m + 0.5) * cell_m, (z // cell_m + 0.5) * cell_m
         for number in range(int(model[FIRST_ROW]), int(model[END_ROW])):
             row, feature = rows[number], features[min(count, MOST_FEATURES - 1)]
             if level < row[f.FINEST] or (whole and level > row[f.COARSEST]):
                 continue
-            _put_in_place(row, x, z, placement, feature)
+            _put_in_place(row, x, z, placement, walls[:wall_count], feature)
             if row[f.HUGS] and _keep(level, square, feature, surface):
                 for end in (f.AX, f.BX):
                     probe(feature[end], feature[end + 2], 0.0, perm, rivers, here)

@@ -73,7 +73,8 @@ def _trunk(
     for n in range(3):  # the wood inside, whose rings show where it is cut
         below, above = (girth * (1 - 0.72 * at / pieces) - 0.05 for at in (n, n + 1))
         sketch.tube(m.LOG, joints[n], below, joints[n + 1], above, levels=(0, 1))
-    sketch.tube(dark, UP * -3, 0.6 * girth, UP * (bare * height), levels=(THIN_TRUNK_LEVEL, 6))
+    if bare:
+        sketch.tube(dark, UP * -3, 0.6 * girth, UP * (bare * height), levels=(THIN_TRUNK_LEVEL, 6))
     turn = sketch.between(0, 1)
     for n in range(5):
         way = heading(turn + n * GOLDEN_TURN)
@@ -132,7 +133,7 @@ def _branch(
 def broadleaf(sketch: Sketch, kind: Broadleaf) -> None:
     """Or any tree whose boughs fork again and again."""
     height = kind.height * sketch.between(0.88, 1.12)
-    bare = kind.clear + 0.2 if kind.leaves else 1.0
+    bare = kind.clear + 0.25 if kind.leaves else 0.0
     joints = _trunk(sketch, kind.wood, height, kind.girth, kind.gnarl, bare)
     turn = sketch.between(0, 1)
     for n in range(kind.boughs):
@@ -169,6 +170,9 @@ def _leaves_on(sketch: Sketch, kind: Broadleaf, fork: Vector, tips: list[Vector]
             end = top.raised(-min(kind.weeps * sketch.between(0.6, 1.1), 0.8 * top.y))
             _foliage(sketch, kind.leaves, top, 0.45 * radius, end, 0.2 * radius, 1.0)
     radius = kind.clump + 0.55 * max((tip - middle).length for tip in tips)
+    if kind.girth < 0.3:  # leaves stand in for a thin bough, or its crown would float
+        start, gone = fork + (middle - fork) * 0.15, (THIN_TRUNK_LEVEL - 1, THIN_TRUNK_LEVEL)
+        _foliage(sketch, kind.leaves, start, 0.4 * kind.clump, middle, 0.7 * kind.clump, 1.0, gone)
     low = middle.raised(-0.4 * kind.weeps)
     _foliage(
         sketch,

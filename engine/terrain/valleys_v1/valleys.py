@@ -10,9 +10,10 @@ import numpy as np
 from engine.core.coords import CHUNK, PADDED, VOXEL_M, Int3, Key, int3, to_voxels
 from engine.core.voxel import Array
 from engine.terrain import materials as m
-from engine.terrain.generator import PADDED_SHAPE, Generator
+from engine.terrain.generator import PADDED_SHAPE, Generator, Sight
 from engine.terrain.valleys_v1 import caves, fields, ground, landmarks, scatter
 from engine.terrain.valleys_v1.bounds import CHUNK_M, SHRUBS_LEVEL, region_bounds
+from engine.terrain.valleys_v1.crowding import MOST_NEIGHBOURS
 from engine.terrain.valleys_v1.features import FEATURE_SIZE, rasterize_features
 from engine.terrain.valleys_v1.land import Land
 from engine.terrain.valleys_v1.models import models
@@ -55,6 +56,7 @@ class Valleys(Generator):
         self._site_arrays = lru_cache(maxsize=160)(self._find_site_arrays)
         self._column = lru_cache(maxsize=192)(self._survey)
         self._scratch, self._here = fields.scratch_space(), np.zeros(FIELD_COUNT)
+        self._walls = np.zeros((MOST_NEIGHBOURS, 2))
         self._placed = scatter.new_placement_cache()
         self._placements = np.zeros((scatter.MOST_PLACEMENTS, scatter.PLACEMENT_SIZE))
         self._features = np.zeros((scatter.MOST_FEATURES, FEATURE_SIZE))
@@ -97,6 +99,13 @@ class Valleys(Generator):
         ]
         return [(_voxel(middle, -half), _voxel(middle, half + VOXEL_M)) for middle, half in cubes]
 
+    def sights(self, x: int, z: int, width: int) -> list[Sight]:
+        sites = [
+            self.site(i, k) for i, k in _sites_under((x * VOXEL_M, z * VOXEL_M, width * VOXEL_M))
+        ]
+        found = [Sight(_voxel(site.landmark[1], 0), False) for site in sites if site.landmark]
+        return found + [Sight(_voxel(site.entrance, 0), True) for site in sites if site.entrance]
+
     def warm_up(self) -> None:
         rasterize_features(0, 0, 0, 0, self._features[:0], np.zeros(PADDED_SHAPE, np.uint16))
 
@@ -131,6 +140,20 @@ class Valleys(Generator):
         )  # fmt: skip
         return self._placements[:count]
 
+    def _add_models(
+        self,
+        level: int,
+        square: Square,
+        placements: Array,
+        rivers: Array,
+        surface: Array,
+        count: int,
+    ) -> int:
+        return scatter.add_models(
+            level, square, placements, tuple(models()), self.land.perm, rivers,
+            self._here, self._walls, surface, self._features, count,
+        )  # fmt: skip
+
     def _survey(self, level: int, x: int, z: int) -> Column:
         cell_m, x0, z0, perm = VOXEL_M * (1 << level), x * CHUNK - 1, z * CHUNK - 1, self.land.perm
         # A cube of leaves is sampled at its middle, which may lie just outside the padded column.
@@ -142,10 +165,8 @@ class Valleys(Generator):
             rows, clearings = self._sites_in(square, level)
             count = scatter.add_features(level, square, rows, surface, self._features, 0)
         if level < ground.CANOPY_LEVEL:
-            count = scatter.add_models(
-                level, square, self._place(level, square, rivers, clearings), tuple(models()),
-                perm, rivers, self._here, surface, self._features, count,
-            )  # fmt: skip
+            placements = self._place(level, square, rivers, clearings)
+            count = self._add_models(level, square, placements, rivers, surface, count)
         layers = np.empty((ground.LAYER_COUNT, PADDED, PADDED), np.int32)
         planes = np.empty((6, PADDED, PADDED))
         fields.sample_fields(level, x, z, perm, rivers, *self._scratch)
