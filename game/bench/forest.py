@@ -1,13 +1,22 @@
 """Finds a place to stand in a forest, on any terrain, by looking at its voxels."""
 
 import itertools
+import math
 
 from engine import World
 from engine.content.table import block_table
 from engine.core.coords import VOXELS_PER_M, Int3
 
-_PLACES_APART, _SAMPLES_APART = 40 * VOXELS_PER_M, 3 * VOXELS_PER_M
-_SAMPLES = sorted(itertools.product(range(-2, 3), repeat=2), key=lambda s: s[0] ** 2 + s[1] ** 2)
+_PLACES_APART, _SAMPLES_APART = 80 * VOXELS_PER_M, 3 * VOXELS_PER_M
+_LEAST_COVER = 0.6
+
+
+def _nearest_first(rings: int) -> list[tuple[int, ...]]:
+    squares = itertools.product(range(-rings, rings + 1), repeat=2)
+    return sorted(squares, key=lambda square: math.hypot(*square))
+
+
+_SAMPLES = _nearest_first(2)
 
 
 def _is_foliage(world: World, x: int, y: int, z: int) -> bool:
@@ -29,9 +38,11 @@ def _clearing(world: World, x: int, z: int) -> tuple[int, Int3 | None]:
 
 
 def find_forest(world: World, near: Int3, rings: int) -> Int3 | None:
-    """A spot between the trees of the most wooded place on a 40 m grid, or None with no trees."""
-    steps = range(-rings * _PLACES_APART, (rings + 1) * _PLACES_APART, _PLACES_APART)
-    places = (
-        _clearing(world, near[0] + east, near[2] + north) for east in steps for north in steps
-    )
-    return max(((wooded, spot) for wooded, spot in places if wooded and spot), default=(0, None))[1]
+    """A spot between the trees of the nearest place on a grid that is well covered by leaves."""
+    for east, north in _nearest_first(rings):
+        wooded, spot = _clearing(
+            world, near[0] + east * _PLACES_APART, near[2] + north * _PLACES_APART
+        )
+        if spot and wooded >= _LEAST_COVER * len(_SAMPLES):
+            return spot
+    return None

@@ -20,6 +20,7 @@ from game.bench.overlay import Runner, counting, race, suspended, write_settings
 from game.bench.processes import playing, running
 from game.settings.player_state import Pose
 
+_FOREST_RINGS = 15
 _LUANTIS_FILLING_S = 16  # until the view is all there
 _LUANTI_SETTINGS = """
 screen_w = 1280
@@ -43,7 +44,7 @@ def _spawn(terrain: str) -> Pose:
 def _in_forest(terrain: str, options: Options) -> Pose | None:
     spawn = _spawn(terrain)
     with World.create(options.scratch / "forest search", route.SEED, terrain) as world:
-        feet = find_forest(world, int3(spawn.feet), options.count(6))
+        feet = find_forest(world, int3(spawn.feet), _FOREST_RINGS)
     return replace(spawn, feet=list(feet)) if feet else None
 
 

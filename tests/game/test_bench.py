@@ -135,11 +135,12 @@ def test_something_in_the_way_of_a_flight_is_noticed(home):
             route.check_clear(world, course, 4)
 
 
-def test_the_forest_is_where_the_most_leaves_are(world):
-    assert find_forest(world, (0, 0, 0), 1) is None
-    world.fill(Box((-2200, 200, -200), (-1800, 201, -100)), "leaves")
-    world.fill(Box((1800, 200, -200), (2200, 201, 50)), "leaves")
-    assert find_forest(world, (0, 0, 0), 1) == (2000, 0, 150)
+def test_the_forest_is_the_nearest_place_that_leaves_cover(world):
+    world.fill(Box((-200, 200, -200), (200, 201, 200)), "leaves")  # a lone tree
+    assert find_forest(world, (0, 0, 0), 2) is None
+    for x in (-8000, 4000):
+        world.fill(Box((x - 400, 200, -400), (x + 400, 201, 50)), "leaves")
+    assert find_forest(world, (0, 0, 0), 2) == (4000, 0, 150)
 
 
 def test_editing_through_the_api_against_a_checkout():

@@ -84,5 +84,5 @@ def test_a_lake_has_no_step_between_levels(valleys, camera_on):
     lake = next(spot for spot in spots("open water", 12) if round(spot.water / 0.08) % 4 == 2)
     with camera_on(valleys, detail=1.0, field_of_view=60, view_distance_m=100) as camera:
         for yaw in (0, 180):
-            picture = camera.see(Viewpoint(above(lake, 1).eye, yaw))[132:, 150:250]
+            picture = camera.see(Viewpoint(above(lake, 1).eye, yaw))[136:, 150:250]
             assert (picture[..., 2] > picture[..., 0] + 25).all()

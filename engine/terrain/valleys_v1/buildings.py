@@ -5,7 +5,7 @@ from typing import NamedTuple
 from engine.core.voxel import AIR
 from engine.terrain import materials as m
 from engine.terrain.valleys_v1.site import Site
-from engine.terrain.valleys_v1.sketch import UP, Vector
+from engine.terrain.valleys_v1.sketch import Vector
 
 Corner = tuple[float, float, float]
 COMPASS = (Vector(1, 0, 0), Vector(0, 0, 1), Vector(-1, 0, 0), Vector(0, 0, -1))
@@ -19,12 +19,9 @@ class Plan(NamedTuple):
     forward: Vector  # one of COMPASS
 
     def point(self, forward: float, up: float, left: float) -> Vector:
-        return (
-            self.foot
-            + self.forward * forward
-            + UP * up
-            + Vector(-self.forward.z, 0, self.forward.x) * left
-        )
+        foot, east, north = self.foot, self.forward.x, self.forward.z
+        x, z = east * forward - north * left, north * forward + east * left
+        return Vector(foot.x + x, foot.y + up, foot.z + z)
 
     def box(self, material: int, a: Corner, b: Corner, coarsest: int | None = None) -> None:
         self.site.box(material, self.point(*a), self.point(*b), coarsest=coarsest)

@@ -7,7 +7,14 @@ from engine.core.voxel import Array
 from engine.terrain.noise import lumps, mix, ramp, scramble
 from engine.terrain.valleys_v1.continent import Continent, continent_at
 from engine.terrain.valleys_v1.detail import detail
-from engine.terrain.valleys_v1.rivers import MOST_SWELL_M, VALLEY_M, Valley, valley_at, water_at
+from engine.terrain.valleys_v1.rivers import (
+    BANK_M,
+    MOST_SWELL_M,
+    VALLEY_M,
+    Valley,
+    valley_at,
+    water_at,
+)
 
 # A point's fields. Lengths are in metres.
 HEIGHT, SLOPE_X, SLOPE_Z = range(3)
@@ -25,7 +32,6 @@ WATER, FLOW_X, FLOW_Z = (
 FIELD_COUNT = 16
 
 DRY = -1000.0
-BANK_M = 1.6  # how wide the bank of a river is
 TREE_LINE_M = 270.0
 _BANK_HEIGHT_M = 0.4
 _SNOW_LINE_M = 350.0
@@ -177,8 +183,8 @@ def cut_channel(x: float, z: float, cell_m: float, rivers: Array, here: Array) -
             bed = water.level + water.depth * shore / (0.5 + water.depth - shore)
             here[HEIGHT], here[WATER] = bed - water.notch, water.level
             here[FLOW_X], here[FLOW_Z] = water.east, water.north
-        else:
-            here[HEIGHT] = mix(here[HEIGHT], water.level, max(1 - shore / BANK_M, 0.0) ** 2)
+        elif shore < BANK_M:
+            here[HEIGHT] = mix(here[HEIGHT], water.level, (1 - shore / BANK_M) ** 2)
     if here[HEIGHT] < 0 and here[WATER] < 0:
         here[WATER], here[FLOW_X], here[FLOW_Z] = 0.0, 0.01 * (here[MARSH] > 0.3), 0.0
 

@@ -23,7 +23,9 @@ VALLEY_M = 260.0  # how far from a reach its valley goes. No reach outside 4 × 
 _NEIGHBOURS = np.array([(1, 0), (0, 1), (-1, 1), (-1, 0), (0, -1), (1, -1)])
 _UPSTREAM = 6  # how many reaches back a river's tributaries count towards its width
 _BLOCK = 16  # nodes. A network is 3 × 3 blocks, and serves the columns in the middle one.
+BANK_M = 1.6  # how wide the bank of a river is
 MOST_SWELL_M = 1.4  # how far a bank wanders from where `valley_at` has it
+_WIDEST_M = 7.0  # from the middle to the bank
 _CALM = 0.55  # the current in a pool, in metres a second
 _GORGE_M = 15.0
 _LEVELS_APART_M = 0.08  # a whole cell of the three finest levels, so that they meet with no step
@@ -95,7 +97,9 @@ def network(block: tuple[int, int], perm: Array) -> Array:
         gathered = np.bincount(below, (gathered + 1) * drains, len(own))
     nodes[:, A_LAKE] = np.where(drains, nodes[:, A_LAKE], 40 + nodes[:, POOLS] / 2)
     # At a source the width is negative, so a stream begins part of the way down a dry valley.
-    nodes[:, A_WIDTH] = np.where(gathered > 0, np.minimum(0.7 + np.sqrt(gathered), 7), -0.35)
+    nodes[:, A_WIDTH] = np.where(
+        gathered > 0, np.minimum(0.7 + np.sqrt(gathered), _WIDEST_M), -0.35
+    )
     nodes[:, A_WIDTH] = np.maximum(nodes[:, A_WIDTH], nodes[:, A_LAKE] > 0)
     nodes[:, BX : B_WIDTH + 1] = nodes[below, AX : A_WIDTH + 1]
     nodes[:, B_WIDTH] = np.clip(nodes[:, B_WIDTH], nodes[:, A_WIDTH], nodes[:, A_WIDTH] + 1.5)
@@ -120,6 +124,15 @@ def _beside(x: float, z: float, reach: Array) -> tuple[float, float, float, floa
     share = min(max((x * east + z * north) / (east * east + north * north + 1e-9), 0.0), 1.0)
     x, z = x - share * east, z - share * north
     return share, x, z, math.sqrt(x * x + z * z)
+
+
+@inline
+def _is_beyond(x: float, z: float, margin: float, reach: Array) -> bool:
+    """Whether a point is clear of the box round a reach and its lake. It spares measuring it."""
+    margin += max(reach[A_LAKE], _WIDEST_M)
+    east = abs(2 * x - reach[AX] - reach[BX]) - abs(reach[BX] - reach[AX])
+    north = abs(2 * z - reach[AZ] - reach[BZ]) - abs(reach[BZ] - reach[AZ])
+    return max(east, north) > 2 * margin
 
 
 @inline
@@ -176,6 +189,8 @@ def valley_at(x: float, z: float, usual_floor: float, rivers: Array) -> Valley:
     floor = usual_floor * total
     for n in range(16):
         reach = rivers[i0 + (n >> 2), k0 + (n & 3)]
+        if _is_beyond(x, z, VALLEY_M, reach):
+            continue
         share, away_x, away_z, distance = _beside(x, z, reach)
         shore = min(distance - mix(reach[A_WIDTH], reach[B_WIDTH], share), _lake_shore(x, z, reach))
         if shore >= VALLEY_M:
@@ -198,11 +213,16 @@ def valley_at(x: float, z: float, usual_floor: float, rivers: Array) -> Valley:
 
 @helper
 def water_at(x: float, z: float, cell_m: float, rivers: Array) -> Water:
-    """The nearest river or lake. One that shows in cells of this size is at least a cell wide."""
+    """The nearest river or lake. One that shows in cells of this size is at least a cell wide.
+
+    The point must be near one. Beyond the bank, only `shore` is filled in.
+    """
     (i0, k0), shore, nearest = _first_node(x, z, rivers), VALLEY_M, 0
     swell = 0.75 * lumps(0.21 * x, 9.0, 0.21 * z) + 0.25 * lumps(0.8 * z, 2.0, 0.8 * x)
     for n in range(16):
         reach = rivers[i0 + (n >> 2), k0 + (n & 3)]
+        if _is_beyond(x, z, 10.0 + 10 * cell_m, reach):
+            continue
         share, _, _, distance = _beside(x, z, reach)
         width = mix(reach[A_WIDTH], reach[B_WIDTH], share)
         width += swell * min(0.8 * max(width, 0.0), MOST_SWELL_M)
@@ -210,6 +230,8 @@ def water_at(x: float, z: float, cell_m: float, rivers: Array) -> Water:
         own_shore = min(distance - width, _lake_shore(x, z, reach))
         if own_shore < shore:
             shore, nearest = own_shore, n
+    if shore >= BANK_M:
+        return Water(shore, 0.0, 0.0, 0.0, 0.0, 0.0)
     reach = rivers[i0 + (nearest >> 2), k0 + (nearest & 3)]
     (share, away_x, away_z, _), length = _beside(x, z, reach), _length(reach)
     east, north = (reach[BX] - reach[AX]) / length, (reach[BZ] - reach[AZ]) / length
