@@ -53,6 +53,8 @@ def digest(generator):
     [
         ("hills", 1, 1, "c5e73f0841398edb"),
         ("hills", 1, -(2**63), "ebf1f2323abd2455"),
+        ("valleys", 1, 1, "2f45056d586b8f40"),
+        ("valleys", 1, -(2**63), "c1f9a4e74f61dc68"),
         ("flat", 1, 0, "f12a972f871e9800"),
     ],
 )

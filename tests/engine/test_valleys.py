@@ -1,5 +1,6 @@
-"""What `valleys` promises. Its golden hashes are in test_terrain.py."""
+"""What `valleys` promises. test_terrain.py has more of its golden hashes."""
 
+import hashlib
 import itertools
 import math
 from collections import Counter
@@ -181,7 +182,9 @@ def on_the_land(land, x, z):
     raise AssertionError("the bending folds the land over")
 
 
-@pytest.mark.parametrize("seed", [1, 2, -(2**63)])
+@pytest.mark.parametrize(
+    "seed", [1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in (2, -(2**63)))]
+)
 def test_a_river_runs_unbroken_and_never_uphill_to_a_lake_or_the_sea(seed):
     land, falls = Valleys(seed).land, 0
     nodes = land.rivers_near(0, 0).reshape(-1, rivers.HASH + 1)
@@ -426,3 +429,15 @@ def test_a_tree_in_a_thick_wood_falls_when_it_is_cut(tmp_path, count):
             world.simulate(1)
             trunk = np.isin(before, WOODS)
             assert trunk.any() and (world.extract(*over_the_cut)["material"] != before)[trunk].any()
+
+
+def test_golden_hashes_of_every_model_region_landmark_and_cave():
+    """Saved worlds regenerate their pristine chunks. Never change these: add a generator version."""
+
+    def digest(arrays):
+        return hashlib.sha256(b"".join(array.tobytes() for array in arrays)).hexdigest()[:16]
+
+    keys = (key for column in each_column((0, 2, 5, 8)) for key in chunks_of(*column))
+    assert digest(models.models()) == "806b2e211b11f0dc"
+    assert digest(site.features() for site in sites()) == "706d6fb2187c1dc2"
+    assert digest(map(VALLEYS.cells, filter(VALLEYS.has_surface, keys))) == "203f99566905ec04"

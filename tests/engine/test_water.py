@@ -196,6 +196,7 @@ def coast(tmp_path):
         yield world, SHORE[0] - 1500, SHORE[1]
 
 
+@pytest.mark.slow
 def test_a_canal_from_the_sea_fills_through_a_tunnel_and_the_sea_does_not_fall(coast):
     world, x, z = coast
     world.fill(Box((x - 700, -24, z - 8), (x - 200, 0, z + 28)), "water")

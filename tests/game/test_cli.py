@@ -105,6 +105,7 @@ def test_any_other_name_stays_text_inside_the_saves_folder(name):
     assert home.worlds() == [folder] == [home.home() / name]
 
 
+@pytest.mark.slow
 def test_the_wheel_renders_outside_the_checkout(smidgen, tmp_path, opengl):
     pip = {"program": [sys.executable, "-m", "pip"]}
     installing = smidgen("install", "--no-deps", "--target", site := tmp_path / "site", ROOT, **pip)

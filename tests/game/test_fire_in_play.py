@@ -27,6 +27,7 @@ def test_the_torch_lights_a_wall_once_physics_is_on_and_undo_puts_it_out(play, h
         window.wait(f"{wall} == 28_800 and not game.sounds._looping['fire']")
 
 
+@pytest.mark.slow
 def test_a_picture_shows_flames_above_a_saved_fire_and_their_light(home, smidgen, opengl):
     with World.create(home / "w", terrain="flat") as world:
         world.fill(Box((-60, 0, 0), (60, 2, 160)), "plaster")

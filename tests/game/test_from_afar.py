@@ -23,6 +23,7 @@ def test_a_red_wall_is_white_from_the_side_that_is_painted(world, cameras):
         assert 0.6 < redness(camera, 750) < 1.3 and redness(camera, -750) > 1.8  # from 15 m
 
 
+@pytest.mark.slow
 def test_a_coat_of_paint_shows_from_every_side_at_every_distance(world, cameras):
     lo, hi = np.array((-253, 2003, -247)), np.array((250, 2501, 259))
     world.fill(Box(lo, hi), "#0000ff")

@@ -174,6 +174,7 @@ def test_a_custom_color_in_daylight_looks_like_itself(world, cameras):
         assert abs(shown - colors).max() <= 22, shown
 
 
+@pytest.mark.slow
 def test_a_fire_does_not_shine_through_a_wall(world, cameras):
     room(world, (-100, 0, -100), (100, 120, 100), 1, "brick")
     world.fill(Box((-100, 0, 0), (100, 120, 1)), "brick")
@@ -209,6 +210,7 @@ def effect_of(seen, effect, view, **style):
     return without, with_it
 
 
+@pytest.mark.slow
 def test_each_effect_does_what_its_name_says(world, camera_on):
     world.fill(Box((-300, 0, -300), (300, 1, 300)), "#c0c0c0")
     world.fill(Box((-20, 1, 0), (20, 41, 40)), "#ff0000")
@@ -272,6 +274,7 @@ def test_what_is_beyond_the_near_shadow_maps_still_casts_and_takes_a_shadow(
     assert middle(shaded, 2)[1] < 0.92 * middle(plain, 2)[1]  # haze fills it in
 
 
+@pytest.mark.slow
 def test_the_suns_shadows_are_drawn_again_only_when_something_has_changed(world, camera_on, app):
     with camera_on(world, quality="medium") as seen:
         view, scene = seen.world_view, seen.world_view.scene

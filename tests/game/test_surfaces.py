@@ -44,6 +44,7 @@ def quads_drawn(camera):
     )
 
 
+@pytest.mark.slow
 def test_the_holes_view_finds_nothing_with_any_surface_and_auto_draws_less(hills, camera_on):
     with camera_on(hills, view_distance_m=128, field_of_view=60, detail=1.0) as camera:
         for view in DOWNWARDS[:2]:

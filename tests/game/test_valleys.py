@@ -55,6 +55,7 @@ def test_a_fall_is_white_and_moves_and_a_lake_is_neither(valleys, camera_on, qua
     assert fall[0] > lake[0] + 30 and fall[1] > 3 * lake[1] + 3
 
 
+@pytest.mark.slow
 def test_crystals_light_their_cave(valleys, camera_on):
     site = next(site for site in sites() if site.chambers)
     room = site.chambers[0][0]
@@ -79,6 +80,7 @@ def test_a_new_world_is_valleys_unless_play_is_given_a_seed(display, home, flags
         assert window.ask("session.state.terrain.generator") == "valleys"
 
 
+@pytest.mark.slow
 def test_a_lake_has_no_step_between_levels(valleys, camera_on):
     """Each coarse level would round its surface to another height, and the bed would show."""
     lake = next(spot for spot in spots("open water", 12) if round(spot.water / 0.08) % 4 == 2)

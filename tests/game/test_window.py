@@ -277,6 +277,7 @@ def test_switching_renaming_and_deleting_worlds(play, home):
     assert material(home, voxel, backup.name) == 0
 
 
+@pytest.mark.slow
 def test_a_full_disk_is_told_and_quitting_offers_a_way_out(play, home, tmp_path):
     with play() as window:
         window.wait("session.state.meta.get('player') and not session.state.store.unsaved_rows()")
@@ -380,6 +381,7 @@ def test_a_world_from_release_1_is_upgraded_played_and_found_again(display, home
         assert world.undo() and builds_state(world) == UPGRADED_STATES[BUILDS["now"] + 1]
 
 
+@pytest.mark.slow
 def test_the_loading_screen_ends_and_names_the_repair_when_a_page_of_the_file_is_zeroed(
     play, world, home
 ):

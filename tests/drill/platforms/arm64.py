@@ -21,7 +21,7 @@ from tests.support.window import ROOT
 
 GLIBC = "2.34"
 WHEELS = ("manylinux_2_28_aarch64", "manylinux2014_aarch64")
-TESTS = "tests/engine/test_terrain.py::test_golden_hashes"
+TESTS = ("tests/engine/test_terrain.py", "tests/engine/test_valleys.py", "-k", "golden_hashes")
 
 
 def python_command():
@@ -53,5 +53,5 @@ def golden_hashes(scratch):
     machine, version = subprocess.check_output([*python, "-c", ask], text=True).split()
     assert machine == "aarch64"
     print(f"Python {version} on {machine}, under qemu {version_of('qemu-user')}", flush=True)
-    pytest = ["-m", "pytest", "-q", "-p", "no:cacheprovider", f"--basetemp={scratch}/t", TESTS]
+    pytest = ["-m", "pytest", "-q", "-p", "no:cacheprovider", f"--basetemp={scratch}/t", *TESTS]
     subprocess.run([*python, *pytest], cwd=ROOT, env=environment, check=True, timeout=3600)
