@@ -1,6 +1,7 @@
 """Fire in the real game, and in a picture of a saved world."""
 
 import numpy as np
+import pytest
 from PIL import Image
 
 from engine import Box, World
