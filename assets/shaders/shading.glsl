@@ -21,7 +21,7 @@ float sunlit_share(Point point, float sky) {
 #ifdef VERTEX_LIT
     return smoothstep(0.78, 1.0, sky);
 #else
-    // The steps of a hill that is lit as smooth must not shade it.
+    // A bias along the normal, so that a hill's own steps or facets do not shade it.
     float lift = point.natural ? max(point.cell * (point.stepped ? 1.8 : 0.8), 1.8) : 0.3;
     float lit = point.sunlit * sun_shadow(point.place + point.normal * lift, point.normal) * cloud_shadow(point.place, clouds);
     return lit * mix(smoothstep(0.78, 1.0, sky), smoothstep(0.02, 0.12, sky), effects.w);

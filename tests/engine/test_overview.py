@@ -21,7 +21,7 @@ from engine.overview.surroundings import surroundings
 from engine.overview.top_view import Edits, TopView, top_view
 from engine.state.world_state import WorldState
 from engine.terrain.registry import GENERATORS, make_generator, new_terrain
-from tests.engine.test_valleys import VALLEYS, sites
+from tests.support.valleys import VALLEYS, sites
 
 
 @contextmanager

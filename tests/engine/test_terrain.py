@@ -16,6 +16,13 @@ from engine.terrain.hills_v1.features import AX, AZ, BX, BZ
 from engine.terrain.hills_v1.hills import Hills
 from engine.terrain.noise import permutation, simplex
 from engine.terrain.registry import GENERATORS
+from engine.terrain.valleys_v1 import models
+from tests.support.valleys import (
+    VALLEYS,
+    chunks_of,
+    each_column,
+    sites,
+)
 
 HILLS = Hills(1)
 places = st.tuples(
@@ -60,6 +67,16 @@ def digest(generator):
 )
 def test_golden_hashes(name, version, seed, golden):
     assert (GENERATORS[name].version, digest(GENERATORS[name](seed))) == (version, golden)
+
+
+def test_golden_hashes_of_valleys_for_every_model_region_landmark_and_cave():
+    def hashed(arrays):
+        return hashlib.sha256(b"".join(array.tobytes() for array in arrays)).hexdigest()[:16]
+
+    keys = (key for column in each_column((0, 2, 5, 8)) for key in chunks_of(*column))
+    assert hashed(models.models()) == "806b2e211b11f0dc"
+    assert hashed(site.features() for site in sites()) == "706d6fb2187c1dc2"
+    assert hashed(map(VALLEYS.cells, filter(VALLEYS.has_surface, keys))) == "203f99566905ec04"
 
 
 @given(st.integers(-(2**63), 2**63 - 1), st.floats(-1e4, 1e4), st.floats(-1e4, 1e4))

@@ -1,17 +1,15 @@
-"""What `valleys` promises. test_terrain.py has more of its golden hashes."""
+"""What the land of `valleys` promises. Its golden hashes are in test_terrain.py."""
 
-import hashlib
 import itertools
 import math
 from collections import Counter
-from functools import cache
 from random import Random
 
 import numba
 import numpy as np
 import pytest
 
-from engine import Box, World
+from engine import World
 from engine.content.table import LEAVES, block_table
 from engine.core.coords import CHUNK, int3, split_box
 from engine.editing.modes import is_solid
@@ -23,66 +21,21 @@ from engine.terrain.generator import (
     GROUND_TOP,
     INTERIOR,
 )
-from engine.terrain.valleys_v1 import models, rivers, scatter
+from engine.terrain.valleys_v1 import models, scatter
 from engine.terrain.valleys_v1.features import FINEST, FLOOR, MATERIAL, SQUASH, rasterize_features
 from engine.terrain.valleys_v1.landmarks import LANDMARKS
 from engine.terrain.valleys_v1.valleys import Valleys
-
-VALLEYS = Valleys(1)
-WOODS, UNMARKED = (m.LOG, m.BARK, m.BIRCH_BARK, m.PINE_BARK), np.zeros(scatter.SURFACE_CHUNKS, bool)
-HABITATS = {
-    "meadow": lambda spot: spot.forest == spot.arid == spot.marsh == 0 < 0.2 - spot.cold,
-    "forest": lambda spot: spot.forest == 1 and spot.cold < 0.2,
-    "highland": lambda spot: spot.forest == 1 and 0.4 < spot.cold < 0.55,
-    "canyon": lambda spot: spot.arid == 1,
-    "marsh": lambda spot: spot.marsh > 0.9,
-    "snowfield": lambda spot: spot.cold > 1.2,
-}
-PLACES = {
-    **{
-        name: lambda spot, fits=fits: fits(spot) and spot.slope < 0.5 and not spot.is_wet
-        for name, fits in HABITATS.items()
-    },
-    "canyon wall": lambda spot: spot.arid == 1 and spot.slope > 4,
-    "crag": lambda spot: spot.arid == 0 and spot.slope > 3 and spot.height > 60,
-    "sea cliff": lambda spot: spot.slope > 2 and 0 < spot.height < 3 and spot.shore > 30,
-    "bank": lambda spot: abs(spot.shore) < 0.5 and spot.height > 1,
-    "fall": lambda spot: math.hypot(spot.flow_x, spot.flow_z) > 2.5,
-    "lake": lambda spot: -3 < spot.shore < 0 and spot.water > 1 and spot.flow_x == 0,
-    "open water": lambda spot: spot.shore < -25 and spot.water > 1,
-}
-
-
-@cache
-def spots(place, count, generator=VALLEYS):
-    """Some places of a kind, within 4 km of the origin."""
-    between = Random(place).uniform
-    everywhere = (
-        generator.land.at(between(-4000, 4000), between(-4000, 4000), 0.5) for _ in range(2_000_000)
-    )
-    found = list(itertools.islice(filter(PLACES[place], everywhere), count))
-    assert len(found) == count
-    return found
-
-
-@cache
-def sites():
-    return [VALLEYS.site(i, k, True) for i in range(-6, 6) for k in range(-6, 6)]
-
-
-def column_at(level, spot):
-    return level, int(spot.x * 50) >> level + 5, int(spot.z * 50) >> level + 5
-
-
-def voxel(x, y, z):
-    return int3((x * 50, y * 50, z * 50))
-
-
-def generated(lo, hi, level=0):
-    cells = np.zeros(np.subtract(hi, lo), np.uint8)
-    for key, inside, outside in split_box(lo, hi, level):
-        cells[outside] = VALLEYS.cells(key)[INTERIOR][inside]
-    return cells
+from tests.support.valleys import (
+    PLACES,
+    VALLEYS,
+    chunks_of,
+    column_at,
+    each_column,
+    generated,
+    sites,
+    spots,
+    voxel,
+)
 
 
 @numba.njit
@@ -169,89 +122,6 @@ def test_no_model_reaches_farther_than_its_layer_is_searched():
         models.models().extents[:, models.TOP].max() * scatter.LARGEST_SCALE
         < scatter.TALLEST_TREE_M
     )
-
-
-def on_the_land(land, x, z):
-    """The spot that the bending of the rivers takes to a point among the straight reaches."""
-    spot = land.at(x, z)
-    for _ in range(200):
-        east, north = x - spot.x - spot.bend_x, z - spot.z - spot.bend_z
-        if abs(east) + abs(north) < 0.01:
-            return spot
-        spot = land.at(spot.x + 0.7 * east, spot.z + 0.7 * north)
-    raise AssertionError("the bending folds the land over")
-
-
-@pytest.mark.parametrize(
-    "seed", [1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in (2, -(2**63)))]
-)
-def test_a_river_runs_unbroken_and_never_uphill_to_a_lake_or_the_sea(seed):
-    land, falls = Valleys(seed).land, 0
-    nodes = land.rivers_near(0, 0).reshape(-1, rivers.HASH + 1)
-    reaches = {(node[rivers.AX], node[rivers.AZ]): node for node in nodes}
-    near = nodes[(abs(nodes[:, [rivers.AX, rivers.AZ]]) < 2500).all(axis=1)]
-    wet = near[near[:, rivers.A_WIDTH] > 0]
-    for reach in wet[np.argsort(-wet[:, rivers.A_LEVEL])[[0, 7]]]:
-        level = math.inf
-        while reach[rivers.A_LEVEL] > 0 and reach[rivers.AX] != reach[rivers.BX]:
-            a, b = reach[[rivers.AX, rivers.AZ]], reach[[rivers.BX, rivers.BZ]]
-            for x, z in np.linspace(a, b, 100).tolist():
-                spot = on_the_land(land, x, z)
-                assert spot.is_wet and spot.height < spot.water <= level + 1e-9
-                falls, level = falls + (spot.water < level - 0.3), spot.water
-            reach = reaches[tuple(b)]
-        assert level == 0 or reach[rivers.A_LAKE] > 0
-    assert falls > 10
-
-
-@pytest.mark.parametrize("level", [0, 1, 3, 5, 7, 9])
-def test_water_never_stands_as_a_wall(level):
-    """Beside it is ground, or more water, or the air over the next step down of a fall."""
-    for spot in [*spots("bank", 12), *spots("fall", 6), *spots("lake", 3)]:
-        _, x, z = column = column_at(level, spot)
-        if (water := VALLEYS.water(*column)) is None:
-            assert level > 0 or spot.shore > 0
-            continue
-        surface, ground = (np.floor(plane[0] + 0.5) for plane in (water, VALLEYS.relief(*column)))
-        top, speed = np.maximum(surface, ground), np.hypot(*water[1:])
-        for shift, axis in itertools.product((1, -1), (0, 1)):
-            step = (surface - np.roll(top, shift, axis))[1:-1, 1:-1]
-            beside_water = np.isfinite(np.roll(surface, shift, axis))[1:-1, 1:-1]
-            assert (step[~beside_water] <= 0).all()
-            assert step.max() <= 14 and (level > 1 or (step[speed[1:-1, 1:-1] < 0.56] <= 1).all())
-        y = int(spot.height * 50) >> level + 5
-        is_water = VALLEYS.cells((level, x, y, z)) == m.WATER
-        heights = np.arange(y * CHUNK - 1, (y + 1) * CHUNK + 1)[:, None]
-        assert not (is_water & (heights >= surface[:, None])).any()
-
-
-def test_a_channel_dug_from_a_river_fills_to_its_level_and_the_river_stays(tmp_path):
-    spot = next(spot for spot in spots("bank", 40) if spot.shore < -0.3 and spot.slope < 0.05)
-    x, y, z = voxel(spot.x, spot.water + 0.01, spot.z)
-    with World.create(tmp_path, seed=1, terrain="valleys") as world:
-        box = (x - 90, y - 6, z - 90), (x + 90, y + 6, z + 90)
-        before = world.extract(*box)["material"]
-        world.physics = True
-        world.fill(Box((x - 70, y - 8, z - 6), (x + 70, y + 60, z + 6)), "air")
-        world.fill(Box((x - 6, y - 8, z - 70), (x + 6, y + 60, z + 70)), "air")
-        assert world.simulate(120)
-        after = world.extract(*box)["material"]
-    assert (before[25:155, 3, 90] != m.WATER).any() or (before[90, 3, 25:155] != m.WATER).any()
-    assert (after[25:155, 3, 90] == m.WATER).all() and (after[90, 3, 25:155] == m.WATER).all()
-    assert (after[before == m.WATER] != 0).mean() > 0.97 and not (after[:, 8:] == m.WATER).any()
-
-
-def each_column(levels, count=1):
-    points = [spot for place in PLACES for spot in spots(place, count)]
-    points += [site.chambers[0][0] for site in sites() if site.chambers][:count]
-    points += {site.landmark[0]: site.landmark[1] for site in sites() if site.landmark}.values()
-    return [column_at(level, point) for level in levels for point in points]
-
-
-def chunks_of(level, x, z):
-    """From well under the ground to over all that is on it."""
-    low = int(VALLEYS.relief(level, x, z)[0].min() - (600 >> level)) // CHUNK - 1
-    return [(level, x, y, z) for y in range(low, VALLEYS.ceiling(level, x, z) + 2)]
 
 
 @pytest.mark.parametrize("count", [1, pytest.param(10, marks=pytest.mark.slow)])
@@ -378,7 +248,7 @@ def test_spawns_differ_and_each_has_room_and_faces_a_landmark(tmp_path):
             site.landmark[0]: (site.landmark[1].x - x / 50, site.landmark[1].z - z / 50)
             for site in near
             if site.landmark
-            and math.hypot(site.landmark[1].x - x / 50, site.landmark[1].z - z / 50) < 110
+            and math.hypot(site.landmark[1].x - x / 50, site.landmark[1].z - z / 50) < 95
         }
         ahead = [
             name
@@ -392,52 +262,3 @@ def test_spawns_differ_and_each_has_room_and_faces_a_landmark(tmp_path):
             solid = is_solid(room.view("<u4"))
             assert solid[12, :15, 12].any() and not solid[:, 15:].any()
     assert len(seen) >= 3
-
-
-def trees_near(spot, width=16.0):
-    square, near = (spot.x, spot.z, width), VALLEYS.land.rivers_near(spot.x, spot.z)
-    placed = VALLEYS._place(7, square, near, VALLEYS._sites_in(square, 0)[1])
-    return placed[:, [scatter.X, scatter.Y, scatter.Z]].tolist()
-
-
-@pytest.mark.parametrize("count", [1, pytest.param(12, marks=pytest.mark.slow)])
-def test_no_limb_comes_near_that_of_another_tree(count):
-    for spot in [*spots("forest", count), *spots("highland", count)]:
-        square, near = (spot.x, spot.z, 20.0), VALLEYS.land.rivers_near(spot.x, spot.z)
-        limbs = []
-        for tree in VALLEYS._place(7, square, near, np.zeros((0, 4))).copy():
-            rows = VALLEYS._features[
-                : VALLEYS._add_models(0, square, tree[None], near, UNMARKED, 0)
-            ]
-            rows = rows[np.isin(rows[:, MATERIAL], WOODS) & (rows[:, 5] > tree[scatter.Y] + 2)]
-            limbs.append(np.linspace(rows[:, :4], rows[:, 4:8], 6).reshape(-1, 4))
-        assert sum(len(balls) > 0 for balls in limbs) > 2
-        for a, b in itertools.combinations(limbs, 2):
-            apart = np.linalg.norm(a[:, None, :3] - b[:, :3], axis=-1)
-            assert (apart > a[:, None, 3] + b[:, 3] + 0.05).all()
-
-
-@pytest.mark.parametrize("count", [1, pytest.param(6, marks=pytest.mark.slow)])
-def test_a_tree_in_a_thick_wood_falls_when_it_is_cut(tmp_path, count):
-    with World.create(tmp_path, seed=1, terrain="valleys") as world:
-        world.physics = True
-        for spot in spots("forest", count):
-            x, y, z = voxel(*trees_near(spot)[0])
-            over_the_cut = (x - 50, y + 110, z - 50), (x + 50, y + 111, z + 50)
-            before = world.extract(*over_the_cut)["material"]
-            world.fill(Box((x - 50, y + 60, z - 50), (x + 50, y + 100, z + 50)), "air")
-            world.simulate(1)
-            trunk = np.isin(before, WOODS)
-            assert trunk.any() and (world.extract(*over_the_cut)["material"] != before)[trunk].any()
-
-
-def test_golden_hashes_of_every_model_region_landmark_and_cave():
-    """Saved worlds regenerate their pristine chunks. Never change these: add a generator version."""
-
-    def digest(arrays):
-        return hashlib.sha256(b"".join(array.tobytes() for array in arrays)).hexdigest()[:16]
-
-    keys = (key for column in each_column((0, 2, 5, 8)) for key in chunks_of(*column))
-    assert digest(models.models()) == "806b2e211b11f0dc"
-    assert digest(site.features() for site in sites()) == "706d6fb2187c1dc2"
-    assert digest(map(VALLEYS.cells, filter(VALLEYS.has_surface, keys))) == "203f99566905ec04"

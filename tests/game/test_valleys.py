@@ -6,10 +6,10 @@ import pytest
 from engine import World
 from engine.core.viewpoint import Viewpoint
 from engine.meshing.registry import SURFACES
-from tests.engine.test_valleys import sites, spots, voxel
 from tests.game.test_light import BLACK, middle
 from tests.game.test_pictures import magenta
 from tests.game.test_surfaces import see
+from tests.support.valleys import sites, spots, voxel
 from tests.support.window import Window
 
 

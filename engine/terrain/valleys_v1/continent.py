@@ -15,7 +15,7 @@ class Continent(NamedTuple):
     mountains: float  # this and the rest are from 0 to 1
     arid: float
     boggy: float
-    warm: float  # round arid land, which keeps snowfields away from it
+    warm: float  # arid land and a margin round it, where there are no snowfields
 
 
 @helper

@@ -28,7 +28,8 @@ MOST_SWELL_M = 1.4  # how far a bank wanders from where `valley_at` has it
 _WIDEST_M = 7.0  # from the middle to the bank
 _CALM = 0.55  # the current in a pool, in metres a second
 _GORGE_M = 15.0
-_LEVELS_APART_M = 0.08  # a whole cell of the three finest levels, so that they meet with no step
+# Pools lie at multiples of a cell of level 2, so the three finest levels draw them at one height.
+_HEIGHT_STEP_M = 0.08
 _LEVEL_END_M = 36.0  # beyond any lake
 
 # A node's columns describe its reach, from A down to B. WIDTH is from the middle to the bank.
@@ -58,8 +59,8 @@ def block_of(x: float, z: float) -> tuple[int, int]:
 
 
 @inline
-def _on_a_level(height: float) -> float:
-    return math.floor(height / _LEVELS_APART_M + 0.5) * _LEVELS_APART_M
+def _snapped(height: float) -> float:
+    return math.floor(height / _HEIGHT_STEP_M + 0.5) * _HEIGHT_STEP_M
 
 
 @kernel
@@ -73,7 +74,7 @@ def _place_nodes(i0: int, k0: int, perm: Array, nodes: Array) -> None:
             land = continent_at(x, z, perm)
             unevenness = (3.5 + 22 * land.mountains) * (1 - land.boggy)
             node[I], node[K], node[AX], node[AZ], node[HASH] = i, k, x, z, hashed
-            node[A_LEVEL] = _on_a_level(land.floor + unevenness * uniform(hashed, 2, -1.0, 1.0))
+            node[A_LEVEL] = _snapped(land.floor + unevenness * uniform(hashed, 2, -1.0, 1.0))
             lake = uniform(hashed, 3, 22.0, 62.0) * (1 - 0.5 * land.mountains)
             node[A_LAKE] = lake if uniform(hashed, 4, 0.0, 1.0) > 0.8 + land.arid else 0.0
             node[POOLS] = uniform(hashed, 5, 30.0, 75.0)  # for now, the length of each
@@ -128,7 +129,7 @@ def _beside(x: float, z: float, reach: Array) -> tuple[float, float, float, floa
 
 @inline
 def _is_beyond(x: float, z: float, margin: float, reach: Array) -> bool:
-    """Whether a point is clear of the box round a reach and its lake. It spares measuring it."""
+    """Whether a point is clear of the box round a reach and its lake. A quick way to skip it."""
     margin += max(reach[A_LAKE], _WIDEST_M)
     east = abs(2 * x - reach[AX] - reach[BX]) - abs(reach[BX] - reach[AX])
     north = abs(2 * z - reach[AZ] - reach[BZ]) - abs(reach[BZ] - reach[AZ])
@@ -171,8 +172,8 @@ def _surface(along_m: float, reach: Array) -> tuple[float, float, float]:
     start, length = _sloping_part(reach)
     pool_m = length / reach[POOLS]
     pool = min(max(math.floor((along_m - start) / pool_m), 0), int(reach[POOLS]) - 1)
-    above = _on_a_level(mix(reach[A_LEVEL], reach[B_LEVEL], _dropped_by(pool, reach)))
-    below = _on_a_level(mix(reach[A_LEVEL], reach[B_LEVEL], _dropped_by(pool + 1, reach)))
+    above = _snapped(mix(reach[A_LEVEL], reach[B_LEVEL], _dropped_by(pool, reach)))
+    below = _snapped(mix(reach[A_LEVEL], reach[B_LEVEL], _dropped_by(pool + 1, reach)))
     fall_m = min(max(5.0 - 2 * (above - below), 0.8 + 0.25 * (above - below)), 0.9 * pool_m)
     past = along_m - start - pool * pool_m
     rush = min(1.0 + 1.2 * (above - below), 3.4) * ramp(past, -0.3, 0.55 * fall_m)
@@ -241,7 +242,7 @@ def water_at(x: float, z: float, cell_m: float, rivers: Array) -> Water:
     still = ramp(lake, -3.0, 9.0) if reach[A_LAKE if share < 0.5 else B_LAKE] else 0.0
     depth = mix(0.2 + 0.2 * mix(reach[A_WIDTH], reach[B_WIDTH], share), 4.5, still)
     depth = min(depth, max(level, 0.6)) if level > 0 else depth  # a bed under 0 is lit as the sea's
-    depth += (speed - _CALM) * (0.12 + 0.6 * cell_m)
+    depth += (speed - _CALM) * (0.12 + 0.6 * cell_m)  # the plunge pool
     notch = steepness * (0.06 + 2.2 * min(cell_m, 0.32))  # or rock would show through the water
     speed *= 1 - still
     return Water(shore, level, depth, notch, east * speed, north * speed)

@@ -32,7 +32,7 @@ LARGEST_SCALE = 1.2
 TALLEST_TREE_M = 24.0
 
 # A placement's columns. EAST and NORTH are where its model's x axis points, times its scale.
-# CROWD is at least the density of trees round a tree, and 0 for any other model.
+# CROWD is a generous estimate of the density of trees round a tree, and 0 for any other model.
 MODEL, X, Y, Z, SCALE, EAST, NORTH, SQUARE_X, SQUARE_Z, CROWD = range(10)
 PLACEMENT_SIZE = 10
 MOST_PLACEMENTS, MOST_FEATURES = 1024, 6000  # twice what the densest column has
@@ -56,15 +56,15 @@ def _decide(
     out[SQUARE_X], out[SQUARE_Z], out[MODEL], roll = i, k, NOTHING, uniform(hashed, 0, 0.0, 1.0)
     if roll > _DENSITY[layer]:
         return
-    x, z = (i + uniform(hashed, 1, 0.1, 0.9)) * grid, (k + uniform(hashed, 2, 0.1, 0.9)) * grid
     if layer == TREES:
         x, z = trunk_in(i, k, hashed)
-    probe(x, z, 0.0 if layer == TREES else 0.3, perm, rivers, here)
-    if layer == TREES:  # most squares have none, whatever their slope
+        probe(x, z, 0.0, perm, rivers, here)  # most squares have no tree, whatever their slope
         kind = tree_at(here, roll, hashed)
         if kind != NOTHING:
             probe(x, z, 1.0, perm, rivers, here)
     else:
+        x, z = (i + uniform(hashed, 1, 0.1, 0.9)) * grid, (k + uniform(hashed, 2, 0.1, 0.9)) * grid
+        probe(x, z, 0.3, perm, rivers, here)
         skin = skin_at(here, slope_of(here))[0]
         if layer == BULK:
             kind = bulk_at(here, skin, roll, hashed)

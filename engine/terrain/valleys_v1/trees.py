@@ -62,7 +62,7 @@ def _trunk(
     share of it that is `bare` is drawn.
     """
     joints, way, pieces = [ORIGIN], UP, 6
-    dark = wood if wood != m.BIRCH_BARK else m.BARK  # a birch is, at its foot and from afar
+    dark = wood if wood != m.BIRCH_BARK else m.BARK  # for the foot, and where white would glare
     sketch.tube(dark, UP * (-0.5 - girth), 1.6 * girth, UP * (1.6 * girth), girth)
     for n in range(pieces):
         way = (way + UP + sketch.jitter(gnarl)).unit
@@ -171,8 +171,10 @@ def _leaves_on(sketch: Sketch, kind: Broadleaf, fork: Vector, tips: list[Vector]
             _foliage(sketch, kind.leaves, top, 0.45 * radius, end, 0.2 * radius, 1.0)
     radius = kind.clump + 0.55 * max((tip - middle).length for tip in tips)
     if kind.girth < 0.3:  # leaves stand in for a thin bough, or its crown would float
-        start, gone = fork + (middle - fork) * 0.15, (THIN_TRUNK_LEVEL - 1, THIN_TRUNK_LEVEL)
-        _foliage(sketch, kind.leaves, start, 0.4 * kind.clump, middle, 0.7 * kind.clump, 1.0, gone)
+        start, levels = fork + (middle - fork) * 0.15, (THIN_TRUNK_LEVEL - 1, THIN_TRUNK_LEVEL)
+        _foliage(
+            sketch, kind.leaves, start, 0.4 * kind.clump, middle, 0.7 * kind.clump, 1.0, levels
+        )
     low = middle.raised(-0.4 * kind.weeps)
     _foliage(
         sketch,

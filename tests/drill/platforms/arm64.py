@@ -21,7 +21,7 @@ from tests.support.window import ROOT
 
 GLIBC = "2.34"
 WHEELS = ("manylinux_2_28_aarch64", "manylinux2014_aarch64")
-TESTS = ("tests/engine/test_terrain.py", "tests/engine/test_valleys.py", "-k", "golden_hashes")
+TESTS = ("tests/engine/test_terrain.py", "-k", "golden_hashes")
 
 
 def python_command():
