@@ -201,8 +201,7 @@ class World:
 
     def flush(self) -> None:
         """Return once every edit is safely on disk, or raise WorldError and keep them."""
-        self._state.check_open()
-        shielded(lambda _: self._state.flush())
+        self._locked(lambda _: self._state.flush())
 
     def save_copy(self, path: str | os.PathLike[str]) -> None:
         """Write the world to a new folder, with its history and the edits that are not saved."""

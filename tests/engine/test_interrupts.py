@@ -170,6 +170,22 @@ def test_closing_during_another_threads_large_fill_saves_it(world, home, monkeyp
         assert again.surface(399, 399) == 300
 
 
+def test_closing_waits_for_another_threads_flush(world, monkeypatch):
+    """Closing removes the log, which the flush would take for the world being deleted."""
+    closing, check = threading.Thread(target=world.close), world._state.database.check_in_place
+
+    def check_while_closing():
+        closing.start()
+        closing.join(0.3)
+        check()
+
+    world.flush()
+    monkeypatch.setattr(world._state.database, "check_in_place", check_while_closing)
+    world.flush()
+    closing.join()
+    assert world._state.closed
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_threads_share_a_world_and_every_call_is_saved_or_told_that_it_closed(world, home, seed):
     made, ends, busy = {}, [], threading.Semaphore(0)
