@@ -28,15 +28,25 @@ def material_at(chunk_at: ChunkSource, position: Float3) -> int | None:
     return None if chunk is None else int(chunk[x % CHUNK, y % CHUNK, z % CHUNK]) & 0xFF
 
 
-def cast_ray(chunk_at: ChunkSource, origin: Float3, direction: Float3, reach: float) -> Hit | None:
-    """The first solid voxel that a ray of unit direction enters within `reach` voxels."""
+def cast_ray(
+    chunk_at: ChunkSource,
+    origin: Float3,
+    direction: Float3,
+    reach: float,
+    stops: Array | None = None,
+) -> Hit | None:
+    """The first solid voxel that a ray of unit direction enters within `reach` voxels.
+
+    `stops` is bool [256]: the materials that stop it, if not all that are solid.
+    """
     start, gaps = int3(origin), [1 / max(abs(d), 1e-12) for d in direction]
     inside = [p - voxel for p, voxel in zip(origin, start, strict=True)]
     firsts = [
         (1 - i if d >= 0 else i) * gap for i, d, gap in zip(inside, direction, gaps, strict=True)
     ]
     steps = [1 if d >= 0 else -1 for d in direction]
-    ray, collides = np.array([start, steps, firsts, gaps], float), block_table().collides
+    ray = np.array([start, steps, firsts, gaps], float)
+    collides = block_table().collides if stops is None else stops
     value, axis, distance = -1, -1, 0.0
     while distance < reach:
         x, y, z = int3(ray[VOXEL].tolist())

@@ -14,12 +14,13 @@ SHAPES = ("cube", "cross", "wedge")
 PASSES = ("opaque", "cutout", "translucent")
 FINISHES = ("matte", "glowing", "glass", "water", "foliage", "metal")
 SOUNDS = ("stone", "soil", "wood", "glass", "metal", "leaves", "water")
+LANDS = ("none", "turf", "soil", "rock", "growth")
 NAMED_MATERIALS = 160  # higher materials are the custom colors
 COLOR_PATTERN = re.compile(r"#[0-9a-fA-F]{6}")
 
 _FULL_FACES = {"cube": FACES, "cross": (), "wedge": ("bottom", "north")}
 _SIDES = ("east", "west", "north", "south")
-_CHOICES = {"shape": SHAPES, "pass": PASSES, "finish": FINISHES, "sound": SOUNDS}
+_CHOICES = {"shape": SHAPES, "pass": PASSES, "finish": FINISHES, "sound": SOUNDS, "land": LANDS}
 _FLAGS = (
     *("drawn", "collides", "oriented", "natural", "hides_only_own_kind"),
     *("liquid", "load_bearing", "holds_leaves"),
@@ -54,6 +55,7 @@ class Block:
     collides: bool = True
     oriented: bool = False
     natural: bool = False
+    land: str = "none"  # what it is to the terrain brushes
     light: float = 0.0
     from_afar: str = ""
     liquid: bool = False
@@ -131,7 +133,7 @@ def _parse(name: str, entry: Any) -> Block:
     hides = entry.get("hides", list(full_faces))
     if not isinstance(hides, list) or any(face not in full_faces for face in hides):
         raise ValueError(f"hides must list faces that the block fills: {list(full_faces)}")
-    as_given = (*_FLAGS, *_RANGES, *_OTHER_BLOCKS, "sound")
+    as_given = (*_FLAGS, *_RANGES, *_OTHER_BLOCKS, "sound", "land")
     plain: dict[str, Any] = {"from_afar": name} | {
         key: entry[key] for key in as_given if key in entry
     }

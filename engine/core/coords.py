@@ -57,6 +57,11 @@ def shifted(point: Int3, by: Iterable[int], times: int = 1) -> Int3:
     return point[0] + times * x, point[1] + times * y, point[2] + times * z
 
 
+def with_axis(point: Int3, axis: int, value: int) -> Int3:
+    """A point with one coordinate replaced."""
+    return int3(value if n == axis else old for n, old in enumerate(point))
+
+
 def in_world(voxel: Iterable[float]) -> bool:
     return all(abs(value) <= limit for value, limit in zip(voxel, WORLD_HI, strict=True))
 

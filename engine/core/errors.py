@@ -8,6 +8,10 @@ class Refusal(ValueError):
     """
 
 
+class Cancelled(Refusal):
+    """The player called some work off."""
+
+
 class WorldError(Exception):
     """A world is missing, locked, damaged, too new or unwritable."""
 

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from engine.core.coords import Int3, int3, shifted, with_axis
+
 FACES = ("east", "west", "top", "bottom", "north", "south")  # +x, −x, +y, −y, +z, −z
 NORMALS = np.array([(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 1), (0, 0, -1)])
 ROTATION_COUNT = 24
@@ -68,3 +70,32 @@ def rotation_numbers(rotations: np.ndarray) -> np.ndarray:
 TURNED = rotation_numbers(ROTATIONS[1] @ ROTATIONS)
 _MIRRORS = [np.diag(1 - 2 * axis) for axis in np.eye(3, dtype=int)]
 MIRRORED = np.array([rotation_numbers(mirror @ ROTATIONS @ _MIRRORS[0]) for mirror in _MIRRORS])
+
+
+def turned_vector(vector: Int3, quarters: int) -> Int3:
+    """Turned about the vertical, from north to east."""
+    x, y, z = vector
+    return ((x, y, z), (z, y, -x), (-x, y, -z), (-z, y, x))[quarters % 4]
+
+
+def turned_size(size: Int3, quarters: int) -> Int3:
+    return (size[2], size[1], size[0]) if quarters % 2 else size
+
+
+def turned_box(lo: Int3, hi: Int3, within: Int3, quarters: int) -> tuple[Int3, Int3]:
+    """Where a box within an array of some size is, once the array has been turned."""
+    origin = int3(max(-n, 0) for n in turned_vector(within, quarters))
+    ends = [shifted(origin, turned_vector(corner, quarters)) for corner in (lo, hi)]
+    return int3(map(min, *ends)), int3(map(max, *ends))
+
+
+def flipped_box(lo: Int3, hi: Int3, within: Int3, axis: int) -> tuple[Int3, Int3]:
+    """The same, once the array has been mirrored along an axis."""
+    return (
+        with_axis(lo, axis, within[axis] - hi[axis]),
+        with_axis(hi, axis, within[axis] - lo[axis]),
+    )
+
+
+def turned_array(array: np.ndarray, quarters: int) -> np.ndarray:
+    return np.rot90(array, quarters, (2, 0))

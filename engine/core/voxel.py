@@ -21,6 +21,9 @@ CHUNK_SHAPE = (CHUNK, CHUNK, CHUNK)
 SUMMARY_SHAPE = (6, *CHUNK_SHAPE)
 FEWEST_PLANES = 2
 AIR = 0
+# The state of what the terrain brushes and the planting tools write. It counts as landscape, and
+# not as a build. As a rotation it is the same as 0.
+LANDSCAPED = 240
 
 
 def look_of(material: int, state: int = 0) -> int:

@@ -1,5 +1,6 @@
 """Voxels lifted out of a world, with the colors they use, so that any world can take them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -7,11 +8,13 @@ import numpy as np
 from engine.content.blocks import NAMED_MATERIALS
 from engine.content.palette import Colors, Palette
 from engine.content.table import FLAGS, ORIENTED, block_table
+from engine.core.boxes import check_box
 from engine.core.coords import Int3, int3
 from engine.core.errors import Refusal
-from engine.core.rotations import MIRRORED, ROTATION_COUNT, TURNED
-from engine.core.voxel import AIR, Array, materials
-from engine.editing.modes import Edit, Paste
+from engine.core.rotations import MIRRORED, ROTATION_COUNT, TURNED, turned_array
+from engine.core.voxel import AIR, LANDSCAPED, Array, materials
+from engine.editing.doors import Door
+from engine.editing.modes import Edit, PasteOver
 from engine.editing.profiles import NotAir
 from engine.editing.shapes import Shape
 
@@ -30,7 +33,8 @@ def reoriented(rotations: Array) -> Array:
     """For each look, the look it has once each rotation n has become `rotations[n]`."""
     oriented = block_table().traits[FLAGS, _LOOKS & 0xFF] & ORIENTED != 0
     states = rotations.astype(np.uint16)[(_LOOKS >> 8) % ROTATION_COUNT]
-    return np.where(oriented, (_LOOKS & 0xFF) | (states << 8), _LOOKS)
+    turned = oriented & (_LOOKS >> 8 != LANDSCAPED)  # a planted tree stays one
+    return np.where(turned, (_LOOKS & 0xFF) | (states << 8), _LOOKS)
 
 
 def _with_looks(voxels: Array, new_looks: Array) -> Array:
@@ -44,9 +48,11 @@ def _with_looks(voxels: Array, new_looks: Array) -> Array:
 class Clip:
     voxels: Array
     colors: Colors
+    doors: tuple[Door, ...] = ()  # their places count from its first voxel
+    lifted_from: Int3 = (0, 0, 0)  # where that voxel was, in the array that it was made of
 
     @classmethod
-    def of(cls, voxels: Array, palette: Palette) -> "Clip":
+    def of(cls, voxels: Array, palette: Palette, doors: Iterable[Door] = ()) -> "Clip":
         """A world's voxels, less the air around them."""
         filled = materials(voxels) != AIR
         if not filled.any():
@@ -54,7 +60,8 @@ class Clip:
         spans = [np.flatnonzero(filled.any(axis=other)) for other in ((1, 2), (0, 2), (0, 1))]
         voxels = voxels[tuple(slice(span[0], span[-1] + 1) for span in spans)].copy()
         custom = (look for look in looks_in(voxels).tolist() if look & 0xFF >= NAMED_MATERIALS)
-        return cls(voxels, {look: palette.name(look) for look in custom})
+        colors, first = {look: palette.name(look) for look in custom}, int3(s[0] for s in spans)
+        return cls(voxels, colors, tuple(door.moved(first, -1) for door in doors), first)
 
     @property
     def size(self) -> Int3:
@@ -67,15 +74,29 @@ class Clip:
         rotations = np.arange(ROTATION_COUNT)
         for _ in range(quarters % 4):
             rotations = TURNED[rotations]
-        voxels = np.rot90(self.voxels, quarters, (2, 0))
-        return replace(self, voxels=_with_looks(voxels, reoriented(rotations)))
+        voxels = _with_looks(turned_array(self.voxels, quarters), reoriented(rotations))
+        doors = tuple(door.turned(self.size, quarters) for door in self.doors)
+        return replace(self, voxels=voxels, doors=doors)
 
     def flipped(self, axis: int) -> "Clip":
-        voxels = np.flip(self.voxels, axis)
-        return replace(self, voxels=_with_looks(voxels, reoriented(MIRRORED[axis])))
+        voxels = _with_looks(np.flip(self.voxels, axis), reoriented(MIRRORED[axis]))
+        doors = tuple(door.flipped(self.size, axis) for door in self.doors)
+        return replace(self, voxels=voxels, doors=doors)
 
-    def pasted_at(self, lo: Int3, keep_clear: Shape | None = None, flip: int | None = None) -> Edit:
-        """Its air leaves the world as it is. `flip` is an axis to mirror it along."""
-        voxels = self.voxels if flip is None else np.flip(self.voxels, flip)
-        looks = None if flip is None else reoriented(MIRRORED[flip])
-        return Edit(NotAir(lo, voxels), Paste(voxels, lo, looks), None, keep_clear, self.colors)
+    def resized(self, size: Int3) -> "Clip":
+        """Each voxel is a copy of the one that its middle falls in."""
+        if size == self.size:
+            return self
+        check_box((0, 0, 0), size, MOST_CLIP_VOXELS, "the resized copy")
+        sources = [
+            (2 * np.arange(new) + 1) * old // (2 * new)
+            for new, old in zip(size, self.size, strict=True)
+        ]
+        doors = tuple(filter(None, (door.resampled(sources) for door in self.doors)))
+        return replace(self, voxels=self.voxels[np.ix_(*sources)], doors=doors)
+
+    def pasted_at(self, lo: Int3, keep_clear: Shape | None = None) -> Edit:
+        """Its air leaves the world as it is, and its plants and water leave what is solid."""
+        shape, mode = NotAir(lo, self.voxels), PasteOver(self.voxels, lo)
+        doors = tuple(door.moved(lo) for door in self.doors)
+        return Edit(shape, mode, None, keep_clear, self.colors, doors)

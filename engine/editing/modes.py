@@ -1,7 +1,6 @@
 """The one edit operation: a shape, and a mode that says what becomes of the voxels in it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol, Self
 
@@ -10,14 +9,20 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from engine.content.blocks import NAMED_MATERIALS
 from engine.content.palette import Colors, Palette
-from engine.content.table import CUBE, FLAGS, block_table
+from engine.content.table import CUBE, FLAGS, PLANT, block_table
 from engine.core.boxes import overlap, window
 from engine.core.coords import Int3, shifted
 from engine.core.voxel import AIR, Array, materials
+from engine.editing.doors import Door
 from engine.editing.shapes import Shape, mask_anywhere
 
-SOILS = ("grass", "moss", "dirt", "sand", "gravel", "snow")
-Reader = Callable[[Int3, Int3], Array]  # the voxels of any box, as they were before the edit
+
+class Reader(Protocol):
+    """The world as it was before an edit."""
+
+    def box(self, lo: Int3, hi: Int3) -> Array: ...
+
+    def generated(self, lo: Int3, hi: Int3) -> Array: ...
 
 
 class Mode(Protocol):
@@ -61,14 +66,21 @@ class Place(_OneLook):
 
 @dataclass(frozen=True)
 class Dig(Pointwise):
-    """Remove everything but water, which would not flow back."""
+    """Remove everything but the sea, lakes and rivers, which might not flow back."""
 
-    def __call__(self, voxels: Array, *_: object) -> Array:
-        return np.where(materials(voxels) == block_table()["water"].id, voxels, np.uint32(AIR))
+    def __call__(self, voxels: Array, lo: Int3, hi: Int3, read: Reader) -> Array:
+        water = block_table().water
+        wet = materials(voxels) == water
+        if wet.any() and (natural := materials(read.generated(lo, hi)) == water).any():
+            return np.where(wet & natural, voxels, np.uint32(AIR))
+        return np.array(AIR, np.uint32)
 
 
 class Blast(Dig):
-    """Dig. With physics on, it also damages and throws what is around the shape."""
+    """Dig, sparing all water. With physics on, it damages and throws what is around the shape."""
+
+    def __call__(self, voxels: Array, *_: object) -> Array:
+        return np.where(materials(voxels) == block_table().water, voxels, np.uint32(AIR))
 
 
 @dataclass(frozen=True)
@@ -76,9 +88,8 @@ class DigTurf(Pointwise):
     """Remove soil and plants, and nothing that was built."""
 
     def __call__(self, voxels: Array, *_: object) -> Array:
-        plants = [block.id for block in block_table().named.values() if block.shape == "cross"]
-        turf = np.isin(materials(voxels), [*plants, *(block_table()[name].id for name in SOILS)])
-        return np.where(turf, np.uint32(AIR), voxels)
+        turf = block_table().soils | (block_table().roles == PLANT)
+        return np.where(turf.take(materials(voxels)), np.uint32(AIR), voxels)
 
 
 class Paint(_OneLook):
@@ -98,7 +109,7 @@ class Smooth:
 
     def __call__(self, voxels: Array, lo: Int3, hi: Int3, read: Reader) -> Array:
         reach = (self.reach,) * 3
-        around = read(shifted(lo, reach, -1), shifted(hi, reach))
+        around = read.box(shifted(lo, reach, -1), shifted(hi, reach))
         solid = is_solid(around)
         count, filler = solid.astype(np.int16), np.where(solid, around, np.uint32(AIR))
         for axis in range(3):
@@ -112,6 +123,21 @@ class Smooth:
                     filler = np.where(filler == AIR, fillers[..., side], filler)
         mostly, was = 2 * count > (2 * self.reach + 1) ** 3, is_solid(voxels)
         return np.where(mostly == was, voxels, np.where(mostly, filler, np.uint32(AIR)))
+
+
+@dataclass(frozen=True)
+class Hollow:
+    """Remove each voxel that has nothing but solid ones within `wall` of it."""
+
+    wall: int
+
+    def __call__(self, voxels: Array, lo: Int3, hi: Int3, read: Reader) -> Array:
+        reach = (self.wall,) * 3
+        buried = is_solid(read.box(shifted(lo, reach, -1), shifted(hi, reach)))
+        for axis in range(3):
+            shifts = sliding_window_view(buried, voxels.shape[axis], axis)
+            buried = np.moveaxis(np.logical_and.reduce(shifts, axis), -1, axis)
+        return np.where(buried, np.uint32(AIR), voxels)
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,6 +162,14 @@ class Paste(Colored):
         return replace(self, looks=table if self.looks is None else table[self.looks])
 
 
+class PasteOver(Paste):
+    """The same, but what is not solid never replaces what is."""
+
+    def __call__(self, voxels: Array, lo: Int3, hi: Int3, read: Reader) -> Array:
+        part = super().__call__(voxels, lo, hi, read)
+        return np.where(is_solid(voxels) & ~is_solid(part), voxels, part)
+
+
 def is_solid(voxels: Array) -> Array:
     return block_table().collides.take(materials(voxels))
 
@@ -147,6 +181,7 @@ class Edit:
     only: int | None = None  # change nothing but this look, however it is turned
     keep_clear: Shape | None = None  # a character that must not be built into
     colors: Colors = field(default_factory=dict)  # of the mode's looks, if they are not the world's
+    doors: tuple[Door, ...] = ()  # that it hangs
 
     def in_palette(self, palette: Palette) -> "Edit":
         """The same edit in the looks of a palette, which gains the colors that it lacks."""

@@ -14,17 +14,19 @@ from engine.core.envelope import header_of, seal, unseal
 from engine.core.errors import DamagedRecord, Refusal
 from engine.core.files import write_whole
 from engine.editing.clipboard import MOST_CLIP_VOXELS, Clip, looks_in
+from engine.editing.doors import Door
 from engine.storage.codec import inflate
 
 SUFFIX = ".stamp"
-_MAGIC, _VERSION = "smidgen stamp", 1
+_MAGIC, _PLAIN, _WITH_DOORS = "smidgen stamp", 1, 2  # and its versions
 _MOST_FILE_BYTES = 4 * MOST_CLIP_VOXELS + (4 << 20)
 
 
 def write_stamp(path: Path, clip: Clip) -> None:
     voxels = zlib.compress(clip.voxels.astype("<u4", copy=False).tobytes(), 6)
-    contents = msgpack.packb([clip.size, sorted(clip.colors.items()), voxels])
-    write_whole(path, seal((_MAGIC, _VERSION), contents))
+    doors = [door.saved() for door in clip.doors]
+    contents = msgpack.packb([clip.size, sorted(clip.colors.items()), voxels, *doors])
+    write_whole(path, seal((_MAGIC, _WITH_DOORS if doors else _PLAIN), contents))
 
 
 def read_stamp(path: Path) -> Clip:
@@ -40,14 +42,18 @@ def read_stamp(path: Path) -> Clip:
 def _decode(data: bytes) -> Clip:
     try:
         header = header_of(data)
-        if header[:1] == [_MAGIC] and header[1:] > [_VERSION]:
+        if header[:1] == [_MAGIC] and header[1:] > [_WITH_DOORS]:
             raise DamagedRecord("it was saved by a newer Smidgen")
         try:
-            contents = unseal((_MAGIC, _VERSION), data)
+            contents = unseal(
+                (_MAGIC, _WITH_DOORS if header[1:] == [_WITH_DOORS] else _PLAIN), data
+            )
         except DamagedRecord:
             raise ValueError from None
-        size, listed, packed = msgpack.unpackb(contents, max_array_len=1 << 16, max_map_len=0)
-        colors = dict(listed)
+        size, listed, packed, *hung = msgpack.unpackb(
+            contents, max_array_len=1 << 16, max_map_len=0
+        )
+        colors, doors = dict(listed), tuple(map(Door.load, hung))
         if len(size) != 3 or any(type(n) is not int or n < 1 for n in size):
             raise ValueError
         if math.prod(size) > MOST_CLIP_VOXELS:
@@ -61,4 +67,4 @@ def _decode(data: bytes) -> Clip:
         raise DamagedRecord("it is damaged, or not a stamp") from None
     if not all(block_table().known[look & 0xFF] for look in looks):
         raise DamagedRecord("it holds a block that this Smidgen does not know")
-    return Clip(voxels, used)
+    return Clip(voxels, used, doors)

@@ -21,8 +21,9 @@ from engine.core.coords import (
     tile_chunk,
 )
 from engine.core.errors import DamagedRecord
+from engine.core.marks import CHANGED
 from engine.core.terrain_spec import TerrainSpec
-from engine.core.voxel import AIR, Array, uniform
+from engine.core.voxel import AIR, LANDSCAPED, Array, uniform
 from engine.jobs.light_jobs import LightJobs
 from engine.jobs.mesh_cache import MeshCache
 from engine.jobs.messages import (
@@ -82,6 +83,13 @@ class _Contents:
 
     occupied: int = 0
     edited: int = 0
+
+
+def _is_landscaping(looks: Array, marks: Array) -> bool:
+    """Whether all that edits have added is landscape, which needs no more detail than the rest."""
+    added = looks[(marks & CHANGED).view(bool)]
+    added = added[added != AIR]
+    return bool(len(added)) and bool((added >> 8 == LANDSCAPED).all())
 
 
 class JobExecutor:
@@ -184,7 +192,7 @@ class JobExecutor:
             laid = lay_edits(level, lo, hi, looks, edits.words, faces=True) if edited_near else None
             if natural or laid:
                 contents.occupied |= 1 << octant
-                contents.edited |= bool(laid) << octant
+                contents.edited |= bool(laid and not _is_landscaping(looks, laid[0])) << octant
                 if looks.any():
                     relief = self._generator.relief(level, x, z)
                     faces = face_looks(looks, *laid) if laid and level else None

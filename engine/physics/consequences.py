@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from engine.editing.modes import Blast, Edit, Place
+from engine.editing.modes import Blast, Dig, DigTurf, Edit, Place
 from engine.physics import rows
 from engine.physics.sand import disturbed_by, pack_awake, unpack_awake
 from engine.physics.surveys import Trial
-from engine.physics.waking import after_losses, still_waiting
+from engine.physics.waking import after_losses, clear_litter, still_waiting
 from engine.physics.water.disturbance import displaced_by, stirred_by
 from engine.physics.water.hollows import Hollow
 from engine.storage.records import Motion
@@ -33,7 +33,18 @@ def with_waking(
     }
 
 
-def without_waking(trial: Trial, motion: Mapping[str, bytes]) -> Motion:
+def without_waking(edits: Sequence[Edit], trial: Trial, motion: Mapping[str, bytes]) -> Motion:
     """Whatever later takes the place of something that was cut off must not fall in its stead."""
+    if any(isinstance(edit.mode, Dig | DigTurf) for edit in edits):  # a script's fill is neither
+        clear_litter(trial)
     seeds = rows.unpack_table(rows.CUT_OFF, motion)
     return {rows.CUT_OFF: rows.pack_table(still_waiting(trial, seeds))}
+
+
+def after_landscaping(trial: Trial, motion: Mapping[str, bytes], wakes: bool) -> Motion:
+    """A new dune stays as it was shaped. Water runs into a new hollow, and off a new island."""
+    changed = without_waking((), trial, motion)
+    if wakes:
+        changed |= rows.extended(motion, rows.STIRS, stirred_by(trial))
+        changed |= rows.extended(motion, rows.DROPS, displaced_by(trial))
+    return changed

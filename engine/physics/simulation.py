@@ -34,7 +34,7 @@ from engine.editing.modes import Edit
 from engine.physics import handovers, rows
 from engine.physics.bodies import Pusher
 from engine.physics.budgets import PhysicsBudgets
-from engine.physics.consequences import with_waking, without_waking
+from engine.physics.consequences import after_landscaping, with_waking, without_waking
 from engine.physics.fire.ignition import fire_after
 from engine.physics.handovers import Handover
 from engine.physics.lifting import read_ahead
@@ -229,9 +229,11 @@ class Physics:
         with suppress(DamagedRecord):  # damage nearby must not stop the edit itself
             self._follow()
             trial, most = Trial(self._surveys, changes), self.budgets.piece_chunks
+            if not edits:
+                return after_landscaping(trial, self.state.motion, self.wakes)
             fire = fire_after(edits, trial, self.state.motion)
             if not self.wakes:
-                return without_waking(trial, self.state.motion) | fire
+                return without_waking(edits, trial, self.state.motion) | fire
             motion = with_waking(edits, trial, self.state.motion, most)
             self._surveys.expect(trial)
             return motion | fire

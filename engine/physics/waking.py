@@ -8,8 +8,8 @@ import numpy as np
 
 from engine.content.table import RIGID, WOOD, block_table
 from engine.core.coords import CHUNK, Int3, Key, int3
-from engine.core.voxel import Array
-from engine.physics.lifting import leaves_of, stray_leaves, uproot_plants
+from engine.core.voxel import AIR, CHUNK_SHAPE, LANDSCAPED, Array
+from engine.physics.lifting import leaves_of, move_rows, stray_leaves, uproot_plants
 from engine.physics.parts import DIRECTIONS
 from engine.physics.rows import SEED
 from engine.physics.support import (
@@ -24,8 +24,10 @@ from engine.physics.support import (
     part_at,
     voxel_of,
 )
-from engine.physics.surveys import Trial, Volume, beside
+from engine.physics.surveys import Surveys, Trial, Volume, beside
 from engine.state.change import ChangeKind
+
+_LARGEST_PEBBLE, _LITTER_SEARCH_CHUNKS = 4000, 64  # voxels; how far the ground is looked for
 
 
 def after_losses(
@@ -43,6 +45,30 @@ def after_losses(
     leaves = [(voxel, 1) for voxel in stray_leaves(trial, keys, most_chunks)] if strays else []
     uproot_plants(trial, keys)
     return np.concatenate([still_waiting(trial, seeds), np.array(rigid + leaves, SEED)])
+
+
+def clear_litter(trial: Trial) -> None:
+    """With physics off, remove the plants and pebbles whose ground a trial has dug away."""
+    keys = [key for key in list(trial.changes) if _may_have_lost(trial, key)]
+    world = trial.base
+    assert isinstance(world, Surveys)
+    for voxel in _cut_off(trial, keys, _LITTER_SEARCH_CHUNKS, {}):
+        if not (start := part_at(trial, voxel)):
+            continue
+        whole = finish(joined_to(trial, start))
+        if sum(trial.at(key).parts.volumes[label] for key, label in whole) > _LARGEST_PEBBLE:
+            continue
+        left: dict[Key, Array] = {}
+        for key, label in whole:
+            taken, survey = np.zeros(CHUNK_SHAPE, np.uint32), trial.at(key)
+            move_rows(survey.parts.rows([label]), left.setdefault(key, survey.voxels.copy()), taken)
+            generated = world.generated(key).words(key)
+            if ((taken != AIR) & (taken != generated) & (taken >> 8 != LANDSCAPED)).any():
+                break  # somebody made it
+        else:
+            for key, voxels in left.items():
+                trial.put(key, voxels)
+    uproot_plants(trial, keys)
 
 
 def still_waiting(trial: Trial, seeds: Array) -> Array:

@@ -40,3 +40,7 @@ class Cells:
         for key, inside, outside in split_box(lo, hi, level):
             voxels[outside] = self.chunk(key)[inside]
         return voxels
+
+    def generated(self, lo: Int3, hi: Int3) -> Array:
+        """A box of voxels as it was before any edit."""
+        return Cells(self._pristine, lambda keys: dict.fromkeys(keys, PRISTINE)).box(lo, hi)

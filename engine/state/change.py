@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.core.coords import CHUNK, OCTANTS, Int3, Key, TileKey
+from engine.core.coords import CHUNK, OCTANTS, Float3, Int3, Key, TileKey, float3
 from engine.core.voxel import Array
 from engine.state import compare
 from engine.state.halves import Half
@@ -37,6 +37,14 @@ class Stroke:
     """Edits that are given the same stroke, one after another, are one undo step."""
 
 
+@dataclass(frozen=True, eq=False)
+class Label:
+    """What the player is told of an undo step."""
+
+    name: str
+    detail: str = ""
+
+
 class ChunkChange(NamedTuple):
     """Many chunks of a large edit share one of these."""
 
@@ -54,6 +62,7 @@ class Change:
     cause: Cause
     chunks: dict[Key, ChunkChange]
     stroke: Stroke | None = None
+    label: Label | None = None
     everywhere: bool = False  # any chunk may have changed; only from OTHER_PROCESS
     # In a change of the coarse levels: the level-0 chunks that it describes, as they are to be
     # saved.
@@ -88,6 +97,16 @@ class Change:
     def keys(self) -> Array:
         """int64 [n, 4]."""
         return np.array(list(self.chunks), np.int64).reshape(-1, 4)
+
+    def nearest_to(self, point: Float3) -> Float3 | None:
+        """The middle of what it changes in the chunk that is nearest to a point."""
+        if not self.chunks:
+            return None
+        nearest = (((self.keys[:, 1:] + 0.5) * CHUNK - point) ** 2).sum(axis=1).argmin()
+        _, x, y, z = self.keys[nearest].tolist()
+        changed = self.chunks[0, x, y, z]
+        ends = zip((x, y, z), changed.lo, changed.hi, strict=True)
+        return float3(n * CHUNK + (lo + hi) / 2 for n, lo, hi in ends)
 
     def prepare(self) -> None:
         """Work out, off the main thread, all that a frame will ask of it."""

@@ -6,8 +6,9 @@ worked out once. That takes in a shape's whole inside, and its flat faces in the
 """
 
 import itertools
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -30,6 +31,8 @@ from engine.state.pristine import Filling, Pristine
 from engine.storage.chunk import PRISTINE, Chunk
 from engine.storage.codec import encode
 from engine.terrain.generator import INTERIOR
+
+T = TypeVar("T")
 
 MOST_DRAFT_BYTES = 512 << 20
 _KINDS = {int(kind): kind for kind in ChangeKind}
@@ -77,12 +80,16 @@ class Draft:
 
     def of_edits(self, edits: Sequence[Edit]) -> Changes:
         """The edits are made one after another."""
-        bounded = [(edit, *edit.shape.bounds()) for edit in edits]
+        reaching: dict[Key, list[tuple[Edit, Int3, Int3]]] = defaultdict(list)
+        for edit in edits:
+            bounded = edit, *edit.shape.bounds()
+            for key in dict.fromkeys(edit.shape.chunks()):
+                reaching[key].append(bounded)
 
         def rewrite(key: Key, old: Chunk) -> ChunkChange | None:
             origin = chunk_origin(key)
             end, parts = shifted(origin, CHUNK_SHAPE), []
-            for edit, lo, hi in bounded:
+            for edit, lo, hi in reaching[key]:
                 box = overlap(origin, end, lo, hi)
                 if box and (coverage := edit.shape.coverage(*box)) is not Coverage.NONE:
                     parts.append(_Part(edit, *box, coverage))
@@ -92,7 +99,7 @@ class Draft:
                 return self._edited_in_bulk(key, old, parts)
             return self._edited(key, old, parts)
 
-        return self._each_chunk(itertools.chain(*(edit.shape.chunks() for edit in edits)), rewrite)
+        return self._each_chunk(reaching, rewrite)
 
     def of_chunks(self, targets: Mapping[Key, Chunk]) -> Changes:
         """Chunks are to become these, as in an undo."""
@@ -107,22 +114,29 @@ class Draft:
 
         return self._each_chunk(targets, rewrite)
 
-    def _each_chunk(
-        self, keys: Iterable[Key], rewrite: Callable[[Key, Chunk], ChunkChange | None]
+    def of_groups(
+        self, groups: Sequence[T], rewrite: Callable[[T], Changes], parallel: bool = True
     ) -> Changes:
-        unique = dict.fromkeys(keys)
-        self._large = len(unique) > MANY_CHUNKS
-        groups, done = in_groups(unique), itertools.count(1)
+        """Any write that can be worked out in parts which share no chunk."""
+        done = itertools.count(1)
 
-        def rewrite_group(group: list[Key]) -> Changes:
-            olds = self._chunks.read(group)
-            changes = {key: changed for key in group if (changed := rewrite(key, olds[key]))}
-            self._count_bytes(changes)
+        def rewrite_group(group: T) -> Changes:
+            self._count_bytes(changes := rewrite(group))
             self._progress(next(done) / len(groups))
             return changes
 
-        results = parallel_map(rewrite_group, groups) if self._large else map(rewrite_group, groups)
+        results = parallel_map(rewrite_group, groups) if parallel else map(rewrite_group, groups)
         return {key: changed for changes in results for key, changed in changes.items()}
+
+    def _each_chunk(
+        self, keys: Collection[Key], rewrite: Callable[[Key, Chunk], ChunkChange | None]
+    ) -> Changes:
+        def rewrite_group(group: list[Key]) -> Changes:
+            olds = self._chunks.read(group)
+            return {key: changed for key in group if (changed := rewrite(key, olds[key]))}
+
+        self._large = len(keys) > MANY_CHUNKS
+        return self.of_groups(in_groups(keys), rewrite_group, self._large)
 
     def _count_bytes(self, changes: Changes) -> None:
         self._bytes += sum(changed.after.encoded_bytes for changed in changes.values())
@@ -138,7 +152,7 @@ class Draft:
         for edit, lo, hi, coverage in parts:
             chosen = True if coverage is Coverage.ALL else edit.shape.mask(lo, hi)
             if chosen is True or np.count_nonzero(chosen):
-                edit.rewrite(voxels[window(lo, hi, origin)], chosen, lo, hi, self._cells.box)
+                edit.rewrite(voxels[window(lo, hi, origin)], chosen, lo, hi, self._cells)
                 box = union(*box, lo, hi) if box else (lo, hi)
         return box and (size_of(origin, box[0]), size_of(origin, box[1]))
 
@@ -187,7 +201,7 @@ class Draft:
         after = before.copy()
         for edit, lo, hi, _ in parts:
             so_far = after.copy()
-            edit.rewrite(after, True, lo, hi, self._cells.box)
+            edit.rewrite(after, True, lo, hi, self._cells)
             if (after != so_far).any() and size_of(lo, hi) != CHUNK_SHAPE:
                 return False, None
         if (after == before).all():

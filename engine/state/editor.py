@@ -7,10 +7,11 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any, TypeVar
 
 from engine.core.coords import TOP_LEVEL, Float3, Int3, chunks_in, int3
-from engine.core.errors import Refusal, WorldError, describe_error
+from engine.core.errors import Cancelled, Refusal, WorldError, describe_error
+from engine.core.progress import Progress
 from engine.editing.modes import Edit
 from engine.state.cells import Cells
-from engine.state.change import Change, Stroke
+from engine.state.change import Change, Label, Stroke
 from engine.state.world_state import WorldState
 
 T = TypeVar("T")
@@ -31,6 +32,7 @@ class Editor:
         self._writing: _Pending = deque()
         self._working_aside: _Pending = deque()
         self._guessed_at: Float3 = (math.inf,) * 3
+        self._cancels = 0
         self._guess: Future[Any] | None = None
 
     @property
@@ -41,15 +43,38 @@ class Editor:
     def busy(self) -> bool:
         return bool(self._writing or self._working_aside)
 
-    def edit(self, edits: Sequence[Edit], stroke: Stroke | None = None) -> None:
-        self._change(lambda: self.state.apply(*edits, stroke=stroke, progress=self.set_progress))
+    def edit(
+        self, edits: Sequence[Edit], stroke: Stroke | None = None, label: Label | None = None
+    ) -> None:
+        self.change(
+            lambda told: self.state.apply(*edits, stroke=stroke, label=label, progress=told)
+        )
 
-    def undo(self, then: Callable[[bool], None] = lambda _: None) -> None:
-        """`then` is told whether there was a step to take."""
-        self._change(lambda: self.state.undo(self.set_progress), then)
+    def change(
+        self,
+        write: Callable[[Progress], Change | None],
+        then: Callable[[Change | None], None] = lambda _: None,
+    ) -> None:
+        """Make a write that the player is waiting to see, and can cancel."""
+        cancels = self._cancels
 
-    def redo(self, then: Callable[[bool], None] = lambda _: None) -> None:
-        self._change(lambda: self.state.redo(self.set_progress), then)
+        def progress(share: float) -> None:
+            if self._cancels != cancels:
+                raise Cancelled("Cancelled")
+            self.progress = share
+
+        def work() -> Change | None:
+            progress(0.0)
+            if (change := write(progress)) and self.state.upkeep:
+                change.prepare()
+                self.state.upkeep.wake(hurry=True)
+            return change
+
+        self.run(work, then)
+
+    def cancel(self) -> None:
+        """Call off the writes that are not made yet."""
+        self._cancels += 1
 
     def run(self, work: Callable[[], T], then: Callable[[T], None] = lambda _: None) -> None:
         """Do some work as the writer, after the edits so far and before any later one."""
@@ -77,8 +102,12 @@ class Editor:
 
     def read_aside(self, work: Callable[[Cells], T], then: Callable[[T], None]) -> None:
         """The same, with the world as the edits so far leave it, whatever edits follow."""
-        snapshot = self._writer.submit(self.state.snapshot)
-        self.run_aside(lambda: work(Cells(self.state.pristine, snapshot.result().read)), then)
+        cells = self.snapshot()
+        self.run_aside(lambda: work(cells.result()), then)
+
+    def snapshot(self) -> Future[Cells]:
+        """That world, for one thread to read."""
+        return self._writer.submit(lambda: Cells(self.state.pristine, self.state.snapshot().read))
 
     def anticipate(self, near: Int3) -> None:
         """Generate, while there is nothing else to do, what an edit near a voxel would need."""
@@ -106,17 +135,6 @@ class Editor:
 
     def set_progress(self, share: float) -> None:
         self.progress = share
-
-    def _change(
-        self, write: Callable[[], Change | None], then: Callable[[bool], None] = lambda _: None
-    ) -> None:
-        def work() -> bool:
-            if (change := write()) and self.state.upkeep:
-                change.prepare()
-                self.state.upkeep.wake(hurry=True)
-            return change is not None
-
-        self.run(work, then)
 
     def _generate_near(self, near: Int3) -> None:
         for level in range(TOP_LEVEL + 1):

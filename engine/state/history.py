@@ -5,9 +5,10 @@ the database, written in the same transaction as the chunks they describe.
 """
 
 import threading
+from typing import Any
 
 from engine.core.errors import DamagedRecord
-from engine.state.change import Cause, Change, Stroke
+from engine.state.change import Cause, Change, Label, Stroke
 from engine.state.feed import Feed
 from engine.storage.database import Rows
 from engine.storage.records import Step, pack_step, unpack_step
@@ -15,13 +16,25 @@ from engine.storage.store import Store
 
 MOST_STEPS = 10_000
 MOST_BYTES = 256 << 20  # the newest step is kept whatever its size
+MOST_LABELS = 100
+UNNAMED = Label("An edit")  # by a script, or long ago
 _ENTRY_BYTES = 12  # of a chunk's position in a step's record
+
+
+def _load_labels(saved: Any) -> dict[int, Label]:
+    """An entry that makes no sense is left out."""
+    entries = [each for each in saved if isinstance(each, list)] if isinstance(saved, list) else []
+    sound = sorted(each for each in entries if list(map(type, each)) == [int, str, str])
+    return {n: Label(name[:80], detail[:80]) for n, name, detail in sound}
 
 
 class History:
     """It follows the feed of voxels. Safe to share between threads."""
 
-    def __init__(self, feed: Feed, store: Store, sizes: dict[int, int], cursor: int) -> None:
+    def __init__(
+        self, feed: Feed, store: Store, sizes: dict[int, int], meta: dict[str, Any]
+    ) -> None:
+        cursor = meta.get("history_cursor", 0)
         if type(cursor) is not int or abs(cursor) > 2**62:
             raise DamagedRecord("the undo history is damaged")
         self._changes, self._store, self._lock = feed.subscribe(), store, threading.RLock()
@@ -32,6 +45,8 @@ class History:
         self._dirty: set[int] = set()  # changed or dropped since `stage`
         self._staged: dict[int, Step | None] = {}
         self._staged_cursor = self._saved_cursor = cursor
+        self._labels = _load_labels(meta.get("history_labels"))  # by step, oldest first
+        self._staged_labels = self._saved_labels = self._labels
 
     def catch_up(self) -> None:
         with self._lock:
@@ -54,6 +69,21 @@ class History:
             self.catch_up()
             return self._cursor in self._sizes
 
+    def label(self, back: int = 1) -> Label:
+        """Of the step to undo; or with 0, of the one to redo."""
+        with self._lock:
+            self.catch_up()
+            return self._labels.get(self._cursor - back, UNNAMED)
+
+    def recent(self) -> list[tuple[int, Label]]:
+        """The steps around the present, newest first. Each has the number of redos that would
+        make it the step to undo: 0 if it is, and negative for undos."""
+        with self._lock:
+            self.catch_up()
+            near = range(self._cursor + MOST_LABELS, self._cursor - MOST_LABELS - 1, -1)
+            steps = filter(self._sizes.__contains__, near)
+            return [(n + 1 - self._cursor, self._labels.get(n, UNNAMED)) for n in steps]
+
     def stage(self) -> int:
         """Set the changed steps aside for `hand_over`. Returns the revision that they are as of."""
         with self._lock:
@@ -61,7 +91,7 @@ class History:
             self._staged |= {
                 n: self._steps[n].copy() if n in self._steps else None for n in self._dirty
             }
-            self._staged_cursor = self._cursor
+            self._staged_cursor, self._staged_labels = self._cursor, self._labels
             self._dirty.clear()
             return self._changes.revision
 
@@ -71,11 +101,14 @@ class History:
             rows.history[n] = None if step is None else pack_step(n, step)
         if self._staged_cursor != self._saved_cursor:
             rows.meta["history_cursor"] = self._staged_cursor
+        if (labels := self._staged_labels) is not self._saved_labels:
+            rows.meta["history_labels"] = [(n, at.name, at.detail) for n, at in labels.items()]
         self._store.put(rows)
         with self._lock:
             kept = {*self._dirty, self._cursor - 1}
             self._steps = {n: step for n, step in self._steps.items() if n in kept}
             self._staged, self._saved_cursor = {}, self._staged_cursor
+            self._saved_labels = labels
 
     def _follow(self, change: Change) -> None:
         cause, newest = change.cause, self._cursor - 1
@@ -91,10 +124,17 @@ class History:
         if cause is Cause.EDIT and not (change.stroke and change.stroke is self._stroke):
             self._add(newest + 1, Step(), change)
             self._cursor, self._stroke = newest + 2, change.stroke
+            self._name(newest + 1, change.label)
         else:
             self._extend(newest, change)
         while len(self._sizes) > 1 and (len(self._sizes) > MOST_STEPS or self._bytes > MOST_BYTES):
             self._drop(next(iter(self._sizes)))
+
+    def _name(self, n: int, label: Label | None) -> None:
+        """The map is replaced and never changed, so that staging it needs no copy."""
+        if label or n <= next(reversed(self._labels), n - 1):
+            kept = {old: each for old, each in self._labels.items() if n - MOST_LABELS < old < n}
+            self._labels = kept | {n: label} if label else kept
 
     def _extend(self, n: int, change: Change) -> None:
         try:

@@ -7,7 +7,7 @@ follow the feed at their own pace.
 
 import math
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Any
@@ -20,11 +20,13 @@ from engine.core.errors import WorldError
 from engine.core.files import clear_abandoned_work
 from engine.core.progress import Progress, no_progress
 from engine.core.voxel import AIR, CHUNK_SHAPE, Array, materials
+from engine.editing.doors import Door
 from engine.editing.modes import Edit, is_solid
 from engine.state.cells import Cells
-from engine.state.change import WHOLE_CHUNK, Cause, Change, Stroke
+from engine.state.change import WHOLE_CHUNK, Cause, Change, Label, Stroke
 from engine.state.chunks import ChunkMap
 from engine.state.coarse import CoarseLevels
+from engine.state.doors import Doors, is_door_row
 from engine.state.draft import Changes, Draft, compared
 from engine.state.feed import Feed
 from engine.state.history import History
@@ -69,25 +71,28 @@ class WorldState:
                 clear_abandoned_work(self.folder)
             with database.reading():
                 self.meta, revision = database.meta(), database.revision()
-                self.motion = database.motion()  # see engine/physics
+                rows = database.motion()
                 step_sizes = {} if read_only else database.history_sizes()
+            self.doors = Doors(rows)
+            # See engine/physics.
+            self.motion = {name: row for name, row in rows.items() if not is_door_row(name)}
             self.palette = Palette(self.meta.get("palette", {}))
             self.feed, self.coarse_feed = Feed(revision), Feed(revision)
             self.chunks = ChunkMap(database, () if read_only else (self.feed, self.coarse_feed))
             self.cells = Cells(self.pristine, self.chunks.read)
             self.coarse = CoarseLevels(self.feed, self.coarse_feed, self.chunks, self.pristine)
             self.store = opened.enter_context(closing(Store(database, self.chunks.mark_saved)))
-            cursor = self.meta.get("history_cursor", 0)
-            self._history = History(self.feed, self.store, step_sizes, cursor)
+            self.history = History(self.feed, self.store, step_sizes, self.meta)
             self.backup_of_old_format = (
                 None if read_only else migrate(database, Summariser(self.pristine), upgrading)
             )
             self.upkeep: Upkeep | None = None
             if not read_only:
-                followers = self.coarse, self.coarse_feed, self._history, self.store
+                followers = self.coarse, self.coarse_feed, self.history, self.store
                 self.upkeep = Upkeep(*followers, self.palette, self.meta.get("blocks"))
                 opened.callback(self.upkeep.close)
             # Given an edit's draft, it may add to that, and returns what the edit sets in motion.
+            # For landscaping it is given no edits.
             self.consequences: Callable[[Sequence[Edit], Changes], Motion] = lambda *_: {}
             self.edited_at = 0  # the revision of the last edit, undo or redo
             self._written = 0  # chunks, counted as `CoarseLevels.chunks_seen` is
@@ -113,7 +118,11 @@ class WorldState:
         return self.store.failure or (self.upkeep.failure if self.upkeep else None)
 
     def apply(
-        self, *edits: Edit, stroke: Stroke | None = None, progress: Progress = no_progress
+        self,
+        *edits: Edit,
+        stroke: Stroke | None = None,
+        label: Label | None = None,
+        progress: Progress = no_progress,
     ) -> Change | None:
         """Make edits as one undo step, whole or not at all. None if they changed nothing."""
         for edit in edits:
@@ -121,19 +130,39 @@ class WorldState:
             check_inside(*edit.shape.bounds(), "this edit")
         with self.lock:
             palette = self.palette.to_add(name for edit in edits for name in edit.colors.values())
-            chunks = self._draft(progress).of_edits([edit.in_palette(palette) for edit in edits])
-            if not chunks:
+            chunks = self.draft(progress).of_edits([edit.in_palette(palette) for edit in edits])
+            doors = self._doors_after([door for edit in edits for door in edit.doors], chunks)
+            if not (chunks or doors):
                 return None
-            motion = self.consequences(edits, chunks)
+            motion = self.consequences(edits, chunks) | doors
+            progress(1.0)  # the last chance to call it off
             if palette is not self.palette:
                 self.palette.extend(palette.saved())
-            return self._publish(Cause.EDIT, chunks, motion, stroke)
+            return self._publish(Cause.EDIT, chunks, motion, stroke, label)
 
-    def set_in_motion(self, motion: Motion, stroke: Stroke | None = None) -> Change:
-        """An edit that changes no voxel itself, but only what physics has in motion."""
+    def landscape(
+        self, chunks: Changes, wet: Changes, stroke: Stroke | None, label: Label | None
+    ) -> Change:
+        """Publish a `draft` that leaves nothing hanging. It disturbs only the water in `wet`."""
+        with self.lock:
+            return self._publish(Cause.EDIT, chunks, self.consequences((), wet), stroke, label)
+
+    def draft(self, progress: Progress) -> Draft:
+        """For the writer, to work out one write."""
+        self._check_writable()
+        return Draft(self.chunks, self.pristine, progress)
+
+    def edited_chunks(self, level: int, lo: Int3, hi: Int3) -> set[Key]:
+        """Those in a box of chunks that are saved or waiting to be."""
+        return {*self.chunks.unsaved(level, lo, hi), *self.database.keys(lo, hi, level)}
+
+    def set_in_motion(
+        self, motion: Motion, stroke: Stroke | None = None, label: Label | None = None
+    ) -> Change:
+        """An edit that changes no voxel itself, but only rows: of physics, or of doors."""
         with self.lock:
             self._check_writable()
-            return self._publish(Cause.EDIT, {}, motion, stroke)
+            return self._publish(Cause.EDIT, {}, motion, stroke, label)
 
     def write(self, voxels: Mapping[Key, Array]) -> Change | None:
         """Replace level-0 chunks, with no undo step: see `simulated`.
@@ -168,16 +197,16 @@ class WorldState:
 
     @property
     def can_redo(self) -> bool:
-        return self._history.can_redo()
+        return self.history.can_redo()
 
     def undo(self, progress: Progress = no_progress) -> Change | None:
         """Returns None if there is no step to undo."""
         with self.lock:
-            return self._restore(Cause.UNDO, self._history.step_to_undo(), progress)
+            return self._restore(Cause.UNDO, self.history.step_to_undo(), progress)
 
     def redo(self, progress: Progress = no_progress) -> Change | None:
         with self.lock:
-            return self._restore(Cause.REDO, self._history.step_to_redo(), progress)
+            return self._restore(Cause.REDO, self.history.step_to_redo(), progress)
 
     def restore(self, chunks: dict[Key, Chunk]) -> None:
         """Put salvaged chunks back, with no undo step."""
@@ -215,7 +244,7 @@ class WorldState:
         with self.lock:
             ceiling = self.generator.ceiling(0, chunk_x, chunk_z)
             sky = (chunk_x, ceiling, chunk_z), (chunk_x + 1, top + 1, chunk_z + 1)
-            edited = {*self.chunks.unsaved(0, *sky), *self.database.keys(*sky)}
+            edited = self.edited_chunks(0, *sky)
             for y in (
                 *sorted((key[2] for key in edited), reverse=True),
                 *range(ceiling - 1, bottom - 1, -1),
@@ -277,10 +306,22 @@ class WorldState:
                 {},
                 {"palette": self.palette.saved()},
                 self.feed.revision,
-                {**dict.fromkeys([*self.database.motion(), *rows.motion]), **self.motion},
+                {
+                    **dict.fromkeys([*self.database.motion(), *rows.motion]),
+                    **self.motion,
+                    **self.doors.rows,
+                },
             )
         )
         return rows
+
+    def _doors_after(self, hung: list[Door], chunks: Changes) -> Motion:
+        def read(keys: Collection[Key]) -> dict[Key, Chunk]:
+            return self.chunks.read(keys) | {k: chunks[k].after for k in keys if k in chunks}
+
+        if not (hung or self.doors.rows):
+            return {}
+        return self.doors.after_edit(hung, chunks, self.cells, Cells(self.pristine, read))
 
     def _first_air(self, x: int, y: int, z: int) -> int:
         while y < WORLD_HI[1]:
@@ -302,28 +343,33 @@ class WorldState:
         if self._written - self.coarse.chunks_seen > _MOST_BACKLOG:
             self.catch_up()
 
-    def _draft(self, progress: Progress) -> Draft:
-        self._check_writable()
-        return Draft(self.chunks, self.pristine, progress)
-
     def _restore(self, cause: Cause, step: Step | None, progress: Progress) -> Change | None:
-        draft = self._draft(progress)
+        draft = self.draft(progress)
         if step is None:
             return None
         return self._publish(cause, draft.of_chunks(step.chunks), step.motion)
 
     def _publish(
-        self, cause: Cause, chunks: Changes, motion: Motion, stroke: Stroke | None = None
+        self,
+        cause: Cause,
+        chunks: Changes,
+        motion: Motion,
+        stroke: Stroke | None = None,
+        label: Label | None = None,
     ) -> Change:
         assert self.upkeep
-        change = Change(self.feed.revision + 1, cause, chunks, stroke)
-        change.set_motion(motion, self.motion)
+        change = Change(self.feed.revision + 1, cause, chunks, stroke, label)
+        doors = {name: row for name, row in motion.items() if is_door_row(name)}
+        change.set_motion({name: motion[name] for name in motion if name not in doors}, self.motion)
+        if doors:
+            change.set_motion(doors, self.doors.rows)
+            self.doors.reread(doors)
         self.feed.publish(change)
         self.chunks.catch_up()
         self.upkeep.wake()
         if cause not in (Cause.SIMULATION, Cause.HANDOVER):
             self.edited_at = change.revision
-            self._history.catch_up()  # which compresses the replaced chunks, and frees their arrays
+            self.history.catch_up()  # which compresses the replaced chunks, and frees their arrays
         self._written += len(chunks)
         with suppress(WorldError):  # this write is made; the next one will be refused
             self._bound_backlog()

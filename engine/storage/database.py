@@ -209,9 +209,10 @@ class Database:
         rows = self._in_box(f"x, y, z, {wanted}", level, lo, hi)
         return {(level, x, y, z): record for x, y, z, record in rows}
 
-    def keys(self, lo: Int3, hi: Int3) -> list[Key]:
-        """The edited chunks of level 0 in a box. It reads only the index."""
-        return [(0, x, y, z) for x, y, z in self._in_box("x, y, z", 0, lo, hi) if type(y) is int]
+    def keys(self, lo: Int3, hi: Int3, level: int = 0) -> list[Key]:
+        """The edited chunks in a box. It reads only the index."""
+        rows = self._in_box("x, y, z", level, lo, hi)
+        return [(level, x, y, z) for x, y, z in rows if type(y) is int]
 
     def column_ends(self, lo: Int3, hi: Int3) -> list[Key]:
         """Of those, the lowest and the highest in each column."""

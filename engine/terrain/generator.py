@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.core.coords import CHUNK, PADDED, Int3, Key
 from engine.core.voxel import Array
+from engine.terrain.materials import GRASS
 
 PADDED_SHAPE = (PADDED, PADDED, PADDED)
 INTERIOR = (slice(1, -1),) * 3
@@ -82,6 +83,10 @@ class Generator(ABC):
         and z, in metres a second. A marsh pool has a tiny current, which spares it the surf.
         """
         return None
+
+    def skins(self, level: int, x: int, z: int) -> Array:
+        """[x, z] over a padded column: the material at the top of the ground."""
+        return np.full((PADDED, PADDED), GRASS)
 
     def glowing_boxes(self, lo: Int3, hi: Int3) -> list[tuple[Int3, Int3]]:
         """Boxes of voxels that hold every generated lamp in a box, and maybe others."""

@@ -8,6 +8,7 @@ from engine.terrain.empty import Empty
 from engine.terrain.flat import Flat
 from engine.terrain.generator import Generator
 from engine.terrain.hills_v1.hills import Hills
+from engine.terrain.valleys_v1 import nursery
 from engine.terrain.valleys_v1.valleys import Valleys
 
 # An old version stays for ever, because worlds that name it regenerate their terrain with it.
@@ -18,6 +19,10 @@ VERSIONS: dict[tuple[str, int], type[Generator]] = {
 GENERATORS = {
     name: VERSIONS[max(key for key in VERSIONS if key[0] == name)] for name, _ in VERSIONS
 }
+# What players plant, in any world.
+TREES, BUSHES, BOULDERS = nursery.TREES, nursery.BUSHES, nursery.BOULDERS
+Species = nursery.Species
+Seedling = nursery.Seedling
 SEEDS = range(-(2**63), 2**63)
 
 

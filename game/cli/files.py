@@ -17,6 +17,7 @@ from engine.formats.export import export_box
 from engine.formats.registry import export_suffixes
 from engine.formats.vox.reader import read_vox
 from engine.state import repair as repairs
+from engine.state.change import Label
 from engine.state.world_state import WorldState
 from engine.storage import check as checks
 from engine.storage.backup import copy_world
@@ -47,7 +48,7 @@ def _before_the_player(state: WorldState, size: Int3) -> Int3:
 
 
 def _apply_and_save(state: WorldState, edit: Edit, progress: Progress) -> None:
-    state.apply(edit, progress=progress)
+    state.apply(edit, label=Label("Import"), progress=progress)
     state.flush()
 
 

@@ -6,7 +6,6 @@ from engine.content.table import block_table
 from engine.core.coords import Int3, int3, shifted
 from engine.core.errors import Refusal
 from engine.core.viewpoint import Viewpoint
-from engine.editing.modes import SOILS
 from engine.editing.profiles import Cuboid, Primitive, Profile, Round
 from game.tools.aim import Aim, aim_at_plane, box_of, centred_span, facing_axes, span_from
 from game.tools.context import ToolAction, ToolContext
@@ -44,7 +43,7 @@ class DragTool(Tool):
         aim = self._start or self.aim
         if aim is None or aim.value is None or (aim.face.axis, aim.face.outward) != (1, 1):
             return False
-        return block_table().by_material[aim.value & 0xFF].name in SOILS
+        return bool(block_table().soils[aim.value & 0xFF])
 
     def _turf(self, pit: Primitive, action: ToolAction) -> Primitive | None:
         """A pit extended upwards, so that rising ground is not left over it as a roof."""

@@ -44,7 +44,7 @@ class PasteTool(Tool):
         pastes = [clip.pasted_at(primitive.lo, character)]
         if symmetry:
             lo, _ = Mirrored(primitive, symmetry.axis, symmetry.plane_halves).bounds()
-            pastes.append(clip.pasted_at(lo, character, flip=symmetry.axis))
+            pastes.append(clip.flipped(symmetry.axis).pasted_at(lo, character))
         context.apply(pastes, "place")
 
     def scroll(self, by: int) -> None:

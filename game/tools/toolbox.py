@@ -111,12 +111,16 @@ class Toolbox:
 
     def undo(self) -> None:
         self.cancel()
-        self.context.editor.undo(partial(self._say_if_no_step, "undo"))
+        self.context.editor.change(
+            self.context.editor.state.undo, partial(self._say_if_no_step, "undo")
+        )
 
     def redo(self) -> None:
         self.cancel()
-        self.context.editor.redo(partial(self._say_if_no_step, "redo"))
+        self.context.editor.change(
+            self.context.editor.state.redo, partial(self._say_if_no_step, "redo")
+        )
 
-    def _say_if_no_step(self, verb: str, moved: bool) -> None:
+    def _say_if_no_step(self, verb: str, moved: object) -> None:
         if not moved:
             self.context.say(f"Nothing to {verb}")

@@ -73,7 +73,7 @@ def test_the_open_map_follows_an_edit_and_its_undoing(builder):
         assert marks() == 0
         builder.fill((0, 0, 0), (1, 1, 1), builder.context.palette.look("brick"))
         assert marks() > 0
-        builder.session.editor.undo()
+        builder.toolbox.undo()
         assert marks() == 0
     finally:
         game.menus.close()

@@ -21,7 +21,7 @@ from engine.core.coords import CHUNK, PADDED, Int3
 from engine.core.jit import at, helper, inline, kernel, signed
 from engine.core.marks import CHANGED
 from engine.core.rotations import OWN_FACE, TEXTURE_TURN
-from engine.core.voxel import Array
+from engine.core.voxel import LANDSCAPED, Array
 from engine.meshing.blocky.normals import CRISP, encode_normal, normal_from_cells
 from engine.meshing.blocky.quads import (
     AXES,
@@ -104,7 +104,8 @@ def _pack_face(quad: Any, chunk: LoadedChunk, traits: Array, out: Array) -> None
     flat = min(quad.width, quad.height) > _WIDEST_STEP
     changed = (marks[at(cell)] & CHANGED) != 0 or (uncovered and flat)
     leafy = traits[PASS, at(look & 0xFF)] == CUTOUT  # a felled crown must look as it did
-    smooth = natural and (leafy or not changed)
+    reshaped = natural and look >> 8 == LANDSCAPED
+    smooth = natural and (leafy or reshaped or not changed)
     is_ground = y0 + y + 0.5 <= relief[0, x + 1, z + 1]
     front, row, column = _UNIT[AXES[face, 0]], _UNIT[AXES[face, 1]], _UNIT[AXES[face, 2]]
     paint, out_by = paint_of(look, face, traits), 1 - (face & 1)
@@ -121,7 +122,9 @@ def _pack_face(quad: Any, chunk: LoadedChunk, traits: Array, out: Array) -> None
             uncovered or not smooth
         ):  # a dug face may be in an open pit, so not dark
             depth = SHELTERED
-        if smooth and is_ground and depth == ON_GROUND and not uncovered:
+        if reshaped:
+            depth, normal = min(depth, ON_GROUND), normal_from_cells(rows, i, j, k)
+        elif smooth and is_ground and depth == ON_GROUND and not uncovered:
             normal = encode_normal(-relief[1, i + 1, k + 1], 1.0, -relief[2, i + 1, k + 1])
         elif smooth:
             normal = normal_from_cells(rows, i, j, k)

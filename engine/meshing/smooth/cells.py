@@ -8,7 +8,7 @@ from engine.content.table import BlockTable
 from engine.core.coords import PADDED
 from engine.core.jit import at, helper, kernel, lowest_bit, signed
 from engine.core.marks import CHANGED
-from engine.core.voxel import Array
+from engine.core.voxel import LANDSCAPED, Array
 from engine.meshing.blocky.greedy import (
     CUBES,
     FILLERS,
@@ -100,7 +100,8 @@ def sort_cells(chunk: LoadedChunk, sorts: Array, masks: Array) -> tuple[bool, bo
             wood |= if_set(sort, _WOOD, run)
         if chunk.edited:
             for z in range(PADDED):
-                edited |= signed((marks[at(first + z)] & CHANGED) != 0) << z
+                built = signed(cells[at(first + z)]) >> 8 != LANDSCAPED
+                edited |= signed(built & ((marks[at(first + z)] & CHANGED) != 0)) << z
         of_far_trees = 0 if chunk.cutouts else ~edited
         leaves, wood = leaves & of_far_trees, wood & of_far_trees
         below, above = masks[row, BELOW_HEIGHT], masks[row, ABOVE_HEIGHT]

@@ -1,6 +1,6 @@
 """The edit that sets fire to things."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,7 +34,7 @@ class Ignite:
     def as_edit(self) -> Edit:
         return Edit(self.ball, self)
 
-    def reached(self, read: Reader) -> Array:
+    def reached(self, read: Callable[[Int3, Int3], Array]) -> Array:
         """Which voxels in the ball's box it lights. It does not get through the floor of a hearth.
 
         A flame that is inside something that cannot burn starts from the nearest room.
@@ -52,7 +52,7 @@ class Ignite:
     def __call__(self, voxels: Array, lo: Int3, hi: Int3, read: Reader) -> Array:
         kinds, heated = (column[materials(voxels)] for column in (rules().kinds, rules().heated))
         looks = np.where(kinds & FUEL, heated.astype(np.uint32), voxels & 0xFFFF)
-        reached = self.reached(read)[window(lo, hi, self.ball.bounds()[0])]
+        reached = self.reached(read.box)[window(lo, hi, self.ball.bounds()[0])]
         return np.where(reached, looks | (HOTTEST << 16), voxels)
 
 

@@ -11,7 +11,7 @@ from engine.physics.simulation import Physics
 from engine.physics.water.currents import moving_surface, surface_near
 from engine.physics.water.gaps import FULL
 from engine.physics.water.hollows import REACH_M, find_hollow
-from engine.state.change import Stroke
+from engine.state.change import Label, Stroke
 
 _SPOUT_HEIGHT, _SPOUT_SPEED = 16, 60  # voxels over what it is poured on; and voxels a second
 _DEEPEST = 200  # voxels of water that a spout is raised above
@@ -35,7 +35,7 @@ def pour(
     drop = x + 0.5, spout, z + 0.5, _SPOUT_SPEED, width, round(voxels * FULL)
     state = physics.state
     state.set_in_motion(
-        rows.extended(state.motion, rows.DROPS, np.array([drop], rows.DROP)), stroke
+        rows.extended(state.motion, rows.DROPS, np.array([drop], rows.DROP)), stroke, Label("Pour")
     )
     return spout
 
@@ -48,7 +48,10 @@ def fill(physics: Physics, start: Int3, height: int) -> bool:
             np.hypot(sheets["x"] - start[0], sheets["z"] - start[2]) < REACH_M * VOXELS_PER_M
         ).any():
             moving.set_water_down()
-    return physics.state.apply(Edit(hollow, Place(block_table().water))) is not None
+    return (
+        physics.state.apply(Edit(hollow, Place(block_table().water)), label=Label("Fill"))
+        is not None
+    )
 
 
 def drain(physics: Physics, start: Int3) -> bool:
@@ -58,4 +61,5 @@ def drain(physics: Physics, start: Int3) -> bool:
             moving.set_water_down()
     with physics.in_step() as moving:
         hollow = find_hollow(moving.surveys, start, None)
-    return physics.state.apply(Edit(hollow, Fill(AIR), only=block_table().water)) is not None
+    edit = Edit(hollow, Fill(AIR), only=block_table().water)
+    return physics.state.apply(edit, label=Label("Drain")) is not None

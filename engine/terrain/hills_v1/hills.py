@@ -81,6 +81,9 @@ class Hills(Generator):
     def relief(self, level: int, x: int, z: int) -> Array:
         return self._column(level, x, z).relief
 
+    def skins(self, level: int, x: int, z: int) -> Array:
+        return self._column(level, x, z).layers[ground.SKIN]
+
     def ceiling(self, level: int, x: int, z: int) -> int:
         return max(self._column(level, x, z).surface_chunks) + 1
 

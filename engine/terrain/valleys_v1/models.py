@@ -18,8 +18,8 @@ FIRST_ROW, END_ROW, REACH, TOP = range(4)  # columns of `extents`. Lengths are i
 _DRAWINGS: list[Callable[[Sketch], None]] = []
 
 
-def _kind(draw: Callable[..., None], **how: object) -> int:
-    _DRAWINGS.append(partial(draw, **how))
+def _kind(drawing: Callable[..., None], **how: object) -> int:
+    _DRAWINGS.append(partial(drawing, **how))
     return len(_DRAWINGS) - 1
 
 
@@ -50,8 +50,14 @@ STICK = _kind(undergrowth.stick)
 
 # By the kinds of tree, which come first.
 LEAVES_OF = np.array(
-    [*(draw.keywords["kind"].leaves for draw in _DRAWINGS[:SPRUCE]), m.NEEDLES, m.SNOWY_NEEDLES]  # type: ignore[attr-defined]
+    [*(each.keywords["kind"].leaves for each in _DRAWINGS[:SPRUCE]), m.NEEDLES, m.SNOWY_NEEDLES]  # type: ignore[attr-defined]
 )
+
+
+def draw(kind: int, sketch: Sketch) -> Array:
+    """The features of one more variant."""
+    _DRAWINGS[kind](sketch)
+    return sketch.features()
 
 
 class Models(NamedTuple):
@@ -63,8 +69,7 @@ class Models(NamedTuple):
 def models() -> Models:
     drawn, index, first = [], [], 0
     for number in range(len(_DRAWINGS) * VARIANTS):
-        _DRAWINGS[number // VARIANTS](sketch := Sketch(f"model {number}"))
-        drawn.append(rows := sketch.features())
+        drawn.append(rows := draw(number // VARIANTS, Sketch(f"model {number}")))
         x, y, z, radius = (rows[:, [f.AX + n, f.BX + n]] for n in range(4))
         radius = radius + 2 * rows[:, f.ROUGH, None]
         reach, top = np.sqrt(x * x + z * z) + radius, y + radius * rows[:, f.SQUASH, None]

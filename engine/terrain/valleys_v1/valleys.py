@@ -82,6 +82,9 @@ class Valleys(Generator):
         column = self._column(level, x, z)
         return column.planes[3:] if column.has_rivers else None
 
+    def skins(self, level: int, x: int, z: int) -> Array:
+        return self._column(level, x, z).layers[ground.SKIN]
+
     def ceiling(self, level: int, x: int, z: int) -> int:
         return self._column(level, x, z).ceiling
 
