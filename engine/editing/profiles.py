@@ -152,6 +152,14 @@ class Primitive(Shape):
         spans = [(a - low + 0.5, b - low - 0.5) for a, b, low in zip(lo, hi, self.lo, strict=True)]
         return self.profile.coverage(spans, self.size)
 
+    def holds(self, points: Points) -> Array:
+        """For points anywhere, which are counted as `lo` is."""
+        if min(size := self.size) <= 0:
+            return np.array(False)
+        own = tuple(axis - low for axis, low in zip(points, self.lo, strict=True))
+        x, y, z = ((axis > 0) & (axis < n) for axis, n in zip(own, size, strict=True))
+        return x & y & z & self.profile.holds(own, size)
+
     def sample(self, most: int) -> Array:
         """Its whole mask, thinned out along any axis that is longer than `most`."""
         counts = int3(min(n, most) for n in self.size)

@@ -60,12 +60,13 @@ def swing(read: Reader, door: Door, character: Box) -> list[Edit]:
     lo, hi = union(*shape.bounds(), door.shut_at, shifted(door.shut_at, door.leaf.shape))
     lo, hi = shifted(lo, reach, -1), shifted(hi, reach)
     blocked: Array = is_solid(read.box(lo, hi)) & ~mask_anywhere(shape, lo, hi)
+    holding = np.logical_or.reduce([np.roll(blocked, by, n) for n in range(3) for by in (-1, 1)])
     obstacle = "something is"
     for swung in ways:
-        bounds = swung.shape.bounds()
-        if (blocked[window(*bounds, lo)] & swung.shape.chosen).any():
-            continue
-        if overlap(*bounds, character.lo, character.hi):
+        place, leaf = window(*swung.shape.bounds(), lo), swung.shape.chosen
+        if (blocked[place] & leaf).any() or (swung.turn and not (holding[place] & leaf).any()):
+            continue  # one that touched nothing would fall
+        if overlap(*swung.shape.bounds(), character.lo, character.hi):
             obstacle = "you are"
             continue
         paste = shut.turned(swung.turn).pasted_at(swung.now_at)

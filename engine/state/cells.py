@@ -44,3 +44,12 @@ class Cells:
     def generated(self, lo: Int3, hi: Int3) -> Array:
         """A box of voxels as it was before any edit."""
         return Cells(self._pristine, lambda keys: dict.fromkeys(keys, PRISTINE)).box(lo, hi)
+
+    def edited(self, lo: Int3, hi: Int3) -> Array:
+        """A box of voxels with air for each chunk that has no edits, so nothing is generated."""
+        voxels, parts = np.zeros(size_of(lo, hi), "<u4"), list(split_box(lo, hi))
+        chunks = self._read([key for key, _, _ in parts])
+        for key, inside, outside in parts:
+            if not chunks[key].pristine:
+                voxels[outside] = chunks[key].words(key)[inside]
+        return voxels

@@ -1,0 +1,1 @@
+"""Shapes and parts of buildings, and the ways to place, repeat and snap them."""
