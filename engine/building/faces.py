@@ -31,6 +31,14 @@ class Face:
     floor: int | None  # the height of the nearest one below, on either side of a wall
     storey: int | None  # from a floor to the top of the next one
 
+    def may_hold(self, voxel: Int3, level: int) -> bool:
+        """Whether the side of another voxel, which looks the same way, could be part of it."""
+        return abs(level - self.level) <= _OVER_THE_GRASS * (not self.built) and all(
+            (low is None or low <= n) and (high is None or n < high)
+            for axis, (n, (low, high)) in enumerate(zip(voxel, self.ends, strict=True))
+            if axis != self.axis
+        )
+
     def box(self) -> tuple[Int3, Int3] | None:
         """It is flat. None unless the face is built, and ends all round."""
         (a, b), (c, d), (e, f) = self.ends

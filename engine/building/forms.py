@@ -11,7 +11,7 @@ from engine.core.coords import Int3, float3, shifted, with_axis
 from engine.editing.doors import Door
 from engine.editing.profiles import Cuboid, Primitive, Profile, Rod, Round, Shell
 
-Action = Literal["dig", "dig turf", "blast", "ignite", "place", "paint", "smooth"]
+Action = Literal["dig", "dig turf", "blast", "ignite", "place", "fill", "paint", "smooth"]
 
 ORIGIN = (0, 0, 0)
 UNEVENNESS = 50  # by which open ground may rise or fall across a form

@@ -48,6 +48,7 @@ class Placement:
         return self.orientation.size(self.size)
 
     def check(self) -> None:
+        check_size(math.prod(self.size), MOST_EDIT_VOXELS, "this edit")
         if isinstance(self.form, Form):
             self.form.check(self.own_size)
 
@@ -179,6 +180,7 @@ class EditOptions:
             "blast": Blast(),
             # Under a mask there is no air to fill, so placing replaces the masked material.
             "place": Place(look) if self.mask is None else Fill(look),
+            "fill": Fill(look),
             "paint": Paint(look),
             "smooth": Smooth(),
         }

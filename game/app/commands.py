@@ -12,16 +12,22 @@ from game.session.session import Session
 from game.settings.player_state import WorldPreferences
 from game.settings.preferences import Preferences
 from game.settings.quality import VIEWS
-from game.tools import clips, modifiers
-from game.tools.sizes import parse_sizes
+from game.tools import clips, holding, modifiers, selection
+from game.tools.doors import swing_door
+from game.tools.registry import Group
+from game.tools.select import SelectTool
+from game.tools.sizes import following
 from game.tools.stamps import new_stamp_file
-from game.tools.toolbox import Toolbox, following
+from game.tools.toolbox import Toolbox
 from game.ui.bookmarks import BookmarksScreen
 from game.ui.dialogs import Prompt
+from game.ui.guide import Guide
 from game.ui.hud import Hud
 from game.ui.map_screen import MapScreen
 from game.ui.palette import PaletteScreen
 from game.ui.screen import Field, Menus
+from game.ui.stamps_screen import StampsScreen
+from game.ui.steps_screen import StepsScreen
 from game.ui.tools_screen import ToolsScreen
 
 
@@ -39,6 +45,7 @@ class Commands:
         self.world_preferences: WorldPreferences = session.world_preferences
         self.preferences: Preferences = preferences
         self.hud: Hud = hud
+        self.guide: Guide = hud.guide
         self.menus: Menus = menus
         self.photography: Photography = Photography(session, preferences, menus, hud.say)
         self._say, self._keyboard, self._cap = hud.say, keyboard, keyboard.cap
@@ -49,6 +56,7 @@ class Commands:
         if photo and self.photography.run(photo, action_id):
             return
         if action.run and (action.visitor or self.may_build()):
+            self.session.context.just_edited &= action_id in ("dig", "place")
             action.run(self)
 
     def release(self, action_id: str) -> None:
@@ -72,6 +80,42 @@ class Commands:
     def take_slot(self, slot: int) -> None:
         self.session.context.slot = slot
         self.toolbox.take_builder()
+
+    def take_next(self, action_id: str) -> None:
+        self.toolbox.take_next(next(group for group in Group if group.action == action_id))
+
+    def hold(self) -> None:
+        holding.hold(self.toolbox)
+
+    def pick_up(self) -> None:
+        holding.pick_up(self.toolbox)
+
+    def repeat(self) -> None:
+        context = self.session.context
+        if held := self.toolbox.holding:
+            held.confirm()
+        if context.built or context.selection:
+            self.take_next("repeat")
+        else:
+            self._say("There is nothing to repeat: build a shape, or select something")
+
+    def change_selection(self, how: str) -> None:
+        """Only with the selection on show, so that a slip of the hand changes nothing unseen."""
+        if self._has_selection() and isinstance(self.toolbox.tool, SelectTool):
+            selection.CHANGES[how](self.toolbox.tool)
+        elif self.session.context.selection:
+            self.toolbox.take(SelectTool)
+            self._say(f"This is the selection. Press {self._cap(how)} again to change it")
+
+    def delete(self) -> None:
+        """A held shape is dug out."""
+        if (held := self.toolbox.holding) and held.uses_material:
+            held.confirm("dig")
+        else:
+            self.change_selection("delete")
+
+    def swing_door(self) -> None:
+        swing_door(self.toolbox.tool)
 
     def pick(self) -> None:
         modifiers.pick(self.toolbox)
@@ -98,8 +142,10 @@ class Commands:
     def open_map(self) -> None:
         self.menus.open(MapScreen(self.menus, self.session, self._keyboard))
 
-    def open_tools(self) -> None:
-        self.menus.open(ToolsScreen(self.menus, self.toolbox, self._keyboard))
+    def open_tools(self, page: str = "Tools") -> None:
+        pages = {"Tools": ToolsScreen, "Stamps": StampsScreen, "Steps": StepsScreen}
+        self.menus.close()
+        self.menus.open(pages[page](self.menus, self.toolbox, self._keyboard, self.open_tools))
 
     def open_palette(self) -> None:
         self.toolbox.take_builder()
@@ -152,8 +198,8 @@ class Commands:
     def ask_size(self) -> None:
         tool = self.toolbox.tool
         if tool.size_prompt:
-            field = Field(tool.size_prompt, longest=40)
-            self._ask(tool.name, field, lambda text: tool.type_size(parse_sizes(text)))
+            field = Field(tool.size_prompt, longest=80)
+            self._ask(tool.name, field, tool.type_text)
 
     def copy(self, cut: bool = False) -> None:
         if self._has_selection():

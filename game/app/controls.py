@@ -12,7 +12,6 @@ from game.input.wheel import IN_MENUS, IN_PLAY
 from game.session.player import Steering
 from game.session.session import Session
 from game.settings.preferences import Preferences
-from game.tools.paste import PasteTool
 from game.ui.screen import Menus
 
 DEGREES_PER_PIXEL = 0.12
@@ -150,11 +149,10 @@ class Controls:
         toolbox = self._session.toolbox
         if self._session.photo:
             self._commands.photography.escape()
-        elif toolbox.tool.action:
+        elif self._commands.hud.shows_progress and self._session.editor.writing:
             toolbox.cancel()
-        elif isinstance(toolbox.tool, PasteTool):
-            toolbox.take_builder()
-        else:
+            self._session.editor.cancel()
+        elif not toolbox.escape():
             self._pause()
 
 

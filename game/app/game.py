@@ -21,6 +21,7 @@ from game.session.session import Session
 from game.session.sounds import Sounds
 from game.settings.preferences import Preferences
 from game.settings.schema import Settings
+from game.ui.guide import Guide
 from game.ui.hud import Hud
 from game.ui.loading import upgrade_screen
 from game.ui.pause import PauseScreen
@@ -40,7 +41,8 @@ class Game:
         self.preferences = Preferences(settings, is_software_renderer(app), self._apply_settings)
         self.keyboard, self.pointer, self.sounds = Keyboard(app), Pointer(app.win), Sounds(app)
         self.surface = Surface()
-        self.hud, self.menus = Hud(self.surface, self.keyboard), Menus(self.surface)
+        self.hud = Hud(self.surface, self.keyboard, Guide(self.preferences))
+        self.menus = Menus(self.surface)
         self.controls = Controls(self.keyboard, self.pointer, self.menus, self.preferences)
         self._full_screen = FullScreen(app)
         self._frame_began = time.perf_counter()

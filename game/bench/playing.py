@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from engine import World
+from engine.building.forms import Action
 from engine.core.coords import Int3, int3, shifted
 from engine.editing.profiles import Cuboid, Primitive
 from game.bench import route
@@ -14,7 +15,6 @@ from game.bench.figures import Figure
 from game.bench.options import Options
 from game.bench.pilot import Pilot, piloting
 from game.bench.plot import plot_frames
-from game.tools.context import ToolAction
 from game.ui.statistics import resident_bytes
 
 _FLIGHT_S = 20
@@ -121,10 +121,10 @@ def _clicks_ms(pilot: Pilot) -> list[float]:
     return latencies if len(latencies) >= 40 else [math.inf]
 
 
-def _box_s(pilot: Pilot, action: ToolAction, offset: Int3, size: Int3) -> float:
+def _box_s(pilot: Pilot, action: Action, offset: Int3, size: Int3) -> float:
     pilot.settle()
     context, lo = pilot.session.context, shifted(int3(pilot.player.character.feet), offset)
-    context.commit((Primitive(lo, shifted(lo, size), Cuboid()), action))
+    context.commit(Primitive(lo, shifted(lo, size), Cuboid()), action)
     return pilot.until(lambda: context.caught_up)
 
 

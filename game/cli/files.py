@@ -11,7 +11,7 @@ from engine.core.boxes import size_of
 from engine.core.coords import VOXELS_PER_M, Float3, Int3, int3, to_metres
 from engine.core.interrupts import shielded
 from engine.core.progress import Progress
-from engine.editing.modes import Edit
+from engine.editing.modes import Edit, is_solid
 from engine.editing.shapes import Box
 from engine.formats.export import export_box
 from engine.formats.registry import export_suffixes
@@ -44,7 +44,17 @@ def _before_the_player(state: WorldState, size: Int3) -> Int3:
     distance, yaw = 1.5 * VOXELS_PER_M + math.hypot(size[0], size[2]) / 2, math.radians(pose.yaw)
     x = int(pose.feet[0] + distance * math.sin(yaw))
     z = int(pose.feet[2] + distance * math.cos(yaw))
-    return x - size[0] // 2, state.surface(x, z), z - size[2] // 2
+    return x - size[0] // 2, _floor(state, x, z, int3(pose.feet)), z - size[2] // 2
+
+
+def _floor(state: WorldState, x: int, z: int, feet: Int3) -> int:
+    """The height of the floor at a place, for a player who may be under a roof."""
+    lowest, knees = feet[1] - 3 * VOXELS_PER_M, feet[1] + VOXELS_PER_M // 2
+    solid = is_solid(state.read((x, lowest, z), (x + 1, knees, z + 1))).ravel()
+    if solid.any() and not solid[-1]:
+        return lowest + int(solid.nonzero()[0][-1]) + 1
+    indoors = state.surface(feet[0], feet[2]) > knees
+    return feet[1] if indoors else state.surface(x, z)
 
 
 def _apply_and_save(state: WorldState, edit: Edit, progress: Progress) -> None:

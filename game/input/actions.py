@@ -20,10 +20,11 @@ class Topic(Enum):
     MOVING = auto()
     LOOKING = auto()
     BUILDING = auto()
+    ADJUSTING = auto()
     GENERAL = auto()
 
 
-MOVING, LOOKING, BUILDING, GENERAL = Topic
+MOVING, LOOKING, BUILDING, ADJUSTING, GENERAL = Topic
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,18 @@ def _slot(number: int) -> Action:
     return Action(id_, str(number), help_, BUILDING, take, line="Hotbar", corner_line="Hotbar")
 
 
+def _nudge(way: str, key: str, by: tuple[int, int, int], second_key: str = "") -> Action:
+    return Action(
+        f"nudge_{way}",
+        key,
+        f"Nudge {way}",
+        ADJUSTING,
+        lambda commands: commands.toolbox.nudge(by),
+        second_key=second_key,
+        line="Nudge up, down" if by[1] else "Nudge",
+    )
+
+
 # fmt: off
 _ALL = (
     _held("forward", "w", "Forward", "Move"),
@@ -117,22 +130,34 @@ _ALL = (
            line="Materials, tools", corner_line="Materials, tools"),
     Action("tools", "tab", "Tools and stamps", BUILDING, lambda c: c.open_tools(),
            line="Materials, tools", corner_line="Materials, tools"),
-    Action("brush", "b", "Next brush", BUILDING, lambda c: c.toolbox.next_brush(),
+    Action("brush", "b", "Next brush", BUILDING, lambda c: c.take_next("brush"),
            line="Brush, shape, select"),
-    Action("shape", "t", "Next shape to drag", BUILDING, lambda c: c.toolbox.next_shape(),
+    Action("shape", "t", "Next shape to drag", BUILDING, lambda c: c.take_next("shape"),
            line="Brush, shape, select"),
     Action("select", "v", "Select", BUILDING, lambda c: c.toolbox.take_named("Select"),
            line="Brush, shape, select"),
     Action("blast", "n", "Blast", BUILDING, lambda c: c.toolbox.take_named("Blast"),
            line="Blast; water and fire"),
-    Action("elements", "j", "Next water or fire tool", BUILDING, lambda c: c.toolbox.next_element(),
+    Action("elements", "j", "Next water or fire tool", BUILDING, lambda c: c.take_next("elements"),
            line="Blast; water and fire"),
+    Action("parts", "ctrl+t", "Next part of a building", BUILDING, lambda c: c.take_next("parts"),
+           line="Parts, land"),
+    Action("land", "ctrl+b", "Next land tool", BUILDING, lambda c: c.take_next("land"),
+           line="Parts, land"),
+    Action("plants", "ctrl+i", "Next kind of plant", BUILDING, lambda c: c.take_next("plants"),
+           line="Plants, tape measure"),
+    Action("tape", "ctrl+m", "Tape measure", BUILDING,
+           lambda c: c.toolbox.take_named("Tape measure"), line="Plants, tape measure"),
+    Action("hand", "0", "Empty hand", BUILDING, lambda c: c.toolbox.take_named("Empty hand"),
+           line="Empty hand, open door"),
+    Action("use", "z", "Open or shut a door", BUILDING, lambda c: c.swing_door(),
+           line="Empty hand, open door"),
     Action("mode", "q", "Place, paint or smooth", BUILDING, lambda c: c.toolbox.next_mode(),
            line="Place, paint, smooth"),
     Action("type_size", "enter", "Type a size", BUILDING, lambda c: c.ask_size()),
-    Action("turn", "r", "Turn a block or a paste", BUILDING, lambda c: c.toolbox.tool.turn(),
+    Action("turn", "r", "Turn a shape or a block", BUILDING, lambda c: c.toolbox.tool.turn(),
            line="Turn, flip"),
-    Action("flip", "x", "Tilt a block, flip a paste", BUILDING, lambda c: c.toolbox.tool.flip(),
+    Action("flip", "x", "Flip a shape, tilt a block", BUILDING, lambda c: c.toolbox.tool.flip(),
            line="Turn, flip"),
     Action("snap", "g", "Snapping", BUILDING, lambda c: c.toolbox.next_snap(),
            line="Snap, plane lock"),
@@ -145,11 +170,33 @@ _ALL = (
     Action("undo", "ctrl+z", "Undo", BUILDING, lambda c: c.toolbox.undo(),
            line="Undo, redo", corner_line="Undo"),
     Action("redo", "ctrl+y", "Redo", BUILDING, lambda c: c.toolbox.redo(), line="Undo, redo"),
+    Action("steps", "ctrl+h", "Recent steps", BUILDING, lambda c: c.open_tools("Steps")),
     Action("copy", "ctrl+c", "Copy", BUILDING, lambda c: c.copy(), line="Copy, cut"),
     Action("cut", "ctrl+x", "Cut", BUILDING, lambda c: c.copy(cut=True), line="Copy, cut"),
     Action("paste", "ctrl+v", "Paste", BUILDING, lambda c: c.paste()),
     Action("save_stamp", "ctrl+s", "Save as a stamp", BUILDING, lambda c: c.ask_to_save_stamp()),
     Action("export", "ctrl+e", "Export the selection", BUILDING, lambda c: c.ask_to_export()),
+    Action("hold", "ctrl+g", "Hold, to adjust", ADJUSTING, lambda c: c.hold()),
+    Action("pick_up", "backspace", "Pick up the last", ADJUSTING, lambda c: c.pick_up()),
+    _nudge("left", "ctrl+arrow_left", (-1, 0, 0)),
+    _nudge("right", "ctrl+arrow_right", (1, 0, 0)),
+    _nudge("ahead", "ctrl+arrow_up", (0, 0, 1)),
+    _nudge("back", "ctrl+arrow_down", (0, 0, -1)),
+    _nudge("up", "page_up", (0, 1, 0), "ctrl+."),
+    _nudge("down", "page_down", (0, -1, 0), "ctrl+,"),
+    Action("snap_to_builds", "ctrl+u", "Snap to builds", ADJUSTING,
+           lambda c: c.toggle(c.toolbox.context, "snaps_to_builds")),
+    Action("repeat", "ctrl+r", "Repeat", ADJUSTING, lambda c: c.repeat()),
+    Action("fill", "ctrl+l", "Fill the selection", ADJUSTING, lambda c: c.change_selection("fill"),
+           line="Fill, hollow"),
+    Action("hollow", "ctrl+o", "Hollow the selection", ADJUSTING,
+           lambda c: c.change_selection("hollow"), line="Fill, hollow"),
+    Action("replace", "ctrl+k", "Replace a material", ADJUSTING,
+           lambda c: c.change_selection("replace"), line="Replace, hinge"),
+    Action("hinge", "ctrl+j", "Hinge the selection", ADJUSTING,
+           lambda c: c.change_selection("hinge"), line="Replace, hinge"),
+    Action("delete", "delete", "Empty the selection", ADJUSTING, lambda c: c.delete(),
+           second_key="ctrl+backspace"),
     Action("headlamp", "h", "Headlamp", LOOKING,
            lambda c: c.toggle(c.world_preferences, "headlamp"), visitor=True),
     Action("earlier", "[", "An hour earlier", LOOKING, lambda c: c.world_preferences.pass_time(-1),
@@ -163,6 +210,8 @@ _ALL = (
     Action("help", "f1", "Show or hide the help", GENERAL,
            lambda c: c.toggle(c.world_preferences, "help"),
            second_key="/", visitor=True, corner_line="Hide this"),
+    Action("guide", "f5", "Show or skip the guide", GENERAL, lambda c: c.guide.toggle(),
+           second_key="'"),
     Action("screenshot", "f2", "Screenshot", GENERAL, lambda c: c.screenshot(),
            second_key="ctrl+p", visitor=True),
     Action("photo", "f6", "Photo mode", GENERAL, lambda c: c.photography.enter(),

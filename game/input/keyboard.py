@@ -7,10 +7,11 @@ from panda3d.core import ModifierButtons
 
 from game.input.actions import ACTIONS
 from game.input.bindings import MOST_KEYS, default_bindings
-from game.input.keys import BUTTONS, WHEEL, WORK_WITH_CTRL
+from game.input.keys import ARROWS, BUTTONS, WHEEL, WORK_WITH_CTRL
 from game.input.layout import NO_KEY, Layout
 from game.input.wheel import Wheel
 
+_REPEATING = ("backspace", "page_up", "page_down")  # while they are held
 _SAME_KEY = {
     **dict.fromkeys(("lshift", "rshift"), "shift"),
     **dict.fromkeys(("lcontrol", "rcontrol", "lmeta", "rmeta"), "ctrl"),  # Command, on a Mac
@@ -43,7 +44,7 @@ class Keyboard:
         app.accept("key-up", self.release)
         app.accept("buttonDown", self._button_down)
         app.accept("buttonUp", lambda name: self.release(name) if name in BUTTONS else None)
-        app.accept("buttonHold", lambda name: self.press(name) if name == "backspace" else None)
+        app.accept("buttonHold", self._repeat)
         app.accept("keystroke", self._typed)
         self.read_layout()
 
@@ -120,6 +121,10 @@ class Keyboard:
         if name in WHEEL:
             self._scrolls.append((name, self._press_of(name)))
         elif name in BUTTONS:
+            self.press(name)
+
+    def _repeat(self, name: str) -> None:
+        if name in _REPEATING or (name in ARROWS and "ctrl" in self.held):
             self.press(name)
 
     def _typed(self, character: str) -> None:

@@ -22,6 +22,7 @@ _GROUP_NAMES = {
     WHEEL: "Wheel",
     tuple(f"ctrl+{key}" for key in WHEEL): "Ctrl+Wheel",
     ARROWS: "Arrows",
+    tuple(f"ctrl+{key}" for key in ARROWS): "Ctrl+Arrows",
     DIGITS: "1–9",
 }
 

@@ -88,7 +88,7 @@ class Scene:
         self._pipeline: Pipeline | None = None
         self._built_for: object = None
         self._colors, self._highlight = new_texture(False), new_texture(False)
-        self.ghost_palette = new_texture(False)
+        self.ghost_palette = fill_texture(new_texture(False), np.zeros((256, 256, 3), np.uint8))
         self._textures = {
             "atlas": atlas_texture(generator.strata),
             "noise": noise_texture(),

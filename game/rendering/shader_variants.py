@@ -176,7 +176,7 @@ def all_variants() -> frozenset[Variant]:
             *itertools.starmap(fire_variant, product(FIRE_PARTICLES, either)),
             *passes,
             *(Variant("pass_bloom", step) for step in BLOOM_STEPS),
-            *map(Variant, ("flat", "ghost", "panel", "particles", "shadow")),
+            *map(Variant, ("flat", "ghost", "marks", "panel", "particles", "shadow")),
             *map(Variant, ("lamp_points", "waterline", "backdrop", "birds", "fireflies")),
         )
     )

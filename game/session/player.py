@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from engine.collision.character import (
     CROUCHING,
@@ -32,6 +32,7 @@ _CORE_M = 1.4
 _LEEWAY = 0.3 * VOXELS_PER_M  # round the character, for a turn or a step that its heading misses
 _LEAST_REACH = 8 * VOXELS_PER_M
 _UNPACK_AHEAD_S = 0.07
+_EYE_RADIUS = 3
 _STRIDE = 1.5 * VOXELS_PER_M
 _AIR = uniform(AIR)
 
@@ -57,6 +58,7 @@ class Orbit:
     pivot: Float3
     distance: float
     facing_before: tuple[float, float]
+    eye: Float3  # it slides along whatever is in its way
 
 
 class Player:
@@ -77,11 +79,9 @@ class Player:
 
     @property
     def viewpoint(self) -> Viewpoint:
-        view = Viewpoint(self.character.eye, self.yaw, self.pitch)
         if self.orbit is None:
-            return view
-        back = zip(self.orbit.pivot, view.direction, strict=True)
-        return replace(view, eye=float3(p - self.orbit.distance * d for p, d in back))
+            return Viewpoint(self.character.eye, self.yaw, self.pitch)
+        return Viewpoint.towards(self.orbit.eye, self.orbit.pivot)
 
     @property
     def pose(self) -> Pose:
@@ -131,7 +131,8 @@ class Player:
 
     def start_orbit(self, distance: float) -> None:
         """Circle the point that is this far ahead."""
-        self.orbit = Orbit(self.viewpoint.ahead(distance), distance, (self.yaw, self.pitch))
+        view = self.viewpoint
+        self.orbit = Orbit(view.ahead(distance), distance, (self.yaw, self.pitch), view.eye)
         self.character.velocity = [0.0, 0.0, 0.0]
 
     def end_orbit(self) -> None:
@@ -150,10 +151,24 @@ class Player:
             pace = 0.7 * self.orbit.distance * min(seconds, 0.25)
             way = zip(self.orbit.pivot, (east, steering.up - steering.down, north), strict=True)
             self.orbit.pivot = float3(p + pace * d for p, d in way)
+            self._circle(self.orbit)
         else:
             keys = steering.up, steering.down, steering.run
             self._walk(Intent(east, north, *keys, self.flight_speed(steering)), seconds)
-        self._load_ahead(_LOOK_AHEAD_S + _LOOK_AHEAD_FRAMES * min(seconds, 0.5))
+            self._load_ahead(_LOOK_AHEAD_S + _LOOK_AHEAD_FRAMES * min(seconds, 0.5))
+
+    def _circle(self, orbit: Orbit) -> None:
+        """Move the eye as near as it can get to its place on the orbit."""
+        wanted = Viewpoint(orbit.pivot, self.yaw, self.pitch).ahead(-orbit.distance)
+        eye = list(orbit.eye)
+        for axis in (0, 2, 1):
+            lo, hi = ([n + way * _EYE_RADIUS for n in eye] for way in (-1, 1))
+            eye[axis] += sweep(self._world, lo, hi, axis, wanted[axis] - eye[axis])
+        orbit.eye, presence = float3(eye), self.presence
+        presence.position, presence.soon = orbit.eye, None
+        presence.heading = float3(to - at for to, at in zip(wanted, eye, strict=True))
+        presence.half_size = (_LEEWAY + _EYE_RADIUS,) * 3
+        presence.reach = _LEAST_REACH + math.hypot(*presence.heading)
 
     def _walk(self, intent: Intent, seconds: float) -> None:
         character, before = self.character, self.character.feet[::2]

@@ -1,17 +1,32 @@
 """Draws the tool's preview, the selection, and the planes of the modifiers."""
 
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from engine.building.forms import Room, Solid
+from engine.building.orientation import Orientation
+from engine.building.placement import EditOptions, Placement
 from engine.core.coords import Int3, int3
+from engine.editing.clipboard import Clip
 from engine.editing.profiles import Mirrored
+from engine.editing.shapes import Box
 from engine.jobs.queue import JobQueue
 from engine.physics.water.surface import Spout
-from game.rendering.ghost import Ghost, Outline
+from game.rendering.ghost import Ghost, Tint
+from game.rendering.marks import Mark, Marks, box_edges, dots, polyline
 from game.rendering.scene import Scene
 from game.tools.aim import Aim
+from game.tools.lookout import Lookout, Query
 from game.tools.select import SelectTool
 from game.tools.tool import Preview
 from game.tools.toolbox import Toolbox
 
-_DIG, _ALTER, _SELECT = (1.0, 0.45, 0.25, 0.42), (1.0, 1.0, 1.0, 0.35), (0.3, 0.7, 1.0, 0.35)
+_DIG, _ALTER, _BLUE = (1.0, 0.45, 0.25, 0.22), (1.0, 1.0, 1.0, 0.22), (0.3, 0.7, 1.0, 0.28)
+_WHITE, _GOLD, _SKY = (1.0, 1.0, 1.0, 0.9), (1.0, 0.8, 0.25, 1.0), (0.4, 0.8, 1.0, 1.0)
+_VIOLET = (0.9, 0.5, 1.0, 0.9)
+_THIN, _THICK, _DOT, _CHOSEN_DOT = 3.6, 6, 17, 28
+_MOST_GHOSTS = 120
 
 
 def _square(axis: int, level: float, aim: Aim) -> tuple[Int3, Int3]:
@@ -22,38 +37,79 @@ def _square(axis: int, level: float, aim: Aim) -> tuple[Int3, Int3]:
     return int3(lo), int3(hi)
 
 
+class _Ghosts:
+    """Of placements that differ only in where they are."""
+
+    def __init__(self, ghost: Ghost, lookout: Lookout) -> None:
+        self.ghost, self._model = ghost, Query[Clip](lookout)
+        self._kind: object = None
+
+    def show(self, placements: Sequence[Placement], options: EditOptions, opacity: float) -> None:
+        if placements:
+            first, paint = placements[0], (options.material, options.rotation)
+            kind = first.form if isinstance(first.form, Clip) else type(first.form)
+            key = kind, first.form, first.size, first.orientation, paint
+            model = self._model.ask(key, partial(first.model, *paint))
+            if kind != self._kind:  # one of another size will do for a moment, but no other thing
+                self._kind = kind
+                self.ghost.forget()
+            if model and isinstance(self._model.key, tuple) and self._model.key[0] == kind:
+                self.ghost.ask_for(model)
+        self.ghost.show([(each.lo, each.hi) for each in placements], opacity)
+
+
 class Previews:
-    def __init__(self, scene: Scene, queue: JobQueue) -> None:
+    def __init__(self, scene: Scene, queue: JobQueue, lookout: Lookout) -> None:
         self.spout: Spout | None = None  # for the caller to have drawn with the water
-        self._ghost = Ghost(scene, queue)
-        self._outline = Outline(scene, (1, 1, 1, 0.9))
-        self._selection = Outline(scene, (0.4, 0.8, 1, 1))
-        self._plane = Outline(scene, (1, 0.85, 0.3, 0.9))
-        self._mirror = Outline(scene, (0.9, 0.5, 1, 0.9))
-        self._image = Outline(scene, (0.9, 0.5, 1, 0.9))  # of the preview, in the mirror
+        self.ghosts = [_Ghosts(Ghost(scene, queue, f"ghost {n}"), lookout) for n in range(4)]
+        self._tint, self._marks = Tint(scene), Marks(scene)
 
     def show(self, toolbox: Toolbox, visible: bool) -> None:
         tool, context = toolbox.tool, toolbox.context
         preview = tool.preview() if visible else Preview()
         self.spout = preview.spout
-        self._ghost.set_colors(preview.clip.colors if preview.clip else context.colors)
-        voxels = preview.clip.voxels if preview.clip else None
-        opacity = 0.85 if preview.clip else 0.65 if tool.action else 0.4
-        self._ghost.show(preview.adds, preview.look or context.look, voxels, opacity)
+        if context.just_edited and not (tool.action or preview.stays):
+            preview = Preview()  # the player wants to see what they have done
+        self._show_ghosts(preview, toolbox)
         digs = (tool.action or ("dig" if context.mode == "place" else context.mode)) == "dig"
-        selecting = visible and isinstance(tool, SelectTool)
-        self._ghost.tint(
-            preview.alters, _SELECT if selecting or preview.waterline else _DIG if digs else _ALTER
+        self._tint.show(preview.alters, _BLUE if preview.blue else _DIG if digs else _ALTER)
+        self._marks.show(
+            [*self._modifier_marks(preview, toolbox), *_marks_of(preview)] if visible else []
         )
-        boxed = preview.adds or preview.alters
-        self._outline.show(boxed.bounds() if boxed and preview.outlined else None)
 
-        self._selection.show(
-            context.selection.bounds() if context.selection and selecting else None
-        )
-        aim, plane, mirror = tool.aim if visible else None, context.plane, context.symmetry
-        self._plane.show(_square(plane.axis, plane.level, aim) if aim and plane else None)
-        square = _square(mirror.axis, mirror.plane_halves / 2, aim) if aim and mirror else None
-        self._mirror.show(square)
-        image = Mirrored(boxed, mirror.axis, mirror.plane_halves) if boxed and mirror else None
-        self._image.show(image.bounds() if image and not selecting else None)
+    def _show_ghosts(self, preview: Preview, toolbox: Toolbox) -> None:
+        adds, alike = preview.adds, defaultdict[Orientation, list[Placement]](list)
+        for placement in (*adds[: _MOST_GHOSTS - 1], *adds[_MOST_GHOSTS - 1 :][-1:]):
+            alike[placement.orientation].append(placement)
+        groups, options = list(alike.values()), preview.options or toolbox.context.options
+        plain = adds and isinstance(adds[0].form, Solid | Room)  # it hides much, and shows little
+        opacity = (0.45 if toolbox.tool.action or preview.stays else 0.25) if plain else 0.65
+        for n, ghosts in enumerate(self.ghosts):
+            ghosts.show(groups[n] if n < len(groups) else (), options, opacity)
+
+    def _modifier_marks(self, preview: Preview, toolbox: Toolbox) -> Iterator[Mark]:
+        tool, context = toolbox.tool, toolbox.context
+        aim, plane, mirror = tool.aim, context.plane, context.symmetry
+        if context.selection and isinstance(tool, SelectTool):
+            yield Mark(box_edges(*context.selection.bounds()), _SKY, _THIN)
+        if aim and plane:
+            yield Mark(box_edges(*_square(plane.axis, plane.level, aim)), _GOLD, _THIN)
+        if aim and mirror:
+            yield Mark(
+                box_edges(*_square(mirror.axis, mirror.plane_halves / 2, aim)), _VIOLET, _THIN
+            )
+        shown = preview.adds[0] if preview.adds else preview.alters
+        if shown and mirror and not isinstance(tool, SelectTool):
+            image = Mirrored(Box(shown.lo, shown.hi), mirror.axis, mirror.plane_halves)
+            yield Mark(box_edges(*image.bounds()), _VIOLET, _THIN)
+
+
+def _marks_of(preview: Preview) -> Iterator[Mark]:
+    if preview.outline:
+        yield Mark(box_edges(*preview.outline), _WHITE, _THIN)
+    for line in preview.lines:
+        yield Mark(polyline(line), _GOLD, _THICK, 0.5)
+    if preview.dots:
+        yield Mark(dots(preview.dots), _WHITE, _DOT, 0.7)
+    if preview.chosen_dot:
+        yield Mark(dots([preview.chosen_dot]), _GOLD, _CHOSEN_DOT, 1)

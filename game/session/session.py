@@ -6,9 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from engine.core.boxes import size_of
+from engine.building.forms import Action
 from engine.core.coords import VOXELS_PER_M, Float3
-from engine.editing.shapes import Shape
 from engine.meshing.smooth.warm_up import SmoothCompiler
 from engine.state.editor import Editor
 from game.rendering.scene import Ambience
@@ -28,7 +27,7 @@ from game.settings.home import backup_folder
 from game.settings.player_state import Pose, SavedTools, WorldPreferences, load_bookmarks
 from game.settings.schema import Settings
 from game.tools.aim import Aim
-from game.tools.context import ToolAction, ToolContext
+from game.tools.context import ToolContext
 from game.tools.toolbox import Toolbox
 
 DAY_S = 20 * 60
@@ -76,7 +75,7 @@ class Session:
         self.context.physics = self.physics.physics if self.physics else None
         self.toolbox = Toolbox(self.context, saved_tools.tool)
         self.photo: PhotoMode | None = None
-        self.previews = Previews(self.scene, self.streamer.queue)
+        self.previews = Previews(self.scene, self.streamer.queue, self.context.lookout)
         if not self.visitor:
             self.streamer.presences += [self.player.presence, aimed.presence]
         else:
@@ -194,15 +193,15 @@ class Session:
         self.nature.close()
         self.world_view.water.close()
         self._smooth_compiler.close()
+        self.context.lookout.close()
         self.editor.close()
         if self.physics:
             self.physics.close()
         self.scene.close()
         self._world.close()
 
-    def _before_edit(self, action: ToolAction, shape: Shape) -> None:
+    def _before_edit(self, action: Action, width: int) -> None:
         if action in ("dig", "blast") and (aim := self.toolbox.tool.aim):
-            width = sorted(size_of(*shape.bounds()))[1]
             self.effects.dig(aim, min(width, _WIDEST_BURST), action == "blast")
         else:
             self._sounds.play(action if action in ("dig", "ignite") else "place")

@@ -36,6 +36,7 @@ class Video(Validated):
 class ControlSettings(Validated):
     sensitivity: float = checked(1.0, "How fast the mouse turns the view", within=(0.1, 5))
     invert_look: bool = checked(False, "Push the mouse away to look down")
+    guide: bool = checked(True, "Show the guide to the first minutes")
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from engine.collision.ray import ChunkSource, cast_ray, material_at
 from engine.content.table import block_table
 from engine.core.coords import VOXELS_PER_M, Int3, int3
+from engine.core.rotations import turned_vector
 from engine.core.viewpoint import Viewpoint
 from engine.core.voxel import AIR
 
@@ -73,6 +74,11 @@ def facing_axes(yaw: float) -> tuple[tuple[int, int], tuple[int, int]]:
     compass = ((2, 1), (0, 1), (2, -1), (0, -1))
     quarter = quarter_turns(yaw)
     return compass[(quarter + 1) % 4], compass[quarter]
+
+
+def relative_to(yaw: float, way: Int3) -> Int3:
+    """A vector in the world, given as so much to the player's right, up and ahead."""
+    return turned_vector(way, quarter_turns(yaw))
 
 
 def span_from(face: Plane, direction: int, length: int, snap: int = 1) -> tuple[int, int]:

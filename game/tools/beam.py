@@ -1,42 +1,56 @@
 """The beam tool: a straight bar, down to a one-voxel line, between any two points."""
 
 import math
+from dataclasses import replace
 
-from engine.core.coords import Float3, float3, int3
+from engine.building.forms import Action, Beam
+from engine.building.placement import Placement
+from engine.core.coords import Int3, int3, shifted
 from engine.core.errors import Refusal
 from engine.core.viewpoint import Viewpoint
-from engine.editing.profiles import Primitive, Rod
-from game.tools.aim import Aim, aim_at_plane, centred_span, span_from
+from game.tools.aim import aim_at_plane
 from game.tools.brush import LARGEST
-from game.tools.context import ToolAction, ToolContext
+from game.tools.context import Plan, ToolContext
+from game.tools.drag import preview_of
 from game.tools.sizes import describe, stepped
-from game.tools.tool import Preview, Tool
+from game.tools.spot import Spot
+from game.tools.tool import WHEEL, Keys, Preview, Tool
 
 
 class BeamTool(Tool):
     name = "Beam"
-    hint = "Drag from one point to another. {type_size} sets a length. Thickness: {smaller bigger}"
+    hint = "Drag from one point to another. With a typed length, a click stands it upright"
     size_prompt = "Length, or length × thickness, in cm; nothing for any length"
+    snaps = True
 
     def __init__(self, context: ToolContext) -> None:
         super().__init__(context)
         self.thickness = 5
         self.length: int | None = None
-        self._start: Aim | None = None
+        self._start: Spot | None = None
+
+    def keys(self) -> Keys:
+        return {
+            "place": "Build",
+            "dig": "Dig out",
+            WHEEL: "Thickness",
+            "type_size": "Type a length",
+            "hold": "Hold, to adjust",
+        }
 
     def point(self, ray: Viewpoint) -> None:
         last = self.aim
         super().point(ray)
-        if self._start:
-            self.aim = self.aim or aim_at_plane(self._start.face, ray) or last
+        if self._start and not self.aim:
+            self.aim = aim_at_plane(self._start.aim.face, ray) or last
+            self.spot = Spot(self.aim, ray.yaw, grid=self.context.snap) if self.aim else None
 
-    def press(self, action: ToolAction) -> None:
-        if self.aim:
-            self.action, self._start = action, self.aim
+    def press(self, action: Action) -> None:
+        self.action, self._start = action, self.spot
 
     def release(self) -> None:
-        if self.aim and self.action:
-            self.context.commit((self.primitive(self.aim, self.action), self.action))
+        if self.action and (plan := self.plan()):
+            self.context.build(plan)
         self.cancel()
 
     def cancel(self) -> None:
@@ -53,43 +67,34 @@ class BeamTool(Tool):
         self.length = voxels[0] if voxels else None
         self.thickness = voxels[1] if voxels[1:] else self.thickness
 
-    def primitive(self, aim: Aim, action: ToolAction) -> Primitive:
-        start, end = self._ends(aim, action)
-        half = self.thickness / 2
-        lo = int3(min(a, b) - half for a, b in zip(start, end, strict=True))
-        hi = int3(math.ceil(max(a, b) + half) for a, b in zip(start, end, strict=True))
-        local = [
-            float3(p - low for p, low in zip(point, lo, strict=True)) for point in (start, end)
-        ]
-        return Primitive(lo, hi, Rod(local[0], local[1], self.thickness))
+    def plan(self) -> Plan | None:
+        if self.spot is None:
+            return None
+        action = self.action or self.context.mode
+        start, end = self._ends(self.spot, action == "place")
+        lo, last = (int3(map(pick, start, end)) for pick in (min, max))
+        form = Beam(self.thickness, tuple(a <= b for a, b in zip(start, end, strict=True)))
+        placement = Placement(form, lo, shifted(last, (self.thickness,) * 3), action=action)
+        return Plan(self.name, placement, self._start or self.spot)
 
     def preview(self) -> Preview:
-        if self.aim is None:
-            return Preview()
-        action = self.action or self.context.mode
-        primitive = self.primitive(self.aim, action)
-        return Preview(adds=primitive) if action == "place" else Preview(alters=primitive)
+        plan = self.plan()
+        return replace(preview_of(plan.placement, self.spot), outline=None) if plan else Preview()
 
     def size_text(self) -> str:
         length = self.length
-        if self._start and self.aim:
-            length = round(math.dist(*self._ends(self.aim, "place"))) + self.thickness
+        if self._start and self.spot:
+            length = round(math.dist(*self._ends(self.spot, True))) + self.thickness
         return describe(length, self.thickness) if length else f"{describe(self.thickness)} thick"
 
-    def _ends(self, aim: Aim, action: ToolAction) -> tuple[Float3, Float3]:
-        """The middles of its first and last cube. With a length but no drag, it stands upright."""
-        first = self._start or aim
-        start, end = self._middle(first, action), self._middle(aim, action)
+    def _ends(self, spot: Spot, outward: bool) -> tuple[Int3, Int3]:
+        """The low corners of its first and last cube."""
+        first = self._start or spot
+        start, end = (each.anchor((self.thickness,) * 3, outward) for each in (first, spot))
         if self.length:
-            way = [b - a for a, b in zip(start, end, strict=True)]
+            way, face = list(shifted(end, start, -1)), first.aim.face
             if not any(way):
-                way[first.face.axis] = first.face.outward * (1 if action == "place" else -1)
+                way[face.axis] = face.outward * (1 if outward else -1)
             scale = max(self.length - self.thickness, 0) / math.hypot(*way)
-            end = float3(a + round(step * scale) for a, step in zip(start, way, strict=True))
+            end = shifted(start, int3(round(step * scale) for step in way))
         return start, end
-
-    def _middle(self, aim: Aim, action: ToolAction) -> Float3:
-        spans = [centred_span(voxel, self.thickness, self.context.snap) for voxel in aim.voxel]
-        direction = aim.face.outward * (1 if action == "place" else -1)
-        spans[aim.face.axis] = span_from(aim.face, direction, self.thickness)
-        return float3(sum(span) / 2 for span in spans)

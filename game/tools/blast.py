@@ -3,12 +3,13 @@
 import math
 import time
 
+from engine.building.forms import Action
 from engine.core.errors import Refusal
 from engine.editing.profiles import Primitive, Profile, Ragged, Round
 from game.tools.aim import Aim, box_of, centred_span
-from game.tools.context import ToolAction, ToolContext
+from game.tools.context import ToolContext
 from game.tools.sizes import describe, stepped
-from game.tools.tool import Preview, Tool
+from game.tools.tool import WHEEL, Keys, Preview, Tool
 
 _SMALLEST, _LARGEST = 10, 100  # voxels across the crater
 _UNTINTED_S = 3.0  # after a blast, so that the aim does not hide what it did
@@ -27,10 +28,14 @@ class BlastTool(Tool):
     def ball(self, aim: Aim, profile: Profile) -> Primitive:
         return Primitive(*box_of([centred_span(n, self.size, 1) for n in aim.voxel]), profile)
 
-    def press(self, action: ToolAction) -> None:
+    def keys(self) -> Keys:
+        return {"dig": "Set it off", WHEEL: "Size", "type_size": "Type a size"}
+
+    def press(self, action: Action) -> None:
         if self.aim:
             self._set_off_at = time.perf_counter()
-            self.context.commit((self.ball(self.aim, Ragged(abs(hash(self.aim.voxel)))), "blast"))
+            crater = self.ball(self.aim, Ragged(abs(hash(self.aim.voxel))))
+            self.context.commit(crater, "blast", self.label())
 
     def scroll(self, by: int) -> None:
         self.size = max(stepped(self.size, by, _LARGEST), _SMALLEST)

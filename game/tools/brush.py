@@ -2,6 +2,8 @@
 
 import math
 
+from engine.building.forms import Action, Solid
+from engine.building.placement import Placement
 from engine.collision.ray import ChunkSource
 from engine.core.boxes import size_of
 from engine.core.coords import WORLD_HI, WORLD_LO, Key, chunks_in, int3
@@ -12,22 +14,23 @@ from engine.editing.profiles import Clipped, Cuboid, Primitive, Profile, Round
 from engine.editing.shapes import Shape, Trail
 from engine.state.change import Stroke
 from game.tools.aim import Aim, box_of, centred_span, span_from
-from game.tools.context import ToolAction, ToolContext
+from game.tools.context import Plan, ToolContext
 from game.tools.sizes import describe, stepped
-from game.tools.tool import Preview, Tool
+from game.tools.tool import WHEEL, Keys, Preview, Tool
 
 LARGEST = 50  # voxels across
+_BITE_EVERY_S = 0.4
 _LEAP = 8  # an aim that moves this many times faster than the view has left one surface for another
 
 
 class Brush(Tool):
     """A stroke is aimed at the world as it was when the stroke began.
 
-    So a held brush neither bores away from the player nor builds towards their face. Walking on
-    takes a fresh look, which is how a tunnel is dug.
+    So a moving brush neither bores away from the player nor builds towards their face. Walking on
+    takes a fresh look, and so does holding still while digging.
     """
 
-    hint = "Hold {dig} or {place} to draw. {brush} changes the brush, {shape} drags out shapes."
+    hint = "Hold {dig} or {place} to draw. {tools} has shapes, parts, land tools and stamps"
     size_prompt = "Brush size in cm"
     sinks_halfway = False
 
@@ -35,13 +38,22 @@ class Brush(Tool):
         super().__init__(context)
         self._stroke = Stroke()
         self._as_it_was: dict[Key, Array] = {}
-        self._began_at = self.ray.eye
+        self._began_at, self._dabbed_at = self.ray.eye, 0.0
         self._last: tuple[Primitive, Viewpoint, float] | None = None  # and the distance to it
 
     def profile(self, aim: Aim) -> Profile:
         raise NotImplementedError
 
-    def primitive(self, aim: Aim, action: ToolAction) -> Primitive:
+    def keys(self) -> Keys:
+        return {
+            "dig": "Dig",
+            "place": self.context.mode.title(),
+            WHEEL: "Size",
+            "mode": "Place, paint, smooth",
+            "brush": "Next brush",
+        }
+
+    def primitive(self, aim: Aim, action: Action) -> Primitive:
         size, face, snap = self.context.brush_size, aim.face, self.context.snap
         # On a locked plane, digging clears what stands on it and placing fills up to it.
         outward = action != "place" if self.context.plane else action == "place"
@@ -55,13 +67,14 @@ class Brush(Tool):
 
     def point(self, ray: Viewpoint) -> None:
         walked = math.dist(ray.eye[::2], self._began_at[::2])
-        if walked > max(self.context.brush_size / 2, 10) and self.context.edits_shown:
+        bites = self.action == "dig" and self.context.clock() > self._dabbed_at + _BITE_EVERY_S
+        if (bites or walked > max(self.context.brush_size / 2, 10)) and self.context.edits_shown:
             self._as_it_was, self._began_at = {}, ray.eye
         super().point(ray)
         if self.action and self.context.edits_shown:
             self._dab()
 
-    def press(self, action: ToolAction) -> None:
+    def press(self, action: Action) -> None:
         super().press(action)
         self._stroke, self._last, self._began_at = Stroke(), None, self.ray.eye
         self._dab()
@@ -83,11 +96,21 @@ class Brush(Tool):
             raise Refusal(f"A brush has one size, of at most {describe(LARGEST)}")
         self.context.brush_size = voxels[0] if voxels else self.context.brush_size
 
+    def plan(self) -> Plan | None:
+        if self.aim is None:
+            return None
+        action = self.action or self.context.mode
+        dab = self.primitive(self.aim, action)
+        return Plan(
+            self.name, Placement(Solid(dab.profile), dab.lo, dab.hi, action=action), self.spot
+        )
+
     def preview(self) -> Preview:
         if self.aim is None:
             return Preview()
         action = self.action or self.context.mode
-        adds = self.primitive(self.aim, action) if action == "place" else None
+        plan = self.plan()
+        adds = [plan.placement] if plan and action == "place" else []
         alters = (
             None if self.action == "place" else self.primitive(self.aim, "dig" if adds else action)
         )
@@ -118,7 +141,8 @@ class Brush(Tool):
         for key in chunks_in(*shape.bounds()):
             if key not in self._as_it_was and (chunk := self.context.voxels.chunk(key)) is not None:
                 self._as_it_was[key] = chunk  # chunks are never changed in place
-        self.context.commit((shape, self.action), stroke=self._stroke)
+        self._dabbed_at = self.context.clock()
+        self.context.commit(shape, self.action, self.label(self.action), self._stroke)
 
     def _joined(self, primitive: Primitive) -> Shape:
         """The dab, drawn back to the one before it if both are on the same surface."""
@@ -130,7 +154,7 @@ class Brush(Tool):
         leapt = math.hypot(*travel) > _LEAP * view_moved + 2 * self.context.brush_size
         return primitive if leapt else Trail(primitive, travel)
 
-    def _clipped(self, shape: Shape, action: ToolAction) -> Shape:
+    def _clipped(self, shape: Shape, action: Action) -> Shape:
         lo, hi = list(WORLD_LO), list(WORLD_HI)
         if (plane := self.context.plane) and action in ("dig", "place"):
             keeps_above = (action == "dig") == (plane.outward > 0)

@@ -3,33 +3,34 @@
 import warnings
 from pathlib import Path
 
-from engine.core.boxes import check_box
 from engine.core.errors import Refusal
-from engine.editing.clipboard import MOST_CLIP_VOXELS, Clip
+from engine.editing.clipboard import Clip
 from engine.editing.modes import Dig, Edit
-from engine.editing.shapes import Box
 from engine.formats.export import export_box
 from engine.formats.registry import encoder_for, export_choices
 from engine.formats.stamp import write_stamp
 from engine.state.cells import Cells
+from engine.state.change import Label
 from game.settings import home
 from game.tools.aim import quarter_turns
 from game.tools.context import ToolContext
 from game.tools.paste import PasteTool
+from game.tools.selection import lift, selected
+from game.tools.sizes import describe
 from game.tools.stamps import read_stamp_file
 from game.tools.toolbox import Toolbox
 
 
 def copy(context: ToolContext, cut: bool = False) -> None:
-    box = _selection(context)
+    box = selected(context)
 
     def copied(clip: Clip) -> None:
-        context.clipboard = clip
+        context.clipboard, context.clipboard_name = clip, ""
         context.say("Cut" if cut else "Copied")
         if cut:
-            context.apply([Edit(box, Dig())], "dig")
+            context.apply([Edit(box, Dig())], "dig", Label("Cut", describe(*clip.size)))
 
-    context.editor.run(lambda: _lift(context, box, context.editor.state.cells), copied)
+    context.editor.run(lambda: lift(context, box, context.state.cells), copied)
 
 
 def paste(toolbox: Toolbox) -> None:
@@ -47,7 +48,7 @@ def take_stamp(toolbox: Toolbox, path: Path) -> None:
     context, quarters = toolbox.context, quarter_turns(toolbox.tool.ray.yaw)
 
     def loaded(clip: Clip) -> None:
-        context.clipboard = clip
+        context.clipboard, context.clipboard_name = clip, path.stem
         toolbox.take(PasteTool)
 
     context.editor.run_aside(lambda: read_stamp_file(path).turned(quarters), loaded)
@@ -55,17 +56,17 @@ def take_stamp(toolbox: Toolbox, path: Path) -> None:
 
 def save_stamp(toolbox: Toolbox, path: Path) -> None:
     context, quarters = toolbox.context, quarter_turns(toolbox.tool.ray.yaw)
-    box, done = _selection(context), f"Saved the stamp “{path.stem}”"
+    box, done = selected(context), f"Saved the stamp “{path.stem}”"
 
     def write(cells: Cells) -> None:
-        write_stamp(path, _lift(context, box, cells).turned(-quarters))
+        write_stamp(path, lift(context, box, cells).turned(-quarters))
 
     context.editor.read_aside(write, lambda _: context.say(done))
 
 
 def export(context: ToolContext, name: str) -> None:
     """Write the selection to the exports folder, never over another file."""
-    file, box, editor = Path(home.checked_name(name)), _selection(context), context.editor
+    file, box, editor = Path(home.checked_name(name)), selected(context), context.editor
     if encoder_for(file) is None:
         raise Refusal(f"end the name in {export_choices()}")
 
@@ -78,13 +79,3 @@ def export(context: ToolContext, name: str) -> None:
         return "; ".join([f"Wrote {path}", *(str(note.message) for note in notes)])
 
     editor.read_aside(write, context.say)
-
-
-def _selection(context: ToolContext) -> Box:
-    assert context.selection, "the commands ask for one first"
-    return context.selection
-
-
-def _lift(context: ToolContext, box: Box, cells: Cells) -> Clip:
-    check_box(box.lo, box.hi, MOST_CLIP_VOXELS, "the selection")
-    return Clip.of(cells.box(box.lo, box.hi), context.palette)

@@ -1,35 +1,52 @@
 """What all tools share: the material, the mode, the modifiers, and the way to the world."""
 
-from collections.abc import Callable, Iterator
+import time
+from collections import deque
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import NamedTuple, Protocol
 
+from engine.building.forms import Action
+from engine.building.placement import EditOptions, Placement, Symmetry
 from engine.content.blocks import Block
-from engine.content.palette import Colors, own_look
+from engine.content.palette import own_look
 from engine.content.table import block_table
+from engine.core.boxes import size_of
 from engine.core.coords import Float3, Key
-from engine.core.rotations import MIRRORED
-from engine.core.voxel import Array, look_of
-from engine.editing.clipboard import Clip, reoriented
-from engine.editing.modes import Blast, Dig, DigTurf, Edit, Fill, Mode, Paint, Place, Smooth
-from engine.editing.profiles import Mirrored
+from engine.core.progress import Progress
+from engine.core.voxel import Array
+from engine.editing.clipboard import Clip
+from engine.editing.modes import Dig, Edit
 from engine.editing.shapes import Box, Shape
 from engine.physics.simulation import SWITCH, Physics
-from engine.state.change import Stroke
+from engine.state.change import Change, Label, Stroke
 from engine.state.editor import Editor
 from game.settings.player_state import SavedTools
 from game.tools.aim import Plane
+from game.tools.lookout import Lookout
+from game.tools.sizes import describe
+from game.tools.spot import Spot
 
-ToolAction = Literal["dig", "dig turf", "blast", "ignite", "place", "paint", "smooth"]
-
-MODES: tuple[ToolAction, ...] = ("place", "paint", "smooth")  # what the place action can do
+MODES: tuple[Action, ...] = ("place", "paint", "smooth")  # what the place action can do
 SNAPS = (1, 5, 25)  # voxels
+_DONE = {"dig": "dug", "paint": "painted", "smooth": "smoothed"}
+_MOST_REMEMBERED = 10
 
 
 @dataclass(frozen=True)
-class Symmetry:
-    axis: int
-    plane_halves: int
+class Plan:
+    """Something to build."""
+
+    name: str
+    placement: Placement
+    spot: Spot | None = None  # where it was set down
+    moved_from: Box | None = None  # which building it digs out
+
+
+class Built(NamedTuple):
+    plan: Plan
+    options: EditOptions
+    label: Label  # of its undo step
 
 
 class LoadedVoxels(Protocol):
@@ -46,7 +63,13 @@ class LoadedVoxels(Protocol):
         """Keep the voxels near this line loaded."""
 
 
+def label_of(name: str, action: Action, size: str) -> Label:
+    return Label(name, ", ".join(filter(None, (_DONE.get(action), size))))
+
+
 class ToolContext:
+    """`on_edit` is told of each edit as it is asked for, with its width in voxels."""
+
     def __init__(
         self,
         editor: Editor,
@@ -54,21 +77,25 @@ class ToolContext:
         saved_tools: SavedTools,
         clearance: Callable[[], Box],
         say: Callable[[str], None],
-        on_edit: Callable[[ToolAction, Shape], None],
+        on_edit: Callable[[Action, int], None],
     ) -> None:
-        self.editor, self.voxels, self.say = editor, voxels, say
+        self.editor, self.state, self.voxels, self.say = editor, editor.state, voxels, say
         self.clearance, self._on_edit = clearance, on_edit
-        self.palette = editor.state.palette
+        self.palette, self.lookout, self.clock = editor.state.palette, Lookout(), time.perf_counter
         self.hotbar, self.slot = list(saved_tools.hotbar), saved_tools.slot
         self.brush_size = saved_tools.brush_size  # voxels across
-        self.rotation = 0
+        self.rotation = 0  # of the material
         self.mode = MODES[0]
-        self.snap = SNAPS[0]
+        self.snap, self.snaps_to_builds = SNAPS[0], True
         self.mask: int | None = None  # a look
         self.plane: Plane | None = None
         self.symmetry: Symmetry | None = None
         self.selection: Box | None = None
+        self.selected_last = False  # whether the selection is newer than all that was built
         self.clipboard: Clip | None = None
+        self.clipboard_name = ""
+        self.built: deque[Built] = deque(maxlen=_MOST_REMEMBERED)
+        self.just_edited = False  # until the aim moves, or a key is pressed
         self.physics: Physics | None = None  # a visitor has none
 
     @property
@@ -80,18 +107,12 @@ class ToolContext:
         return block_table().by_material[own_look(self.material)[0] & 0xFF]
 
     @property
-    def look(self) -> int:
-        """A custom one is not the world's: `colors` says what it means."""
-        look, _ = own_look(self.material)
-        return look_of(look, self.rotation) if self.block.oriented else look
-
-    @property
-    def colors(self) -> Colors:
-        return own_look(self.material)[1]
+    def options(self) -> EditOptions:
+        return EditOptions(self.material, self.rotation, self.mask, self.clearance(), self.symmetry)
 
     @property
     def physics_on(self) -> bool:
-        return self.editor.state.meta.get(SWITCH) is True
+        return self.state.meta.get(SWITCH) is True
 
     @property
     def caught_up(self) -> bool:
@@ -102,36 +123,62 @@ class ToolContext:
     def edits_shown(self) -> bool:
         return not self.editor.writing and not self.voxels.showing_edit
 
-    def commit(self, *parts: tuple[Shape, ToolAction], stroke: Stroke | None = None) -> None:
-        """Apply shapes, each with its action, in the material and through the modifiers."""
-        block, (_, action) = self.block, parts[-1]
-        if action == "paint" and not (block.collides and block.shape == "cube"):
-            self.say(f"You cannot paint with {block.name}: that would change the shape")
-            return
-        edits = [edit for part in parts for edit in self._edits(*part)]
-        self.apply(edits, action, stroke)
+    def material_of(self, voxel: int) -> str:
+        """Empty for a block from another Smidgen."""
+        return self.palette.name(voxel & 0xFFFF) if block_table().known[voxel & 0xFF] else ""
 
-    def apply(self, edits: list[Edit], action: ToolAction, stroke: Stroke | None = None) -> None:
+    def take_material(self, name: str) -> None:
+        """From its slot if it has one, or else into the slot in use."""
+        if name in self.hotbar and name != self.material:
+            self.slot = self.hotbar.index(name)
+        self.hotbar[self.slot] = name
+
+    def select(self, box: Box | None) -> None:
+        self.selection, self.selected_last = box, box is not None
+
+    def commit(
+        self, shape: Shape, action: Action, label: Label | None = None, stroke: Stroke | None = None
+    ) -> None:
+        """Apply a shape in the material, and through the modifiers."""
+        edits = self.options.edits_of_shape(shape, action)
+        self.apply(edits, action, label, stroke, _width(shape))
+
+    def build(self, plan: Plan) -> None:
+        """The same, for something that can be picked up again, or repeated."""
+        placement, options, source = plan.placement, self.options, plan.moved_from
+        label = label_of(plan.name, placement.action, describe(*placement.own_size))
+
+        def edits() -> Iterable[Edit]:
+            yield from [Edit(source, Dig())] if source else ()
+            yield from options.edits_of([placement])
+
+        self.apply(edits(), placement.action, label, width=sorted(placement.size)[1])
+        self.built.append(Built(plan, options, label))
+        self.selected_last = False
+
+    def apply(
+        self,
+        edits: Iterable[Edit],
+        action: Action,
+        label: Label | None = None,
+        stroke: Stroke | None = None,
+        width: int = 0,
+    ) -> None:
+        """A generator of edits runs on the writer's thread, where it may wait or refuse."""
+        self.write(
+            lambda told: self.state.apply(*edits, stroke=stroke, label=label, progress=told),
+            action,
+            width,
+        )
+
+    def write(
+        self, change: Callable[[Progress], Change | None], action: Action, width: int = 0
+    ) -> None:
         """The one way from the tools to the world."""
-        self.editor.edit(edits, stroke)
-        self._on_edit(action, edits[-1].shape)
+        self.editor.change(change)
+        self.just_edited = True
+        self._on_edit(action, width)
 
-    def _edits(self, shape: Shape, action: ToolAction) -> Iterator[Edit]:
-        look, clearance = self.look, self.clearance()
-        yield Edit(shape, self._mode(action, look), self.mask, clearance, self.colors)
-        if mirror := self.symmetry:
-            look = int(reoriented(MIRRORED[mirror.axis])[look]) if self.block.oriented else look
-            image = Mirrored(shape, mirror.axis, mirror.plane_halves)
-            yield Edit(image, self._mode(action, look), self.mask, clearance, self.colors)
 
-    def _mode(self, action: ToolAction, look: int) -> Mode:
-        modes: dict[ToolAction, Mode] = {
-            "dig": Dig(),
-            "dig turf": DigTurf(),
-            "blast": Blast(),
-            # Under a mask there is no air to fill, so placing replaces the masked material.
-            "place": Place(look) if self.mask is None else Fill(look),
-            "paint": Paint(look),
-            "smooth": Smooth(),
-        }
-        return modes[action]
+def _width(shape: Shape) -> int:
+    return sorted(size_of(*shape.bounds()))[1]

@@ -1,71 +1,100 @@
-"""Tools that fill a box: dragged out over a surface, or typed and then set down with a click."""
+"""Tools that fill a box: dragged out over a surface, or of a known size and set down by a click."""
 
+import math
 from dataclasses import replace
 
-from engine.content.table import block_table
+from engine.building.forms import Action, Form
+from engine.building.orientation import Orientation
+from engine.building.placement import Placement
 from engine.core.coords import Int3, int3, shifted
 from engine.core.errors import Refusal
 from engine.core.viewpoint import Viewpoint
-from engine.editing.profiles import Cuboid, Primitive, Profile, Round
-from game.tools.aim import Aim, aim_at_plane, box_of, centred_span, facing_axes, span_from
-from game.tools.context import ToolAction, ToolContext
+from game.tools.aim import aim_at_plane, box_of
+from game.tools.context import Plan, ToolContext
 from game.tools.sizes import describe, stepped
-from game.tools.tool import Preview, Tool
+from game.tools.spot import SNAP_ANGLE, Spot
+from game.tools.tool import TURN_AND_FLIP, WHEEL, Keys, Preview, Tool
 
-UNEVENNESS = 50  # voxels by which open ground may rise or fall across a shape
-_TYPED_HINT = "{{place}} or {{dig}} sets it down by its {}. Back to dragging: {{smaller bigger}}"
+_TYPED_HINT = "{place} or {dig} sets it down. Back to dragging: {smaller bigger}"
+
+
+def preview_of(placement: Placement, spot: Spot | None) -> Preview:
+    """A ghost of what it places, or else a tint on what it changes."""
+    box = placement.lo, placement.hi
+    lines = spot.guides(*box) if spot else ()
+    if placement.action == "place":
+        return Preview([placement], outline=box, lines=lines)
+    layers = placement.layers()  # the first takes in any turf
+    return Preview(alters=layers[0].shape if layers else None, outline=box, lines=lines)
+
+
+def problem_with(placement: Placement) -> str:
+    try:
+        placement.check()
+    except Refusal as refusal:
+        return str(refusal)
+    return ""
 
 
 class DragTool(Tool):
-    hint = "Drag over a surface, or press {type_size} and type a size. Depth: {smaller bigger}"
+    hint = "Drag over a surface, or press {type_size} and type a size"
     size_prompt = "Width × height × depth in cm, or nothing to drag again"
+    snaps = True
     usual_depth = 10  # voxels
     depth_word = "deep"
-    centred = False  # whether a typed size is set down by its middle
+    turns = False  # whether the turn and flip keys are for the shape, not for its material
+    lies_lengthwise = False  # whether its own x is along the longer side of its box
 
     def __init__(self, context: ToolContext) -> None:
         super().__init__(context)
         self.depth = self.usual_depth
         self.typed: Int3 | None = None  # to the player's right, up, and ahead
-        self._start: Aim | None = None
-        self._start_yaw = 0.0
+        self._quarters, self._flipped = 0, False
+        self._start: Spot | None = None
 
-    def profile(self, size: Int3, aim: Aim, yaw: float) -> Profile:
+    def form(self, spot: Spot, size: Int3) -> Form:
+        """`size` is along the world's axes."""
         raise NotImplementedError
 
-    def finish(self, primitive: Primitive, action: ToolAction) -> None:
-        if turf := self._turf(primitive, action):
-            self.context.commit((turf, "dig turf"), (primitive, action))
-        else:
-            self.context.commit((primitive, action))
+    def click_size(self, spot: Spot) -> Int3 | None:
+        """The size of what a click sets down, if it sets down anything."""
+        return self.typed
 
-    def on_open_ground(self) -> bool:
-        aim = self._start or self.aim
-        if aim is None or aim.value is None or (aim.face.axis, aim.face.outward) != (1, 1):
-            return False
-        return bool(block_table().soils[aim.value & 0xFF])
+    def drag_depth(self, spot: Spot, size: Int3) -> int:
+        """Square to the face, given the size of the rectangle on it."""
+        return self.depth
 
-    def _turf(self, pit: Primitive, action: ToolAction) -> Primitive | None:
-        """A pit extended upwards, so that rising ground is not left over it as a roof."""
-        if action != "dig" or pit.profile not in (Cuboid(), Round(1)) or not self.on_open_ground():
-            return None
-        return replace(pit, hi=shifted(pit.hi, (0, UNEVENNESS, 0)))
+    def finish(self, plan: Plan) -> None:
+        self.context.build(plan)
+
+    def keys(self) -> Keys:
+        return {
+            "place": "Build",
+            "dig": "Dig out",
+            WHEEL: "Depth" if self.depth_word == "deep" else "Height",
+            "type_size": "Type a size",
+            TURN_AND_FLIP: "Turn, flip" if self.turns else "Turn the material",
+            "hold": "Hold, to adjust",
+            **(
+                {"pick_up": "Pick up the last", "repeat": "Repeat it"} if self.context.built else {}
+            ),
+        }
 
     def point(self, ray: Viewpoint) -> None:
         if self._start is None:
             super().point(ray)
         else:
-            self.ray, self.aim = ray, aim_at_plane(self._start.face, ray) or self.aim
+            self.ray, self.aim = ray, aim_at_plane(self._start.aim.face, ray) or self.aim
+            self.spot = replace(self._start, aim=self.aim) if self.aim else None
 
-    def press(self, action: ToolAction) -> None:
-        if self.aim and self.typed:
-            self.finish(self.primitive(self.aim, action), action)
-        elif self.aim:
-            self.action, self._start, self._start_yaw = action, self.aim, self.ray.yaw
+    def press(self, action: Action) -> None:
+        self.action, self._start = action, self.spot
+        if self.typed:
+            self.release()
 
     def release(self) -> None:
-        if self.aim and self.action:
-            self.finish(self.primitive(self.aim, self.action), self.action)
+        if self.action and (plan := self.plan()):
+            self.finish(plan)
         self.cancel()
 
     def cancel(self) -> None:
@@ -78,67 +107,74 @@ class DragTool(Tool):
         else:
             self.depth = stepped(self.depth, by)
 
+    def turn(self) -> None:
+        if self.turns:
+            self._quarters = (self._quarters + 1) % 4
+        else:
+            super().turn()
+
+    def flip(self) -> None:
+        if self.turns:
+            self._flipped = not self._flipped
+        else:
+            super().flip()
+
     def type_size(self, voxels: list[int]) -> None:
         if len(voxels) not in (0, 2, 3):
             raise Refusal("Type a width and a height, like 80 x 200, and a depth if you like")
         self.typed = int3([*voxels, self.depth][:3]) if voxels else None
-        handle = "middle" if self.centred else "lower left corner"
-        self.hint = _TYPED_HINT.format(handle) if voxels else type(self).hint
+        self.hint = _TYPED_HINT if voxels else type(self).hint
 
-    def primitive(self, aim: Aim, action: ToolAction) -> Primitive:
-        face, snap = aim.face, self.context.snap
+    def plan(self, action: Action | None = None) -> Plan | None:
+        if (end := self.spot) is None:
+            return None
+        start, action = self._start or end, action or self.action or self.context.mode
         outward = action == "place" or (action == "dig" and self.context.plane is not None)
-        yaw = self._start_yaw if self._start else self.ray.yaw
-        if self.typed:
-            spans = self._typed_spans(aim, yaw, self.typed)
-            depth = spans[face.axis][1] - spans[face.axis][0]
+        moved = math.dist(start.aim.voxel, end.aim.voxel) > 2 + start.aim.distance * SNAP_ANGLE
+        if not moved and (own_size := self.click_size(start)):
+            placement = self._clicked(start, own_size, outward)
         else:
-            ends = zip((self._start or aim).voxel, aim.voxel, strict=True)
-            spans = [(min(e) // snap * snap, (max(e) // snap + 1) * snap) for e in ends]
-            depth = self.depth
-        direction = face.outward if outward else -face.outward
-        # Only uneven ground needs its height snapped: what is built on a wall stays against it.
-        depth_snap = snap if face.axis == 1 and depth > snap else 1
-        spans[face.axis] = span_from(face, direction, depth, depth_snap)
-        lo, hi = box_of(spans)
-        return Primitive(lo, hi, self.profile(int3(b - a for a, b in spans), aim, yaw))
-
-    def _typed_spans(self, aim: Aim, yaw: float, size: Int3) -> list[tuple[int, int]]:
-        """The x, y and z ranges of a typed size. Its middle or lower left corner is at the aim."""
-        (right, ahead), snap, spans = _sides(aim, yaw), self.context.snap, []
-        for (axis, sign), length in sorted(zip((right, (1, 1), ahead), size, strict=True)):
-            nearest = snap // 2 if axis != 1 else 0  # downwards, so that a door has no sill
-            corner = (aim.voxel[axis] + (sign < 0) + nearest) // snap * snap
-            if self.centred:
-                spans.append(centred_span(aim.voxel[axis], length, snap))
-            else:
-                spans.append((corner, corner + length) if sign > 0 else (corner - length, corner))
-        return spans
+            placement = self._dragged(start, end, outward)
+        return Plan(self.name, replace(placement, action=action, on_ground=start.on_ground), start)
 
     def preview(self) -> Preview:
-        if self.aim is None:
+        if (plan := self.plan()) is None:
             return Preview()
-        action = self.action or self.context.mode
-        primitive = self.primitive(self.aim, action)
-        if action != "place":
-            return Preview(alters=self._turf(primitive, action) or primitive, outlined=True)
-        pit = self.primitive(self.aim, "dig")
-        return Preview(
-            primitive, None if self.action else self._turf(pit, "dig") or pit, outlined=True
-        )
+        preview = preview_of(plan.placement, self.spot)
+        if preview.adds and not self.action and (pit := self.plan("dig")):
+            return replace(preview, alters=preview_of(pit.placement, None).alters)
+        return preview
 
     def size_text(self) -> str:
-        if self.typed:
-            return describe(*self.typed)
-        if self._start is None or self.aim is None:
-            return f"{describe(self.depth)} {self.depth_word}"
-        size = self.primitive(self.aim, self.action or "place").size
-        (right, _), (ahead, _) = _sides(self.aim, self._start_yaw)
-        return describe(size[right], size[1], size[ahead])
+        plan, state = self.plan(), ""
+        if plan and plan.spot and (self._start or self.click_size(plan.spot)):
+            facing = Orientation(plan.spot.quarters + self._quarters * (not self._start))
+            size, state = describe(*facing.size(plan.placement.size)), problem_with(plan.placement)
+        else:
+            size = (
+                describe(*self.typed) if self.typed else f"{describe(self.depth)} {self.depth_word}"
+            )
+        turned = f"turned {90 * self._quarters}°" * bool(self._quarters)
+        return ", ".join(filter(None, (size, turned, "flipped" * self._flipped, state)))
 
+    def _clicked(self, spot: Spot, own_size: Int3, outward: bool) -> Placement:
+        size = Orientation(spot.quarters + self._quarters).size(own_size)
+        lo = spot.anchor(size, outward)
+        sideways = self.lies_lengthwise and own_size[2] > own_size[0]
+        return self._placed(spot, lo, shifted(lo, size), spot.quarters + sideways)
 
-def _sides(aim: Aim, yaw: float) -> tuple[tuple[int, int], tuple[int, int]]:
-    """The (axis, sign) of right and of ahead. On a wall they follow the wall, not the view."""
-    face = aim.face
-    squarely = (90 if face.axis == 0 else 0) + 180 * (face.outward > 0)
-    return facing_axes(yaw if face.axis == 1 else squarely)
+    def _dragged(self, start: Spot, end: Spot, outward: bool) -> Placement:
+        grid, axis = start.grid, start.aim.face.axis
+        ends = zip(start.corner(), end.corner(), strict=True)
+        spans = [(min(e) // grid * grid, (max(e) // grid + 1) * grid) for e in ends]
+        size = int3(b - a for a, b in spans)
+        spans[axis] = start.depth_span(self.drag_depth(start, size), outward)
+        quarters = int(size[0] <= size[2]) if self.lies_lengthwise else start.quarters
+        return self._placed(start, *box_of(spans), quarters)
+
+    def _placed(self, spot: Spot, lo: Int3, hi: Int3, quarters: int) -> Placement:
+        form = self.form(spot, shifted(hi, lo, -1))
+        orientation = Orientation().turned(quarters + self._quarters)
+        if self._flipped:
+            orientation = orientation.flipped(orientation.axis(form.flip_axis))
+        return Placement(form, lo, hi, orientation)

@@ -1,9 +1,9 @@
 """The eyedropper, the mask, the plane lock and the mirror: each is set by what a tool points at."""
 
+from engine.building.placement import Symmetry
 from engine.content.table import block_table
 from engine.core.rotations import ROTATION_COUNT
 from game.tools.aim import aim_at_world, facing_axes
-from game.tools.context import Symmetry
 from game.tools.tool import Tool
 from game.tools.toolbox import Toolbox
 
@@ -16,10 +16,7 @@ def pick(toolbox: Toolbox) -> None:
         context.say(f"“{name}” is a block from another Smidgen. It is kept, but cannot be placed")
     elif look is not None:
         toolbox.take_builder()
-        name = context.palette.name(look)
-        if name in context.hotbar:
-            context.slot = context.hotbar.index(name)
-        context.hotbar[context.slot] = name
+        context.take_material(context.palette.name(look))
         if context.block.oriented:
             context.rotation = (look >> 8) % ROTATION_COUNT
 

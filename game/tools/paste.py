@@ -1,79 +1,76 @@
 """The paste tool: sets the clipboard, or a stamp, down on a surface."""
 
-from collections.abc import Callable
-
+from engine.building.forms import Action
+from engine.building.orientation import UPRIGHT, Orientation
+from engine.building.placement import Placement
+from engine.core.coords import shifted, with_axis
 from engine.editing.clipboard import Clip
-from engine.editing.profiles import Cuboid, Mirrored, Primitive
-from game.tools.aim import Aim, box_of, centred_span, facing_axes, span_from
-from game.tools.context import ToolAction, ToolContext
+from game.tools.aim import facing_axes, quarter_turns
+from game.tools.context import Plan, ToolContext
+from game.tools.drag import preview_of
 from game.tools.sizes import describe
-from game.tools.tool import Preview, Tool
+from game.tools.tool import TURN_AND_FLIP, WHEEL, Keys, Preview, Tool
 
 
 class PasteTool(Tool):
     name = "Paste"
-    hint = (
-        "{place} sets it down, {turn} turns, {flip} flips, Esc puts it away. Lift: {smaller bigger}"
-    )
+    hint = "{place} sets it down, and Esc puts it away"
     uses_material = False
+    snaps = True
 
     def __init__(self, context: ToolContext) -> None:
         super().__init__(context)
         self.lift = 0  # voxels
+        self._orientation = UPRIGHT
+        self._clip: Clip | None = None  # which those two are for
 
-    def primitive(self, aim: Aim, clip: Clip) -> Primitive:
-        face, snap = aim.face, self.context.snap
-        spans = [
-            centred_span(voxel, n, snap) for voxel, n in zip(aim.voxel, clip.size, strict=True)
-        ]
-        foot = aim.voxel[1] // snap * snap  # on a wall it stands on the aim, as typed shapes do
-        spans[1] = foot, foot + clip.size[1]
-        low, high = span_from(face, face.outward, clip.size[face.axis])
-        spans[face.axis] = low + self.lift * face.outward, high + self.lift * face.outward
-        return Primitive(*box_of(spans), Cuboid())
+    def keys(self) -> Keys:
+        return {
+            "place": "Set it down",
+            WHEEL: "Sink, lift",
+            TURN_AND_FLIP: "Turn, flip",
+            "hold": "Hold, to adjust",
+            "pick_up": "Pick up the last",
+            "repeat": "Repeat the last",
+        }
 
-    def press(self, action: ToolAction) -> None:
-        context, clip = self.context, self.context.clipboard
-        if self.aim is None or clip is None:
-            return
-        primitive, character, symmetry = (
-            self.primitive(self.aim, clip),
-            context.clearance(),
-            context.symmetry,
+    def taken(self) -> None:
+        if self.context.clipboard is not self._clip:
+            self._clip, self._orientation, self.lift = self.context.clipboard, UPRIGHT, 0
+
+    def plan(self) -> Plan | None:
+        if self.spot is None or self._clip is None:
+            return None
+        size, face = self._orientation.size(self._clip.size), self.spot.aim.face
+        lift = with_axis((0, 0, 0), face.axis, self.lift * face.outward)
+        lo = shifted(self.spot.anchor(size), lift)
+        placement = Placement(
+            self._clip, lo, shifted(lo, size), self._orientation, on_ground=self.spot.on_ground
         )
-        pastes = [clip.pasted_at(primitive.lo, character)]
-        if symmetry:
-            lo, _ = Mirrored(primitive, symmetry.axis, symmetry.plane_halves).bounds()
-            pastes.append(clip.flipped(symmetry.axis).pasted_at(lo, character))
-        context.apply(pastes, "place")
+        return Plan(self.context.clipboard_name or self.name, placement, self.spot)
+
+    def press(self, action: Action) -> None:
+        if plan := self.plan():
+            self.context.build(plan)
 
     def scroll(self, by: int) -> None:
         self.lift += by * self.context.snap
 
     def turn(self) -> None:
-        self._transform(Clip.turned)
+        self._orientation = self._orientation.turned()
 
     def flip(self) -> None:
         (axis, _), _ = facing_axes(self.ray.yaw)
-        self._transform(lambda clip: clip.flipped(axis))
+        self._orientation = self._orientation.flipped(axis)
 
     def preview(self) -> Preview:
-        clip = self.context.clipboard
-        if self.aim is None or clip is None:
-            return Preview()
-        return Preview(adds=self.primitive(self.aim, clip), clip=clip, outlined=True)
+        plan = self.plan()
+        return preview_of(plan.placement, plan.spot) if plan else Preview()
 
     def size_text(self) -> str:
-        if (clip := self.context.clipboard) is None:
+        if self._clip is None:
             return "nothing copied"
-        (right, _), (ahead, _) = facing_axes(self.ray.yaw)
-        size = describe(clip.size[right], clip.size[1], clip.size[ahead])
+        facing = Orientation(self._orientation.quarters + quarter_turns(self.ray.yaw))
+        size = describe(*facing.size(self._clip.size))
         lift = f"{'up' if self.lift > 0 else 'down'} {describe(abs(self.lift))}"
         return f"{size}, {lift}" if self.lift else size
-
-    def _transform(self, change: Callable[[Clip], Clip]) -> None:
-        def work() -> None:  # on the editor's thread, so that quick presses add up in order
-            if self.context.clipboard:
-                self.context.clipboard = change(self.context.clipboard)
-
-        self.context.editor.run(work)

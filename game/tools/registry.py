@@ -1,50 +1,57 @@
 """Every tool. A new one is listed here, and the key cycles and the Tools screen follow."""
 
-from enum import Enum, auto
+from enum import Enum
 
+from game.tools import land, parts, plants, repeat, shapes, water
+from game.tools.adjust import AdjustTool
 from game.tools.beam import BeamTool
 from game.tools.blast import BlastTool
-from game.tools.box import BoxTool
 from game.tools.brush import CubeBrush, CylinderBrush, SphereBrush
-from game.tools.cylinder import CylinderTool
+from game.tools.doors import HandTool
 from game.tools.paste import PasteTool
-from game.tools.ramp import RampTool
-from game.tools.roof import RoofTool
-from game.tools.room import RoomTool
 from game.tools.select import SelectTool
+from game.tools.tape import TapeTool
+from game.tools.text import SignTool, TextTool
 from game.tools.tool import Tool
 from game.tools.torch import TorchTool
-from game.tools.water import DrainTool, FillTool, PourTool, SpringTool
 
 
 class Group(Enum):
-    BRUSH = auto()  # the brush key cycles through these
-    SHAPE = auto()  # and the shape key through these
-    ELEMENT = auto()  # and the elements key through these
-    OTHER = auto()  # on the Tools screen, but in no cycle
-    HIDDEN = auto()  # only an action puts it in hand, and it is not in hand on the next visit
+    """Each has its heading on the Tools screen, and the action that cycles through it."""
+
+    BRUSH = "Brushes", "brush"
+    SHAPE = "Shapes", "shape"
+    PART = "Parts", "parts"
+    LAND = "Land", "land"
+    PLANT = "Plants", "plants"
+    REPEAT = "Repeat", "repeat"
+    ELEMENT = "Water, fire", "elements"
+    OTHER = "Others", ""
+    HIDDEN = "", ""  # only an action puts it in hand, and it is not in hand on the next visit
+
+    def __init__(self, heading: str, action: str) -> None:
+        self.heading, self.action = heading, action
 
 
-# A new player holds the first.
-TOOLS: dict[type[Tool], Group] = {
-    SphereBrush: Group.BRUSH,
-    CubeBrush: Group.BRUSH,
-    CylinderBrush: Group.BRUSH,
-    BoxTool: Group.SHAPE,
-    RoomTool: Group.SHAPE,
-    BeamTool: Group.SHAPE,
-    CylinderTool: Group.SHAPE,
-    RampTool: Group.SHAPE,
-    RoofTool: Group.SHAPE,
-    SelectTool: Group.OTHER,
-    BlastTool: Group.OTHER,
-    PourTool: Group.ELEMENT,
-    FillTool: Group.ELEMENT,
-    DrainTool: Group.ELEMENT,
-    SpringTool: Group.ELEMENT,
-    TorchTool: Group.ELEMENT,
-    PasteTool: Group.HIDDEN,  # it needs the clipboard, which is not saved
+# fmt: off
+_GROUPS: dict[Group, tuple[type[Tool], ...]] = {
+    Group.BRUSH: (SphereBrush, CubeBrush, CylinderBrush),
+    Group.SHAPE: (shapes.BoxTool, shapes.RoomTool, BeamTool, shapes.CylinderTool, shapes.RampTool,
+                  shapes.RoofTool, shapes.ConeTool),
+    Group.PART: (parts.StairsTool, parts.SpiralStairsTool, parts.DoorTool, parts.ArchedDoorTool,
+                 parts.WindowTool, parts.ArchTool, parts.RailingTool, parts.GableRoofTool,
+                 parts.HipRoofTool, parts.DomeTool, TextTool, SignTool),
+    Group.LAND: (land.RaiseTool, land.FlattenTool, land.SlopeTool, land.SmoothTool,
+                 land.RoughenTool, land.PaintGroundTool, land.PathTool),
+    Group.PLANT: (plants.TreeTool, plants.BushTool, plants.BoulderTool, plants.FlowerTool),
+    Group.REPEAT: (repeat.LineRepeat, repeat.CircleRepeat, repeat.OffsetRepeat),
+    Group.ELEMENT: (water.PourTool, water.FillTool, water.DrainTool, water.SpringTool, TorchTool),
+    Group.OTHER: (SelectTool, TapeTool, BlastTool, HandTool),
+    Group.HIDDEN: (PasteTool, AdjustTool),
 }
+# fmt: on
+# A new player holds the first.
+TOOLS = {kind: group for group, kinds in _GROUPS.items() for kind in kinds}
 
 
 def tools_in(group: Group) -> tuple[type[Tool], ...]:

@@ -1,33 +1,36 @@
 """The tools, which of them is in hand, and where it points."""
 
+import math
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
-from typing import TypeVar
 
-from engine.core.coords import Float3, float3
+from engine.building.forms import Action
+from engine.core.coords import Float3, Int3, float3, int3
+from engine.core.errors import Refusal
 from engine.core.viewpoint import Viewpoint
-from game.tools.context import MODES, SNAPS, ToolAction, ToolContext
+from game.tools import steps
+from game.tools.adjust import AdjustTool
+from game.tools.aim import relative_to
+from game.tools.context import MODES, SNAPS, Plan, ToolContext
+from game.tools.paste import PasteTool
 from game.tools.registry import TOOLS, Group, tools_in
+from game.tools.sizes import following
 from game.tools.tool import Tool
 
-T = TypeVar("T")
 _LONGEST_WAIT_S = 1.5  # any later, and a click would land where the player no longer expects it
+_STILL = 0.03  # radians: the aim has not left an edit while it is this near
+_BUILDERS = Group.BRUSH, Group.SHAPE, Group.PART
+_PASSING = Group.REPEAT, Group.HIDDEN  # the tool before one of these comes back after it
 
 
 @dataclass
 class _Click:
-    """A click that is put off until the voxels it points at have loaded, usually in two frames."""
+    """A click that is put off until what it points at has been read, usually in two frames."""
 
-    action: ToolAction
+    action: Action
     made_at: float
     held: bool = True
-
-
-def following(options: tuple[T, ...], current: object) -> T:
-    """The option after `current`, wrapping round; or the first if `current` is not one of them."""
-    index = options.index(current) + 1 if current in options else 0
-    return options[index % len(options)]
 
 
 class Toolbox:
@@ -35,34 +38,65 @@ class Toolbox:
         self.context = context
         self.tools = {kind: kind(context) for kind in TOOLS}
         first = next(iter(TOOLS))
-        restorable = {kind.name: kind for kind, group in TOOLS.items() if group is not Group.HIDDEN}
-        self.tool = self.tools[restorable.get(last_used, first)]
-        self._builder = self.tool if self.tool.uses_material else self.tools[first]
+        restorable = {kind.name: kind for kind, group in TOOLS.items() if group not in _PASSING}
+        self.tool = self.tools[kind := restorable.get(last_used, first)]
+        self.tool.taken()
+        self._builder = kind if TOOLS[kind] in _BUILDERS else first
+        self._before = kind  # the tool to go back to from one that is done
         self._waiting: _Click | None = None
+        self._edited_from = self.tool.ray
+
+    @property
+    def holding(self) -> AdjustTool | None:
+        return self.tool if isinstance(self.tool, AdjustTool) else None
 
     def take(self, kind: type[Tool]) -> None:
         self.cancel()
+        self.tool.put_away()
         ray, self.tool = self.tool.ray, self.tools[kind]
-        self._builder = self.tool if self.tool.uses_material else self._builder
+        self._builder = kind if TOOLS[kind] in _BUILDERS else self._builder
+        self._before = self._before if kind is not PasteTool and TOOLS[kind] in _PASSING else kind
+        self.context.just_edited = False
+        self.tool.taken()
         self.tool.point(ray)
 
     def take_named(self, name: str) -> None:
         self.take(next(kind for kind in self.tools if kind.name == name))
 
+    def take_next(self, group: Group) -> None:
+        self.take(following(tools_in(group), type(self.tool)))
+
     def take_builder(self) -> None:
-        """Go back from pasting or selecting to the last tool that used a material."""
-        if self.tool is not self._builder:
-            self.take(type(self._builder))
+        """Go back to the last tool that built with a material, unless this one uses it."""
+        if not self.tool.uses_material:
+            self.take(self._builder)
+
+    def hold(self, plan: Plan, put_back: Callable[[], object] | None = None) -> None:
+        self.take(AdjustTool)
+        assert self.holding
+        self.holding.hold(plan, put_back)
 
     def point(self, ray: Viewpoint) -> None:
+        context = self.context
+        if self.tool.done:
+            edited = context.just_edited
+            self.take(self._before)
+            context.just_edited = edited
         tool = self.tool
         tool.point(ray)
-        self.context.voxels.load_along(ray.eye, float3(tool.sight * way for way in ray.direction))
+        if tool.action or not context.just_edited:
+            self._edited_from = ray
+        elif (
+            math.dist(*(r.ahead(tool.sight) for r in (ray, self._edited_from)))
+            > _STILL * tool.sight
+        ):
+            context.just_edited = False
+        context.voxels.load_along(ray.eye, float3(tool.sight * way for way in ray.direction))
         if tool.aim:
-            self.context.editor.anticipate(tool.aim.voxel)
+            context.editor.anticipate(tool.aim.voxel)
         if (click := self._waiting) and time.perf_counter() > click.made_at + _LONGEST_WAIT_S:
             self._waiting = None
-            self.context.say("That part of the world is still loading")
+            context.say("That part of the world is still loading")
         elif click and tool.sure:
             self._waiting = None
             self.press(click.action)
@@ -73,17 +107,20 @@ class Toolbox:
         """Aim at nothing, for a frame in which the player cannot build."""
         self.cancel()
         self.context.voxels.load_along(eye, (0, 0, 0))
-        self.tool.aim, self.tool.sure = None, True
+        self.tool.look_away()
 
-    def press(self, action: ToolAction) -> None:
+    def press(self, action: Action) -> None:
         if self.tool.action:
             self.cancel()  # pressing the other button cancels a drag
         elif not self.tool.sure:
             self._waiting = _Click(action, time.perf_counter())
-        elif self.tool.aim is None:
+        elif not self.tool.has_target:
             self.context.say("Nothing in reach")
         else:
-            self.tool.press(action)
+            try:
+                self.tool.press(action)
+            except Refusal as refusal:
+                self.context.say(str(refusal))
 
     def release(self) -> None:
         if self._waiting:
@@ -94,14 +131,20 @@ class Toolbox:
         self._waiting = None
         self.tool.cancel()
 
-    def next_brush(self) -> None:
-        self.take(following(tools_in(Group.BRUSH), type(self.tool)))
+    def escape(self) -> bool:
+        """Call off the nearest thing. Returns whether there was one."""
+        if self.tool.action:
+            self.cancel()
+        elif isinstance(self.tool, PasteTool):
+            self.take_builder()
+        else:
+            return self.tool.escape()
+        return True
 
-    def next_shape(self) -> None:
-        self.take(following(tools_in(Group.SHAPE), type(self.tool)))
-
-    def next_element(self) -> None:
-        self.take(following(tools_in(Group.ELEMENT), type(self.tool)))
+    def nudge(self, way: Int3) -> None:
+        """To the player's right, up and ahead, by a step of the snapping grid."""
+        by = relative_to(self.tool.ray.yaw, way)
+        self.tool.nudge(int3(n * self.context.snap for n in by))
 
     def next_mode(self) -> None:
         self.context.mode = following(MODES, self.context.mode)
@@ -110,17 +153,17 @@ class Toolbox:
         self.context.snap = following(SNAPS, self.context.snap)
 
     def undo(self) -> None:
-        self.cancel()
-        self.context.editor.change(
-            self.context.editor.state.undo, partial(self._say_if_no_step, "undo")
-        )
+        """With a ghost in hand, that is let go instead."""
+        if self.holding:
+            self.holding.escape()
+        else:
+            self.go(-1)
 
     def redo(self) -> None:
-        self.cancel()
-        self.context.editor.change(
-            self.context.editor.state.redo, partial(self._say_if_no_step, "redo")
-        )
+        self.go(1)
 
-    def _say_if_no_step(self, verb: str, moved: object) -> None:
-        if not moved:
-            self.context.say(f"Nothing to {verb}")
+    def go(self, by: int) -> None:
+        """Through the undo history."""
+        self.cancel()
+        self.context.just_edited = True
+        steps.go(self.context, by, self.tool.ray)

@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from engine.building.forms import Action
 from engine.core.boxes import size_of
 from engine.core.coords import Int3, int3, split_box
 from engine.core.voxel import Array
 from engine.physics.fire.ignition import Ignite
 from game.tools.aim import Aim
-from game.tools.context import ToolAction
-from game.tools.tool import Preview, Tool
+from game.tools.tool import Keys, Preview, Tool
 
 
 def _flame_at(aim: Aim) -> Ignite:
@@ -25,7 +25,10 @@ class TorchTool(Tool):
     def is_fine(self) -> bool:
         return True
 
-    def press(self, action: ToolAction) -> None:
+    def keys(self) -> Keys:
+        return {"dig": "Light it", "elements": "Next such tool"}
+
+    def press(self, action: Action) -> None:
         if not self.aim:
             return
         context, flame = self.context, _flame_at(self.aim)
@@ -34,7 +37,7 @@ class TorchTool(Tool):
         elif not flame.reached(self._loaded).any():
             context.say("Nothing there can burn")
         else:
-            context.apply([flame.as_edit()], "ignite")
+            context.apply([flame.as_edit()], "ignite", self.label())
 
     def preview(self) -> Preview:
         return Preview(alters=_flame_at(self.aim).ball) if self.aim else Preview()

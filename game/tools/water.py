@@ -5,6 +5,8 @@ import time
 from collections.abc import Callable
 from functools import partial
 
+from engine.building.forms import Action, Solid
+from engine.building.placement import EditOptions, Placement
 from engine.content.table import block_table
 from engine.core.coords import VOXELS_PER_M, Float3, Int3, int3, shifted
 from engine.core.errors import Refusal
@@ -15,11 +17,11 @@ from engine.physics.simulation import Physics
 from engine.physics.water import edits
 from engine.physics.water.hollows import REACH_M, Leak
 from engine.physics.water.surface import Spout
-from engine.state.change import Stroke
+from engine.state.change import Label, Stroke
 from game.tools.aim import Aim, box_of, centred_span, span_from
-from game.tools.context import ToolAction, ToolContext
+from game.tools.context import ToolContext
 from game.tools.sizes import describe, stepped
-from game.tools.tool import Preview, Tool
+from game.tools.tool import WHEEL, Keys, Preview, Tool
 
 _POUR_EVERY_S = 0.08
 _POUR_SPEED = 10  # voxels a second through a spout of one; a wider one's is quicker, by its root
@@ -58,6 +60,9 @@ class _Sized(Tool):
     def is_fine(self) -> bool:
         return True
 
+    def keys(self) -> Keys:
+        return {"place": self.name, WHEEL: "Size", "elements": "Next such tool"}
+
     def scroll(self, by: int) -> None:
         self.size = stepped(self.size, by, self.largest)
 
@@ -88,7 +93,7 @@ class PourTool(_Sized):
         self._stroke, self._poured_at = Stroke(), 0.0
         self._height = 0  # of the spout, over what it last poured on
 
-    def press(self, action: ToolAction) -> None:
+    def press(self, action: Action) -> None:
         if not self.context.physics_on:
             self.context.say("Water cannot be poured with physics off. Fill works without it")
             return
@@ -107,9 +112,7 @@ class PourTool(_Sized):
             return Preview()
         onto, pouring = _in_front(self.aim), self.action and self._height
         spout = Spout(onto, onto[1] + self._height, self.size) if pouring else None
-        return Preview(
-            alters=self.disc(self.aim, self.size, sunk=True), waterline=True, spout=spout
-        )
+        return Preview(alters=self.disc(self.aim, self.size, sunk=True), blue=True, spout=spout)
 
     def size_text(self) -> str:
         litres = round(self._flow * 1000 / VOXELS_PER_M**3, 1)
@@ -139,11 +142,14 @@ class _HollowTool(Tool):
     def is_fine(self) -> bool:
         return True
 
+    def keys(self) -> Keys:
+        return {"place": self.name, "elements": "Next such tool"}
+
     def preview(self) -> Preview:
         if self._leak and time.perf_counter() < self._leak[1] + _LEAK_SHOWN_S:
             half = int(3 + math.dist(self._leak[0], self.ray.eye) / 40)
             lo, hi = (shifted(self._leak[0], (half,) * 3, way) for way in (-1, 1))
-            return Preview(alters=Primitive(lo, hi, Cuboid()), outlined=True)
+            return Preview(alters=Primitive(lo, hi, Cuboid()), outline=(lo, hi), stays=True)
         return self._preview(self.aim) if self.aim else Preview()
 
     def _preview(self, aim: Aim) -> Preview:
@@ -173,7 +179,7 @@ class FillTool(_HollowTool):
     name = "Fill"
     hint = "{dig} or {place} on the side of a hollow fills it with water up to there."
 
-    def press(self, action: ToolAction) -> None:
+    def press(self, action: Action) -> None:
         if self.aim:
             start, nothing = _in_front(self.aim), "It is full to that height already"
             leaks = (
@@ -185,14 +191,14 @@ class FillTool(_HollowTool):
         """The waterline."""
         (x, y, z), half = _in_front(aim), 100
         line = Primitive((x - half, y, z - half), (x + half, y + 1, z + half), Round(1))
-        return Preview(alters=line, waterline=True)
+        return Preview(alters=line, blue=True)
 
 
 class DrainTool(_HollowTool):
     name = "Drain"
     hint = "{dig} or {place} on the bed of some water takes all of that water away."
 
-    def press(self, action: ToolAction) -> None:
+    def press(self, action: Action) -> None:
         if self.aim:
             leaks = f"It is joined to water over {REACH_M} m away,"
             self._attempt(
@@ -207,24 +213,28 @@ class SpringTool(_Sized):
     hint = "{place} sets a spring, and {dig} takes those within 44 cm. A grate lets water off."
     size_prompt = "Spring size in cm"
 
-    def press(self, action: ToolAction) -> None:
+    def press(self, action: Action) -> None:
         spring, context = block_table()["spring"].id, self.context
         if self.aim and action == "dig":
             reach = (self.largest + 2,) * 3
             near = Primitive(
                 shifted(self.aim.voxel, reach, -1), shifted(self.aim.voxel, reach), Round()
             )
-            context.apply([Edit(near, Dig(), only=spring)], "dig")
+            context.apply([Edit(near, Dig(), only=spring)], "dig", Label(self.name, "removed"))
         elif self.aim:
             disc = self.disc(self.aim, self.size)
-            context.apply([Edit(disc, Fill(spring), keep_clear=context.clearance())], "place")
+            context.apply(
+                [Edit(disc, Fill(spring), keep_clear=context.clearance())], "place", self.label()
+            )
             if not context.physics_on:
                 context.say("A spring runs only if physics is on when it is placed or touched")
 
     def preview(self) -> Preview:
         if self.aim is None:
             return Preview()
-        return Preview(self.disc(self.aim, self.size), look=block_table()["spring"].id)
+        disc = self.disc(self.aim, self.size)
+        ghost = Placement(Solid(disc.profile), disc.lo, disc.hi)
+        return Preview([ghost], options=EditOptions("spring"))
 
     def size_text(self) -> str:
         columns = self.disc(self.aim, self.size) if self.aim else None

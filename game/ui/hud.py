@@ -13,6 +13,8 @@ from game.session.session import Session
 from game.tools.sizes import describe
 from game.ui import compass, controls_list, theme
 from game.ui.canvas import Canvas, Rect
+from game.ui.guide import LESSONS, Guide, draw_guide
+from game.ui.guide import WIDTH as GUIDE_WIDTH
 from game.ui.icons import material_icon, material_label
 from game.ui.loading import draw_loading
 from game.ui.photo_screen import clock
@@ -20,7 +22,7 @@ from game.ui.statistics import resident_bytes, statistics
 from game.ui.surface import Surface
 
 _SLOT = 46
-_STATISTICS_WIDTH = 280
+_STATISTICS_WIDTH, _KEYS_WIDTH = 280, 240
 _SLOW_EDIT_S = 0.5
 _STATISTICS_EVERY_S = 0.5
 
@@ -40,8 +42,9 @@ class Part:
 
 
 class Hud:
-    def __init__(self, surface: Surface, keyboard: Keyboard) -> None:
-        self.show_statistics = False
+    def __init__(self, surface: Surface, keyboard: Keyboard, guide: Guide) -> None:
+        self.guide = guide
+        self.show_statistics = self.shows_progress = False
         self._frames_s: deque[float] = deque(maxlen=60)
         self.notices: deque[tuple[str, float]] = deque(maxlen=3)  # and when each goes
         self._keyboard = keyboard
@@ -55,6 +58,8 @@ class Hud:
         self._status = Part(surface, _draw_status)
         self._camera = Part(surface, _draw_camera)
         self._help = Part(surface, self._draw_help)
+        self._tool_keys = Part(surface, _draw_tool_keys)
+        self._guide = Part(surface, draw_guide)
         self._statistics = Part(surface, _draw_statistics)
         self._saving = Part(surface, _draw_saving)
         self._progress = Part(surface, _draw_progress)
@@ -86,16 +91,24 @@ class Hud:
         self._camera.show(photo and framing and self._photo_lines(photo))
         helping = playing and session.world_preferences.help
         self._help.show(helping and (session.visitor, keys))
+        self._tool_keys.show(building and helping and self._key_lines(session))
+        lesson = self.guide.lesson(session) if building else None
+        guiding = lesson is not None and not self.show_statistics
+        self._guide.show(lesson is not None and guiding and self._lesson_lines(lesson))
         self._saving.show(session.edits_unsaved and not state.failure)
         if context.caught_up or session.visitor or session.toolbox.tool.action:
             self._idle_at = now
-        slow = now > self._idle_at + _SLOW_EDIT_S
-        self._progress.show(playing and slow and (round(session.progress, 2),))
+        self.shows_progress = playing and now > self._idle_at + _SLOW_EDIT_S
+        self._progress.show(
+            self.shows_progress and (round(session.progress, 2), session.editor.writing)
+        )
         failure = state.failure
         warning = failure and f"Saving has failed: {failure}. Your edits are kept; trying again."
         notices = warning, *(words for words, until in self.notices if until > now)
         measuring = self.show_statistics and playing
-        corner_width = max(self._help_width * helping, _STATISTICS_WIDTH * measuring)
+        corner_width = max(
+            self._help_width * helping, _STATISTICS_WIDTH * measuring, GUIDE_WIDTH * guiding
+        )
         top_is_taken = (
             playing or session.scene.root.is_hidden()
         )  # by the compass, or the map's title
@@ -108,7 +121,7 @@ class Hud:
 
     def _status_lines(self, session: Session) -> tuple[str, str, str]:
         """A hint, the modifiers that are on, and the tool in hand."""
-        context, tool, keyboard = session.context, session.toolbox.tool, self._keyboard
+        context, tool = session.context, session.toolbox.tool
         if session.visitor:
             return "", "", "Visiting: you can fly through everything, and change nothing"
         modifiers = [
@@ -116,20 +129,38 @@ class Hud:
             session.physics and not session.physics.on and "Physics off",
             session.physics and session.physics.paused and "Physics paused until the next edit",
             context.snap > 1 and f"Snap {describe(context.snap)}",
+            not context.snaps_to_builds and "No snapping to builds",
             context.plane and "Plane locked",
             context.symmetry and "Mirrored",
             context.mask is not None
             and f"Only {material_label(context.palette.name(context.mask))}",
+            tool.aim
+            and session.state.doors.at(tool.aim.voxel)
+            and self._with_keys("{use} opens or shuts it"),
         ]
         doing = {"place": "", "paint": "paint ", "smooth": "smooth"}[context.mode]
         doing += material_label(context.material) if context.mode != "smooth" else ""
+        doing += _turn_of(context.rotation) if context.block.oriented else ""
         hand = [tool.name, tool.size_text(), *([doing] if tool.uses_material else [])]
-        hint = tool.hint if session.world_preferences.help else ""
-        hint = re.sub(r"{([\w ]+)}", lambda actions: keyboard.cap(*actions[1].split()), hint)
         return (
-            hint,
+            self._with_keys(tool.hint) if session.world_preferences.help else "",
             "   ·   ".join(str(aid) for aid in modifiers if aid),
             "   ·   ".join(filter(None, hand)),
+        )
+
+    def _with_keys(self, words: str) -> str:
+        """See `Tool.hint`."""
+        return re.sub(r"{([\w ]+)}", lambda ids: self._keyboard.cap(*ids[1].split()), words)
+
+    def _key_lines(self, session: Session) -> list[controls_list.Line]:
+        keys, cap = session.toolbox.tool.keys(), self._keyboard.cap
+        return [controls_list.Line(cap(*ids.split()), words) for ids, words in keys.items()]
+
+    def _lesson_lines(self, lesson: int) -> tuple[int, str, str]:
+        return (
+            lesson,
+            self._with_keys(LESSONS[lesson].words),
+            self._with_keys("{guide} skips the guide"),
         )
 
     def _photo_lines(self, photo: PhotoMode) -> tuple[str, str]:
@@ -175,6 +206,22 @@ def draw_slots(
     return slots
 
 
+def _turn_of(rotation: int) -> str:
+    turned, tilted = f", turned {90 * (rotation % 4)}°", f", tilted {rotation // 4} of 5"
+    return turned * bool(rotation % 4) + tilted * bool(rotation // 4)
+
+
+def _draw_tool_keys(canvas: Canvas, lines: list[controls_list.Line]) -> None:
+    keys_width, height = (
+        controls_list.keys_width(canvas, lines),
+        len(lines) * controls_list.LINE + 16,
+    )
+    width = keys_width + max(canvas.width_of(line.words, theme.SMALL) for line in lines) + 30
+    area = Rect(canvas.whole.right - width - 12, canvas.whole.bottom - height - 12, width, height)
+    canvas.panel(area, theme.GLASS, 8)
+    controls_list.draw_controls(canvas, area.inset(8), lines, keys_width)
+
+
 def _draw_crosshair(canvas: Canvas, _: Any) -> None:
     canvas.panel(canvas.centred(7, 7), (0, 0, 0, 0.55), 4)
     canvas.panel(canvas.centred(4, 4), theme.INK, 2)
@@ -186,11 +233,12 @@ def _draw_status(canvas: Canvas, lines: tuple[str, str, str]) -> None:
         canvas.whole.middle,
         canvas.whole.bottom - _SLOT - 48,
     )
-    canvas.pill(x, y, hand)
+    canvas.pill(x, y, canvas.shortened(hand, canvas.whole.width - 2 * _KEYS_WIDTH - 24))
     for words, color in ((modifiers, theme.ACCENT), (hint, theme.INK)):
         if words:
-            y -= 29
-            canvas.pill(x, y, words, theme.SMALL, color)
+            room = canvas.whole.width - 2 * _KEYS_WIDTH - 20
+            y -= canvas.height_of(words, min(room, canvas.whole.width * 0.7), theme.SMALL) + 12
+            canvas.pill(x, y, words, theme.SMALL, color, _KEYS_WIDTH)
 
 
 def _draw_camera(canvas: Canvas, lines: tuple[str, str]) -> None:
@@ -210,13 +258,13 @@ def _draw_statistics(canvas: Canvas, rows: list[tuple[str, str]]) -> None:
 
 
 def _draw_saving(canvas: Canvas, _: Any) -> None:
-    canvas.pill(canvas.whole.right - 50, canvas.whole.bottom - 38, "Saving…", theme.SMALL)
+    canvas.pill(50, canvas.whole.bottom - 38, "Saving…", theme.SMALL)
 
 
-def _draw_progress(canvas: Canvas, share: tuple[float]) -> None:
-    x, y = canvas.whole.middle
-    canvas.pill(x, y + 40, "Working…")
-    canvas.bar(Rect(x - 110, y + 74, 220, 7), share[0])
+def _draw_progress(canvas: Canvas, content: tuple[float, bool]) -> None:
+    (share, cancellable), (x, y) = content, canvas.whole.middle
+    canvas.pill(x, y + 40, "Working… Esc cancels" if cancellable else "Working…")
+    canvas.bar(Rect(x - 110, y + 74, 220, 7), share)
 
 
 def _draw_notices(canvas: Canvas, content: tuple[tuple[str | None, ...], float, float]) -> None:

@@ -41,14 +41,20 @@ def in_columns(items: Sequence[T], columns: int) -> list[Sequence[T]]:
 
 
 def button_rows(
-    canvas: Canvas, choices: Sequence[Choice], width: float, height: float = theme.ROW
+    canvas: Canvas,
+    choices: Sequence[Choice],
+    width: float,
+    height: float = theme.ROW,
+    usual_columns: int = 0,
 ) -> list[Row]:
-    """Buttons of equal width, in as few rows as leave room for the longest label."""
+    """Buttons of equal width, with room for the longest label. They fill their rows evenly, unless
+    a usual number of columns is given."""
     if not choices:
         return []
     widest = max(canvas.width_of(choice.label) for choice in choices) + _BUTTON_MARGINS
     most_columns = max(int((width + GAP) // (widest + GAP)), 1)
     columns = math.ceil(len(choices) / math.ceil(len(choices) / most_columns))
+    columns = min(usual_columns, most_columns) or columns
 
     def draw(first: int, rect: Rect) -> None:
         for place, choice in zip(rect.columns(columns, GAP), choices[first:], strict=False):
@@ -96,6 +102,10 @@ class Scroller:
 
     def __init__(self) -> None:
         self._first = 0  # the top row in view
+
+    def show(self, first: int) -> None:
+        """Put a row at the top, if the list goes that far."""
+        self._first = first
 
     def draw(self, canvas: Canvas, area: Rect, rows: Sequence[Row]) -> None:
         """Draw the rows that are in view."""

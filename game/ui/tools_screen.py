@@ -1,114 +1,50 @@
-"""Every tool, mode, modifier and stamp, for those who would rather click than learn keys."""
+"""Every tool, mode and modifier, for those who would rather click than learn keys."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
 from functools import partial
-from pathlib import Path
 
 from game.input.keyboard import Event, Keyboard
 from game.input.keys import WHEEL
-from game.tools import clips, modifiers
-from game.tools.blast import BlastTool
+from game.tools import modifiers
 from game.tools.context import MODES, SNAPS
 from game.tools.registry import Group, tools_in
-from game.tools.select import SelectTool
 from game.tools.sizes import describe
-from game.tools.stamps import stamp_files
-from game.tools.tool import Tool
 from game.tools.toolbox import Toolbox
 from game.ui import theme
 from game.ui.canvas import Canvas, Rect
-from game.ui.layout import Choice, Row, Scroller, button_rows, height_of
-from game.ui.screen import Menus, Screen
+from game.ui.layout import Choice, Row, button_rows
+from game.ui.screen import ListScreen, Menus
 
-_SECTIONS_WIDTH, _HEADING_HEIGHT, _BUTTON_HEIGHT = 570, 24, 34
+_PAGES = "Tools", "Stamps", "Steps"
+_HEADING_WIDTH, _COLUMNS, _BUTTON_HEIGHT = 130, 6, 27
 
 
-class ToolsScreen(Screen):
-    title = "Tools"
-    size = (820, 430)
+class ToolsPage(ListScreen):
+    """One of the screens that share a row of tabs. `open_page` is given the name of another."""
 
-    def __init__(self, menus: Menus, toolbox: Toolbox, keyboard: Keyboard) -> None:
+    size = (920, 520)
+
+    def __init__(
+        self, menus: Menus, toolbox: Toolbox, keyboard: Keyboard, open_page: Callable[[str], None]
+    ) -> None:
         super().__init__(menus)
-        self._toolbox, self._keyboard, self._stamps = toolbox, keyboard, stamp_files()
-        self._stamps_scroller = Scroller()
+        self.toolbox, self.keyboard, self._open_page = toolbox, keyboard, open_page
 
     def key(self, event: Event) -> bool:
-        """The key that opens it closes it, unless the menus need that."""
-        closes = "tools" in self._keyboard.actions_of(event) and event.key not in ("mouse1", *WHEEL)
+        """A key that opens one closes it, unless the menus need that."""
+        opens = {"tools", "steps"} & set(self.keyboard.actions_of(event))
+        closes = bool(opens) and event.key not in ("mouse1", *WHEEL)
         if closes:
             self.menus.close()
         return closes
 
-    def content_height(self, canvas: Canvas, width: float) -> float:
-        return height_of(self._rows(canvas))
-
     def draw(self, canvas: Canvas, area: Rect) -> None:
-        self.scroller.draw(canvas, area._replace(width=_SECTIONS_WIDTH), self._rows(canvas))
-        right = area.right_end(180)
-        _draw_heading(canvas, "Stamps", right)
-        shelf = right._replace(y=right.y + _HEADING_HEIGHT, height=right.height - _HEADING_HEIGHT)
-        stamps = [
-            Row(_BUTTON_HEIGHT, partial(self._draw_stamp, canvas, path)) for path in self._stamps
-        ]
-        self._stamps_scroller.draw(canvas, shelf, stamps)
+        tabs = Rect(area.middle[0] - 180, self.menus.frame.y + 16, 360, 30)
+        for rect, page in zip(tabs.columns(len(_PAGES)), _PAGES, strict=True):
+            canvas.button(rect, page, partial(self._open_page, page), page == self.title)
+        super().draw(canvas, area)
 
-    def _sections(self) -> dict[str, list[Choice]]:
-        """The buttons under each heading."""
-        tool, context, cap = self._toolbox.tool, self._toolbox.context, self._keyboard.cap
-        brushes = self._tools((*tools_in(Group.BRUSH), SelectTool))
-        shapes = self._tools(tools_in(Group.SHAPE))
-        elements = self._tools((*tools_in(Group.ELEMENT), BlastTool))
-        others = self._tools(k for k in tools_in(Group.OTHER) if k not in (SelectTool, BlastTool))
-        modes = [
-            Choice(mode.title(), partial(setattr, context, "mode", mode), context.mode == mode)
-            for mode in MODES
-        ]
-        snaps = [
-            Choice(describe(snap), partial(setattr, context, "snap", snap), context.snap == snap)
-            for snap in SNAPS
-        ]
-        toggles = [
-            Choice(label, partial(toggle, tool), state is not None)
-            for label, toggle, state in (
-                (f"Plane lock ({cap('plane_lock')})", modifiers.toggle_plane, context.plane),
-                (f"Mirror ({cap('mirror')})", modifiers.toggle_symmetry, context.symmetry),
-                (f"Mask ({cap('mask')})", modifiers.toggle_mask, context.mask),
-            )
-        ]
-        return {
-            f"Brushes ({cap('brush')}), and selecting ({cap('select')})": brushes,
-            f"Shapes to drag out ({cap('shape')})": shapes,
-            f"Water and fire ({cap('elements')}), and blasting ({cap('blast')})": elements,
-            "Other tools": others,
-            f"What {cap('place')} does ({cap('mode')}); {cap('dig')} digs": modes,
-            f"Snapping ({cap('snap')})": snaps,
-            "Aids, set by what you are pointing at": toggles,
-        }
-
-    def _tools(self, kinds: Iterable[type[Tool]]) -> list[Choice]:
-        toolbox = self._toolbox
-        return [
-            Choice(
-                kind.name, self._closing(partial(toolbox.take, kind)), type(toolbox.tool) is kind
-            )
-            for kind in kinds
-        ]
-
-    def _rows(self, canvas: Canvas) -> list[Row]:
-        rows = []
-        for heading, choices in self._sections().items():
-            if buttons := button_rows(canvas, choices, _SECTIONS_WIDTH, _BUTTON_HEIGHT):
-                buttons[0] = _under_heading(canvas, heading, buttons[0])
-                buttons[-1] = buttons[-1]._replace(gap=12)
-                rows += buttons
-        return rows
-
-    def _draw_stamp(self, canvas: Canvas, path: Path, rect: Rect) -> None:
-        canvas.button(
-            rect, path.stem, self._closing(partial(clips.take_stamp, self._toolbox, path))
-        )
-
-    def _closing(self, action: Callable[[], None]) -> Callable[[], None]:
+    def closing(self, action: Callable[[], None]) -> Callable[[], None]:
         def act() -> None:
             action()
             self.menus.close()
@@ -116,15 +52,56 @@ class ToolsScreen(Screen):
         return act
 
 
-def _draw_heading(canvas: Canvas, heading: str, rect: Rect) -> None:
-    canvas.text(rect.x, rect.y + 10, heading, theme.SMALL, theme.FAINT)
+class ToolsScreen(ToolsPage):
+    title = "Tools"
+
+    def rows(self, canvas: Canvas, width: float) -> list[Row]:
+        rows = []
+        for heading, action, choices in self._sections():
+            cap = self.keyboard.cap(action) if action else ""
+            buttons = button_rows(canvas, choices, width - _HEADING_WIDTH, _BUTTON_HEIGHT, _COLUMNS)
+            for n, row in enumerate(buttons):
+                words = (heading, cap) if n == 0 else ("", "")
+                draw = partial(_draw_row, canvas, *words, row)
+                rows.append(Row(row.height, draw, 9 if row is buttons[-1] else 3))
+        return rows
+
+    def _sections(self) -> Iterator[tuple[str, str, list[Choice]]]:
+        """Each heading, the action that goes through its buttons, and those."""
+        toolbox, cap = self.toolbox, self.keyboard.cap
+        tool, context = toolbox.tool, toolbox.context
+        for group in Group:
+            tools = [
+                Choice(kind.name, self.closing(partial(toolbox.take, kind)), type(tool) is kind)
+                for kind in tools_in(group)
+            ]
+            if group is not Group.HIDDEN:
+                yield group.heading, group.action, tools
+        modes = [
+            Choice(mode.title(), partial(setattr, context, "mode", mode), context.mode == mode)
+            for mode in MODES
+        ]
+        yield cap("place"), "mode", modes
+        snaps = [
+            Choice(describe(snap), partial(setattr, context, "snap", snap), context.snap == snap)
+            for snap in SNAPS
+        ]
+        on = context.snaps_to_builds
+        to_builds = Choice("To builds", partial(setattr, context, "snaps_to_builds", not on), on)
+        yield "Snapping", "snap", [*snaps, to_builds]
+        aids = [
+            Choice(label, partial(toggle, tool), state is not None)
+            for label, toggle, state in (
+                (f"Plane lock ({cap('plane_lock')})", modifiers.toggle_plane, context.plane),
+                (f"Mirror ({cap('mirror')})", modifiers.toggle_symmetry, context.symmetry),
+                (f"Mask ({cap('mask')})", modifiers.toggle_mask, context.mask),
+            )
+        ]
+        yield "At your aim", "", aids
 
 
-def _under_heading(canvas: Canvas, heading: str, row: Row) -> Row:
-    """One row for both, so that scrolling never parts a heading from its buttons."""
-
-    def draw(rect: Rect) -> None:
-        _draw_heading(canvas, heading, rect)
-        row.draw(rect._replace(y=rect.y + _HEADING_HEIGHT, height=row.height))
-
-    return Row(_HEADING_HEIGHT + row.height, draw)
+def _draw_row(canvas: Canvas, heading: str, cap: str, buttons: Row, rect: Rect) -> None:
+    _, y = rect.middle
+    canvas.text(rect.x, y, heading, theme.SMALL, fit=_HEADING_WIDTH - 50)
+    canvas.text(rect.x + _HEADING_WIDTH - 10, y, cap, theme.SMALL, theme.ACCENT, "right", fit=56)
+    buttons.draw(rect.right_end(rect.width - _HEADING_WIDTH))

@@ -16,9 +16,8 @@ class Builder:
     def settle(self):
         def step():
             self.game.frame()
-            return (
-                not self.session.arriving and self.context.caught_up and self.session.streamer.idle
-            )
+            waiting = self.session.arriving or self.context.lookout.busy
+            return not waiting and self.context.caught_up and self.session.streamer.idle
 
         self.game.frame()
         wait_for(lambda: step() and step())

@@ -2,8 +2,8 @@
 
 from engine.terrain.registry import GENERATORS
 from game.input.actions import ACTIONS, Action, Topic
-from game.tools.box import BoxTool
 from game.tools.registry import TOOLS, Group
+from game.tools.shapes import BoxTool
 
 WORDS = ("Ox", "Spiral staircase", "Dome", "Archipelago")
 FREE_KEYS = [

@@ -52,11 +52,19 @@ def virtual_display(width=1024, height=768):
 
 
 class Window:
-    def __init__(self, display, home, *arguments, program=(sys.executable, PROBE), **variables):
+    def __init__(
+        self,
+        display,
+        home,
+        *arguments,
+        program=(sys.executable, PROBE),
+        size="480x300",
+        **variables,
+    ):
         """The `variables` are for the game's environment alone, not for xdotool's."""
         self.environment = {**os.environ, "DISPLAY": display, "SMIDGEN_HOME": str(home)}
         self.process = subprocess.Popen(
-            list(map(str, [*program, "play", *arguments, "--size", "480x300"])),
+            list(map(str, [*program, "play", *arguments, "--size", size])),
             env=self.environment | variables,
             text=True,
             stdin=subprocess.PIPE,
@@ -118,7 +126,10 @@ class Window:
         self.keys("Return")
 
     def settle(self):
-        self.wait("not session.arriving and context.caught_up and session.streamer.idle")
+        self.wait(
+            "not session.arriving and context.caught_up and session.streamer.idle"
+            " and not context.lookout.busy"
+        )
 
     def click(self, button):
         self.settle()

@@ -1,0 +1,184 @@
+"""Holds a ghost in place, to be nudged, resized and turned before it is built."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from engine.building.forms import Action, Form
+from engine.building.orientation import Orientation
+from engine.building.placement import Placement
+from engine.core.coords import Int3, int3, shifted
+from engine.core.errors import Refusal
+from engine.core.viewpoint import Viewpoint
+from engine.editing.profiles import Cuboid, Primitive
+from engine.editing.shapes import Box
+from game.tools.aim import facing_axes, quarter_turns
+from game.tools.context import Plan, ToolContext
+from game.tools.drag import preview_of, problem_with
+from game.tools.handles import HANDLES, BoxDrag, HandleDrag, handle_at, place_of
+from game.tools.sizes import describe
+from game.tools.tool import LIFT, NUDGE, TURN_AND_FLIP, WHEEL, Keys, Preview, Tool
+
+
+class AdjustTool(Tool):
+    name = "Holding"
+    hint = "Drag a dot to resize it, or its side to slide it. {place} builds it, Esc lets it go"
+    size_prompt = "Width × height × depth in cm"
+    snaps = True
+
+    def __init__(self, context: ToolContext) -> None:
+        super().__init__(context)
+        self.held: Plan | None = None
+        self._put_back: Callable[[], object] | None = None
+        self._drag: HandleDrag | BoxDrag | None = None
+
+    @property
+    def has_target(self) -> bool:
+        return True
+
+    @property
+    def done(self) -> bool:
+        return self.held is None
+
+    def hold(self, plan: Plan, put_back: Callable[[], object] | None = None) -> None:
+        """`put_back` is called if it is let go without being built."""
+        self.held, self._put_back = plan, put_back
+        self.uses_material = isinstance(plan.placement.form, Form)
+
+    def keys(self) -> Keys:
+        return {
+            "place": "Build it",
+            "dig": "Drag it, or a dot",
+            NUDGE: f"Nudge by {describe(self.context.snap)}",
+            LIFT: "Up, down",
+            WHEEL: "Down, up",
+            "type_size": "Type a size",
+            TURN_AND_FLIP: "Turn, flip",
+            **({"delete": "Dig it out instead"} if self.uses_material else {}),
+            "snap": "Size of a nudge",
+        }
+
+    def point(self, ray: Viewpoint) -> None:
+        super().point(ray)
+        self.sure = True  # the ghost does not depend on the aim
+        if not (self.held and self.action):
+            return
+        placement, spots = self.held.placement, (self.held.spot, self.spot)
+        if isinstance(self._drag, HandleDrag):
+            lo, hi = self._drag.box(ray, self.context.snap, spots)
+            self._change(replace(placement, lo=lo, hi=hi))
+        elif self._drag:
+            corner = self._drag.low_corner(ray, self.context.snap, spots) or placement.lo
+            self._change(placement.moved(shifted(corner, placement.lo, -1)))
+        elif spot := self.spot:
+            corner = spot.anchor(placement.size, placement.action == "place")
+            moved = placement.moved(shifted(corner, placement.lo, -1))
+            self.held = replace(self.held, spot=spot)
+            self._change(replace(moved, on_ground=spot.on_ground))
+
+    def press(self, action: Action) -> None:
+        if self.held is None:
+            return
+        box = self.held.placement.lo, self.held.placement.hi
+        if action != "dig":
+            self.confirm()
+        elif handle := handle_at(self.ray, box):
+            self.action, self._drag = action, HandleDrag(handle, box, self.ray)
+        else:  # beside the ghost, which then comes to the aim
+            self.action, self._drag = action, BoxDrag.at(self.ray, box)
+            self.point(self.ray)
+
+    def confirm(self, action: Action | None = None) -> None:
+        """With its own action, or another."""
+        if self.held is None:
+            return
+        placement = replace(self.held.placement, action=action or self.held.placement.action)
+        if problem := problem_with(placement):
+            self.context.say(problem)
+            return
+        self.context.build(replace(self.held, placement=placement))
+        if self.held.moved_from:
+            self.context.select(Box(placement.lo, placement.hi))
+        self.held = self._put_back = None
+
+    def escape(self) -> bool:
+        self.put_away()
+        return True
+
+    def put_away(self) -> None:
+        if self._put_back:
+            self._put_back()
+        self.held = self._put_back = None
+
+    def scroll(self, by: int) -> None:
+        self.nudge((0, by * self.context.snap, 0))
+
+    def nudge(self, by: Int3) -> None:
+        if self.held:
+            self._change(self.held.placement.moved(by))
+
+    def turn(self) -> None:
+        if self.held:
+            self._change(self.held.placement.turned())
+
+    def flip(self) -> None:
+        if self.held:
+            placement, ((axis, _), _) = self.held.placement, facing_axes(self.ray.yaw)
+            if isinstance(placement.form, Form):
+                axis = placement.orientation.axis(placement.form.flip_axis)
+            self._change(placement.flipped(axis))
+
+    def type_size(self, voxels: list[int]) -> None:
+        if len(voxels) not in (0, 2, 3):
+            raise Refusal("Type a width and a height, like 80 x 200, and a depth if you like")
+        if self.held and voxels:
+            placement, facing = self.held.placement, self._facing
+            resized = placement.resized(
+                facing.size(int3([*voxels, facing.size(placement.size)[2]][:3]))
+            )
+            resized.check()
+            self._change(self._against_its_face(resized))
+
+    def plan(self) -> Plan | None:
+        return self.held
+
+    def preview(self) -> Preview:
+        if (held := self.held) is None:
+            return Preview()
+        preview, box = preview_of(held.placement, held.spot), (held.placement.lo, held.placement.hi)
+        dragged = self._drag.handle if self.action and isinstance(self._drag, HandleDrag) else None
+        handle = dragged if self.action else handle_at(self.ray, box)
+        source = held.moved_from
+        return replace(
+            preview,
+            alters=Primitive(source.lo, source.hi, Cuboid()) if source else preview.alters,
+            dots=tuple(place_of(each, box) for each in HANDLES),
+            chosen_dot=place_of(handle, box) if handle else None,
+            stays=True,
+        )
+
+    def size_text(self) -> str:
+        if self.held is None:
+            return ""
+        placement = self.held.placement
+        size = describe(*self._facing.size(placement.size))
+        return ", ".join(filter(None, (self.held.name, size, problem_with(placement))))
+
+    @property
+    def _facing(self) -> Orientation:
+        return Orientation(quarter_turns(self.ray.yaw))
+
+    def _against_its_face(self, resized: Placement) -> Placement:
+        """It keeps the side that touched a wall, a floor or a ceiling where that was."""
+        assert self.held
+        if self.held.spot is None:
+            return resized
+        old, face, by = self.held.placement, self.held.spot.aim.face, [0, 0, 0]
+        if old.hi[face.axis] == face.level:
+            by[face.axis] = face.level - resized.hi[face.axis]
+        elif old.lo[face.axis] == face.level:
+            by[face.axis] = face.level - resized.lo[face.axis]
+        return resized.moved(int3(by))
+
+    def _change(self, placement: Placement) -> None:
+        assert self.held
+        self.held = replace(self.held, placement=placement)
