@@ -249,7 +249,7 @@ def floor_lamp() -> Model:
     model.round(IRON, (8, 34), (0, 4), (8, 34))
     model.box(BRASS, (20, 22), (4, 140), (20, 22))
     for n, y in enumerate(range(140, 164, 6)):
-        model.round("#ffe2b0:glow", (2 * n, 42 - 2 * n), (y, y + 6), (2 * n, 42 - 2 * n))
+        model.round("#ffe2b0:glowing", (2 * n, 42 - 2 * n), (y, y + 6), (2 * n, 42 - 2 * n))
     return model
 
 
@@ -287,8 +287,8 @@ def barrel() -> Model:
     model = Model(60, 84, 60)
     for inset, y in ((4, (0, 84)), (2, (10, 74)), (0, (26, 58))):
         model.round("planks", (inset, 60 - inset), y, (inset, 60 - inset))
-    for inset, y in ((2, 10), (0, 26), (0, 54), (2, 70)):
-        model.round(IRON, (inset, 60 - inset), (y, y + 4), (inset, 60 - inset))
+    for inset, hoop in ((2, 10), (0, 26), (0, 54), (2, 70)):
+        model.round(IRON, (inset, 60 - inset), (hoop, hoop + 4), (inset, 60 - inset))
     model.round("air", (8, 52), (82, 84), (8, 52))
     return model
 
@@ -335,8 +335,8 @@ def lamp_post() -> Model:
         model.round(IRON, (inset, 34 - inset), y, (inset, 34 - inset))
     model.box("lamp", (6, 28), (228, 262), (6, 28))
     model.legs(IRON, (4, 28), (4, 28), 2, (228, 262))
-    for inset, y in ((4, 224), (0, 262), (4, 266), (8, 270), (14, 274)):
-        model.box(IRON, (inset, 34 - inset), (y, y + 4), (inset, 34 - inset))
+    for inset, plate in ((4, 224), (0, 262), (4, 266), (8, 270), (14, 274)):
+        model.box(IRON, (inset, 34 - inset), (plate, plate + 4), (inset, 34 - inset))
     return model
 
 

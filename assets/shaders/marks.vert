@@ -7,6 +7,7 @@ in vec4 start;  // w: 0 for a corner at the start, and 1 at the end
 in vec4 end;    // w: the side that the corner is on
 in vec4 ink;
 in vec4 style;  // x: the width, as a share of the picture's height; y: the opacity where hidden
+flat out float has_rim;
 out vec4 tint;
 out vec2 from_middle;
 
@@ -35,5 +36,6 @@ void main() {
     gl_Position = mix(a, b, start.w);
     gl_Position.xy += offset * style.x / to_square * gl_Position.w;
     tint = vec4(ink.rgb, ink.a * mix(1.0, style.y, hidden));
+    has_rim = float(is_dot);
     from_middle = corner * vec2(is_dot, 1.0);
 }

@@ -44,6 +44,7 @@ def footing(under: Primitive, material: str = "") -> Layer:
 
 class Form(ABC):
     flip_axis: ClassVar[int] = 0  # its own axis along which flipping it is of most use
+    cuts: ClassVar[bool] = False  # whether it makes its own way through walls and floors
 
     def outline(self, size: Int3) -> Primitive:
         """What digging or painting with it changes."""

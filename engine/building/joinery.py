@@ -1,6 +1,7 @@
 """What is set into a wall: arches, windows and doors. Each cuts its own opening."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 from engine.building.forms import ORIGIN, Form, Layer, box, footing, inset
 from engine.building.solids import Bars, Cut, Vault
@@ -39,6 +40,8 @@ def _middle(part: Primitive, thickness: int) -> Primitive:
 
 @dataclass(frozen=True)
 class Arch(Form):
+    cuts: ClassVar[bool] = True
+
     def outline(self, size: Int3) -> Primitive:
         return box(ORIGIN, size, Vault())
 
@@ -48,6 +51,8 @@ class Arch(Form):
 
 @dataclass(frozen=True)
 class Window(Form):
+    cuts: ClassVar[bool] = True
+
     def parts(self, size: Int3, on_ground: bool) -> list[Layer]:
         whole, frame = box(ORIGIN, size), min(_FRAME, max(min(size[:2]) // 8, 1))
         opening = inset(size, (frame, frame, 0))
@@ -67,6 +72,7 @@ class Doorway(Form):
     """A frame, and a wooden door that is hinged on the left."""
 
     arched: bool
+    cuts: ClassVar[bool] = True
 
     def outline(self, size: Int3) -> Primitive:
         return box(ORIGIN, size, Vault() if self.arched else Cuboid())

@@ -45,6 +45,7 @@ class _Flight:
 @dataclass(frozen=True)
 class Stairs(Form):
     flip_axis: ClassVar[int] = 2
+    cuts: ClassVar[bool] = True
 
     def outline(self, size: Int3) -> Primitive:
         return box(ORIGIN, size, _Flight(size[1]))
@@ -83,6 +84,8 @@ class _Treads:
 
 @dataclass(frozen=True)
 class SpiralStairs(Form):
+    cuts: ClassVar[bool] = True
+
     def outline(self, size: Int3) -> Primitive:
         return box(ORIGIN, size, Round(1))
 

@@ -51,8 +51,8 @@ class Ghost:
     def forget(self) -> None:
         self._asked = self.model = None
 
-    def show(self, boxes: list[tuple[Int3, Int3]], opacity: float) -> None:
-        self._root.set_shader_input("opacity", opacity)
+    def show(self, boxes: list[tuple[Int3, Int3]], opacity: float, x_ray: bool) -> None:
+        self._root.set_shader_inputs(opacity=opacity, nearer=0.7 if x_ray else 1.0)
         if (shown := (boxes, self.model, self._scene.origin)) == self._shown:
             return
         self._shown = shown

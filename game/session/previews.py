@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from engine.building.forms import Room, Solid
+from engine.building.forms import Form, Room, Solid
 from engine.building.orientation import Orientation
 from engine.building.placement import EditOptions, Placement
 from engine.core.coords import Int3, int3
@@ -25,7 +25,7 @@ from game.tools.toolbox import Toolbox
 _DIG, _ALTER, _BLUE = (1.0, 0.45, 0.25, 0.22), (1.0, 1.0, 1.0, 0.22), (0.3, 0.7, 1.0, 0.28)
 _WHITE, _GOLD, _SKY = (1.0, 1.0, 1.0, 0.9), (1.0, 0.8, 0.25, 1.0), (0.4, 0.8, 1.0, 1.0)
 _VIOLET = (0.9, 0.5, 1.0, 0.9)
-_THIN, _THICK, _DOT, _CHOSEN_DOT = 3.6, 6, 17, 28
+_THIN, _THICK, _DOT, _CHOSEN_DOT = 4, 6, 20, 30
 _MOST_GHOSTS = 120
 
 
@@ -44,7 +44,9 @@ class _Ghosts:
         self.ghost, self._model = ghost, Query[Clip](lookout)
         self._kind: object = None
 
-    def show(self, placements: Sequence[Placement], options: EditOptions, opacity: float) -> None:
+    def show(
+        self, placements: Sequence[Placement], options: EditOptions, opacity: float, x_ray: bool
+    ) -> None:
         if placements:
             first, paint = placements[0], (options.material, options.rotation)
             kind = first.form if isinstance(first.form, Clip) else type(first.form)
@@ -55,7 +57,7 @@ class _Ghosts:
                 self.ghost.forget()
             if model and isinstance(self._model.key, tuple) and self._model.key[0] == kind:
                 self.ghost.ask_for(model)
-        self.ghost.show([(each.lo, each.hi) for each in placements], opacity)
+        self.ghost.show([(each.lo, each.hi) for each in placements], opacity, x_ray)
 
 
 class Previews:
@@ -83,9 +85,10 @@ class Previews:
             alike[placement.orientation].append(placement)
         groups, options = list(alike.values()), preview.options or toolbox.context.options
         plain = adds and isinstance(adds[0].form, Solid | Room)  # it hides much, and shows little
-        opacity = (0.45 if toolbox.tool.action or preview.stays else 0.25) if plain else 0.65
+        opacity = (0.45 if toolbox.tool.action or preview.stays else 0.33) if plain else 0.7
+        x_ray = bool(adds) and isinstance(adds[0].form, Form) and adds[0].form.cuts
         for n, ghosts in enumerate(self.ghosts):
-            ghosts.show(groups[n] if n < len(groups) else (), options, opacity)
+            ghosts.show(groups[n] if n < len(groups) else (), options, opacity, x_ray)
 
     def _modifier_marks(self, preview: Preview, toolbox: Toolbox) -> Iterator[Mark]:
         tool, context = toolbox.tool, toolbox.context

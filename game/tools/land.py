@@ -121,7 +121,7 @@ class LandBrush(LandTool):
 
 
 class RaiseTool(LandBrush):
-    name = "Raise and lower"
+    name = "Raise, lower"
     hint = "Hold {place} to raise the ground, or {dig} to lower it. For a whole hill, type its size"
     size_prompt = "Width, or width × height, like 24 x 6 m"
 

@@ -22,7 +22,7 @@ _HEADING_WIDTH, _COLUMNS, _BUTTON_HEIGHT = 130, 6, 27
 class ToolsPage(ListScreen):
     """One of the screens that share a row of tabs. `open_page` is given the name of another."""
 
-    size = (920, 520)
+    size = (920, 548)
 
     def __init__(
         self, menus: Menus, toolbox: Toolbox, keyboard: Keyboard, open_page: Callable[[str], None]
