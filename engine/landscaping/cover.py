@@ -23,7 +23,7 @@ from engine.landscaping.land import ON_THE_MAP, Column
 from engine.state.world_state import WorldState
 from engine.terrain import materials as m
 
-_STEEPEST_SOIL = 1.5  # rise over run
+_REGROWS_BELOW, _SLIDES_ABOVE = 1.4, 2.8  # rise over run. Between them, ground keeps what it has
 _BEACH = 25  # voxels above the water, from which new land is green
 _REGION_LEVEL = 6
 _GRASS_SHARE, _FLOWER_SHARE = 0.24, 0.3
@@ -93,8 +93,9 @@ class Cover:
         """Soil slides off what has become steep, and comes back to what has become gentle."""
         worked = abs(patch.new - patch.survey[TOP]) > 0.5
         levelled = self._brush.levels & (patch.strength * patch.free > 0.4)
-        limit = _STEEPEST_SOIL + 0.25 * noise(patch.x, patch.z, 19)
-        was_steep, is_steep = (steepness(each) > limit for each in (patch.old, patch.new))
+        ragged = 0.25 * noise(patch.x, patch.z, 19)
+        before, after = (steepness(each) + ragged for each in (patch.old, patch.new))
+        was_steep, is_steep = before > _REGROWS_BELOW, after > _REGROWS_BELOW
         bare = _is_land("rock")[was] & (levelled | worked & was_steep)
         bare |= (was == m.DIRT) & (levelled | worked)
         generated, bed, shore = self._generated(patch)
@@ -103,7 +104,7 @@ class Cover:
             natural = block_table().soils[generated] & ~bed
             skins = np.where(natural, generated, self._usual_skin)[regrown]
             plan[NEW_SKIN, regrown] = plan[NEW_SOIL, regrown] = skins
-        slid = block_table().soils[was] & worked & is_steep & ~was_steep
+        slid = block_table().soils[was] & worked & (after > _SLIDES_ABOVE) & (before <= _SLIDES_ABOVE)
         plan[NEW_SKIN, slid] = plan[NEW_SOIL, slid] = self._rock
 
     def _generated(self, patch: Patch) -> tuple[Array, Array, Array]:

@@ -57,7 +57,9 @@ class Sight:
             )
             drop = self._cast(level, (x, centre[1] + reach, z), _DOWN, 2 * reach, True)
             points.append((x, centre[1] + reach - (reach if drop is None else drop) + 0.5, z))
-        return np.array([*points, points[0]])
+        ring = np.array(points)
+        ring[:, 1] = np.median([np.roll(ring[:, 1], by) for by in (-1, 0, 1)], axis=0)  # no spikes
+        return np.vstack([ring, ring[:1]])
 
     def _cast(
         self, level: int, start: Float3, way: Float3, reach: float, land_only: bool = False

@@ -15,6 +15,7 @@ PARTS = {
     "filling": "playing.filling",
     "flying": "playing.flying",
     "editing": "playing.editing",
+    "landscaping": "landscaping.measure",
     "api-editing": "api_editing.measure",
     "live": "live.measure",
     "walking": "walking.measure",
