@@ -89,7 +89,7 @@ def _is_landscaping(looks: Array, marks: Array) -> bool:
     """Whether all that edits have added is landscape, which needs no more detail than the rest."""
     added = looks[(marks & CHANGED).view(bool)]
     added = added[added != AIR]
-    return bool(len(added)) and bool((added >> 8 == LANDSCAPED).all())
+    return bool(len(added) or not looks.any()) and bool((added >> 8 == LANDSCAPED).all())
 
 
 class JobExecutor:

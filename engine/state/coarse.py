@@ -68,6 +68,7 @@ class CoarseLevels:
             summaries.update(below)
         cause = Cause.EDIT if any(change.atomic for change in changes) else Cause.SIMULATION
         batch = Change(changes[-1].revision, cause, summaries, voxel_chunks=voxel_chunks)
+        batch.landscaping = {change.landscaping for change in changes if change.atomic} == {True}
         batch.motion = {name: row for change in changes for name, row in change.motion.items()}
         if len(summaries) > MANY_CHUNKS:
             batch.prepare()

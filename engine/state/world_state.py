@@ -145,7 +145,8 @@ class WorldState:
     ) -> Change:
         """Publish a `draft` that leaves nothing hanging. It disturbs only the water in `wet`."""
         with self.lock:
-            return self._publish(Cause.EDIT, chunks, self.consequences((), wet), stroke, label)
+            motion = self.consequences((), wet)
+            return self._publish(Cause.EDIT, chunks, motion, stroke, label, landscaping=True)
 
     def draft(self, progress: Progress) -> Draft:
         """For the writer, to work out one write."""
@@ -356,9 +357,10 @@ class WorldState:
         motion: Motion,
         stroke: Stroke | None = None,
         label: Label | None = None,
+        landscaping: bool = False,
     ) -> Change:
         assert self.upkeep
-        change = Change(self.feed.revision + 1, cause, chunks, stroke, label)
+        change = Change(self.feed.revision + 1, cause, chunks, stroke, label, landscaping)
         doors = {name: row for name, row in motion.items() if is_door_row(name)}
         change.set_motion({name: motion[name] for name in motion if name not in doors}, self.motion)
         if doors:

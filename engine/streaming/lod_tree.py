@@ -82,6 +82,7 @@ class Tile(Resource):
 @dataclass
 class _Swap:
     version: int
+    builds: bool  # False if it is all landscaping
     octants: dict[TileKey, int] = field(
         default_factory=dict
     )  # that it changes, in tiles loaded or not
@@ -136,8 +137,9 @@ class LodTree:
 
     def follow_changes(self) -> None:
         changes = self._snapshot.advance(past_atomic=self._swap is None)
-        if any(change.atomic for change in changes):
-            self._swap = _Swap(self._snapshot.version)
+        if edits := [change for change in changes if change.atomic]:
+            builds = not all(change.landscaping for change in edits)
+            self._swap = _Swap(self._snapshot.version, builds)
         for change in changes:
             self._mark_stale(change)
 
@@ -269,7 +271,8 @@ class LodTree:
                     tile.too_heavy &= ~octants
                     self._touch(tile)
             if not change.everywhere:
-                self._set_contents(tile, tile.occupied | octants, tile.edited | octants)
+                built = 0 if change.landscaping else octants
+                self._set_contents(tile, tile.occupied | octants, tile.edited | built)
             self._request_if_needed(tile)
 
     def _request_if_needed(self, tile: Tile) -> None:
@@ -360,7 +363,8 @@ class LodTree:
         tile.parent, tile.slot = parent, self._selection.add(key)
         tile.distance_sq = distance_sq_to(key, self._viewers)
         self._by_slot[tile.slot], self._selected_for = tile, None
-        tile.occupied, tile.edited = tile.occupied | swapped, tile.edited | swapped
+        tile.occupied |= swapped
+        tile.edited |= swapped if self._swap and self._swap.builds else 0
         self._selection.masks[tile.slot, OCCUPIED : EDITED + 1] = tile.occupied, tile.edited
         if tile.stale or not tile.loaded:
             self._request(tile)
