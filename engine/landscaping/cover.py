@@ -104,7 +104,9 @@ class Cover:
             natural = block_table().soils[generated] & ~bed
             skins = np.where(natural, generated, self._usual_skin)[regrown]
             plan[NEW_SKIN, regrown] = plan[NEW_SOIL, regrown] = skins
-        slid = block_table().soils[was] & worked & (after > _SLIDES_ABOVE) & (before <= _SLIDES_ABOVE)
+        slid = (
+            block_table().soils[was] & worked & (after > _SLIDES_ABOVE) & (before <= _SLIDES_ABOVE)
+        )
         plan[NEW_SKIN, slid] = plan[NEW_SOIL, slid] = self._rock
 
     def _generated(self, patch: Patch) -> tuple[Array, Array, Array]:

@@ -12,6 +12,7 @@ from game.input.wheel import IN_MENUS, IN_PLAY
 from game.session.player import Steering
 from game.session.session import Session
 from game.settings.preferences import Preferences
+from game.tools.tool import NUDGE
 from game.ui.screen import Menus
 
 DEGREES_PER_PIXEL = 0.12
@@ -44,7 +45,8 @@ class Controls:
 
     def update(self, seconds: float) -> None:
         self._watch_focus()
-        held = set() if self._menus.stack else self._keyboard.held_actions()
+        nudging = NUDGE in self._session.toolbox.tool.keys()
+        held = set() if self._menus.stack else self._keyboard.held_actions(nudging)
         self._look(seconds, held)
         self._session.steer(seconds, _steering(held), self._glance())
         self._handle_events()  # after aiming, so that a click acts on where it was made

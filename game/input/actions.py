@@ -89,7 +89,7 @@ def _nudge(way: str, key: str, by: tuple[int, int, int], second_key: str = "") -
         ADJUSTING,
         lambda commands: commands.toolbox.nudge(by),
         second_key=second_key,
-        line="Nudge up, down" if by[1] else "Nudge",
+        line="" if by[1] else "Nudge",
     )
 
 
@@ -148,10 +148,9 @@ _ALL = (
            line="Plants, tape measure"),
     Action("tape", "ctrl+m", "Tape measure", BUILDING,
            lambda c: c.toolbox.take_named("Tape measure"), line="Plants, tape measure"),
-    Action("hand", "0", "Empty hand", BUILDING, lambda c: c.toolbox.take_named("Empty hand"),
-           line="Empty hand, open door"),
+    Action("hand", "0", "Empty hand", BUILDING, lambda c: c.toolbox.take_named("Empty hand")),
     Action("use", "z", "Open or shut a door", BUILDING, lambda c: c.swing_door(),
-           line="Empty hand, open door"),
+           second_key="ctrl+enter"),
     Action("mode", "q", "Place, paint or smooth", BUILDING, lambda c: c.toolbox.next_mode(),
            line="Place, paint, smooth"),
     Action("type_size", "enter", "Type a size", BUILDING, lambda c: c.ask_size()),

@@ -60,12 +60,15 @@ class Keyboard:
         actions = self._bound_to(self.key_of(event))
         return actions or (self._bound_to(event.key) if event.key in WORK_WITH_CTRL else [])
 
-    def held_actions(self) -> set[str]:
-        """The held actions whose keys are down. Ctrl+S does not walk, unless Ctrl is bound."""
+    def held_actions(self, nudging: bool = False) -> set[str]:
+        """The held actions whose keys are down. Ctrl+S does not walk, unless Ctrl is bound.
+
+        Ctrl with an arrow still looks, unless there is something for it to nudge.
+        """
         kind, actions = "shortcut" if "ctrl" in self.held else "down", set()
         for key in self.held:
             actions.update(self.actions_of(Event(kind, key)))
-            if kind == "shortcut" and self._bound_to("ctrl"):
+            if kind == "shortcut" and (not nudging if key in ARROWS else self._bound_to("ctrl")):
                 actions.update(self._bound_to(key))
         return {action for action in actions if ACTIONS[action].held}
 

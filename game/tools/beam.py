@@ -19,7 +19,7 @@ from game.tools.tool import WHEEL, Keys, Preview, Tool
 
 class BeamTool(Tool):
     name = "Beam"
-    hint = "Drag from one point to another. With a typed length, a click stands it upright"
+    hint = "Drag from one point to another. With a typed length, {place} stands it upright"
     size_prompt = "Length, or length × thickness, in cm; nothing for any length"
     snaps = True
 

@@ -15,6 +15,7 @@ from engine.editing.shapes import Shape, Trail
 from engine.state.change import Stroke
 from game.tools.aim import Aim, box_of, centred_span, span_from
 from game.tools.context import Plan, ToolContext
+from game.tools.pace import Pace
 from game.tools.sizes import describe, stepped
 from game.tools.tool import WHEEL, Keys, Preview, Tool
 
@@ -38,7 +39,7 @@ class Brush(Tool):
         super().__init__(context)
         self._stroke = Stroke()
         self._as_it_was: dict[Key, Array] = {}
-        self._began_at, self._dabbed_at = self.ray.eye, 0.0
+        self._began_at, self._pace = self.ray.eye, Pace(_BITE_EVERY_S, context.clock)
         self._last: tuple[Primitive, Viewpoint, float] | None = None  # and the distance to it
 
     def profile(self, aim: Aim) -> Profile:
@@ -67,7 +68,7 @@ class Brush(Tool):
 
     def point(self, ray: Viewpoint) -> None:
         walked = math.dist(ray.eye[::2], self._began_at[::2])
-        bites = self.action == "dig" and self.context.clock() > self._dabbed_at + _BITE_EVERY_S
+        bites = self.action == "dig" and self._pace.is_due()
         if (bites or walked > max(self.context.brush_size / 2, 10)) and self.context.edits_shown:
             self._as_it_was, self._began_at = {}, ray.eye
         super().point(ray)
@@ -141,7 +142,7 @@ class Brush(Tool):
         for key in chunks_in(*shape.bounds()):
             if key not in self._as_it_was and (chunk := self.context.voxels.chunk(key)) is not None:
                 self._as_it_was[key] = chunk  # chunks are never changed in place
-        self._dabbed_at = self.context.clock()
+        self._pace.restart()
         self.context.commit(shape, self.action, self.label(self.action), self._stroke)
 
     def _joined(self, primitive: Primitive) -> Shape:

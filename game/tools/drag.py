@@ -37,7 +37,7 @@ def problem_with(placement: Placement) -> str:
 
 
 class DragTool(Tool):
-    hint = "Drag over a surface, or press {type_size} and type a size"
+    hint = "Drag over a surface, or press {type_size} and type a size. Depth: {smaller bigger}"
     size_prompt = "Width × height × depth in cm, or nothing to drag again"
     snaps = True
     usual_depth = 10  # voxels

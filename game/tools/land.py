@@ -20,11 +20,12 @@ from engine.landscaping.warm_up import load_landscaping_kernels
 from engine.state.change import Stroke
 from game.tools.context import ToolContext
 from game.tools.far_aim import FarTool
+from game.tools.pace import Pace
 from game.tools.sizes import describe_long, stepped
 from game.tools.tool import WHEEL, Keys, Preview
 
 WIDTHS = (10, 15, 25, 40, 50, 75, 100, 150, 200, 300, 400, 500, 600, 800, 1000, 1200, LARGEST)
-_DAB_EVERY_S = 0.3
+_DAB_EVERY_S = 0.25
 _LIFT_PER_WIDTH = 1 / 12
 
 
@@ -87,7 +88,7 @@ class LandBrush(LandTool):
         super().__init__(context)
         self._stroke, self._seed = Stroke(), 0
         self._first = self._last = (0, 0, 0)  # where the stroke has dabbed
-        self._dabbed_at = 0.0
+        self._pace = Pace(_DAB_EVERY_S, context.clock)
 
     def brush(self, centre: Int3, action: Action) -> brushes.Brush:
         raise NotImplementedError
@@ -106,7 +107,7 @@ class LandBrush(LandTool):
             return
         if self.action and self.sighting and not self.sighting.underground:
             moved = math.dist(self.sighting.place[::2], self._last[::2]) > self.width / 8
-            due = self.builds_up and self.context.clock() > self._dabbed_at + _DAB_EVERY_S
+            due = self.builds_up and self._pace.is_due()
             if moved or due:
                 self._dab(self.sighting.place, self.action)
 
@@ -116,7 +117,8 @@ class LandBrush(LandTool):
         self.action = action
 
     def _dab(self, centre: Int3, action: Action) -> None:
-        self._last, self._dabbed_at = centre, self.context.clock()
+        self._last = centre
+        self._pace.restart()
         self._reshape(self.brush(centre, action), self._stroke)
 
 
@@ -217,7 +219,7 @@ class PaintGroundTool(LandBrush):
 
 class SlopeTool(LandTool):
     name = "Slope"
-    hint = "Click one end and then the other, for an even grade between them"
+    hint = "{place} marks one end and then the other, for an even grade between them"
     usual_width = 200
 
     def __init__(self, context: ToolContext) -> None:

@@ -82,7 +82,7 @@ def _on_the_floor(placement: Placement, spot: Spot) -> Placement:
 
 class StairsTool(PartTool):
     name = "Stairs"
-    hint = "Click a floor for stairs up to the next. They rise away from you, and cut their own way"
+    hint = "{place} on a floor for stairs up to the next. They rise away from you"
     usual = (45, 125, 156)
 
     def form(self, spot: Spot, size: Int3) -> Form:
@@ -111,7 +111,7 @@ def _height_to_climb(spot: Spot) -> int | None:
 
 class SpiralStairsTool(StairsTool):
     name = "Spiral stairs"
-    hint = "Click a floor for stairs up to the next. {turn} moves the first step round"
+    hint = "{place} on a floor for stairs up to the next. {turn} moves the first step round"
     usual = (100, 125, 100)
 
     def form(self, spot: Spot, size: Int3) -> Form:
@@ -127,7 +127,7 @@ class SpiralStairsTool(StairsTool):
 class _Opening(PartTool):
     """It goes right through a wall, and stands a voxel proud of each side."""
 
-    hint = "Click a wall, or drag over it. It cuts its own opening"
+    hint = "{place} on a wall, or drag over it. It cuts its own opening"
     digs = True
     stands = True  # on the floor
 
@@ -161,7 +161,7 @@ class _Opening(PartTool):
 
 class ArchTool(_Opening):
     name = "Arch"
-    hint = "Click a wall to arch it through, or the ground for an arch that stands alone"
+    hint = "{place} on a wall to arch it through, or on the ground for an arch by itself"
     usual = (80, 120, 15)
 
     def form(self, spot: Spot, size: Int3) -> Form:
@@ -170,7 +170,7 @@ class ArchTool(_Opening):
 
 class DoorTool(_Opening):
     name = "Door"
-    hint = "Click a wall. {flip} moves the hinge to the other side, and {use} opens it"
+    hint = "{place} on a wall. {flip} moves the hinge to the other side, and {use} opens it"
     usual = (54, 110, 7)
 
     def form(self, spot: Spot, size: Int3) -> Form:
@@ -211,7 +211,7 @@ class _Topping(PartTool):
 
 class RailingTool(_Topping):
     name = "Railing"
-    hint = "Click a balcony to rail its open sides. Or drag a line, or a rectangle to fence in"
+    hint = "{place} on a balcony rails its open sides. Or drag a line, or a rectangle"
     usual = (100, 48, POST)
     lies_lengthwise = True
 
@@ -239,7 +239,7 @@ class RailingTool(_Topping):
 
 class GableRoofTool(_Topping):
     name = "Gable roof"
-    hint = "Click the top of a building, or drag over it. {smaller bigger} sets the pitch"
+    hint = "{place} on top of a building, or drag over it. {smaller bigger} sets the pitch"
     usual = (200, 63, 150)
     lies_lengthwise, hipped = True, False
     rise = 0.42  # of its width
@@ -272,7 +272,7 @@ class HipRoofTool(GableRoofTool):
 
 class DomeTool(GableRoofTool):
     name = "Dome"
-    hint = "Click the top of a tower, or drag over a surface. {smaller bigger} sets the height"
+    hint = "{place} on top of a tower, or drag over a surface. {smaller bigger} sets the height"
     usual = (100, 50, 100)
     rise = 0.5
 

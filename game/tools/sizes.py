@@ -56,7 +56,7 @@ def parse_sizes(text: str, signed: bool = False) -> list[int]:
     joined = re.sub(r"\s+(?=[mc])", "", text.strip().lower())
     matches = [_LENGTH.fullmatch(part) for part in re.split(r"\s*[x×*]\s*|,?\s+", joined)]
     lengths = [match for match in matches if match]
-    if len(lengths) < len(matches):
+    if len(lengths) < len(matches) or ("-" in text and not signed):
         raise Refusal(f"“{text[:30]}” is not a size. Type centimetres, like 80 x 200 x 20")
     sizes = []
     for length in lengths:

@@ -15,7 +15,7 @@ from game.tools.tool import Keys, Preview
 
 class TapeTool(FarTool):
     name = "Tape measure"
-    hint = "Click one end and then the other. It snaps to corners, edges and middles"
+    hint = "{dig} marks one end and then the other. It snaps to corners, edges and middles"
     uses_material = False
     snaps = True
 

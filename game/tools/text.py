@@ -70,7 +70,7 @@ class TextTool(DragTool):
 
 class SignTool(TextTool):
     name = "Sign"
-    hint = "Press {type_size} and type the words. Then click a wall, or the ground for one on posts"
+    hint = "Press {type_size} and type the words. Then {place} on a wall, or on the ground"
 
     def form(self, spot: Spot, size: Int3) -> Sign:
         return Sign(Words(self.text, _font()), _LEGS * spot.on_floor)

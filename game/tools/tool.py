@@ -114,7 +114,7 @@ class Tool:
         """Make it a step bigger or smaller, as the wheel does."""
 
     def nudge(self, by: Int3) -> None:
-        self.context.say("There is nothing to nudge: hold a shape, or select something")
+        """Move what it holds."""
 
     def turn(self) -> None:
         self._reorient(int(TURNED[self.context.rotation]))

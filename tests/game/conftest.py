@@ -18,6 +18,7 @@ def game(app, tmp_path_factory):
         Settings()
         .changed("video", view_distance_m=64, automatic_detail=False)
         .changed("streaming", loaded_chunks=256)
+        .changed("controls", guide=False)
     )
     game = Game(app, open_world(folder, settings), settings)
     app.win.active = False
@@ -41,7 +42,11 @@ def builder(game):
         1,
         "brick",
     )
+    context.snaps_to_builds, context.clock = True, lambda: builder.now
+    context.built.clear()
+    builder.toolbox.take_named("Sphere brush")
     builder.toolbox.tools.update({kind: kind(context) for kind in builder.toolbox.tools})
+    builder.take("Sphere brush")
     return builder
 
 

@@ -1,5 +1,6 @@
 """Choosing keys, in the settings file and by exchange, and how they are written on screen."""
 
+import json
 import tomllib
 
 import pytest
@@ -56,17 +57,17 @@ def test_text_sets_the_main_key_and_a_list_sets_them_all(load):
 def test_each_second_default_yields_to_a_file_from_release_1(load):
     for action in (each for each in ACTIONS.values() if each.second_key):
         for own_line in ("", f"{action.id} = '{action.key}'\n"):
-            keys = load(f"{own_line}fly = '{action.second_key}'")
+            keys = load(f"{own_line}fly = {json.dumps(action.second_key)}")
             assert (keys["fly"], keys[action.id]) == ((action.second_key,), (action.key,))
 
 
 def test_a_new_actions_key_yields_to_the_players_file_and_stays_so_when_saved(
     load, monkeypatch, tmp_path
 ):
-    monkeypatch.setitem(ACTIONS, "wave", Action("wave", "z", "Wave", Topic.GENERAL, print))
-    assert load("")["wave"] == ("z",)
-    keys = load("fly = 'z'")
-    assert (keys["fly"], keys["wave"]) == (("z",), ())
+    monkeypatch.setitem(ACTIONS, "wave", Action("wave", "f9", "Wave", Topic.GENERAL, print))
+    assert load("")["wave"] == ("f9",)
+    keys = load("fly = 'f9'")
+    assert (keys["fly"], keys["wave"]) == (("f9",), ())
     before = load_settings(path := tmp_path / "settings.toml")
     save_settings(path, after := before.changed("sound", volume=0.1), before)
     assert load_settings(path) == after

@@ -15,6 +15,7 @@ from game.settings.schema import Settings
 from game.tools.registry import TOOLS, Group
 from game.tools.toolbox import Toolbox
 from tests.support import extras
+from tests.support.window import wait_for
 
 COUNTS = pytest.mark.parametrize("count", [0, 1, 7, 50])
 
@@ -146,8 +147,8 @@ def test_the_pause_menu_lists_every_action(game, menu, monkeypatch, count):
     assert words >= {"Save and quit", "Left click", *(action.help for action in actions)}
     caps = {cap for line in words for cap in re.split("  | or ", line)}
     keys = {key for keys in game.keyboard.bindings.values() for key in keys}
-    grouped = {key for key in keys if re.fullmatch(r"[1-9]|arrow_.*|(ctrl\+)?wheel_.*", key)}
-    assert caps >= {"1–9", "Arrows", "Wheel", "Ctrl+Wheel"}
+    grouped = {key for key in keys if re.fullmatch(r"[1-9]|(ctrl\+)?(arrow|wheel)_.*", key)}
+    assert caps >= {"1–9", "Arrows", "Wheel", "Ctrl+Wheel", "Ctrl+Arrows"}
     assert caps >= set(map(game.keyboard.layout.label, keys - grouped))
 
 
@@ -204,26 +205,38 @@ def test_every_tool_can_be_taken(game, menu, monkeypatch, count):
 
     extras.add_tools(monkeypatch.setitem, count)
     toolbox = Toolbox(game.session.context, "")
-    screen = ToolsScreen(menu.menus, toolbox, game.keyboard)
+    screen = ToolsScreen(menu.menus, toolbox, game.keyboard, print)
     listed = [kind.name for kind, group in TOOLS.items() if group is not Group.HIDDEN]
     for name in menu.click_each(screen, listed):
         assert toolbox.tool.name == name
 
 
-def test_the_wheel_scrolls_the_list_under_the_pointer(game, menu, monkeypatch, home):
-    from game.ui.tools_screen import ToolsScreen
-
-    extras.add_tools(monkeypatch.setitem, 50)
-    (home / "stamps").mkdir(parents=True)
-    for n in range(20):
-        (home / "stamps" / f"stamp {n:02}.vox").touch()
-    menu.menus.open(ToolsScreen(menu.menus, game.session.toolbox, game.keyboard))
+def test_the_wheel_scrolls_the_list_under_the_pointer(game, menu, monkeypatch):
+    for action in extras.add_actions(monkeypatch.setitem, 50):
+        monkeypatch.setitem(game.keyboard.bindings, action.id, action.keys)
+    screen = game._pause_screen()
+    screen._buttons |= dict.fromkeys(extras.names(30), print)
+    monkeypatch.setattr("game.ui.pause._BUTTONS_HEIGHT", 2000)
+    menu.menus.open(screen)
     before = menu.look()
-    (tools, _), (stamps, _) = menu.menus.canvas.scrolling
-    menu.press("wheel_down", stamps)
-    assert before - menu.look() == {"stamp 00"}
-    menu.press("wheel_down", tools)
-    assert (menu.look() & {"Sphere brush", "stamp 01"}) == {"stamp 01"}
+    (buttons, _), (controls, _) = menu.menus.canvas.scrolling
+    menu.press("wheel_down", buttons)
+    assert before - menu.look() == {"Resume"}
+    menu.press("wheel_down", controls)
+    assert menu.look() & {"Move", "Settings"} == {"Settings"}
+
+
+def test_every_stamp_can_be_taken_and_has_a_picture_unless_it_is_damaged(game, menu, home):
+    from game.ui.stamps_screen import StampsScreen
+
+    (home / "stamps").mkdir(parents=True)
+    for n in range(30):
+        (home / "stamps" / f"stamp {n:02}.vox").touch()
+    screen = StampsScreen(menu.menus, game.session.toolbox, game.keyboard, print)
+    assert menu.all_words(screen) >= {"stamp 00", "stamp 29", "Armchair", "Well"}
+    wait_for(lambda: game.session.editor.poll() or not game.session.editor.busy)
+    pictured = [path for path, texture in screen._textures.items() if texture]
+    assert len(pictured) >= 20 and {path.suffix for path in pictured} == {".stamp"}
 
 
 @pytest.mark.parametrize("count", [0, 20])
@@ -244,8 +257,8 @@ def test_new_tools_join_the_cycle_of_their_group(game, monkeypatch):
     brush, shape, other = extras.add_tools(monkeypatch.setitem, 3)
     toolbox = Toolbox(game.session.context, other.name)
     assert type(toolbox.tool) is other
-    for step, added in ((toolbox.next_brush, brush), (toolbox.next_shape, shape)):
-        held = {step() or type(toolbox.tool) for _ in TOOLS}
+    for group, added in ((Group.BRUSH, brush), (Group.SHAPE, shape)):
+        held = {toolbox.take_next(group) or type(toolbox.tool) for _ in TOOLS}
         assert held & {brush, shape, other} == {added}
 
 

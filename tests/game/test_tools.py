@@ -11,15 +11,8 @@ from engine.editing.modes import is_solid
 from engine.editing.shapes import mask_anywhere
 from game.tools import clips
 from game.tools.sizes import parse_sizes
-from tests.support.builder import HI, LO
+from tests.support.builder import BRICK, GRASS, HI, LO, PLANKS, STONE, WEDGE, X, Y, Z, inside
 from tests.support.window import wait_for
-
-GRASS, STONE, BRICK, PLANKS, WEDGE = 1, 3, 22, 20, 27
-X, Y, Z = np.ogrid[-80:80, -70:90, -80:80]
-
-
-def inside(lo, hi):
-    return mask_anywhere(Box(lo, hi), LO, HI)
 
 
 @pytest.mark.parametrize(
@@ -37,7 +30,7 @@ def test_exactly_the_previewed_voxels_change_and_stay_changed(builder, axis, pla
         assert button == "mouse1" or list(tool.aim.voxel) == voxel
         preview, solid = tool.preview(), is_solid(builder.voxels())
         shown = (
-            mask_anywhere(preview.adds, LO, HI) & ~solid
+            mask_anywhere(preview.adds[0].layers()[0].shape, LO, HI) & ~solid
             if button == "mouse3"
             else mask_anywhere(preview.alters, LO, HI) & solid
         )
@@ -111,14 +104,13 @@ def test_dragged_and_typed_shapes(builder, name, expected):
     builder.toolbox.undo()
     builder.settle()
     tool.type_size(parse_sizes("80 x 40 x 60"))
-    handle = (-1, 0, 4) if name == "Cylinder" else (-20, 0, -10)
-    assert np.array_equal(builder.changed(lambda: builder.drag("mouse3", handle)), expected)
+    assert np.array_equal(builder.changed(lambda: builder.drag("mouse3", (-1, 0, 4))), expected)
 
 
 def test_a_typed_door_is_exact(builder):
     builder.fill((-60, -20, 30), (60, 90, 40), BRICK)
     builder.take("Box").type_size(parse_sizes("80 × 160 cm"))
-    builder.point(-20, 0.5, 29.9999, eye=(0, 100, -90))
+    builder.point(-1, 0.5, 29.9999, eye=(0, 100, -90))
     assert np.array_equal(
         builder.changed(lambda: builder.press("mouse1")), inside((-20, 0, 30), (20, 80, 40))
     )
@@ -127,7 +119,7 @@ def test_a_typed_door_is_exact(builder):
 def test_a_room_on_a_slope_gets_a_footing(builder):
     builder.fill((0, -9, 0), (9, 0, 9), 0)
     builder.take("Room").type_size([30, 30, 30])
-    builder.drag("mouse3", (-10, 0, -10))
+    builder.drag("mouse3", (-1, 0, -1))
     assert (builder.voxels()[inside((0, -9, 0), (9, 0, 9))] == BRICK).all()
 
 
@@ -136,7 +128,8 @@ def test_the_riser_of_a_step_in_the_ground_is_not_a_wall(builder):
     builder.take("Box").type_size([5, 6, 7])
     builder.point(0, 0.5, 9.9999, eye=(0.5, 90, -200))
     assert np.array_equal(
-        builder.changed(lambda: builder.press("mouse1")), inside((0, -5, 10), (5, 1, 17))
+        builder.changed(lambda: builder.press("mouse1")),
+        inside((-2, -5, 7), (3, 1, 14)) & ((Y < 0) | (Z >= 10)),
     )
 
 
@@ -144,7 +137,7 @@ def test_a_pit_in_rising_ground_has_no_lid_but_spares_what_is_built(builder):
     builder.fill((0, 0, 0), (30, 4, 30), GRASS)
     builder.fill((5, 4, 5), (6, 9, 6), BRICK)
     builder.take("Box").type_size([20, 10, 20])
-    dug = builder.changed(lambda: builder.drag("mouse1", (-10, 0, -10)))
+    dug = builder.changed(lambda: builder.drag("mouse1", (-1, 0, -1)))
     assert np.array_equal(
         dug, inside((-10, -10, -10), (10, 0, 10)) | inside((0, 0, 0), (10, 4, 10))
     )
@@ -291,7 +284,7 @@ def test_a_ghost_shows_its_colors_and_the_world_gains_them_only_with_a_click(bui
     context.hotbar[context.slot], context.brush_size = "#ff00ff", 40
     builder.point(0, 0, 0)
     before = context.palette.count
-    wait_for(lambda: (builder.settle(), builder.session.previews._ghost._cells)[1])
+    wait_for(lambda: (builder.settle(), builder.session.previews.ghosts[0].ghost.model)[1])
     builder.settle()
     builder.game.app.win.active = True
     picture = builder.session.scene.capture()

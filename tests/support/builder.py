@@ -1,17 +1,27 @@
 """A player who builds in the real game, through its keys and buttons, with no window."""
 
+import numpy as np
+
 from engine import Box
 from engine.core.viewpoint import Viewpoint
 from engine.editing.modes import Edit, Fill
+from engine.editing.shapes import mask_anywhere
 from tests.support.window import wait_for
 
 LO, HI = (-80, -70, -80), (80, 90, 80)  # the box that is watched
+X, Y, Z = np.ogrid[-80:80, -70:90, -80:80]
+GRASS, STONE, BRICK, PLANKS, WEDGE = 1, 3, 22, 20, 27
+
+
+def inside(lo, hi):
+    return mask_anywhere(Box(lo, hi), LO, HI)
 
 
 class Builder:
     def __init__(self, game):
         self.game, self.session = game, game.session
         self.context, self.toolbox = game.session.context, game.session.toolbox
+        self.now = 0.0  # on the tools' clock, which stands still
 
     def settle(self):
         def step():
@@ -31,14 +41,33 @@ class Builder:
         self.settle()
 
     def take(self, name):
-        self.toolbox.take(next(kind for kind in self.toolbox.tools if kind.name == name))
+        self.toolbox.take_named(name)
         return self.toolbox.tool
 
     def press(self, *keys):
         for key in keys:
-            self.game.keyboard.press(key)
-            self.game.keyboard.release(key)
+            for each in (held := key.split("+")):
+                self.game.keyboard.press(each)
+            for each in reversed(held):
+                self.game.keyboard.release(each)
             self.settle()
+
+    def type(self, text):
+        """Answer the prompt of the tool in hand. Returns why that was refused, if it was."""
+        self.press("enter")
+        prompt = self.game.menus.stack[-1]
+        prompt.fields[0].text = text
+        self.press("enter")
+        self.game.menus.close()
+        return prompt.message
+
+    @property
+    def notice(self):
+        return self.game.hud.notices[-1][0]
+
+    @property
+    def status(self):
+        return self.game.hud._status_lines(self.session)[2]
 
     def drag(self, button, *points):
         self.point(*points[0])
@@ -53,9 +82,8 @@ class Builder:
         self.session.editor.edit([Edit(Box(lo, hi), Fill(look))])
         self.settle()
 
-    def voxels(self):
-        with self.session.state.lock:
-            return self.session.state.cells.box(LO, HI)
+    def voxels(self, lo=LO, hi=HI):
+        return self.session.state.read(lo, hi)
 
     def changed(self, action):
         before = self.voxels()

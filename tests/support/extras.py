@@ -20,6 +20,7 @@ FREE_KEYS = [
         "delete",
         "page_up",
         "page_down",
+        *("caps_lock", "mouse2", "mouse4", "mouse5", "shift", "alt", "\\", "`"),
     )
     if not any(f"ctrl+{key}" in action.keys for action in ACTIONS.values())
 ]
