@@ -33,7 +33,8 @@ class _Heap(ABC):
 @dataclass(frozen=True)
 class Cone(_Heap):
     def reaches(self, across: Array, y: Array, along: Array, size: Int3) -> Array:
-        return 2 * np.hypot(across / size[0], along / size[2]) <= 1 - (y - 0.5) / size[1]
+        tip = (across < 1) & (along < 1)  # so that it reaches the top of its box
+        return tip | (2 * np.hypot(across / size[0], along / size[2]) <= 1 - (y - 0.5) / size[1])
 
 
 @dataclass(frozen=True)

@@ -90,7 +90,8 @@ class SpiralStairs(Form):
         return box(ORIGIN, size, Round(1))
 
     def parts(self, size: Int3, on_ground: bool) -> list[Layer]:
-        well = box(ORIGIN, shifted(size, (0, _HEADROOM_AT_THE_TOP, 0)), Round(1))
+        # The well is square, because the rim of a round one would catch a character's head.
+        well = box(ORIGIN, shifted(size, (0, _HEADROOM_AT_THE_TOP, 0)))
         newel = inset(size, ((size[0] - _NEWEL) // 2, 0, (size[2] - _NEWEL) // 2), Round(1))
         return [
             Layer(well, "dig"),

@@ -45,7 +45,7 @@ class Controls:
 
     def update(self, seconds: float) -> None:
         self._watch_focus()
-        nudging = NUDGE in self._session.toolbox.tool.keys()
+        nudging = NUDGE in self._session.toolbox.tool.key_help()
         held = set() if self._menus.stack else self._keyboard.held_actions(nudging)
         self._look(seconds, held)
         self._session.steer(seconds, _steering(held), self._glance())

@@ -44,7 +44,7 @@ class AdjustTool(Tool):
         self.held, self._put_back = plan, put_back
         self.uses_material = isinstance(plan.placement.form, Form)
 
-    def keys(self) -> Keys:
+    def key_help(self) -> Keys:
         return {
             "place": "Build it",
             "dig": "Drag it, or a dot",

@@ -29,7 +29,7 @@ class BeamTool(Tool):
         self.length: int | None = None
         self._start: Spot | None = None
 
-    def keys(self) -> Keys:
+    def key_help(self) -> Keys:
         return {
             "place": "Build",
             "dig": "Dig out",

@@ -28,7 +28,7 @@ class BlastTool(Tool):
     def ball(self, aim: Aim, profile: Profile) -> Primitive:
         return Primitive(*box_of([centred_span(n, self.size, 1) for n in aim.voxel]), profile)
 
-    def keys(self) -> Keys:
+    def key_help(self) -> Keys:
         return {"dig": "Set it off", WHEEL: "Size", "type_size": "Type a size"}
 
     def press(self, action: Action) -> None:

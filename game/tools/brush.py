@@ -45,7 +45,7 @@ class Brush(Tool):
     def profile(self, aim: Aim) -> Profile:
         raise NotImplementedError
 
-    def keys(self) -> Keys:
+    def key_help(self) -> Keys:
         return {
             "dig": "Dig",
             "place": self.context.mode.title(),

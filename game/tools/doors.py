@@ -45,7 +45,7 @@ class HandTool(Tool):
     def has_target(self) -> bool:
         return True
 
-    def keys(self) -> Keys:
+    def key_help(self) -> Keys:
         return {"use": "Open or shut a door", "tools": "Choose a tool"}
 
     def press(self, action: Action) -> None:

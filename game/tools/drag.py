@@ -67,7 +67,7 @@ class DragTool(Tool):
     def finish(self, plan: Plan) -> None:
         self.context.build(plan)
 
-    def keys(self) -> Keys:
+    def key_help(self) -> Keys:
         return {
             "place": "Build",
             "dig": "Dig out",

@@ -93,7 +93,7 @@ class LandBrush(LandTool):
     def brush(self, centre: Int3, action: Action) -> brushes.Brush:
         raise NotImplementedError
 
-    def keys(self) -> Keys:
+    def key_help(self) -> Keys:
         return {
             "place": self.name,
             WHEEL: "Width",
@@ -138,8 +138,8 @@ class RaiseTool(LandBrush):
             centre=centre, width=self.width, lift=-lift if action == "dig" else lift
         )
 
-    def keys(self) -> Keys:
-        return {"dig": "Lower", **super().keys(), "place": "Raise", "type_size": "Type a size"}
+    def key_help(self) -> Keys:
+        return {"dig": "Lower", **super().key_help(), "place": "Raise", "type_size": "Type a size"}
 
     def press(self, action: Action) -> None:
         super().press(action)
@@ -226,7 +226,7 @@ class SlopeTool(LandTool):
         super().__init__(context)
         self.points: list[Int3] = []
 
-    def keys(self) -> Keys:
+    def key_help(self) -> Keys:
         return {
             "place": "Mark an end",
             WHEEL: "Width",
@@ -286,8 +286,8 @@ class PathTool(SlopeTool):
     uses_material = True
     usual_width = 75
 
-    def keys(self) -> Keys:
-        return {"dig": "Mark a point", **super().keys(), "place": "End here, and lay it"}
+    def key_help(self) -> Keys:
+        return {"dig": "Mark a point", **super().key_help(), "place": "End here, and lay it"}
 
     def press(self, action: Action) -> None:
         paint, place = self._paint(), self._ground()

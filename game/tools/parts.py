@@ -45,8 +45,8 @@ class PartTool(DragTool):
     def drag_depth(self, spot: Spot, size: Int3) -> int:
         return self.usual_size(spot)[2 if spot.on_wall else 1]
 
-    def keys(self) -> Keys:
-        keys = super().keys() | {WHEEL: "Size", "dig": "Cut the opening alone"}
+    def key_help(self) -> Keys:
+        keys = super().key_help() | {WHEEL: "Size", "dig": "Cut the opening alone"}
         return {key: words for key, words in keys.items() if key != "dig" or self.digs}
 
     def scroll(self, by: int) -> None:

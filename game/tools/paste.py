@@ -24,7 +24,7 @@ class PasteTool(Tool):
         self._orientation = UPRIGHT
         self._clip: Clip | None = None  # which those two are for
 
-    def keys(self) -> Keys:
+    def key_help(self) -> Keys:
         return {
             "place": "Set it down",
             WHEEL: "Sink, lift",

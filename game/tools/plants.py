@@ -33,7 +33,7 @@ class PlantTool(LandTool):
         super().__init__(context)
         self.kind = _MIXED
 
-    def keys(self) -> Keys:
+    def key_help(self) -> Keys:
         return {
             "place": "Plant",
             WHEEL: "One, or many",

@@ -63,7 +63,7 @@ class RepeatTool(FarTool):
         """With the original; or none, if the aim does not say where."""
         raise NotImplementedError
 
-    def keys(self) -> Keys:
+    def key_help(self) -> Keys:
         return {
             "place": "Build them",
             WHEEL: "How many",
@@ -224,8 +224,12 @@ class OffsetRepeat(RepeatTool):
         super().__init__(context)
         self._offset: Int3 | None = None
 
-    def keys(self) -> Keys:
-        return super().keys() | {NUDGE: "Offset", LIFT: "Up, down", "turn": "Side by side, stacked"}
+    def key_help(self) -> Keys:
+        return super().key_help() | {
+            NUDGE: "Offset",
+            LIFT: "Up, down",
+            "turn": "Side by side, stacked",
+        }
 
     def taken(self) -> None:
         super().taken()

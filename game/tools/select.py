@@ -35,7 +35,7 @@ class SelectTool(DragTool):
     def form(self, spot: Spot, size: Int3) -> Form:
         return Solid(Cuboid())
 
-    def keys(self) -> Keys:
+    def key_help(self) -> Keys:
         if self.context.selection is None:
             return {
                 "dig": "What is on it",

@@ -30,7 +30,7 @@ class TapeTool(FarTool):
     def is_fine(self) -> bool:
         return True
 
-    def keys(self) -> Keys:
+    def key_help(self) -> Keys:
         return {"dig": "Mark an end", "snap_to_builds": "Snapping on or off"}
 
     def press(self, action: Action) -> None:

@@ -41,8 +41,8 @@ class TextTool(DragTool):
         width = Words(self.text, _font()).width_at(self.height)
         return (width, self.height, 1) if spot.on_wall else (width, 1, self.height)
 
-    def keys(self) -> Keys:
-        return super().keys() | {
+    def key_help(self) -> Keys:
+        return super().key_help() | {
             "dig": "Engrave",
             WHEEL: "Letter height",
             "type_size": "Type the words",
@@ -78,8 +78,8 @@ class SignTool(TextTool):
     def click_size(self, spot: Spot) -> Int3:
         return self.form(spot, (0, 0, 0)).size_for(self.height)
 
-    def keys(self) -> Keys:
-        return {key: words for key, words in super().keys().items() if key != "dig"}
+    def key_help(self) -> Keys:
+        return {key: words for key, words in super().key_help().items() if key != "dig"}
 
     def plan(self, action: Action | None = None) -> Plan | None:
         return super().plan("place")

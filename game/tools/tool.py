@@ -69,7 +69,7 @@ class Tool:
         """Whether it has served, and the tool before it should come back."""
         return False
 
-    def keys(self) -> Keys:
+    def key_help(self) -> Keys:
         return {}
 
     def taken(self) -> None:

@@ -25,7 +25,7 @@ class TorchTool(Tool):
     def is_fine(self) -> bool:
         return True
 
-    def keys(self) -> Keys:
+    def key_help(self) -> Keys:
         return {"dig": "Light it", "elements": "Next such tool"}
 
     def press(self, action: Action) -> None:

@@ -60,7 +60,7 @@ class _Sized(Tool):
     def is_fine(self) -> bool:
         return True
 
-    def keys(self) -> Keys:
+    def key_help(self) -> Keys:
         return {"place": self.name, WHEEL: "Size", "elements": "Next such tool"}
 
     def scroll(self, by: int) -> None:
@@ -142,7 +142,7 @@ class _HollowTool(Tool):
     def is_fine(self) -> bool:
         return True
 
-    def keys(self) -> Keys:
+    def key_help(self) -> Keys:
         return {"place": self.name, "elements": "Next such tool"}
 
     def preview(self) -> Preview:

@@ -153,7 +153,7 @@ class Hud:
         return re.sub(r"{([\w ]+)}", lambda ids: self._keyboard.cap(*ids[1].split()), words)
 
     def _key_lines(self, session: Session) -> list[controls_list.Line]:
-        keys, cap = session.toolbox.tool.keys(), self._keyboard.cap
+        keys, cap = session.toolbox.tool.key_help(), self._keyboard.cap
         return [controls_list.Line(cap(*ids.split()), words) for ids, words in keys.items()]
 
     def _lesson_lines(self, lesson: int) -> tuple[int, str, str]:

@@ -219,14 +219,16 @@ def test_the_door_stamp_opens(builder):
 
 def test_pasted_plants_and_water_never_replace_what_is_solid(builder):
     table = builder.context.palette
+    builder.context.snaps_to_builds = False
     builder.fill((-60, 0, 0), (-50, 5, 9), table.look("tuft"))
     builder.fill((-50, 0, 0), (-40, 5, 9), table.look("water"))
     builder.fill((-40, 0, 20), (40, 30, 30), BRICK)
     select(builder, (-70, 0, -9), (-40, 9, 15))
     builder.press("ctrl+c", "ctrl+v")
-    builder.point(0, 0, 18)
+    builder.point(0, 0, 15)
+    builder.press("ctrl+g", *["ctrl+arrow_up"] * 7)
     pasted = builder.changed(lambda: builder.press("mouse3"))
-    assert np.array_equal(pasted, inside((-9, 0, 14), (11, 5, 20)))
+    assert np.array_equal(pasted, inside((-9, 0, 18), (11, 5, 20)))
 
 
 def test_undo_says_what_it_undid_and_where(builder):

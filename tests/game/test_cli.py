@@ -130,3 +130,16 @@ def test_a_tilde_that_names_nobody_is_a_plain_error(smidgen):
     assert smidgen("info", "~nobody-here/w").stderr.startswith(
         "Error: '~nobody-here/w' begins with ~"
     )
+
+
+def test_an_import_lands_on_the_floor_before_a_player_who_is_under_a_roof(smidgen, home):
+    with World.create(home / "w", terrain="flat") as world:
+        world.fill(Box((-200, 120, -200), (200, 125, 200)), "stone")
+        world.fill(Box((-200, 0, -200), (200, 5, 200)), "planks")
+        world.fill(Box((900, 0, 0), (902, 2, 2)), "brick")
+        world.export(model := home / "cube.vox", (900, 0, 0), (902, 2, 2))
+        world._state.remember("player", {"feet": [0, 5, 0]})
+    assert smidgen("import", "w", model).returncode == 0
+    with World.open(home / "w") as world:
+        found = world.extract((-9, 5, 0), (9, 120, 200)).view("<u4").reshape(18, 115, 200)
+        assert found[:, :2].astype(bool).sum() == found.astype(bool).sum() == 8

@@ -41,7 +41,9 @@ def test_stairs_reach_the_next_floor_cut_their_own_way_and_can_be_walked_up(buil
     builder.take("Stairs")
     click(builder, 0, 0, 0, eye=(0.5, 90, -150))
     heights = is_solid(builder.voxels((0, 0, -78), (1, 125, 79)))[0].sum(axis=0)
-    assert heights[0] == 8 + 5 and heights[-1] == 125
+    assert heights[0] == 8 and heights[-1] == 125 and len(set(heights)) == 14
+    ceiling = builder.voxels((-40, 120, -90), (40, 125, 90)).all(axis=1)
+    assert np.flatnonzero(~ceiling.all(axis=1)).tolist() == list(range(18, 63))
     assert walk(builder, (0.5, 0, -110), lambda _: (0, 1), 75)[1] == 125
 
 

@@ -37,9 +37,8 @@ def test_a_slow_edit_shows_its_progress_while_frames_go_on(builder):
     editor, bar, release = builder.session.editor, builder.game.hud._progress, threading.Event()
     editor.run(slowly)
     try:
-        assert wait_for(lambda: builder.game.frame() or bar._shown[0]) == (
-            0.2,
-        )  # meshing is the other half
+        # Meshing is the other half.
+        assert wait_for(lambda: builder.game.frame() or bar._shown[0]) == (0.2, True)
     finally:
         release.set()
     builder.settle()

@@ -329,3 +329,31 @@ def test_picking_is_exact_far_from_the_origin(builder):
     builder.press("mouse1")
     dug = builder.session.state.cells.box((far, -1, -far), (far + 16, 0, -far + 16)) == 0
     assert np.argwhere(dug).tolist() == [[7, 0, 3]]
+
+
+@pytest.fixture(params=[False, True], ids=["physics off", "physics on"])
+def either_physics(builder, request):
+    before = builder.session.physics.on
+    builder.session.physics.switch(request.param)
+    builder.settle()
+    yield
+    builder.session.physics.switch(before)
+
+
+@pytest.mark.usefixtures("either_physics")
+@pytest.mark.parametrize("keys", ["mouse1", "ctrl+x"])
+def test_placed_water_can_be_dug_or_cut(builder, keys):
+    builder.fill((-5, -6, -5), (5, 0, 5), water := builder.context.palette.look("water"))
+    builder.context.select(Box((-9, -9, -9), (9, 9, 9)))
+    builder.take("Sphere brush").type_size([40])
+    builder.point(0, 0, -7)
+    builder.press(keys)
+    assert water not in builder.voxels() & 0xFF
+
+
+@pytest.mark.usefixtures("either_physics")
+def test_a_poppy_goes_with_its_ground(builder):
+    builder.fill((2, 0, 2), (3, 14, 3), builder.context.palette.look("poppy"))
+    builder.take("Cube brush").type_size([9])
+    builder.drag("mouse1", (0, 0, 0))
+    assert not builder.voxels()[:, 70:].any()

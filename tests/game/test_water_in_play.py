@@ -4,6 +4,8 @@ import numpy as np
 from PIL import Image
 
 from engine import Box, World
+from engine.editing.profiles import Primitive, Round
+from engine.editing.shapes import mask_anywhere
 from tests.support.water import amounts, tank
 
 LO, HI = (-40, 1, 60), (40, 50, 140)
@@ -23,6 +25,9 @@ def test_a_dug_dam_lets_its_water_out_with_a_sound_and_all_of_it_is_saved(play, 
     with play("--at", "0,1.62,1.5") as window:
         window.ask("player.character.flying, context.brush_size = True, 25; 0")
         window.look(0, -58)
+        dug = Primitive(
+            *map(tuple, window.ask("session.toolbox.tool.preview().alters.bounds()")), Round()
+        )
         window.do("click", 1)
         window.wait("game.sounds._looping['water'] > 0")
         window.process.terminate()
@@ -30,7 +35,8 @@ def test_a_dug_dam_lets_its_water_out_with_a_sound_and_all_of_it_is_saved(play, 
     with World.open(home / "w") as world:
         assert world.simulate(120)
         water = amounts(world, (-100, -30, 0), (100, 50, 200))
-        assert water.sum() == 80 * 40 * 20 and water[:, :, :100].any()
+        dug_out = mask_anywhere(dug, (-40, 1, 120), (40, 41, 140)).sum()
+        assert water.sum() == 80 * 40 * 20 - dug_out and water[:, :, :100].any()
 
 
 def test_a_picture_shows_water_that_was_saved_in_motion(home, smidgen, opengl):
