@@ -6,12 +6,13 @@ uniform mat4 p3d_ModelViewMatrix;
 uniform mat4 p3d_ProjectionMatrix;
 uniform float nearer;  // under 1, it is drawn nearer the eye, and so shows through a wall
 
+out vec3 seen;
 out vec3 texel_place;
 flat out vec4 paint;
 flat out float shade;
 
 void main() {
-    vec3 seen = (p3d_ModelViewMatrix * vec4(cell_position(), 1.0)).xyz;
+    seen = (p3d_ModelViewMatrix * vec4(cell_position(), 1.0)).xyz;
     gl_Position = p3d_ProjectionMatrix * vec4(seen * nearer, 1.0);
     gl_Position.z -= 2e-5 * gl_Position.w;  // it wins where it lies flush with a surface
     texel_place = texture_place((p3d_ModelMatrix * vec4(cell_position(), 1.0)).xyz);

@@ -76,12 +76,19 @@ def measure_face(cells: Cells, voxel: Int3, axis: int, outward: int) -> Face:
         ]
         drops = [_run(cells, side, 1, -1, _LOWEST_FLOOR, solid=False) for side in sides]
         floor = max((voxel[1] + 1 - drop for drop in drops if drop), default=None)
-    elif outward > 0 and (clear := _run(cells, front, 1, 1, _HIGHEST_CEILING, solid=False)):
-        slab = _run(
-            cells, ceiling := shifted(front, normal, clear), 1, 1, _THICKEST_WALL, solid=True
-        )
-        storey = clear + slab if slab and _is_built(cells, ceiling) else None
+        if drops[0] and (1, True) in walled:
+            storey = _storey(cells, shifted(sides[0], (0, 1 - drops[0], 0)))
+    elif outward > 0:
+        storey = _storey(cells, front)
     return Face(axis, level, built, tuple(ends), frozenset(walled), thickness, floor, storey)
+
+
+def _storey(cells: Cells, on_floor: Int3) -> int | None:
+    if not (clear := _run(cells, on_floor, 1, 1, _HIGHEST_CEILING, solid=False)):
+        return None
+    ceiling = shifted(on_floor, (0, clear, 0))
+    slab = _run(cells, ceiling, 1, 1, _THICKEST_WALL, solid=True)
+    return clear + slab if slab and _is_built(cells, ceiling) else None
 
 
 def _is_built(cells: Cells, voxel: Int3) -> bool:

@@ -18,7 +18,7 @@ from engine.core.voxel import AIR, look_of
 from engine.editing.clipboard import Clip
 from engine.editing.modes import Blast, Dig, DigTurf, Edit, Fill, Mode, Paint, Place, Smooth
 from engine.editing.profiles import Mirrored, Primitive
-from engine.editing.shapes import Box, Shape
+from engine.editing.shapes import Box, Shape, mask_anywhere
 from engine.state.world_state import MOST_EDIT_VOXELS
 
 _MOST_MODEL_CELLS = 1 << 19
@@ -51,6 +51,11 @@ class Placement:
         check_size(math.prod(self.size), MOST_EDIT_VOXELS, "this edit")
         if isinstance(self.form, Form):
             self.form.check(self.own_size)
+
+    def builds_into(self, space: Box) -> bool:
+        """For a form."""
+        solids = (layer.shape for layer in self.layers() if layer.action == "place")
+        return any(mask_anywhere(shape, space.lo, space.hi).any() for shape in solids)
 
     def moved(self, by: Int3) -> "Placement":
         return replace(self, lo=shifted(self.lo, by), hi=shifted(self.hi, by))

@@ -12,8 +12,8 @@ from engine.core.viewpoint import Viewpoint
 from engine.editing.profiles import Cuboid, Primitive
 from engine.editing.shapes import Box
 from game.tools.aim import facing_axes, quarter_turns
-from game.tools.context import Plan, ToolContext
-from game.tools.drag import preview_of, problem_with
+from game.tools.context import Plan, ToolContext, problem_with
+from game.tools.drag import preview_of
 from game.tools.handles import HANDLES, BoxDrag, HandleDrag, handle_at, place_of
 from game.tools.sizes import describe
 from game.tools.tool import LIFT, NUDGE, TURN_AND_FLIP, WHEEL, Keys, Preview, Tool
@@ -92,10 +92,8 @@ class AdjustTool(Tool):
         if self.held is None:
             return
         placement = replace(self.held.placement, action=action or self.held.placement.action)
-        if problem := problem_with(placement):
-            self.context.say(problem)
+        if not self.context.build(replace(self.held, placement=placement)):
             return
-        self.context.build(replace(self.held, placement=placement))
         if self.held.moved_from:
             self.context.select(Box(placement.lo, placement.hi))
         self.held = self._put_back = None

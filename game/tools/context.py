@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
-from engine.building.forms import Action
+from engine.building.forms import Action, Form
 from engine.building.placement import EditOptions, Placement, Symmetry
 from engine.content.blocks import Block
 from engine.content.palette import own_look
 from engine.content.table import block_table
 from engine.core.boxes import size_of
 from engine.core.coords import Float3, Key
+from engine.core.errors import Refusal
 from engine.core.progress import Progress
 from engine.core.voxel import Array
 from engine.editing.clipboard import Clip
@@ -61,6 +62,14 @@ class LoadedVoxels(Protocol):
 
     def load_along(self, start: Float3, travel: Float3) -> None:
         """Keep the voxels near this line loaded."""
+
+
+def problem_with(placement: Placement) -> str:
+    try:
+        placement.check()
+    except Refusal as refusal:
+        return str(refusal)
+    return ""
 
 
 def label_of(name: str, action: Action, size: str) -> Label:
@@ -143,9 +152,14 @@ class ToolContext:
         edits = self.options.edits_of_shape(shape, action)
         self.apply(edits, action, label, stroke, _width(shape))
 
-    def build(self, plan: Plan) -> None:
-        """The same, for something that can be picked up again, or repeated."""
+    def build(self, plan: Plan) -> bool:
+        """The same, for something that can be picked up again, or repeated. False if refused."""
         placement, options, source = plan.placement, self.options, plan.moved_from
+        whole = isinstance(placement.form, Form) and placement.form.cuts  # or it would be no use
+        in_the_way = whole and placement.builds_into(self.clearance())
+        if problem := problem_with(placement) or "You are standing in its way" * in_the_way:
+            self.say(problem)
+            return False
         label = label_of(plan.name, placement.action, describe(*placement.own_size))
 
         def edits() -> Iterable[Edit]:
@@ -155,6 +169,7 @@ class ToolContext:
         self.apply(edits(), placement.action, label, width=sorted(placement.size)[1])
         self.built.append(Built(plan, options, label))
         self.selected_last = False
+        return True
 
     def apply(
         self,

@@ -10,7 +10,7 @@ from engine.core.coords import Int3, int3, shifted
 from engine.core.errors import Refusal
 from engine.core.viewpoint import Viewpoint
 from game.tools.aim import aim_at_plane, box_of
-from game.tools.context import Plan, ToolContext
+from game.tools.context import Plan, ToolContext, problem_with
 from game.tools.sizes import describe, stepped
 from game.tools.spot import SNAP_ANGLE, Spot
 from game.tools.tool import TURN_AND_FLIP, WHEEL, Keys, Preview, Tool
@@ -26,14 +26,6 @@ def preview_of(placement: Placement, spot: Spot | None) -> Preview:
         return Preview([placement], outline=box, lines=lines)
     layers = placement.layers()  # the first takes in any turf
     return Preview(alters=layers[0].shape if layers else None, outline=box, lines=lines)
-
-
-def problem_with(placement: Placement) -> str:
-    try:
-        placement.check()
-    except Refusal as refusal:
-        return str(refusal)
-    return ""
 
 
 class DragTool(Tool):

@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 
+from engine.building.faces import Face
 from engine.building.forms import Action, Form
 from engine.building.joinery import Arch, Doorway, Window
 from engine.building.placement import Placement
@@ -84,6 +85,7 @@ class StairsTool(PartTool):
     name = "Stairs"
     hint = "{place} on a floor for stairs up to the next. They rise away from you"
     usual = (45, 125, 156)
+    landing = 40  # left free at each end
 
     def form(self, spot: Spot, size: Int3) -> Form:
         return Stairs()
@@ -98,12 +100,34 @@ class StairsTool(PartTool):
         super().type_size(voxels + run)
 
     def _clicked(self, spot: Spot, own_size: Int3, outward: bool) -> Placement:
-        return _on_the_floor(super()._clicked(spot, own_size, outward), spot)
+        placement = _on_the_floor(super()._clicked(spot, own_size, outward), spot)
+        if spot.face is None or not (spot.on_floor and spot.snaps):
+            return placement
+        for axis in (0, 2):
+            landing = self.landing * (axis == placement.orientation.axis(2))
+            placement = _clear_of_walls(placement, spot.face, axis, landing)
+        return placement
+
+
+def _clear_of_walls(placement: Placement, floor: Face, axis: int, gap: int) -> Placement:
+    """Slide it away from the walls at the ends of a floor, by as much of a gap as will fit."""
+    low, high = (
+        end if end is not None and (axis, side) in floor.walled else far
+        for end, side, far in zip(
+            floor.ends[axis], (False, True), (-math.inf, math.inf), strict=True
+        )
+    )
+    start, length = placement.lo[axis], placement.size[axis]
+    if (spare := high - low - length) < 0:
+        return placement
+    gap = int(min(gap, spare / 2))
+    slid = min(max(start, low + gap), high - gap - length)
+    return placement.moved(with_axis((0, 0, 0), axis, int(slid) - start))
 
 
 def _height_to_climb(spot: Spot) -> int | None:
     """To the next floor, or to the top of the wall that is pointed at."""
-    if (face := spot.face) is None or not spot.on_wall:
+    if (face := spot.face) is None or face.storey or not spot.on_wall:
         return face.storey if face else None
     top = face.ends[1][1]
     return top - face.floor if top is not None and face.floor is not None else None
@@ -112,7 +136,7 @@ def _height_to_climb(spot: Spot) -> int | None:
 class SpiralStairsTool(StairsTool):
     name = "Spiral stairs"
     hint = "{place} on a floor for stairs up to the next. {turn} moves the first step round"
-    usual = (100, 125, 100)
+    usual, landing = (100, 125, 100), 0
 
     def form(self, spot: Spot, size: Int3) -> Form:
         return SpiralStairs()

@@ -23,7 +23,7 @@ _MIXED = "mixed"
 class PlantTool(LandTool):
     """With no width, it plants one."""
 
-    hint = "{place} plants one. Widen it with {smaller bigger} to scatter many"
+    hint = "{place} plants. With a width, which {smaller bigger} sets, it scatters many"
     size_prompt = "Width to scatter over, like 20 m; or nothing, to plant one"
     usual_width, least_width = 0, 200
     species: Mapping[str, Species] = {}

@@ -198,3 +198,12 @@ def test_a_text_that_cannot_be_written_is_refused_by_name(builder, text, why):
     builder.take("Text")
     assert why in builder.type(text)
     assert not click(builder, 0, 0, 0).any()
+
+
+def test_stairs_keep_a_landing_and_are_not_built_round_the_player(builder):
+    builder.fill((-100, 0, 70), (100, 90, 75), STONE)
+    builder.take("Stairs").type_size([30, 40, 50])
+    assert bounds(click(builder, 0, 0, 65, eye=(0.5, 90, -150))) == ([-14, 0, -20], [16, 40, 30])
+    builder.press("ctrl+z")
+    assert not click(builder, 0, 0, 0, eye=(0.5, 90, -9)).any()
+    assert builder.notice == "You are standing in its way"
