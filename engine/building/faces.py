@@ -14,6 +14,7 @@ _WIDEST = 20 * VOXELS_PER_M  # to each side of the voxel
 _THICKEST_WALL, _HIGHEST_CEILING, _LOWEST_FLOOR = 60, 7 * VOXELS_PER_M, 125
 _NEIGHBOURS_WITHIN = 6 * VOXELS_PER_M
 _OVER_THE_GRASS = 12
+_BEHIND_A_WALL, _NEAR_A_FLOOR = 30, 10
 
 Ends = tuple[int | None, int | None]  # the low and the high one, where there is one in reach
 
@@ -29,6 +30,8 @@ class Face:
     walled: frozenset[tuple[int, bool]]  # each axis and end (True is the high one) at a wall
     thickness: int | None  # of a wall
     floor: int | None  # the height of the nearest one below, on either side of a wall
+    ceiling: int | None  # the same, above
+    floor_behind: int | None  # of one that meets the far side of a wall near the voxel
     storey: int | None  # from a floor to the top of the next one
 
     def may_hold(self, voxel: Int3, level: int) -> bool:
@@ -67,7 +70,7 @@ def measure_face(cells: Cells, voxel: Int3, axis: int, outward: int) -> Face:
             if wall and length == wall:
                 walled.add((along, way > 0))
         ends[along] = found[0], found[1]
-    thickness = floor = storey = None
+    thickness = floor = ceiling = floor_behind = storey = None
     if axis != 1:
         thickness = _run(cells, voxel, axis, -outward, _THICKEST_WALL, solid=True)
         sides = [
@@ -76,11 +79,27 @@ def measure_face(cells: Cells, voxel: Int3, axis: int, outward: int) -> Face:
         ]
         drops = [_run(cells, side, 1, -1, _LOWEST_FLOOR, solid=False) for side in sides]
         floor = max((voxel[1] + 1 - drop for drop in drops if drop), default=None)
+        rises = [_run(cells, side, 1, 1, _LOWEST_FLOOR, solid=False) for side in sides]
+        ceiling = min((voxel[1] + rise for rise in rises if rise), default=None)
+        floor_behind = (
+            _floor_near(cells, shifted(voxel, normal, -_BEHIND_A_WALL)) if built else None
+        )
         if drops[0] and (1, True) in walled:
             storey = _storey(cells, shifted(sides[0], (0, 1 - drops[0], 0)))
     elif outward > 0:
         storey = _storey(cells, front)
-    return Face(axis, level, built, tuple(ends), frozenset(walled), thickness, floor, storey)
+    heights = floor, ceiling, floor_behind, storey
+    return Face(axis, level, built, tuple(ends), frozenset(walled), thickness, *heights)
+
+
+def _floor_near(cells: Cells, voxel: Int3) -> int | None:
+    """The top of a built floor that is a little above or below a voxel."""
+    lowest = shifted(voxel, (0, -_NEAR_A_FLOOR, 0))
+    solid = is_solid(cells.box(*_line(lowest, 1, 1, 0, 3 * _NEAR_A_FLOOR)).ravel())
+    for n in np.flatnonzero(solid[:-1] & ~solid[1:])[-1:].tolist():
+        if _is_built(cells, shifted(lowest, (0, n, 0))):
+            return int(lowest[1] + n + 1)
+    return None
 
 
 def _storey(cells: Cells, on_floor: Int3) -> int | None:

@@ -38,6 +38,9 @@ def _middle(part: Primitive, thickness: int) -> Primitive:
     return box((*part.lo[:2], near), (*part.hi[:2], near + thickness), part.profile)
 
 
+_IRON = "#34363b"
+
+
 @dataclass(frozen=True)
 class Arch(Form):
     cuts: ClassVar[bool] = True
@@ -105,4 +108,4 @@ class Doorway(Form):
         ]
         irons.append(box((right - 5, top * 9 // 20 - 2, near), (right - 3, top * 9 // 20 + 3, far)))
         leaf = Layer(_middle(swinging, _LEAF), "place", "dark_planks", _ON_END)
-        return [leaf, *(Layer(iron, material="metal") for iron in irons)]
+        return [leaf, *(Layer(iron, material=_IRON) for iron in irons)]

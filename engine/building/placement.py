@@ -10,18 +10,31 @@ from engine.building.forms import ORIGIN, Action, Form, Layer, box
 from engine.building.orientation import UPRIGHT, Orientation
 from engine.content.palette import Colors, own_look
 from engine.content.table import block_table
-from engine.core.boxes import check_size, grid, size_of
-from engine.core.coords import Int3, int3, shifted
+from engine.core.boxes import check_inside, check_size, grid, overlap, size_of
+from engine.core.coords import Int3, int3, shifted, with_axis
 from engine.core.errors import Refusal
-from engine.core.rotations import MIRRORED
-from engine.core.voxel import AIR, look_of
-from engine.editing.clipboard import Clip
-from engine.editing.modes import Blast, Dig, DigTurf, Edit, Fill, Mode, Paint, Place, Smooth
+from engine.core.rotations import MIRRORED, turned_array
+from engine.core.voxel import AIR, Array, look_of
+from engine.editing.clipboard import MOST_CLIP_VOXELS, Clip
+from engine.editing.modes import (
+    Blast,
+    Dig,
+    DigTurf,
+    Edit,
+    Fill,
+    Mode,
+    Mow,
+    Paint,
+    Place,
+    Smooth,
+    is_solid,
+)
 from engine.editing.profiles import Mirrored, Primitive
 from engine.editing.shapes import Box, Shape, mask_anywhere
 from engine.state.world_state import MOST_EDIT_VOXELS
 
 _MOST_MODEL_CELLS = 1 << 19
+_TALLEST_PLANT = 40
 
 
 @dataclass(frozen=True)
@@ -49,11 +62,15 @@ class Placement:
 
     def check(self) -> None:
         check_size(math.prod(self.size), MOST_EDIT_VOXELS, "this edit")
+        check_inside(self.lo, self.hi, "this edit")
         if isinstance(self.form, Form):
             self.form.check(self.own_size)
+        else:
+            check_size(math.prod(self.size), MOST_CLIP_VOXELS, "this copy")
 
     def builds_into(self, space: Box) -> bool:
-        """For a form."""
+        if isinstance(self.form, Clip):
+            return bool(is_solid(self._clip_within(self.form, space)).any())
         solids = (layer.shape for layer in self.layers() if layer.action == "place")
         return any(mask_anywhere(shape, space.lo, space.hi).any() for shape in solids)
 
@@ -117,6 +134,16 @@ class Placement:
                 colors.update(color)
         return Clip(looks, colors)
 
+    def _clip_within(self, clip: Clip, space: Box) -> Array:
+        """The voxels that it puts in a small box."""
+        if (part := overlap(self.lo, self.hi, space.lo, space.hi)) is None:
+            return np.zeros(0, np.uint32)
+        voxels = turned_array(
+            np.flip(clip.voxels, tuple(self.orientation.flips)), self.orientation.quarters
+        )
+        axes = zip(grid(*part), self.lo, self.size, voxels.shape, strict=True)
+        return voxels[*((2 * (n - low) + 1) * old // (2 * new) for n, low, new, old in axes)]
+
     def _in_world(self, own: Primitive) -> Primitive:
         turned = self.orientation.primitive(own, self.own_size)
         return box(shifted(turned.lo, self.lo), shifted(turned.hi, self.lo), turned.profile)
@@ -158,6 +185,11 @@ class EditOptions:
 
     def _edits_of_one(self, placement: Placement, clips: dict[object, Clip]) -> Iterator[Edit]:
         form, orientation, size = placement.form, placement.orientation, placement.own_size
+        if placement.on_ground and placement.action == "place" and size[1] < _TALLEST_PLANT:
+            # Or the tops of plants would be left standing on it.
+            lo, hi = placement.lo, placement.hi
+            above = Box(with_axis(lo, 1, hi[1]), with_axis(hi, 1, lo[1] + _TALLEST_PLANT))
+            yield Edit(above, Mow())
         if isinstance(form, Clip):
             if (key := (form, orientation, size)) not in clips:
                 clips[key] = orientation.clip(form.resized(size))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 from engine.building.placement import Placement
 from engine.core.coords import Float3, Int3, int3
@@ -21,10 +22,12 @@ def foot_of(placement: Placement) -> Int3:
     return x + (width - 1) // 2, y, z + (depth - 1) // 2
 
 
+@lru_cache(maxsize=1)  # each frame asks again
 def in_a_row(first: Placement, count: int, step: Float3) -> list[Placement]:
     return [first.moved(int3(n * part + 0.5 for part in step)) for n in range(count)]
 
 
+@lru_cache(maxsize=1)
 def in_a_ring(first: Placement, count: int, centre: Int3) -> list[Placement]:
     """Each is turned by the nearest number of quarter turns, so that all face the centre alike."""
     east, _, north = (a - b for a, b in zip(foot_of(first), centre, strict=True))

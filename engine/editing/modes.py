@@ -92,6 +92,15 @@ class DigTurf(Pointwise):
         return np.where(turf.take(materials(voxels)), np.uint32(AIR), voxels)
 
 
+@dataclass(frozen=True)
+class Mow(Pointwise):
+    """Remove plants."""
+
+    def __call__(self, voxels: Array, *_: object) -> Array:
+        plants = block_table().roles.take(materials(voxels)) == PLANT
+        return np.where(plants, np.uint32(AIR), voxels)
+
+
 class Paint(_OneLook):
     """Give solid cubes another look, and leave all else about them."""
 
@@ -182,6 +191,11 @@ class Edit:
     keep_clear: Shape | None = None  # a character that must not be built into
     colors: Colors = field(default_factory=dict)  # of the mode's looks, if they are not the world's
     doors: tuple[Door, ...] = ()  # that it hangs
+
+    @property
+    def overwrites(self) -> bool:
+        """Whether nothing solid in its shape is left, not even with another look."""
+        return self.only is None and isinstance(self.mode, Fill | Dig | Paste)
 
     def in_palette(self, palette: Palette) -> "Edit":
         """The same edit in the looks of a palette, which gains the colors that it lacks."""

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.core.boxes import overlap, size_of, union, window
-from engine.core.coords import Float3, int3, shifted, with_axis
+from engine.core.coords import Float3, Int3, int3, shifted, with_axis
 from engine.core.errors import Refusal
 from engine.core.rotations import turned_size, turned_vector
 from engine.core.voxel import AIR, Array, materials
@@ -66,12 +66,24 @@ def swing(read: Reader, door: Door, character: Box) -> list[Edit]:
         place, leaf = window(*swung.shape.bounds(), lo), swung.shape.chosen
         if (blocked[place] & leaf).any() or (swung.turn and not (holding[place] & leaf).any()):
             continue  # one that touched nothing would fall
+        if swung.turn and blocked[window(*_gap(swung), lo)].any():
+            continue  # it would pass through a wall
         if overlap(*swung.shape.bounds(), character.lo, character.hi):
             obstacle = "you are"
             continue
         paste = shut.turned(swung.turn).pasted_at(swung.now_at)
         return [Edit(door.shape, Fill(AIR)), replace(paste, doors=(swung,))]
     raise Refusal(f"{obstacle} in the way of the door")
+
+
+def _gap(opened: Door) -> tuple[Int3, Int3]:
+    """A line of voxels from the middle of a doorway, out to where its open door begins."""
+    across, (lo, hi) = 2 if opened.hinge[0] else 0, opened.shape.bounds()
+    middle = shifted(opened.shut_at, (n // 2 for n in opened.leaf.shape))
+    ends = sorted((middle[across], min(max(middle[across], lo[across]), hi[across] - 1)))
+    return with_axis(middle, across, ends[0]), shifted(
+        with_axis(middle, across, ends[1]), (1, 1, 1)
+    )
 
 
 def _openings(door: Door, character: Box) -> Iterator[Door]:

@@ -193,7 +193,7 @@ class Physics:
     def _follow(self) -> None:
         for change in self._changes.take():
             self._surveys.follow(change)
-            if change.cause in (Cause.UNDO, Cause.REDO):
+            if change.cause in (Cause.UNDO, Cause.REDO) or change.reverts:
                 self.paused = True
                 self._forget()
             self.paused &= change.cause is not Cause.EDIT

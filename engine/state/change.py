@@ -64,6 +64,7 @@ class Change:
     stroke: Stroke | None = None
     label: Label | None = None
     landscaping: bool = False  # it builds nothing, so it is drawn in no more detail than the land
+    reverts: bool = False  # an edit that puts back earlier chunks and motion, as an undo does
     everywhere: bool = False  # any chunk may have changed; only from OTHER_PROCESS
     # In a change of the coarse levels: the level-0 chunks that it describes, as they are to be
     # saved.

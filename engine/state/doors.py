@@ -1,7 +1,7 @@
 """A world's doors. Each is a row that is saved, undone and redone with the voxels."""
 
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 
 import msgpack
@@ -11,7 +11,7 @@ from engine.core.coords import CHUNK, Int3, Key, shifted
 from engine.core.errors import DamagedRecord
 from engine.core.voxel import Array
 from engine.editing.doors import Door
-from engine.editing.modes import is_solid
+from engine.editing.modes import Edit, is_solid
 from engine.editing.shapes import mask_anywhere
 from engine.state.cells import Cells
 from engine.storage.codec import inflate
@@ -27,7 +27,7 @@ def is_door_row(name: str) -> bool:
 
 
 def row_name(door: Door) -> str:
-    return _PREFIX + " ".join(map(str, (*door.shut_at, *door.leaf.shape)))
+    return _PREFIX + " ".join(map(str, (*door.now_at, *door.shape.chosen.shape)))
 
 
 class Doors:
@@ -60,15 +60,15 @@ class Doors:
         return next(iter(self.touching(voxel, shifted(voxel, (1, 1, 1)))), None)
 
     def after_edit(
-        self, hung: Iterable[Door], changed: Iterable[Key], before: Cells, after: Cells
+        self, edits: Sequence[Edit], changed: Iterable[Key], before: Cells, after: Cells
     ) -> Motion:
-        """The rows that change when an edit hangs some doors and changes some chunks."""
+        """The rows that change when these edits change these chunks."""
         rows: Motion = {}
         if self._by_name and len(corners := np.array(list(changed)).reshape(-1, 4)[:, 1:] * CHUNK):
             for door in self._near(corners.min(axis=0), corners.max(axis=0) + CHUNK):
-                if _is_gone(door, after) or _is_gone(door, before):
+                if _is_gone(door, after) or _is_gone(door, before) or _is_replaced(door, edits):
                     rows[row_name(door)] = None
-        new = [door for door in hung if not _is_gone(door, after)]
+        new = [door for edit in edits for door in edit.doors if not _is_gone(door, after)]
         for door in new:
             for old in self._near(*(box := door.shape.bounds())):
                 if (mask_anywhere(old.shape, *box) & door.shape.chosen).any():
@@ -92,3 +92,13 @@ def _voxels_in(door: Door, lo: Int3, hi: Int3) -> int:
 def _is_gone(door: Door, cells: Cells) -> bool:
     shape = door.shape
     return bool(is_solid(cells.box(*shape.bounds())[shape.chosen]).mean() < _LEAST_LEFT)
+
+
+def _is_replaced(door: Door, edits: Sequence[Edit]) -> bool:
+    """Even by something solid, such as a wall that is moved along."""
+    leaf = door.shape
+    kept = leaf.chosen.copy()
+    for edit in edits:
+        if edit.overwrites:
+            kept &= ~mask_anywhere(edit.shape, *leaf.bounds())
+    return bool(kept.sum() < _LEAST_LEFT * leaf.chosen.sum())

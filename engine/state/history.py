@@ -54,10 +54,10 @@ class History:
                 self._follow(change)
                 self._changes.skip_to(change.revision)
 
-    def step_to_undo(self) -> Step | None:
+    def step_to_undo(self, back: int = 1) -> Step | None:
         with self._lock:
             self.catch_up()
-            return self._step(self._cursor - 1)
+            return self._step(self._cursor - back)
 
     def step_to_redo(self) -> Step | None:
         with self._lock:
@@ -68,6 +68,11 @@ class History:
         with self._lock:
             self.catch_up()
             return self._cursor in self._sizes
+
+    def forget_redo(self) -> None:
+        with self._lock:
+            self.catch_up()
+            self._drop_undone()
 
     def label(self, back: int = 1) -> Label:
         """Of the step to undo; or with 0, of the one to redo."""
@@ -119,8 +124,7 @@ class History:
             return
         if cause is Cause.REPAIR:
             return
-        while self._sizes and (last := next(reversed(self._sizes))) > newest:
-            self._drop(last)  # it could have been redone until now
+        self._drop_undone()
         if cause is Cause.EDIT and not (change.stroke and change.stroke is self._stroke):
             self._add(newest + 1, Step(), change)
             self._cursor, self._stroke = newest + 2, change.stroke
@@ -165,6 +169,10 @@ class History:
         self._bytes += size - self._sizes.get(n, 0)
         self._steps[n], self._sizes[n] = step, size
         self._dirty.add(n)
+
+    def _drop_undone(self) -> None:
+        while self._sizes and (last := next(reversed(self._sizes))) >= self._cursor:
+            self._drop(last)
 
     def _drop(self, n: int) -> None:
         self._dirty.add(n)

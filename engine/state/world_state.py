@@ -20,7 +20,6 @@ from engine.core.errors import WorldError
 from engine.core.files import clear_abandoned_work
 from engine.core.progress import Progress, no_progress
 from engine.core.voxel import AIR, CHUNK_SHAPE, Array, materials
-from engine.editing.doors import Door
 from engine.editing.modes import Edit, is_solid
 from engine.state.cells import Cells
 from engine.state.change import WHOLE_CHUNK, Cause, Change, Label, Stroke
@@ -131,7 +130,7 @@ class WorldState:
         with self.lock:
             palette = self.palette.to_add(name for edit in edits for name in edit.colors.values())
             chunks = self.draft(progress).of_edits([edit.in_palette(palette) for edit in edits])
-            doors = self._doors_after([door for edit in edits for door in edit.doors], chunks)
+            doors = self._doors_after(edits, chunks)
             if not (chunks or doors):
                 return None
             motion = self.consequences(edits, chunks) | doors
@@ -208,6 +207,12 @@ class WorldState:
     def redo(self, progress: Progress = no_progress) -> Change | None:
         with self.lock:
             return self._restore(Cause.REDO, self.history.step_to_redo(), progress)
+
+    def revert(self, step: Step, stroke: Stroke, label: Label, progress: Progress) -> Change:
+        """Put back what an undo step holds, but as a new edit, which can itself be undone."""
+        with self.lock:
+            chunks = self.draft(progress).of_chunks(step.chunks)
+            return self._publish(Cause.EDIT, chunks, step.motion, stroke, label, reverts=True)
 
     def restore(self, chunks: dict[Key, Chunk]) -> None:
         """Put salvaged chunks back, with no undo step."""
@@ -316,13 +321,13 @@ class WorldState:
         )
         return rows
 
-    def _doors_after(self, hung: list[Door], chunks: Changes) -> Motion:
+    def _doors_after(self, edits: Sequence[Edit], chunks: Changes) -> Motion:
         def read(keys: Collection[Key]) -> dict[Key, Chunk]:
             return self.chunks.read(keys) | {k: chunks[k].after for k in keys if k in chunks}
 
-        if not (hung or self.doors.rows):
+        if not (self.doors.rows or any(edit.doors for edit in edits)):
             return {}
-        return self.doors.after_edit(hung, chunks, self.cells, Cells(self.pristine, read))
+        return self.doors.after_edit(edits, chunks, self.cells, Cells(self.pristine, read))
 
     def _first_air(self, x: int, y: int, z: int) -> int:
         while y < WORLD_HI[1]:
@@ -358,9 +363,10 @@ class WorldState:
         stroke: Stroke | None = None,
         label: Label | None = None,
         landscaping: bool = False,
+        reverts: bool = False,
     ) -> Change:
         assert self.upkeep
-        change = Change(self.feed.revision + 1, cause, chunks, stroke, label, landscaping)
+        change = Change(self.feed.revision + 1, cause, chunks, stroke, label, landscaping, reverts)
         doors = {name: row for name, row in motion.items() if is_door_row(name)}
         change.set_motion({name: motion[name] for name in motion if name not in doors}, self.motion)
         if doors:

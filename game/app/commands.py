@@ -108,14 +108,14 @@ class Commands:
             self._say(f"This is the selection. Press {self._cap(how)} again to change it")
 
     def delete(self) -> None:
-        """A held shape is dug out."""
-        if (held := self.toolbox.holding) and held.uses_material:
-            held.confirm("dig")
+        if held := self.toolbox.holding:
+            held.delete()
         else:
             self.change_selection("delete")
 
     def swing_door(self) -> None:
-        swing_door(self.toolbox.tool)
+        if self.toolbox.may_edit():
+            swing_door(self.toolbox.tool)
 
     def pick(self) -> None:
         modifiers.pick(self.toolbox)
@@ -202,7 +202,7 @@ class Commands:
             self._ask(tool.name, field, tool.type_text)
 
     def copy(self, cut: bool = False) -> None:
-        if self._has_selection():
+        if self._has_selection() and self.toolbox.may_edit():
             clips.copy(self.session.context, cut)
 
     def paste(self) -> None:

@@ -173,6 +173,7 @@ class Session:
         """Finish every edit and wait for the disk. Raises a WorldError if that fails."""
         self.editor.finish()
         try:
+            self._put_back_what_is_held()
             self._remember()
         finally:  # a bug there must not cost the edits
             self.state.flush()
@@ -199,6 +200,13 @@ class Session:
             self.physics.close()
         self.scene.close()
         self._world.close()
+
+    def _put_back_what_is_held(self) -> None:
+        if self.toolbox.picking_up:
+            self.editor.poll()
+        if held := self.toolbox.holding:
+            held.put_away()
+            self.editor.finish()
 
     def _before_edit(self, action: Action, width: int) -> None:
         if action in ("dig", "blast") and (aim := self.toolbox.tool.aim):

@@ -1,6 +1,5 @@
 """Holds a ghost in place, to be nudged, resized and turned before it is built."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 from engine.building.forms import Action, Form
@@ -12,11 +11,26 @@ from engine.core.viewpoint import Viewpoint
 from engine.editing.profiles import Cuboid, Primitive
 from engine.editing.shapes import Box
 from game.tools.aim import facing_axes, quarter_turns
-from game.tools.context import Plan, ToolContext, problem_with
+from game.tools.context import PickedUp, Plan, ToolContext
 from game.tools.drag import preview_of
 from game.tools.handles import HANDLES, BoxDrag, HandleDrag, handle_at, place_of
 from game.tools.sizes import describe
+from game.tools.spot import Spot
 from game.tools.tool import LIFT, NUDGE, TURN_AND_FLIP, WHEEL, Keys, Preview, Tool
+
+
+def _brought_to(plan: Plan, spot: Spot) -> Plan:
+    """From one wall to another, it turns to suit."""
+    placement = plan.placement
+    if plan.spot and plan.spot.on_wall and spot.on_wall:
+        placement = placement.turned(spot.quarters - plan.spot.quarters)
+    corner = spot.anchor(placement.size, placement.action == "place")
+    placement = replace(
+        placement.moved(shifted(corner, placement.lo, -1)), on_ground=spot.on_ground
+    )
+    return replace(
+        plan, spot=spot, placement=plan.settled(placement, spot) if plan.settled else placement
+    )
 
 
 class AdjustTool(Tool):
@@ -28,7 +42,7 @@ class AdjustTool(Tool):
     def __init__(self, context: ToolContext) -> None:
         super().__init__(context)
         self.held: Plan | None = None
-        self._put_back: Callable[[], object] | None = None
+        self._picked_up: PickedUp | None = None
         self._drag: HandleDrag | BoxDrag | None = None
 
     @property
@@ -39,9 +53,13 @@ class AdjustTool(Tool):
     def done(self) -> bool:
         return self.held is None
 
-    def hold(self, plan: Plan, put_back: Callable[[], object] | None = None) -> None:
-        """`put_back` is called if it is let go without being built."""
-        self.held, self._put_back = plan, put_back
+    @property
+    def is_from_the_world(self) -> bool:
+        """Whether other edits must wait until it is built or let go."""
+        return bool(self.held and (self._picked_up or self.held.moved_from))
+
+    def hold(self, plan: Plan, picked_up: PickedUp | None = None) -> None:
+        self.held, self._picked_up = plan, picked_up
         self.uses_material = isinstance(plan.placement.form, Form)
 
     def key_help(self) -> Keys:
@@ -53,7 +71,7 @@ class AdjustTool(Tool):
             WHEEL: "Down, up",
             "type_size": "Type a size",
             TURN_AND_FLIP: "Turn, flip",
-            **({"delete": "Dig it out instead"} if self.uses_material else {}),
+            "delete": "Dig it out instead" if self._digs else "Throw it away",
             "snap": "Size of a nudge",
         }
 
@@ -70,10 +88,7 @@ class AdjustTool(Tool):
             corner = self._drag.low_corner(ray, self.context.snap, spots) or placement.lo
             self._change(placement.moved(shifted(corner, placement.lo, -1)))
         elif spot := self.spot:
-            corner = spot.anchor(placement.size, placement.action == "place")
-            moved = placement.moved(shifted(corner, placement.lo, -1))
-            self.held = replace(self.held, spot=spot)
-            self._change(replace(moved, on_ground=spot.on_ground))
+            self.held = _brought_to(self.held, spot)
 
     def press(self, action: Action) -> None:
         if self.held is None:
@@ -92,20 +107,26 @@ class AdjustTool(Tool):
         if self.held is None:
             return
         placement = replace(self.held.placement, action=action or self.held.placement.action)
-        if not self.context.build(replace(self.held, placement=placement)):
+        if not self.context.build(replace(self.held, placement=placement), self._picked_up):
             return
         if self.held.moved_from:
             self.context.select(Box(placement.lo, placement.hi))
-        self.held = self._put_back = None
+        self.held = self._picked_up = None
+
+    def delete(self) -> None:
+        if self._digs:
+            self.confirm("dig")
+        else:
+            self.held = self._picked_up = None
 
     def escape(self) -> bool:
         self.put_away()
         return True
 
     def put_away(self) -> None:
-        if self._put_back:
-            self._put_back()
-        self.held = self._put_back = None
+        if self._picked_up:
+            self.context.put_back(self._picked_up)
+        self.held = self._picked_up = None
 
     def scroll(self, by: int) -> None:
         self.nudge((0, by * self.context.snap, 0))
@@ -157,9 +178,11 @@ class AdjustTool(Tool):
     def size_text(self) -> str:
         if self.held is None:
             return ""
-        placement = self.held.placement
-        size = describe(*self._facing.size(placement.size))
-        return ", ".join(filter(None, (self.held.name, size, problem_with(placement))))
+        return f"{self.held.name}, {describe(*self._facing.size(self.held.placement.size))}"
+
+    @property
+    def _digs(self) -> bool:
+        return self.uses_material and not self._picked_up
 
     @property
     def _facing(self) -> Orientation:

@@ -4,13 +4,14 @@ import warnings
 from pathlib import Path
 
 from engine.core.errors import Refusal
+from engine.core.progress import Progress
 from engine.editing.clipboard import Clip
 from engine.editing.modes import Dig, Edit
 from engine.formats.export import export_box
 from engine.formats.registry import encoder_for, export_choices
 from engine.formats.stamp import write_stamp
 from engine.state.cells import Cells
-from engine.state.change import Label
+from engine.state.change import Change, Label
 from game.settings import home
 from game.tools.aim import quarter_turns
 from game.tools.context import ToolContext
@@ -23,14 +24,20 @@ from game.tools.toolbox import Toolbox
 
 def copy(context: ToolContext, cut: bool = False) -> None:
     box = selected(context)
+    lifted: list[Clip] = []
 
-    def copied(clip: Clip) -> None:
-        context.clipboard, context.clipboard_name = clip, ""
+    def lift_and_dig(progress: Progress) -> Change | None:
+        lifted.append(clip := lift(context, box, context.state.cells))
+        label = Label("Cut", describe(*clip.size))
+        return (
+            context.state.apply(Edit(box, Dig()), label=label, progress=progress) if cut else None
+        )
+
+    def copied(_: object) -> None:
+        context.clipboard, context.clipboard_name = lifted[0], ""
         context.say("Cut" if cut else "Copied")
-        if cut:
-            context.apply([Edit(box, Dig())], "dig", Label("Cut", describe(*clip.size)))
 
-    context.editor.run(lambda: lift(context, box, context.state.cells), copied)
+    context.editor.change(lift_and_dig, copied)
 
 
 def paste(toolbox: Toolbox) -> None:
@@ -44,24 +51,25 @@ def paste(toolbox: Toolbox) -> None:
 
 
 def take_stamp(toolbox: Toolbox, path: Path) -> None:
-    """It faces the player as it did whoever saved it."""
-    context, quarters = toolbox.context, quarter_turns(toolbox.tool.ray.yaw)
+    context = toolbox.context
 
     def loaded(clip: Clip) -> None:
         context.clipboard, context.clipboard_name = clip, path.stem
         toolbox.take(PasteTool)
 
-    context.editor.run_aside(lambda: read_stamp_file(path).turned(quarters), loaded)
+    context.editor.run_aside(lambda: read_stamp_file(path), loaded)
 
 
 def save_stamp(toolbox: Toolbox, path: Path) -> None:
     context, quarters = toolbox.context, quarter_turns(toolbox.tool.ray.yaw)
     box, done = selected(context), f"Saved the stamp “{path.stem}”"
 
-    def write(cells: Cells) -> None:
-        write_stamp(path, lift(context, box, cells).turned(-quarters))
+    def write(clip: Clip) -> None:
+        context.editor.run_aside(
+            lambda: write_stamp(path, clip.turned(-quarters)), lambda _: context.say(done)
+        )
 
-    context.editor.read_aside(write, lambda _: context.say(done))
+    context.editor.run(lambda: lift(context, box, context.state.cells), write)
 
 
 def export(context: ToolContext, name: str) -> None:

@@ -3,7 +3,7 @@
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Protocol
 
 from engine.building.forms import Action, Form
@@ -22,6 +22,7 @@ from engine.editing.shapes import Box, Shape
 from engine.physics.simulation import SWITCH, Physics
 from engine.state.change import Change, Label, Stroke
 from engine.state.editor import Editor
+from engine.state.history import Step
 from game.settings.player_state import SavedTools
 from game.tools.aim import Plane
 from game.tools.lookout import Lookout
@@ -42,12 +43,23 @@ class Plan:
     placement: Placement
     spot: Spot | None = None  # where it was set down
     moved_from: Box | None = None  # which building it digs out
+    settled: Callable[[Placement, Spot], Placement] | None = None  # fits it to a new spot
+
+
+class PickedUp(NamedTuple):
+    """An edit that has taken a build out of the world. Building it again joins its undo step."""
+
+    options: EditOptions  # as it was built
+    label: Label
+    stroke: Stroke
+    without_it: Step  # what that edit put back
 
 
 class Built(NamedTuple):
     plan: Plan
     options: EditOptions
     label: Label  # of its undo step
+    picked_up: PickedUp | None = None
 
 
 class LoadedVoxels(Protocol):
@@ -102,9 +114,10 @@ class ToolContext:
         self.selection: Box | None = None
         self.selected_last = False  # whether the selection is newer than all that was built
         self.clipboard: Clip | None = None
-        self.clipboard_name = ""
+        self.clipboard_name = ""  # if it is a stamp
         self.built: deque[Built] = deque(maxlen=_MOST_REMEMBERED)
         self.just_edited = False  # until the aim moves, or a key is pressed
+        self.door_warned_at = -1  # the edit after which opening a door was last put off
         self.physics: Physics | None = None  # a visitor has none
 
     @property
@@ -152,24 +165,46 @@ class ToolContext:
         edits = self.options.edits_of_shape(shape, action)
         self.apply(edits, action, label, stroke, _width(shape))
 
-    def build(self, plan: Plan) -> bool:
+    def build(self, plan: Plan, picked_up: PickedUp | None = None) -> bool:
         """The same, for something that can be picked up again, or repeated. False if refused."""
         placement, options, source = plan.placement, self.options, plan.moved_from
-        whole = isinstance(placement.form, Form) and placement.form.cuts  # or it would be no use
+        if picked_up:
+            options = replace(
+                options, symmetry=picked_up.options.symmetry, mask=picked_up.options.mask
+            )
+        if source:
+            options = replace(options, symmetry=None)
+        # These would be spoilt by a gap in the shape of the player.
+        whole = (
+            placement.form.cuts if isinstance(placement.form, Form) else bool(source or picked_up)
+        )
         in_the_way = whole and placement.builds_into(self.clearance())
         if problem := problem_with(placement) or "You are standing in its way" * in_the_way:
             self.say(problem)
             return False
         label = label_of(plan.name, placement.action, describe(*placement.own_size))
+        label, stroke = (picked_up.label, picked_up.stroke) if picked_up else (label, None)
 
         def edits() -> Iterable[Edit]:
             yield from [Edit(source, Dig())] if source else ()
             yield from options.edits_of([placement])
 
-        self.apply(edits(), placement.action, label, width=sorted(placement.size)[1])
-        self.built.append(Built(plan, options, label))
+        self.apply(edits(), placement.action, label, stroke, width=sorted(placement.size)[1])
+        self.built.append(Built(plan, options, label, picked_up))
         self.selected_last = False
         return True
+
+    def put_back(self, picked_up: PickedUp) -> None:
+        """Leave no trace of the picking up."""
+
+        def undo(progress: Progress) -> Change | None:
+            if self.state.history.label() is not picked_up.label:
+                return None
+            change = self.state.undo(progress)
+            self.state.history.forget_redo()
+            return change
+
+        self.editor.change(undo)
 
     def apply(
         self,

@@ -14,6 +14,7 @@ from game.tools.tool import Keys, Tool
 
 SWING = Label("Door", "opened or shut")
 _SWINGS = Stroke()  # so that any number in a row are one undo step
+_WORTH_A_WARNING = 4  # steps that could be redone
 _ARMS_LENGTH = (int(1.3 * VOXELS_PER_M),) * 3
 
 
@@ -30,6 +31,12 @@ def swing_door(tool: Tool) -> None:
         door = (aim and state.doors.at(aim.voxel)) or min(near, key=distance, default=None)
         if door is None:
             raise Refusal("there is no door there")
+        undone = sum(redos > 0 for redos, _ in state.history.recent())
+        if undone >= _WORTH_A_WARNING and context.door_warned_at != state.edited_at:
+            context.door_warned_at = state.edited_at
+            raise Refusal(
+                f"a door is an edit too: try it again to give up the {undone} undone steps"
+            )
         edits = swing(state.cells, door, character)
         return state.apply(*edits, stroke=_SWINGS, label=SWING, progress=progress)
 

@@ -10,7 +10,7 @@ from engine.core.coords import Int3, int3, shifted
 from engine.core.errors import Refusal
 from engine.core.viewpoint import Viewpoint
 from game.tools.aim import aim_at_plane, box_of
-from game.tools.context import Plan, ToolContext, problem_with
+from game.tools.context import Plan, ToolContext
 from game.tools.sizes import describe, stepped
 from game.tools.spot import SNAP_ANGLE, Spot
 from game.tools.tool import TURN_AND_FLIP, WHEEL, Keys, Preview, Tool
@@ -138,16 +138,20 @@ class DragTool(Tool):
         return preview
 
     def size_text(self) -> str:
-        plan, state = self.plan(), ""
+        plan = self.plan()
         if plan and plan.spot and (self._start or self.click_size(plan.spot)):
             facing = Orientation(plan.spot.quarters + self._quarters * (not self._start))
-            size, state = describe(*facing.size(plan.placement.size)), problem_with(plan.placement)
+            size = describe(*facing.size(plan.placement.size))
         else:
             size = (
                 describe(*self.typed) if self.typed else f"{describe(self.depth)} {self.depth_word}"
             )
         turned = f"turned {90 * self._quarters}°" * bool(self._quarters)
-        return ", ".join(filter(None, (size, turned, "flipped" * self._flipped, state)))
+        return ", ".join(filter(None, (size, turned, "flipped" * self._flipped)))
+
+    def problem(self) -> str:
+        sized = self._start or (self.spot and self.click_size(self.spot))
+        return super().problem() if sized else ""
 
     def _clicked(self, spot: Spot, own_size: Int3, outward: bool) -> Placement:
         size = Orientation(spot.quarters + self._quarters).size(own_size)

@@ -1,12 +1,11 @@
 """The ways in which a ghost comes to be held: from a tool, a selection, or the last thing built."""
 
-from functools import partial
-
+from engine.building.forms import Form
 from engine.core.errors import Refusal
 from engine.core.progress import Progress
-from engine.editing.clipboard import Clip
-from engine.state.change import Change
-from game.tools.context import Built, Plan
+from engine.state.change import Change, Label, Stroke
+from engine.state.history import Step
+from game.tools.context import PickedUp, Plan
 from game.tools.doors import SWING
 from game.tools.select import SelectTool
 from game.tools.selection import copy_in_place
@@ -26,28 +25,37 @@ def hold(toolbox: Toolbox) -> None:
 
 
 def pick_up(toolbox: Toolbox) -> None:
-    """Undo the last thing built, and hold it. Letting it go redoes it."""
+    """Take the last thing built out of the world, and hold it."""
     context, state = toolbox.context, toolbox.context.state
-    if toolbox.holding:
+    if toolbox.holding or toolbox.picking_up:
         return
-    remembered, found = list(context.built), list[Built]()
+    remembered, taken = list(context.built), list[tuple[Plan, PickedUp]]()
 
-    def undo(progress: Progress) -> Change | None:
-        undos = 2 if state.history.label() is SWING else 1  # trying a door out is in nobody's way
-        label = state.history.label(undos)
-        found.extend(built for built in remembered if built.label is label)
-        if not found:
+    def take_out(progress: Progress) -> Change:
+        steps = 2 if state.history.label() is SWING else 1  # trying a door out is in nobody's way
+        built = next((b for b in remembered if b.label is state.history.label(steps)), None)
+        if built is None:
             raise Refusal("only a shape, a part or a paste can be picked up, as the last step")
-        return [state.undo(progress) for _ in range(undos)][-1]
+        newest_first = [state.history.step_to_undo(back + 1) for back in range(steps)]
+        without_it = Step()
+        for step in filter(None, (*newest_first, built.picked_up and built.picked_up.without_it)):
+            without_it.chunks.update(step.chunks)
+            without_it.motion.update(step.motion)
+        picked_up = PickedUp(
+            built.options, Label(built.plan.name, "adjusted"), Stroke(), without_it
+        )
+        change = state.revert(without_it, picked_up.stroke, picked_up.label, progress)
+        taken.append((built.plan, picked_up))
+        return change
 
-    def redo(progress: Progress) -> Change | None:
-        return state.redo(progress) if state.history.label(0) is found[0].label else None
+    def hold_it(_: None) -> None:
+        toolbox.picking_up = False
+        for plan, picked_up in taken:
+            if isinstance(plan.placement.form, Form):
+                context.take_material(picked_up.options.material)
+                context.rotation = picked_up.options.rotation
+            toolbox.hold(plan, picked_up)
 
-    def undone(_: object) -> None:
-        plan, options, _ = found[0]
-        if not isinstance(plan.placement.form, Clip):
-            context.take_material(options.material)
-            context.rotation = options.rotation
-        toolbox.hold(plan, partial(context.editor.change, redo))
-
-    context.editor.change(undo, undone)
+    toolbox.picking_up = True
+    context.editor.change(take_out)
+    context.editor.run(lambda: None, hold_it)  # even if that is refused

@@ -3,8 +3,7 @@
 import math
 from dataclasses import replace
 
-from engine.building.faces import Face
-from engine.building.forms import Action, Form
+from engine.building.forms import ORIGIN, Action, Form
 from engine.building.joinery import Arch, Doorway, Window
 from engine.building.placement import Placement
 from engine.building.railing import POST, Railing
@@ -20,6 +19,7 @@ _SCALE_STEP, _MOST_STEPS = 1.1, 16  # of the wheel
 _RUN_PER_RISE = 1.25
 _NARROW = 15  # a strip of no more than this gets one railing, not one on each side
 _SMALLEST_TO_FIT = 15
+_LINTEL = 10  # between a window and the ceiling
 
 
 class PartTool(DragTool):
@@ -101,28 +101,9 @@ class StairsTool(PartTool):
 
     def _clicked(self, spot: Spot, own_size: Int3, outward: bool) -> Placement:
         placement = _on_the_floor(super()._clicked(spot, own_size, outward), spot)
-        if spot.face is None or not (spot.on_floor and spot.snaps):
-            return placement
-        for axis in (0, 2):
-            landing = self.landing * (axis == placement.orientation.axis(2))
-            placement = _clear_of_walls(placement, spot.face, axis, landing)
-        return placement
-
-
-def _clear_of_walls(placement: Placement, floor: Face, axis: int, gap: int) -> Placement:
-    """Slide it away from the walls at the ends of a floor, by as much of a gap as will fit."""
-    low, high = (
-        end if end is not None and (axis, side) in floor.walled else far
-        for end, side, far in zip(
-            floor.ends[axis], (False, True), (-math.inf, math.inf), strict=True
+        return spot.clear_of_walls(
+            placement, with_axis(ORIGIN, placement.orientation.axis(2), self.landing)
         )
-    )
-    start, length = placement.lo[axis], placement.size[axis]
-    if (spare := high - low - length) < 0:
-        return placement
-    gap = int(min(gap, spare / 2))
-    slid = min(max(start, low + gap), high - gap - length)
-    return placement.moved(with_axis((0, 0, 0), axis, int(slid) - start))
 
 
 def _height_to_climb(spot: Spot) -> int | None:
@@ -148,12 +129,19 @@ class SpiralStairsTool(StairsTool):
         super().type_size(voxels + voxels[:1] * (len(voxels) == 2))
 
 
+def _through_the_wall(placement: Placement, spot: Spot) -> Placement:
+    if not spot.on_wall:
+        return placement
+    axis, outward = spot.aim.face.axis, spot.aim.face.outward
+    start = spot.depth_span(placement.size[axis], False)[0] + outward
+    return placement.moved(with_axis(ORIGIN, axis, start - placement.lo[axis]))
+
+
 class _Opening(PartTool):
     """It goes right through a wall, and stands a voxel proud of each side."""
 
     hint = "{place} on a wall, or drag over it. It cuts its own opening"
     digs = True
-    stands = True  # on the floor
 
     def usual_size(self, spot: Spot) -> Int3:
         return with_axis(super().usual_size(spot), 2, self._depth_at(spot))
@@ -172,15 +160,23 @@ class _Opening(PartTool):
         return thickness + 2 if thickness else self.usual[2]
 
     def _clicked(self, spot: Spot, own_size: Int3, outward: bool) -> Placement:
-        placement = super()._clicked(spot, own_size, outward)
-        return _on_the_floor(placement, spot) if self.stands else placement
+        return self._in_its_storey(super()._clicked(spot, own_size, outward), spot)
+
+    def _in_its_storey(self, placement: Placement, spot: Spot) -> Placement:
+        return _on_the_floor(placement, spot)
+
+    def _settled(self, placement: Placement, spot: Spot) -> Placement:
+        if spot.on_wall:
+            axis = spot.aim.face.axis
+            placement = placement.resized(with_axis(placement.size, axis, self._depth_at(spot)))
+        return self._in_its_storey(_through_the_wall(placement, spot), spot)
+
+    def plan(self, action: Action | None = None) -> Plan | None:
+        plan = super().plan(action)
+        return replace(plan, settled=self._settled) if plan else None
 
     def _placed(self, spot: Spot, lo: Int3, hi: Int3, quarters: int) -> Placement:
-        placement, face = super()._placed(spot, lo, hi, quarters), spot.aim.face
-        if not spot.on_wall:
-            return placement
-        start = spot.depth_span(placement.size[face.axis], False)[0] + face.outward
-        return placement.moved(with_axis((0, 0, 0), face.axis, start - lo[face.axis]))
+        return _through_the_wall(super()._placed(spot, lo, hi, quarters), spot)
 
 
 class ArchTool(_Opening):
@@ -212,10 +208,16 @@ class ArchedDoorTool(DoorTool):
 class WindowTool(_Opening):
     name = "Window"
     usual = (50, 55, 7)
-    stands = False
 
     def form(self, spot: Spot, size: Int3) -> Form:
         return Window()
+
+    def _in_its_storey(self, placement: Placement, spot: Spot) -> Placement:
+        if spot.face is None or spot.face.ceiling is None or not spot.snaps:
+            return placement
+        drop = max(placement.hi[1] + _LINTEL - spot.face.ceiling, 0)
+        fits = spot.face.floor is None or placement.lo[1] - drop >= spot.face.floor
+        return placement.moved((0, -drop, 0)) if fits else placement
 
 
 class _Topping(PartTool):

@@ -1,5 +1,7 @@
 """The paste tool: sets the clipboard, or a stamp, down on a surface."""
 
+from dataclasses import replace
+
 from engine.building.forms import Action
 from engine.building.orientation import UPRIGHT, Orientation
 from engine.building.placement import Placement
@@ -9,7 +11,12 @@ from game.tools.aim import facing_axes, quarter_turns
 from game.tools.context import Plan, ToolContext
 from game.tools.drag import preview_of
 from game.tools.sizes import describe
+from game.tools.spot import Spot
 from game.tools.tool import TURN_AND_FLIP, WHEEL, Keys, Preview, Tool
+
+
+def _settled(placement: Placement, spot: Spot) -> Placement:
+    return spot.clear_of_walls(placement)
 
 
 class PasteTool(Tool):
@@ -37,17 +44,22 @@ class PasteTool(Tool):
     def taken(self) -> None:
         if self.context.clipboard is not self._clip:
             self._clip, self._orientation, self.lift = self.context.clipboard, UPRIGHT, 0
+        self.name = self.context.clipboard_name or PasteTool.name
 
     def plan(self) -> Plan | None:
         if self.spot is None or self._clip is None:
             return None
-        size, face = self._orientation.size(self._clip.size), self.spot.aim.face
+        orientation = self._orientation.turned(self._facing)
+        size, face = orientation.size(self._clip.size), self.spot.aim.face
         lift = with_axis((0, 0, 0), face.axis, self.lift * face.outward)
         lo = shifted(self.spot.anchor(size), lift)
         placement = Placement(
-            self._clip, lo, shifted(lo, size), self._orientation, on_ground=self.spot.on_ground
+            self._clip, lo, shifted(lo, size), orientation, on_ground=self.spot.on_ground
         )
-        return Plan(self.context.clipboard_name or self.name, placement, self.spot)
+        plan = Plan(self.name, placement, self.spot)
+        if self.context.clipboard_name:  # furniture stops at walls
+            return replace(plan, placement=_settled(placement, self.spot), settled=_settled)
+        return plan
 
     def press(self, action: Action) -> None:
         if plan := self.plan():
@@ -60,7 +72,7 @@ class PasteTool(Tool):
         self._orientation = self._orientation.turned()
 
     def flip(self) -> None:
-        (axis, _), _ = facing_axes(self.ray.yaw)
+        (axis, _), _ = facing_axes(self.ray.yaw - 90 * self._facing)
         self._orientation = self._orientation.flipped(axis)
 
     def preview(self) -> Preview:
@@ -70,7 +82,16 @@ class PasteTool(Tool):
     def size_text(self) -> str:
         if self._clip is None:
             return "nothing copied"
-        facing = Orientation(self._orientation.quarters + quarter_turns(self.ray.yaw))
+        facing = Orientation(
+            self._orientation.quarters + self._facing + quarter_turns(self.ray.yaw)
+        )
         size = describe(*facing.size(self._clip.size))
         lift = f"{'up' if self.lift > 0 else 'down'} {describe(abs(self.lift))}"
         return f"{size}, {lift}" if self.lift else size
+
+    @property
+    def _facing(self) -> int:
+        """A stamp turns to face the player, as it did whoever saved it. A copy does not."""
+        if not self.context.clipboard_name:
+            return 0
+        return self.spot.quarters if self.spot else quarter_turns(self.ray.yaw)

@@ -77,7 +77,7 @@ class RepeatTool(FarTool):
         if context.selection and (context.selected_last or not context.built):
             copy_in_place(context, self._take_copy)
         elif context.built:
-            self.source, self._options, _ = context.built[-1]
+            self.source, self._options = context.built[-1][:2]
 
     def escape(self) -> bool:
         self._finished = True
@@ -118,7 +118,9 @@ class RepeatTool(FarTool):
             grounded = self._grounded.ask(copies, work)
             copies = grounded if grounded and grounded[0] == copies[0] else copies
         first, feet = copies[0], np.add([foot_of(each) for each in copies], (0.5, 0, 0.5))
-        ghosts = [replace(each, action="place") for each in copies[1:]]
+        ghosts = copies[1:]
+        if first.action != "place":
+            ghosts = [replace(each, action="place") for each in ghosts]
         return Preview(ghosts, None, (first.lo, first.hi), self._options, (feet,), stays=True)
 
     def size_text(self) -> str:

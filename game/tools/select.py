@@ -3,11 +3,13 @@
 from dataclasses import replace
 
 from engine.building.forms import Action, Form, Solid
+from engine.building.orientation import Orientation
+from engine.building.placement import Placement
 from engine.core.coords import Int3, int3, shifted
 from engine.core.viewpoint import Viewpoint
 from engine.editing.profiles import Cuboid, Primitive
 from engine.editing.shapes import Box
-from game.tools.aim import facing_axes
+from game.tools.aim import facing_axes, quarter_turns
 from game.tools.context import Plan, ToolContext
 from game.tools.drag import DragTool
 from game.tools.handles import HANDLES, Handle, HandleDrag, handle_at, place_of
@@ -18,7 +20,7 @@ from game.tools.tool import LIFT, NUDGE, WHEEL, Keys, Preview
 
 class SelectTool(DragTool):
     name = "Select"
-    hint = "Drag with {dig} for what is on a surface, {place} for what is in it. {copy} copies."
+    hint = "Drag with {dig} for what is on a surface, {place} for what is in it"
     usual_depth = 60
 
     def __init__(self, context: ToolContext) -> None:
@@ -106,6 +108,19 @@ class SelectTool(DragTool):
         else:
             lo[axis] = hi[axis] - self.depth
         self.context.select(Box(int3(lo), int3(hi)))
+
+    def type_size(self, voxels: list[int]) -> None:
+        """It resizes the selection, about the middle of its base, if there is one."""
+        box = self._selection_on_show()
+        super().type_size(voxels)
+        if box and self.typed:
+            facing, old = (
+                Orientation(quarter_turns(self.ray.yaw)),
+                Placement(Solid(Cuboid()), box.lo, box.hi),
+            )
+            new = old.resized(facing.size(int3([*voxels, facing.size(old.size)[2]][:3])))
+            self.context.select(Box(new.lo, new.hi))
+            super().type_size([])
 
     def nudge(self, by: Int3) -> None:
         if box := self.context.selection:

@@ -4,11 +4,13 @@ On a floor, the middle of a shape's base goes to the aim. On a wall, the middle 
 does. Then it snaps to the edges and the middle of the face, if that is built.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from engine.building.faces import Face
+from engine.building.placement import Placement
 from engine.content.table import block_table
 from engine.core.coords import Int3, int3, with_axis
 from engine.core.voxel import Array
@@ -16,6 +18,7 @@ from game.tools.aim import Aim, centred_span, quarter_turns, span_from
 
 SNAP_ANGLE = 0.025  # radians: how near an edge must look for a shape to snap to it
 _MOST_OF_A_FACE = 1 / 6  # that one edge attracts, so that small things can be placed freely
+_THICKEST_SLAB = 15
 
 
 @dataclass(frozen=True)
@@ -69,7 +72,8 @@ class Spot:
     def stops(self, axis: int) -> list[float]:
         """The edges and the middle of the face along an axis."""
         ends = [end for end in self._ends(axis) if end is not None]
-        return [*ends, sum(ends) / 2] if len(ends) == 2 else [*ends]
+        floors = [self._floor_behind] if axis == 1 and self._floor_behind is not None else []
+        return [*ends, *[sum(ends) / 2] * (len(ends) == 2), *floors]
 
     def pull(self, axis: int) -> float:
         """From how far a stop attracts."""
@@ -94,12 +98,35 @@ class Spot:
                     lines.append(line)
         return tuple(lines)
 
+    def clear_of_walls(self, placement: Placement, gaps: Int3 = (0, 0, 0)) -> Placement:
+        """On a floor, slide it away from the walls, by as much of each axis's gap as will fit."""
+        if self.face is None or not (self.on_floor and self.snaps):
+            return placement
+        by = [0, 0, 0]
+        for axis in (0, 2):
+            ends = zip(self.face.ends[axis], (False, True), (-math.inf, math.inf), strict=True)
+            low, high = (
+                end if end is not None and (axis, side) in self.face.walled else far
+                for end, side, far in ends
+            )
+            start, length = placement.lo[axis], placement.size[axis]
+            if (spare := high - low - length) >= 0:
+                gap = int(min(gaps[axis], spare / 2))
+                by[axis] = int(min(max(start, low + gap), high - gap - length)) - start
+        return placement.moved(int3(by))
+
+    @property
+    def _floor_behind(self) -> int | None:
+        return self.face.floor_behind if self.face and self.snaps else None
+
     def _ends(self, axis: int) -> tuple[int | None, int | None]:
         return self.face.ends[axis] if self.face and self.snaps else (None, None)
 
     def _snapped(self, axis: int, start: int, length: int) -> int:
         """Where a span starts. Pointing at an edge sets it flush, however long it is."""
         (low, high), aimed = self._ends(axis), self.aim.voxel[axis]
+        if axis == 1 and 1 < length <= _THICKEST_SLAB and (floor := self._floor_behind) is not None:
+            return floor - length  # a balcony is level with the room
         options = []  # how far each is missed by, and the start that it gives
         if low is not None:
             options.append((min(abs(start - low), abs(aimed - low)), low))

@@ -16,7 +16,7 @@ from engine.editing.profiles import Primitive
 from engine.physics.water.surface import Spout
 from engine.state.change import Label
 from game.tools.aim import REACH, Aim, aim_at_plane, aim_at_world, on_level_ground
-from game.tools.context import Plan, ToolContext, label_of
+from game.tools.context import Plan, ToolContext, label_of, problem_with
 from game.tools.lookout import Query
 from game.tools.sizes import parse_sizes
 from game.tools.spot import Spot
@@ -138,6 +138,11 @@ class Tool:
 
     def size_text(self) -> str:
         return ""
+
+    def problem(self) -> str:
+        """Why what it would build now would be refused."""
+        plan = self.plan()
+        return problem_with(plan.placement) if plan else ""
 
     def label(self, action: Action = "place") -> Label:
         return label_of(self.name, action, self.size_text())

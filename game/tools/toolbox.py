@@ -2,7 +2,6 @@
 
 import math
 import time
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from engine.building.forms import Action
@@ -12,7 +11,8 @@ from engine.core.viewpoint import Viewpoint
 from game.tools import steps
 from game.tools.adjust import AdjustTool
 from game.tools.aim import relative_to
-from game.tools.context import MODES, SNAPS, Plan, ToolContext
+from game.tools.context import MODES, SNAPS, PickedUp, Plan, ToolContext
+from game.tools.drag import DragTool
 from game.tools.paste import PasteTool
 from game.tools.registry import TOOLS, Group, tools_in
 from game.tools.sizes import following
@@ -43,6 +43,7 @@ class Toolbox:
         self.tool.taken()
         self._builder = kind if TOOLS[kind] in _BUILDERS else first
         self._before = kind  # the tool to go back to from one that is done
+        self.picking_up = False  # until the build is out of the world, and held
         self._waiting: _Click | None = None
         self._edited_from = self.tool.ray
 
@@ -68,13 +69,13 @@ class Toolbox:
 
     def take_builder(self) -> None:
         """Go back to the last tool that built with a material, unless this one uses it."""
-        if not self.tool.uses_material:
+        if not (self.tool.uses_material or self.holding):
             self.take(self._builder)
 
-    def hold(self, plan: Plan, put_back: Callable[[], object] | None = None) -> None:
+    def hold(self, plan: Plan, picked_up: PickedUp | None = None) -> None:
         self.take(AdjustTool)
         assert self.holding
-        self.holding.hold(plan, put_back)
+        self.holding.hold(plan, picked_up)
 
     def point(self, ray: Viewpoint) -> None:
         context = self.context
@@ -152,10 +153,17 @@ class Toolbox:
     def next_snap(self) -> None:
         self.context.snap = following(SNAPS, self.context.snap)
 
+    def may_edit(self) -> bool:
+        """False while part of the world is in hand, and the player is told so."""
+        waits = self.picking_up or bool(self.holding and self.holding.is_from_the_world)
+        if waits:
+            self.context.say("First build what you are holding, or let it go with Esc")
+        return not waits
+
     def undo(self) -> None:
-        """With a ghost in hand, that is let go instead."""
-        if self.holding:
-            self.holding.escape()
+        """With a ghost in hand, or being dragged out, that is let go instead."""
+        if self.holding or (isinstance(self.tool, DragTool) and self.tool.action):
+            self.escape()
         else:
             self.go(-1)
 
@@ -164,6 +172,8 @@ class Toolbox:
 
     def go(self, by: int) -> None:
         """Through the undo history."""
+        if not self.may_edit():
+            return
         self.cancel()
         self.context.just_edited = True
         steps.go(self.context, by, self.tool.ray)

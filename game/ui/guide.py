@@ -73,7 +73,7 @@ LESSONS = (
     ),
     Lesson(
         "Pick it up",
-        "{pick_up} picks up what you built last, so a miss never matters.",
+        "{pick_up} picks up the shape that you built last, so a miss never matters.",
         lambda session, _: session.toolbox.holding is not None,
     ),
     Lesson(
@@ -89,7 +89,7 @@ LESSONS = (
     Lesson(
         "Find the rest",
         "{tools} has stairs, doors, roofs, trees and furniture. Set one down.",
-        _built,
+        _edited,
     ),
 )
 

@@ -137,6 +137,7 @@ class Hud:
             tool.aim
             and session.state.doors.at(tool.aim.voxel)
             and self._with_keys("{use} opens or shuts it"),
+            (problem := tool.problem())[:1].upper() + problem[1:],
         ]
         doing = {"place": "", "paint": "paint ", "smooth": "smooth"}[context.mode]
         doing += material_label(context.material) if context.mode != "smooth" else ""

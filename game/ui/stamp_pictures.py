@@ -33,6 +33,8 @@ def _picture_of(path: Path, _version: int) -> Array:
     clip = read_stamp_file(path)
     clip = clip.resized(int3(max(n * _CELLS / max(clip.size), 1) for n in clip.size))
     places, colors = _faces(clip)
+    if not len(places):
+        raise Refusal("it is too sparse to show at this size")
     x, y, depth = _VIEW @ places.T * ((2,), (2,), (1,))
     side = int(max(np.ptp(x), np.ptp(y))) + 12
     x, y = ((n + (side - n.max() - n.min()) / 2).astype(int) for n in (x, y))

@@ -61,6 +61,8 @@ def test_the_last_thing_built_is_picked_up_and_moved_or_put_back(builder):
     builder.press("backspace", "ctrl+arrow_left", "mouse3")
     assert np.array_equal(built(builder), inside((-3, 0, -2), (1, 4, 2)))
     builder.press("ctrl+z")
+    assert np.array_equal(built(builder), inside((-2, 0, -2), (2, 4, 2)))
+    builder.press("ctrl+z")
     assert not built(builder).any()
     builder.press("backspace")
     assert "can be picked up" in builder.notice and not builder.toolbox.holding
