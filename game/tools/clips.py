@@ -37,7 +37,10 @@ def copy(context: ToolContext, cut: bool = False) -> None:
         context.clipboard, context.clipboard_name = lifted[0], ""
         context.say("Cut" if cut else "Copied")
 
-    context.editor.change(lift_and_dig, copied)
+    if cut:
+        context.write(lift_and_dig, "dig", then=copied)
+    else:
+        context.editor.change(lift_and_dig, copied)
 
 
 def paste(toolbox: Toolbox) -> None:

@@ -222,10 +222,14 @@ class ToolContext:
         )
 
     def write(
-        self, change: Callable[[Progress], Change | None], action: Action, width: int = 0
+        self,
+        change: Callable[[Progress], Change | None],
+        action: Action,
+        width: int = 0,
+        then: Callable[[Change | None], None] = lambda _: None,
     ) -> None:
         """The one way from the tools to the world."""
-        self.editor.change(change)
+        self.editor.change(change, then)
         self.just_edited = True
         self._on_edit(action, width)
 
