@@ -4,9 +4,11 @@ import math
 import numbers
 import os
 import threading
+import warnings
 import weakref
 from collections.abc import Callable
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Self, TypeVar
 
@@ -18,12 +20,14 @@ from engine.core.boxes import check_box
 from engine.core.coords import TOP_LEVEL, Int3, shifted
 from engine.core.errors import Refusal, WorldError
 from engine.core.interrupts import shielded
-from engine.core.progress import Progress, printed_progress
+from engine.core.progress import Progress, no_progress, printed_progress
 from engine.core.voxel import VOXEL, Array
 from engine.editing.modes import Edit, Fill, Paste
 from engine.editing.profiles import Masked
-from engine.editing.shapes import Box, Shape, whole_number, whole_point
+from engine.editing.shapes import Box, Shape, real_number, whole_number, whole_point
 from engine.formats.export import MOST_ARRAY_VOXELS, export_box
+from engine.formats.importing import read_model
+from engine.formats.reading import refusing_to_import
 from engine.formats.vox.reader import read_vox
 from engine.physics.budgets import PhysicsBudgets
 from engine.physics.fire.ignition import Ignite
@@ -60,6 +64,12 @@ def _packed(voxels: Array) -> Array:
             " material, state, temperature and stress"
         )
     return voxels.view("<u4")
+
+
+def _checked_scale(scale: int) -> int:
+    if (scale := whole_number(scale, "scale")) < 1:
+        raise Refusal(f"the scale must be 1 or more, not {scale}")
+    return scale
 
 
 class World:
@@ -144,15 +154,42 @@ class World:
 
     def import_vox(self, path: str | os.PathLike[str], lo: Int3, scale: int = 1) -> Box:
         """Place a MagicaVoxel scene with the low corner of its voxels at `lo`. Returns its box."""
-        lo, scale = whole_point(lo, "lo"), whole_number(scale, "scale")
-        if scale < 1:
-            raise Refusal(f"the scale must be 1 or more, not {scale}")
+        lo, scale = whole_point(lo, "lo"), _checked_scale(scale)
         scene = read_vox(Path(path), scale)
         self._apply(edit := scene.placed_at(lo))
         return Box(*edit.shape.bounds())
 
+    def import_model(
+        self,
+        path: str | os.PathLike[str],
+        lo: Int3,
+        *,
+        scale: int | None = None,
+        height: float | None = None,
+        up: str | None = None,
+    ) -> Box:
+        """Place a mesh, a Minecraft schematic or a .vox with its low corner at `lo`.
+
+        A mesh is `height` voxels tall, and `up` is its file's "y" or "z". The others have `scale`
+        voxels for each block or voxel of their own. Returns its box.
+        """
+        file, lo = Path(path), whole_point(lo, "lo")
+        scale = None if scale is None else _checked_scale(scale)
+        height = None if height is None else real_number(height, "height")
+        if up not in (None, "y", "z"):
+            raise Refusal(f"up must be 'y' or 'z', not {up!r}")
+        self._state.check_open()
+        model = read_model(file, scale, height, up)
+        printed = printed_progress(f"Importing {file.name}")
+        with refusing_to_import(file):
+            edit = shielded(partial(model.placed_at, lo), printed)
+        for text in model.warnings:
+            warnings.warn(f"{file.name}: {text}", stacklevel=2)
+        self._locked(lambda progress: self._state.apply(edit, progress=progress), printed)
+        return Box(*edit.shape.bounds())
+
     def export(self, path: str | os.PathLike[str], lo: Int3, hi: Int3) -> None:
-        """Write a box as MagicaVoxel or binary glTF, as the name ends in .vox or .glb."""
+        """Write a box in the format that the name ends in: .vox, .glb or .stl."""
         file, box, state = Path(path), Box(lo, hi), self._state
         cells = Cells(state.pristine, self._locked(lambda _: state.snapshot()).read)
         shielded(lambda progress: export_box(cells, state.palette, file, box, progress))
@@ -229,7 +266,7 @@ class World:
     def _apply(self, edit: Edit) -> None:
         self._locked(lambda progress: self._state.apply(edit, progress=progress))
 
-    def _locked(self, work: Callable[[Progress], T]) -> T:
+    def _locked(self, work: Callable[[Progress], T], report: Progress = no_progress) -> T:
         """Do some work as the writer of the open world, where no interrupt can reach it."""
 
         def as_writer(progress: Progress) -> T:
@@ -237,7 +274,7 @@ class World:
                 self._state.check_open()
                 return work(progress)
 
-        return shielded(as_writer)
+        return shielded(as_writer, report)
 
     def _close(self) -> None:
         state = self._state

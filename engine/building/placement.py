@@ -1,8 +1,10 @@
-"""A form or a clip at a place in the world, and the edits that build it there."""
+"""A form, a clip or a model at a place in the world, and the edits that build it there."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,9 +15,11 @@ from engine.content.table import block_table
 from engine.core.boxes import check_inside, check_size, grid, overlap, size_of
 from engine.core.coords import Int3, int3, shifted, with_axis
 from engine.core.errors import Refusal
+from engine.core.progress import Progress, no_progress
 from engine.core.rotations import MIRRORED, turned_array
 from engine.core.voxel import AIR, Array, look_of
 from engine.editing.clipboard import MOST_CLIP_VOXELS, Clip
+from engine.editing.models import Model, PlacedVolume, Volume
 from engine.editing.modes import (
     Blast,
     Dig,
@@ -45,7 +49,7 @@ class Symmetry:
 
 @dataclass(frozen=True)
 class Placement:
-    form: Form | Clip
+    form: Form | Clip | Model
     lo: Int3
     hi: Int3
     orientation: Orientation = UPRIGHT
@@ -61,16 +65,17 @@ class Placement:
         return self.orientation.size(self.size)
 
     def check(self) -> None:
-        check_size(math.prod(self.size), MOST_EDIT_VOXELS, "this edit")
+        if not isinstance(self.form, Model):
+            check_size(math.prod(self.size), MOST_EDIT_VOXELS, "this edit")
         check_inside(self.lo, self.hi, "this edit")
-        if isinstance(self.form, Form):
+        if not isinstance(self.form, Clip):
             self.form.check(self.own_size)
         else:
             check_size(math.prod(self.size), MOST_CLIP_VOXELS, "this copy")
 
     def builds_into(self, space: Box) -> bool:
-        if isinstance(self.form, Clip):
-            return bool(is_solid(self._clip_within(self.form, space)).any())
+        if clip := self._clip:
+            return bool(is_solid(self._clip_within(clip, space)).any())
         solids = (layer.shape for layer in self.layers() if layer.action == "place")
         return any(mask_anywhere(shape, space.lo, space.hi).any() for shape in solids)
 
@@ -99,8 +104,8 @@ class Placement:
         return replace(self.flipped(mirror.axis), lo=lo, hi=hi)
 
     def layers(self) -> list[Layer]:
-        """In the world. A clip has none."""
-        if isinstance(self.form, Clip):
+        """In the world. Only a form has any."""
+        if not isinstance(self.form, Form):
             return []
         return [
             layer._replace(
@@ -115,8 +120,8 @@ class Placement:
         most = max(self.size)
         while math.prod(counts := int3(min(n, most) for n in self.size)) > _MOST_MODEL_CELLS:
             most = most * 7 // 8
-        if isinstance(self.form, Clip):
-            return self.orientation.clip(self.form.resized(self.orientation.size(counts)))
+        if clip := self._clip:
+            return self.orientation.clip(clip.resized(self.orientation.size(counts)))
         cells = zip(grid(ORIGIN, counts), self.lo, self.size, counts, strict=True)
         # The first and last cells are the first and last voxels, so that thin walls show.
         points = tuple(
@@ -133,6 +138,13 @@ class Placement:
                 np.copyto(looks, look, where=layer.shape.holds(points))
                 colors.update(color)
         return Clip(looks, colors)
+
+    @property
+    def _clip(self) -> Clip | None:
+        """A model's is only a sketch."""
+        if isinstance(self.form, Form):
+            return None
+        return self.form.sketch if isinstance(self.form, Model) else self.form
 
     def _clip_within(self, clip: Clip, space: Box) -> Array:
         """The voxels that it puts in a small box."""
@@ -155,6 +167,13 @@ def _look(material: str, rotation: int, number: int = 0) -> tuple[int, Colors]:
     return look_of(look, rotation) if oriented else look, colors
 
 
+class _Made(NamedTuple):
+    """Each is made once for all of its copies."""
+
+    clip: Callable[[Clip, Orientation, Int3], Clip]
+    volume: Callable[[Model, Int3], Volume]
+
+
 @dataclass(frozen=True)
 class EditOptions:
     """What the builder had chosen at the moment of a click."""
@@ -171,19 +190,26 @@ class EditOptions:
             image = Mirrored(shape, mirror.axis, mirror.plane_halves)
             yield self._in_mirror(mirror)._edit(image, action)
 
-    def edits_of(self, placements: Sequence[Placement]) -> list[Edit]:
-        """It takes a while for a large clip."""
-        check_size(sum(math.prod(each.size) for each in placements), MOST_EDIT_VOXELS, "this edit")
+    def edits_of(
+        self, placements: Sequence[Placement], progress: Progress = no_progress
+    ) -> list[Edit]:
+        """It takes a while for a large clip or a model."""
+        if len(placements) > 1:
+            voxels = sum(math.prod(each.size) for each in placements)
+            check_size(voxels, MOST_EDIT_VOXELS, "this edit")
         edits: list[Edit] = []
-        clips: dict[object, Clip] = {}
+        made = _Made(
+            cache(lambda clip, orientation, size: orientation.clip(clip.resized(size))),
+            cache(lambda model, size: model.volume(size, progress)),
+        )
         for placement in placements:
             placement.check()
-            edits += self._edits_of_one(placement, clips)
+            edits += self._edits_of_one(placement, made)
             if mirror := self.symmetry:
-                edits += self._in_mirror(mirror)._edits_of_one(placement.mirrored(mirror), clips)
+                edits += self._in_mirror(mirror)._edits_of_one(placement.mirrored(mirror), made)
         return edits
 
-    def _edits_of_one(self, placement: Placement, clips: dict[object, Clip]) -> Iterator[Edit]:
+    def _edits_of_one(self, placement: Placement, made: _Made) -> Iterator[Edit]:
         form, orientation, size = placement.form, placement.orientation, placement.own_size
         if placement.on_ground and placement.action == "place" and size[1] < _TALLEST_PLANT:
             # Or the tops of plants would be left standing on it.
@@ -191,9 +217,13 @@ class EditOptions:
             above = Box(with_axis(lo, 1, hi[1]), with_axis(hi, 1, lo[1] + _TALLEST_PLANT))
             yield Edit(above, Mow())
         if isinstance(form, Clip):
-            if (key := (form, orientation, size)) not in clips:
-                clips[key] = orientation.clip(form.resized(size))
-            yield clips[key].pasted_at(placement.lo, self.keep_clear)
+            yield made.clip(form, orientation, size).pasted_at(placement.lo, self.keep_clear)
+            return
+        if isinstance(form, Model):
+            turn = orientation.flips, orientation.quarters
+            yield PlacedVolume(made.volume(form, size), placement.lo, *turn).as_edit(
+                self.keep_clear
+            )
             return
         for shape, action, material, rotation in placement.layers():
             options = replace(self, material=material, rotation=rotation) if material else self

@@ -30,13 +30,13 @@ def parse_color(material: str) -> tuple[bytes, str]:
 def own_look(material: str, number: int = 0) -> tuple[int, Colors]:
     """A look for a block's name or a color, in no world's palette; and what a custom one means.
 
-    Colors that are used together each need a `number` of their own, below 256.
+    Colors that are used together each need a `number` of their own, below 4,096.
     """
     if not isinstance(material, str):
         raise TypeError(f"a material is a block's name or '#rrggbb', not {material!r}")
     if not material.startswith("#"):
         return block_table()[material].id, {}
-    look = look_of(CUSTOM_MATERIALS[parse_color(material)[1]][0], number)
+    look = look_of(CUSTOM_MATERIALS[parse_color(material)[1]][number >> 8], number & 0xFF)
     return look, {look: material}
 
 

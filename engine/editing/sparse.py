@@ -1,19 +1,28 @@
 """Voxels scattered through a space that may be far too large to hold as one array."""
 
 import itertools
-from collections.abc import Iterable
+import zlib
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from typing import cast
 
 import numpy as np
 
-from engine.core.boxes import grid, size_of
-from engine.core.coords import CHUNK, Int3, Key, chunks_in, int3, shifted, split_box
+from engine.content.palette import own_look
+from engine.core.boxes import size_of
+from engine.core.coords import CHUNK, Int3, Key, int3, shifted, split_box
 from engine.core.errors import Refusal
 from engine.core.voxel import CHUNK_SHAPE, Array
-from engine.editing.modes import Colored, Reader
-from engine.editing.shapes import Shape
+from engine.editing.models import Volume, resized_box, sources
 
 MOST_CHUNKS = 2**17
+
+
+def _runs_by_chunk(axis: Array) -> list[tuple[int, slice, Array]]:
+    """Each chunk that some coordinates fall in, which of them do, and where in it."""
+    chunks, within = np.divmod(axis, CHUNK)
+    starts = [0, *(np.flatnonzero(np.diff(chunks)) + 1).tolist(), len(axis)]
+    return [(int(chunks[a]), slice(a, b), within[a:b]) for a, b in itertools.pairwise(starts)]
 
 
 class SparseModel:
@@ -21,7 +30,7 @@ class SparseModel:
 
     def __init__(self) -> None:
         self.colors_used = np.zeros(256, bool)
-        self._chunks: dict[Key, list[tuple[bytes, bytes]]] = {}
+        self._chunks: dict[Key, list[tuple[bytes, bytes]] | bytes] = {}
         self._lo, self._hi = np.full(3, 2**62), np.full(3, -(2**62))
         self._dense = lru_cache(maxsize=64)(self._unpack)
 
@@ -53,11 +62,24 @@ class SparseModel:
             n = int(chunk[start])
             key = (0, *shifted(int3(first.tolist()), (n >> 8, (n >> 4) & 15, n & 15)))
             batch = places[start:end].tobytes(), colors[start:end].tobytes()
-            self._chunks.setdefault(key, []).append(batch)
+            cast(list, self._chunks.setdefault(key, [])).append(batch)
         if len(self._chunks) > MOST_CHUNKS:
             raise Refusal(
                 f"its voxels are spread over more than the limit of {MOST_CHUNKS:,} chunks"
             )
+
+    def put(self, key: Key, colors: Array) -> None:
+        """A whole chunk at once, kept compressed. It counts for neither `bounds` nor the limit."""
+        self._chunks[key] = zlib.compress(colors.tobytes(), 1)
+
+    def sample(self, axes: Sequence[Array]) -> Array:
+        """The colors at every combination of some x, y and z, each in rising order."""
+        colors = np.zeros([len(axis) for axis in axes], np.uint8)
+        for runs in itertools.product(*map(_runs_by_chunk, axes)):
+            (x, y, z), outside, (i, j, k) = zip(*runs, strict=True)
+            if (key := (0, x, y, z)) in self._chunks:
+                colors[outside] = self._dense(key).take(i, 0).take(j, 1).take(k, 2)
+        return colors
 
     def box(self, lo: Int3, hi: Int3) -> Array:
         colors = np.zeros(size_of(lo, hi), np.uint8)
@@ -67,47 +89,33 @@ class SparseModel:
         return colors
 
     def _unpack(self, key: Key) -> Array:
+        if isinstance(batches := self._chunks[key], bytes):
+            return np.frombuffer(zlib.decompress(batches), np.uint8).reshape(CHUNK_SHAPE)
         dense = np.zeros(CHUNK**3, np.uint8)
-        for places, colors in self._chunks[key]:
+        for places, colors in batches:
             dense[np.frombuffer(places, np.uint16)] = np.frombuffer(colors, np.uint8)
         return dense.reshape(CHUNK_SHAPE)
 
 
-class PlacedModel(Shape, Colored):
-    """A model, enlarged, with the low corner of its voxels at `lo`. It is its own edit's mode."""
+class SparseVolume(Volume):
+    """The box of a sparse model from `lo` to `hi`, stretched to a size."""
 
-    def __init__(self, model: SparseModel, lo: Int3, scale: int, looks: Array) -> None:
-        self._model, self._lo, self._scale, self._looks = model, lo, scale, looks
-        self._origin = shifted(lo, model.bounds()[0], -scale)  # where the model's zero goes
+    def __init__(
+        self, model: SparseModel, lo: Int3, hi: Int3, size: Int3, materials: Mapping[int, str]
+    ) -> None:
+        self._model, self._lo, self._own_size, self.size = model, lo, size_of(lo, hi), size
+        self.looks, self.colors = np.zeros(256, np.uint16), {}
+        for number, material in materials.items():
+            self.looks[number], meaning = own_look(material, number)
+            self.colors.update(meaning)
 
-    def recolored(self, looks: dict[int, int]) -> "PlacedModel":
-        table = np.array([looks.get(look, look) for look in self._looks.tolist()], np.uint32)
-        return PlacedModel(self._model, self._lo, self._scale, table)
+    def numbers(self, lo: Int3, hi: Int3) -> Array:
+        if self.size == self._own_size:
+            return self._model.box(shifted(lo, self._lo), shifted(hi, self._lo))
+        axes = sources(lo, hi, self._own_size, self.size)
+        return self._model.sample([axis + low for axis, low in zip(axes, self._lo, strict=True)])
 
-    def bounds(self) -> tuple[Int3, Int3]:
-        return self._lo, shifted(self._origin, self._model.bounds()[1], self._scale)
-
-    def extent(self) -> int:
-        return 0  # its reader has counted its voxels against a limit of its own
-
-    def chunks(self) -> Iterable[Key]:
-        for box in self._model.chunk_boxes():
-            lo, hi = (shifted(self._origin, corner, self._scale) for corner in box)
-            yield from chunks_in(int3(map(max, lo, self._lo)), int3(map(min, hi, self.bounds()[1])))
-
-    def mask(self, lo: Int3, hi: Int3) -> Array:
-        return self._colors(lo, hi) != 0
-
-    def __call__(self, voxels: Array, lo: Int3, hi: Int3, read: Reader) -> Array:
-        return self._looks.take(self._colors(lo, hi))
-
-    def _colors(self, lo: Int3, hi: Int3) -> Array:
-        lo, hi = shifted(lo, self._origin, -1), shifted(hi, self._origin, -1)
-        if self._scale == 1:
-            return self._model.box(lo, hi)
-        first = int3(n // self._scale for n in lo)
-        last = int3((n - 1) // self._scale + 1 for n in hi)
-        x, y, z = (
-            axis // self._scale - start for axis, start in zip(grid(lo, hi), first, strict=True)
-        )
-        return self._model.box(first, last)[x, y, z]
+    def boxes(self) -> Iterable[tuple[Int3, Int3]]:
+        for lo, hi in self._model.chunk_boxes():
+            box = size_of(self._lo, lo), size_of(self._lo, hi)
+            yield resized_box(*box, self._own_size, self.size)

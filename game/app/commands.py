@@ -23,6 +23,7 @@ from game.ui.bookmarks import BookmarksScreen
 from game.ui.dialogs import Prompt
 from game.ui.guide import Guide
 from game.ui.hud import Hud
+from game.ui.import_screen import ImportScreen
 from game.ui.map_screen import MapScreen
 from game.ui.palette import PaletteScreen
 from game.ui.screen import Field, Menus
@@ -143,7 +144,12 @@ class Commands:
         self.menus.open(MapScreen(self.menus, self.session, self._keyboard))
 
     def open_tools(self, page: str = "Tools") -> None:
-        pages = {"Tools": ToolsScreen, "Stamps": StampsScreen, "Steps": StepsScreen}
+        pages = {
+            "Tools": ToolsScreen,
+            "Stamps": StampsScreen,
+            "Import": ImportScreen,
+            "Steps": StepsScreen,
+        }
         self.menus.close()
         self.menus.open(pages[page](self.menus, self.toolbox, self._keyboard, self.open_tools))
 

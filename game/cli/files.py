@@ -1,6 +1,7 @@
 """The commands that move voxels between worlds and files, and that look after saves."""
 
 import math
+import sys
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -8,14 +9,15 @@ from pathlib import Path
 import click
 
 from engine.core.boxes import size_of
-from engine.core.coords import VOXELS_PER_M, Float3, Int3, int3, to_metres
+from engine.core.coords import VOXEL_M, VOXELS_PER_M, Float3, Int3, int3, to_metres
 from engine.core.interrupts import shielded
 from engine.core.progress import Progress
 from engine.editing.modes import Edit, is_solid
 from engine.editing.shapes import Box
 from engine.formats.export import export_box
+from engine.formats.importing import read_model
+from engine.formats.reading import refusing_to_import
 from engine.formats.registry import export_suffixes
-from engine.formats.vox.reader import read_vox
 from engine.state import repair as repairs
 from engine.state.change import Label
 from engine.state.world_state import WorldState
@@ -64,26 +66,48 @@ def _apply_and_save(state: WorldState, edit: Edit, progress: Progress) -> None:
 
 @click.command("import")
 @click.argument("world")
-@click.argument(
-    "file", type=click.Path(exists=True, dir_okay=False, path_type=Path), metavar="FILE.vox"
-)
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--at", type=arguments.Position(), help="Its low corner; else before the player.")
 @click.option(
-    "--scale", type=click.IntRange(1), default=1, metavar="N", help="Voxels for each of its own."
+    "--scale",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Voxels for each block of a schematic (50), or each voxel of a .vox (1).",
 )
-def import_(world: str, file: Path, at: Float3 | None, scale: int) -> None:
-    """Place a MagicaVoxel model, as one step that can be undone."""
+@click.option(
+    "--height",
+    type=click.FloatRange(VOXEL_M, 1000),
+    metavar="METRES",
+    help="Of a mesh; else each of its units is a metre.",
+)
+@click.option("--up", type=click.Choice(["y", "z"]), help="A mesh's up: z for STL, else y.")
+def import_(
+    world: str,
+    file: Path,
+    at: Float3 | None,
+    scale: int | None,
+    height: float | None,
+    up: str | None,
+) -> None:
+    """Place a mesh, a Minecraft schematic or a MagicaVoxel model, as one step that can be undone.
+
+    FILE is a .glb, .gltf, .obj, .stl, .schem, .litematic, .schematic or .vox.
+    """
     folder = home.existing_world(world)
     with (
         progress_bar() as report,
         closing(WorldState(folder, upgrading=partial(report, "Upgrading"))) as state,
     ):
-        scene = read_vox(file, scale)
-        size = int3(side * scale for side in size_of(*scene.model.bounds()))
-        lo = _nearest(at) if at else _before_the_player(state, size)
-        edit = scene.placed_at(lo)
+        report("Reading", 0)
+        model = read_model(file, scale, height and height * VOXELS_PER_M, up)
+        with refusing_to_import(file):
+            model.check_as_asked()
+            lo = _nearest(at) if at else _before_the_player(state, model.size)
+            edit = shielded(partial(model.placed_at, lo), partial(report, "Making voxels"))
         shielded(partial(_apply_and_save, state, edit), partial(report, "Importing"))
-    print(f"Placed {file.name}, {_metres(size, ' x ')} m, at {_metres(lo, ',')}")
+    for text in model.warnings:
+        print(f"Warning: {text}", file=sys.stderr)
+    print(f"Placed {file.name}, {_metres(model.size, ' x ')} m, at {_metres(lo, ',')}")
 
 
 @click.command()
@@ -94,7 +118,7 @@ def import_(world: str, file: Path, at: Float3 | None, scale: int) -> None:
 )
 @click.option("--to", "end", type=arguments.Position(), required=True, help="The opposite corner.")
 def export(world: str, out: Path, start: Float3, end: Float3) -> None:
-    """Write a region as MagicaVoxel or binary glTF."""
+    """Write a region as MagicaVoxel, binary glTF, or STL for a 3D printer."""
     corners = _nearest(start), _nearest(end)
     box = Box(int3(map(min, *corners)), int3(map(max, *corners)))
     if min(size_of(box.lo, box.hi)) == 0:

@@ -49,7 +49,7 @@ class _Ghosts:
     ) -> None:
         if placements:
             first, paint = placements[0], (options.material, options.rotation)
-            kind = first.form if isinstance(first.form, Clip) else type(first.form)
+            kind = type(first.form) if isinstance(first.form, Form) else first.form
             key = kind, first.form, first.size, first.orientation, paint
             model = self._model.ask(key, partial(first.model, *paint))
             if kind != self._kind:  # one of another size will do for a moment, but no other thing

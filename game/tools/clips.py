@@ -6,6 +6,7 @@ from pathlib import Path
 from engine.core.errors import Refusal
 from engine.core.progress import Progress
 from engine.editing.clipboard import Clip
+from engine.editing.models import Model
 from engine.editing.modes import Dig, Edit
 from engine.formats.export import export_box
 from engine.formats.registry import encoder_for, export_choices
@@ -15,6 +16,7 @@ from engine.state.change import Change, Label
 from game.settings import home
 from game.tools.aim import quarter_turns
 from game.tools.context import ToolContext
+from game.tools.importer import ImportTool, load
 from game.tools.paste import PasteTool
 from game.tools.selection import lift, selected
 from game.tools.sizes import describe
@@ -61,6 +63,23 @@ def take_stamp(toolbox: Toolbox, path: Path) -> None:
         toolbox.take(PasteTool)
 
     context.editor.run_aside(lambda: read_stamp_file(path), loaded)
+
+
+def take_model(toolbox: Toolbox, path: Path) -> None:
+    context = toolbox.context
+
+    def loaded(model: Model) -> None:
+        if not toolbox.may_edit():
+            return
+        toolbox.take(ImportTool)
+        assert isinstance(toolbox.tool, ImportTool)
+        toolbox.tool.give(path, model)
+        for text in model.warnings[:3]:
+            context.say(text[0].upper() + text[1:])
+
+    context.say(f"Reading {path.name}")
+    context.editor.set_progress(0)
+    context.editor.run_aside(lambda: load(path), loaded)
 
 
 def save_stamp(toolbox: Toolbox, path: Path) -> None:

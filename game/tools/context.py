@@ -17,6 +17,7 @@ from engine.core.errors import Refusal
 from engine.core.progress import Progress
 from engine.core.voxel import Array
 from engine.editing.clipboard import Clip
+from engine.editing.models import Model
 from engine.editing.modes import Dig, Edit
 from engine.editing.shapes import Box, Shape
 from engine.physics.simulation import SWITCH, Physics
@@ -175,9 +176,9 @@ class ToolContext:
         if source:
             options = replace(options, symmetry=None)
         # These would be spoilt by a gap in the shape of the player.
-        whole = (
-            placement.form.cuts if isinstance(placement.form, Form) else bool(source or picked_up)
-        )
+        form = placement.form
+        whole = form.cuts if isinstance(form, Form) else bool(source or picked_up)
+        whole |= isinstance(form, Model)
         in_the_way = whole and placement.builds_into(self.clearance())
         if problem := problem_with(placement) or "You are standing in its way" * in_the_way:
             self.say(problem)
@@ -185,11 +186,12 @@ class ToolContext:
         label = label_of(plan.name, placement.action, describe(*placement.own_size))
         label, stroke = (picked_up.label, picked_up.stroke) if picked_up else (label, None)
 
-        def edits() -> Iterable[Edit]:
-            yield from [Edit(source, Dig())] if source else ()
-            yield from options.edits_of([placement])
+        def change(told: Progress) -> Change | None:
+            edits = [Edit(source, Dig())] if source else []
+            edits += options.edits_of([placement], told)
+            return self.state.apply(*edits, stroke=stroke, label=label, progress=told)
 
-        self.apply(edits(), placement.action, label, stroke, width=sorted(placement.size)[1])
+        self.write(change, placement.action, width=sorted(placement.size)[1])
         self.built.append(Built(plan, options, label, picked_up))
         self.selected_last = False
         return True

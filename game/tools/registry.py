@@ -8,6 +8,7 @@ from game.tools.beam import BeamTool
 from game.tools.blast import BlastTool
 from game.tools.brush import CubeBrush, CylinderBrush, SphereBrush
 from game.tools.doors import HandTool
+from game.tools.importer import ImportTool
 from game.tools.paste import PasteTool
 from game.tools.select import SelectTool
 from game.tools.tape import TapeTool
@@ -47,7 +48,7 @@ _GROUPS: dict[Group, tuple[type[Tool], ...]] = {
     Group.REPEAT: (repeat.LineRepeat, repeat.CircleRepeat, repeat.OffsetRepeat),
     Group.ELEMENT: (water.PourTool, water.FillTool, water.DrainTool, water.SpringTool, TorchTool),
     Group.OTHER: (SelectTool, TapeTool, BlastTool, HandTool),
-    Group.HIDDEN: (PasteTool, AdjustTool),
+    Group.HIDDEN: (PasteTool, AdjustTool, ImportTool),
 }
 # fmt: on
 # A new player holds the first.

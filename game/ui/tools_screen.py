@@ -15,7 +15,7 @@ from game.ui.canvas import Canvas, Rect
 from game.ui.layout import Choice, Row, button_rows
 from game.ui.screen import ListScreen, Menus
 
-_PAGES = "Tools", "Stamps", "Steps"
+_PAGES = "Tools", "Stamps", "Import", "Steps"
 _HEADING_WIDTH, _COLUMNS, _BUTTON_HEIGHT = 130, 6, 27
 
 
@@ -32,14 +32,14 @@ class ToolsPage(ListScreen):
 
     def key(self, event: Event) -> bool:
         """A key that opens one closes it, unless the menus need that."""
-        opens = {"tools", "steps"} & set(self.keyboard.actions_of(event))
+        opens = {"tools", "steps", "import"} & set(self.keyboard.actions_of(event))
         closes = bool(opens) and event.key not in ("mouse1", *WHEEL)
         if closes:
             self.menus.close()
         return closes
 
     def draw(self, canvas: Canvas, area: Rect) -> None:
-        tabs = Rect(area.middle[0] - 180, self.menus.frame.y + 16, 360, 30)
+        tabs = Rect(area.middle[0] - 220, self.menus.frame.y + 16, 440, 30)
         for rect, page in zip(tabs.columns(len(_PAGES)), _PAGES, strict=True):
             canvas.button(rect, page, partial(self._open_page, page), page == self.title)
         super().draw(canvas, area)

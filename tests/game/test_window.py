@@ -188,7 +188,7 @@ def test_a_drag_a_paste_undo_and_a_vox_stamp(play, home):
         assert window.ask(count) == (built := width * height * depth) > 1000
         window.keys("v", "Return")
         window.enter("200 100 200")
-        window.look(-25, -55)
+        window.look(0, -42)
         window.click(1)
         window.keys("ctrl+e")
         window.enter("block.vox")
@@ -198,6 +198,7 @@ def test_a_drag_a_paste_undo_and_a_vox_stamp(play, home):
         assert window.ask(count) == 2 * built
         (home / "exports").rename(home / "stamps")
         window.keys("Tab")
+        window.choose("Stamps")
         window.choose("block")
         window.look(30, -22)
         window.click(3)

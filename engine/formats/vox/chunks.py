@@ -102,7 +102,10 @@ def _finish(material: Attributes) -> str | None:
     if kind == b"_blend":  # a mixture, which is glass if any of it is
         transparency = material.get(b"_trans", material.get(b"_alpha", b""))
         return "glass" if transparency.strip(b"0.") else None
-    return {b"_glass": "glass", b"_emit": "glowing"}.get(kind or b"")
+    if kind == b"_emit":  # older files give the strength as a weight
+        strength = material.get(b"_emit", material.get(b"_weight", b""))
+        return "glowing" if strength.strip(b"0.") else None
+    return "glass" if kind == b"_glass" else None
 
 
 def _read_node(name: bytes, chunk: _Cursor) -> Node:

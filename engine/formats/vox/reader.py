@@ -1,20 +1,21 @@
 """Reads a MagicaVoxel scene as one model, in the game's axes."""
 
+import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from engine.content.palette import Colors, own_look
 from engine.core.boxes import size_of
-from engine.core.coords import Int3
+from engine.core.coords import Int3, int3
 from engine.core.errors import Refusal
+from engine.core.progress import Progress, no_progress
 from engine.core.voxel import Array
 from engine.editing.clipboard import MOST_CLIP_VOXELS, Clip
-from engine.editing.modes import Edit
-from engine.editing.sparse import PlacedModel, SparseModel
+from engine.editing.models import Model, Volume
+from engine.editing.sparse import SparseModel, SparseVolume
+from engine.formats.reading import read_limited, refusing_to_import
 from engine.formats.vox.chunks import MOST_FILE_BYTES, Node, VoxFile, read_chunks
 
 MOST_VOXELS = 2**27
@@ -23,45 +24,36 @@ MOST_NODES = 2**18  # after instancing
 _SLICE = 1 << 20  # voxels placed at a time, which bounds the temporaries
 
 
-@dataclass(frozen=True)
-class VoxScene:
-    model: SparseModel
-    materials: dict[int, str]  # by color number, such as "#ff8800:glass"
-    scale: int
+class VoxScene(Model):
+    def __init__(self, model: SparseModel, materials: dict[int, str], scale: int, voxels: int):
+        """`materials` is by color number, such as "#ff8800:glass". `voxels` is before scaling."""
+        self.model, self.materials, self.scale, self._voxels = model, materials, scale, voxels
+        self.blocks: Int3 = size_of(*model.bounds())
+        self.size = int3(side * scale for side in self.blocks)
 
-    def placed_at(self, lo: Int3) -> Edit:
-        looks, colors = self._looks()
-        placed = PlacedModel(self.model, lo, self.scale, looks)
-        return Edit(placed, placed, colors=colors)
+    def check(self, size: Int3) -> None:
+        _check_count(self._voxels * math.prod(size) // math.prod(self.blocks))
+
+    def volume(self, size: Int3, progress: Progress = no_progress) -> Volume:
+        return SparseVolume(self.model, *self.model.bounds(), size, self.materials)
 
     def as_clip(self) -> Clip:
-        bounds = self.model.bounds()
-        if np.prod(size_of(*bounds), dtype=float) > MOST_CLIP_VOXELS:
+        if math.prod(self.blocks) > MOST_CLIP_VOXELS:
             raise Refusal(
                 f"this scene spans more than a stamp's {MOST_CLIP_VOXELS:,} voxels; use `import`"
             )
-        looks, colors = self._looks()
-        return Clip(looks[self.model.box(*bounds)], colors)
+        return self.volume(self.blocks).as_clip()
 
-    def _looks(self) -> tuple[Array, Colors]:
-        """The look of each color number, and what those looks mean."""
-        looks, colors = np.zeros(256, np.uint32), {}
-        for number, material in self.materials.items():
-            looks[number], meaning = own_look(material, number)
-            colors.update(meaning)
-        return looks, colors
+
+def _check_count(voxels: int) -> None:
+    if voxels > MOST_VOXELS:
+        raise Refusal(f"it would be {voxels:,} voxels; the limit is 2^27 ({MOST_VOXELS:,})")
 
 
 def read_vox(path: Path, scale: int = 1) -> VoxScene:
     """Raises a ValueError that says what is wrong with the file."""
-    try:
-        if path.stat().st_size > MOST_FILE_BYTES:
-            raise Refusal(f"it is larger than the limit of {MOST_FILE_BYTES >> 20} MB")
-        if not path.is_file():
-            raise Refusal("it is not a file")
-        return parse_vox(path.read_bytes(), scale)
-    except Refusal as error:
-        raise Refusal(f"cannot import {path.name}: {error}") from None
+    with refusing_to_import(path):
+        return parse_vox(read_limited(path, MOST_FILE_BYTES), scale)
 
 
 def parse_vox(data: bytes, scale: int = 1) -> VoxScene:
@@ -72,10 +64,7 @@ def parse_vox(data: bytes, scale: int = 1) -> VoxScene:
         vox.nodes[0] = Node(False, list(vox.nodes))
     root, tallies = min(vox.nodes), _Tallies(vox)
     total = tallies.of(root, ())
-    if total.voxels * scale**3 > MOST_VOXELS:
-        raise Refusal(
-            f"it would be {total.voxels * scale**3:,} voxels; the limit is 2^27 ({MOST_VOXELS:,})"
-        )
+    _check_count(total.voxels * scale**3)
     if total.nodes > MOST_NODES:
         raise Refusal(f"it has {total.nodes:,} nodes after instancing; the limit is {MOST_NODES:,}")
     unmoved = np.eye(3, dtype=np.int64), np.zeros(3, np.int64)
@@ -90,7 +79,7 @@ def parse_vox(data: bytes, scale: int = 1) -> VoxScene:
         n: f"#{vox.rgb[n].tobytes().hex()}:{vox.finishes.get(n, 'matte')}"
         for n in np.flatnonzero(model.colors_used).tolist()
     }
-    return VoxScene(model, materials, scale)
+    return VoxScene(model, materials, scale, total.voxels)
 
 
 class _Tally(NamedTuple):

@@ -11,12 +11,11 @@ from trimesh.visual.material import PBRMaterial
 from engine.content.atlas import TEXTURE_SIZE
 from engine.content.blocks import FINISHES, NAMED_MATERIALS
 from engine.content.table import FINISH, block_table
-from engine.core.coords import TILE, VOXEL_M
-from engine.core.errors import Refusal
+from engine.core.coords import VOXEL_M
 from engine.core.rotations import NORMALS, texture_coordinates
 from engine.core.voxel import Array
+from engine.formats.quads import Points, positions, quads_of, triangulate
 from engine.formats.region import Region
-from engine.meshing.blocky.meshers import GreedyMesher
 from engine.meshing.blocky.vertices import SLOPE, SPRITE
 
 MOST_QUADS = 8_000_000  # about a gigabyte of file
@@ -29,26 +28,6 @@ _TO_GLTF = np.array((1, 1, -1))  # the game's axes are left-handed
 def _linear(srgb: Array) -> Array:
     share = srgb / 255
     return np.where(share <= 0.04045, share / 12.92, ((share + 0.055) / 1.055) ** 2.4)
-
-
-def _quads(region: Region) -> tuple[Array, Array]:
-    """Every quad's corners in voxels, int32 [quad, 4, 3], and its vertices, uint8 [quad, 4, 8].
-
-    engine/meshing/blocky/vertices.py says what each byte of a vertex holds.
-    """
-    mesher, corners, packed = GreedyMesher(block_table()), [], []
-    for place, padded in region.pieces(TILE, mesher.padding):
-        flat = np.frombuffer(mesher.mesh_alone(padded).vertices, np.uint8)
-        vertices = flat.reshape(-1, 4, mesher.layout.vertex_bytes)
-        corners.append(
-            (vertices[..., :3] & mesher.layout.position_mask) + np.array(place, np.int32)
-        )
-        packed.append(vertices)
-        if sum(map(len, packed)) > MOST_QUADS:
-            raise Refusal(f"this region has more than the limit of {MOST_QUADS:,} quads")
-    if not packed:
-        raise Refusal("there is nothing but air to export")
-    return np.concatenate(corners), np.concatenate(packed)
 
 
 def _normals(packed: Array) -> Array:
@@ -83,22 +62,22 @@ def _material(name: str, finish: str, texels: Array | None = None) -> PBRMateria
     )
 
 
-def _part(region: Region, corners: Array, packed: Array) -> Any:
+def _part(region: Region, corners: Array, packed: Array, every_corner: Points) -> Any:
     """A mesh of quads that share a material."""
     first, second = int(packed[0, 0, 4]), int(packed[0, 0, 5])
     table, custom = block_table(), second >= NAMED_MATERIALS
     finish = FINISHES[table.traits[FINISH, second] if custom else second >> 3]
-    points = corners * _TO_GLTF + (0, 0, region.size[2])
-    faces = (4 * np.arange(len(corners))[:, None, None] + ((0, 1, 2), (0, 2, 3))).reshape(-1, 3)
-    a, b, c = np.moveaxis(points.reshape(-1, 3)[faces], 1, 0)
+    faces, quads, at_vertices = triangles = triangulate(corners, every_corner)
+    points = positions(triangles, corners) * _TO_GLTF + (0, 0, region.size[2])
+    a, b, c = np.moveaxis(points[faces], 1, 0)
     mesh = trimesh.Trimesh(
-        points.reshape(-1, 3) * VOXEL_M,
+        points * VOXEL_M,
         faces[np.cross(b - a, c - a).any(axis=1)],  # a wedge's side is a quad with a corner twice
-        vertex_normals=(_normals(packed) * _TO_GLTF).repeat(4, axis=0),
+        vertex_normals=(_normals(packed) * _TO_GLTF)[quads],
         process=False,
     )
     if custom:
-        looks = packed[..., 5].ravel() | (packed[..., 4].ravel().astype(int) << 8)
+        looks = packed[quads, 0, 5] | (packed[quads, 0, 4].astype(int) << 8)
         linear = _linear(region.palette.rgb[looks])
         mesh.visual = TextureVisuals(material=(material := _material(f"{finish} colors", finish)))
         mesh.vertex_attributes[_COLORS] = np.c_[linear, np.ones(len(looks))].astype(np.float32)
@@ -108,7 +87,7 @@ def _part(region: Region, corners: Array, packed: Array) -> Any:
         if finish == "glowing":
             material.emissiveTexture, material.emissiveFactor = material.baseColorTexture, (1, 1, 1)
         in_world = corners + np.array(region.lo) % TEXTURE_SIZE
-        mesh.visual = TextureVisuals(_texture_places(in_world, packed).reshape(-1, 2), material)
+        mesh.visual = TextureVisuals(at_vertices(_texture_places(in_world, packed)), material)
     return mesh
 
 
@@ -124,7 +103,7 @@ def _finish_tree(tree: dict[str, Any]) -> None:
 
 
 def encode_glb(region: Region) -> bytes:
-    corners, packed = _quads(region)
+    corners, packed = quads_of(region, MOST_QUADS)
     first, second = packed[:, 0, 4].astype(int), packed[:, 0, 5].astype(int)
     finish = block_table().traits[FINISH, second].astype(int)
     # Custom colors share a material for each finish, except that each glow needs its own.
@@ -133,9 +112,9 @@ def encode_glb(region: Region) -> bytes:
     )
     groups = np.where(second >= NAMED_MATERIALS, custom, first | ((second & ~7) << 8))
     order = groups.argsort(kind="stable")
-    scene = trimesh.Scene()
+    scene, every_corner = trimesh.Scene(), Points(corners.reshape(-1, 3))
     for chosen in np.split(order, np.flatnonzero(np.diff(groups[order])) + 1):
-        part = _part(region, corners[chosen], packed[chosen])
+        part = _part(region, corners[chosen], packed[chosen], every_corner)
         scene.add_geometry(part, geom_name=part.visual.material.name)
     return trimesh.exchange.gltf.export_glb(
         scene, include_normals=True, tree_postprocessor=_finish_tree

@@ -1,0 +1,179 @@
+"""Models from other programs. They can be built at any size, and are never held as one array."""
+
+import copy
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from functools import cached_property, lru_cache, partial
+
+import numpy as np
+
+from engine.content.palette import Colors
+from engine.core.boxes import check_inside, size_of
+from engine.core.coords import VOXEL_M, Int3, Key, chunks_in, int3, shifted
+from engine.core.errors import Refusal
+from engine.core.progress import Progress, no_progress
+from engine.core.rotations import (
+    MIRRORED,
+    ROTATION_COUNT,
+    TURNED,
+    flipped_box,
+    turned_array,
+    turned_box,
+    turned_size,
+)
+from engine.core.voxel import Array
+from engine.editing.clipboard import Clip, reoriented
+from engine.editing.doors import Door
+from engine.editing.modes import Colored, Edit, Reader, is_solid
+from engine.editing.shapes import Shape
+
+_SKETCH_CELLS = 1 << 19
+
+
+class Volume(ABC):
+    """A model as voxels. Its cells hold numbers, of which 0 leaves the world as it is."""
+
+    size: Int3
+    looks: Array  # uint16 [number]
+    colors: Colors  # what the custom looks mean
+    doors: Sequence[Door] = ()
+
+    @abstractmethod
+    def numbers(self, lo: Int3, hi: Int3) -> Array:
+        """Those in a box that is within `size`."""
+
+    @abstractmethod
+    def boxes(self) -> Iterable[tuple[Int3, Int3]]:
+        """Together they hold all that is not 0."""
+
+    def as_clip(self) -> Clip:
+        return Clip(self.looks.astype(np.uint32)[self.numbers((0, 0, 0), self.size)], self.colors)
+
+
+class Model(ABC):
+    size: Int3  # in voxels, as it was asked for
+    warnings: Sequence[str] = ()  # of what could not be read
+    blocks: Int3 | None = None  # along each axis, if it is made of them
+
+    @abstractmethod
+    def check(self, size: Int3) -> None:
+        """Refuse a size that is past a limit. It is quick enough for every frame."""
+
+    @abstractmethod
+    def volume(self, size: Int3, progress: Progress) -> Volume:
+        """Stretched to fill a box."""
+
+    @cached_property
+    def sketch(self) -> Clip:
+        """A small copy, for a ghost. It takes a while the first time."""
+        longest = 512
+        while np.prod(size := self.size_for(max(self.size), longest)) > _SKETCH_CELLS:
+            longest = longest * 7 // 8
+        return self.volume(size, no_progress).as_clip()
+
+    def size_for(self, old: int, new: int) -> Int3:
+        """Its size, if a length that is `old` in `size` becomes `new`."""
+        return int3(max(round(side * new / old), 1) for side in self.size)
+
+    def advice(self) -> str:
+        """What to ask for, if `size` is past a limit."""
+        return "use a smaller --scale"
+
+    def check_as_asked(self) -> None:
+        try:
+            self.check(self.size)
+        except Refusal as refusal:
+            raise Refusal(f"{refusal}; {self.advice()}") from None
+
+    def placed_at(self, lo: Int3, progress: Progress = no_progress) -> Edit:
+        self.check_as_asked()
+        check_inside(lo, shifted(lo, self.size), "this model")
+        return PlacedVolume(self.volume(self.size, progress), lo).as_edit()
+
+
+def sources(lo: Int3, hi: Int3, old: Int3, new: Int3) -> list[Array]:
+    """For a box of an array that was resized, the old x, y and z that each new one falls in."""
+    return [
+        np.arange(2 * a + 1, 2 * b, 2) * was // (2 * now)
+        for a, b, was, now in zip(lo, hi, old, new, strict=True)
+    ]
+
+
+def resized_box(lo: Int3, hi: Int3, old: Int3, new: Int3) -> tuple[Int3, Int3]:
+    """The cells whose `sources` are in a box of the old array."""
+    first, end = (
+        int3(
+            (2 * min(max(n, 0), was) * now + was - 1) // (2 * was)
+            for n, was, now in zip(corner, old, new, strict=True)
+        )
+        for corner in (lo, hi)
+    )
+    return first, end
+
+
+def too_large(size: Int3, problem: str) -> Refusal:
+    metres = " x ".join(f"{side * VOXEL_M:,.5g}" for side in size)
+    return Refusal(f"at {metres} m {problem}")
+
+
+class PlacedVolume(Shape, Colored):
+    """A volume that is mirrored, turned, and set in the world. It is its own edit's mode."""
+
+    def __init__(
+        self, volume: Volume, lo: Int3, flips: Sequence[int] = (), quarters: int = 0
+    ) -> None:
+        self.volume, self.lo, self.flips, self.quarters = volume, lo, flips, quarters
+        rotations = np.arange(ROTATION_COUNT)
+        for table in (*MIRRORED[list(flips)], *[TURNED] * quarters):
+            rotations = table[rotations]
+        self.looks = reoriented(rotations)[volume.looks].astype(np.uint32)
+        self._all_solid = is_solid(self.looks[self.looks != 0]).all()
+        # Each chunk asks for its mask, and then for its voxels.
+        self._numbers = lru_cache(maxsize=8)(partial(_turned_numbers, volume, lo, flips, quarters))
+
+    def as_edit(self, keep_clear: Shape | None = None) -> Edit:
+        size, doors = self.volume.size, list(self.volume.doors)
+        for axis in self.flips:
+            doors = [door.flipped(size, axis) for door in doors]
+        hung = tuple(door.turned(size, self.quarters).moved(self.lo) for door in doors)
+        return Edit(self, self, None, keep_clear, self.volume.colors, hung)
+
+    def recolored(self, looks: dict[int, int]) -> "PlacedVolume":
+        other = copy.copy(self)
+        other.looks = np.array([looks.get(look, look) for look in self.looks.tolist()], np.uint32)
+        return other
+
+    def bounds(self) -> tuple[Int3, Int3]:
+        return self.lo, shifted(self.lo, turned_size(self.volume.size, self.quarters))
+
+    def extent(self) -> int:
+        return 0  # a model has limits of its own
+
+    def chunks(self) -> Iterable[Key]:
+        size = self.volume.size
+        for box in self.volume.boxes():
+            for axis in self.flips:
+                box = flipped_box(*box, size, axis)
+            lo, hi = turned_box(*box, size, self.quarters)
+            yield from chunks_in(shifted(lo, self.lo), shifted(hi, self.lo))
+
+    def mask(self, lo: Int3, hi: Int3) -> Array:
+        return self._numbers(lo, hi) != 0
+
+    def __call__(self, voxels: Array, lo: Int3, hi: Int3, read: Reader) -> Array:
+        new = self.looks.take(self._numbers(lo, hi))
+        if self._all_solid or not voxels.any():
+            return new
+        return np.where(is_solid(voxels) & ~is_solid(new), voxels, new)  # as in a paste
+
+
+def _turned_numbers(
+    volume: Volume, origin: Int3, flips: Sequence[int], quarters: int, lo: Int3, hi: Int3
+) -> Array:
+    box = size_of(origin, lo), size_of(origin, hi)
+    if not (flips or quarters):
+        return volume.numbers(*box)
+    box = turned_box(*box, turned_size(volume.size, quarters), -quarters)
+    for axis in flips:
+        box = flipped_box(*box, volume.size, axis)
+    return turned_array(np.flip(volume.numbers(*box), tuple(flips)), quarters).copy()

@@ -1,0 +1,1 @@
+"""Turns triangle meshes into voxels, whatever file they came from."""

@@ -1,0 +1,1 @@
+"""Minecraft builds: Sponge, Litematica and MCEdit schematics."""

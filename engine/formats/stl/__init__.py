@@ -1,0 +1,1 @@
+"""STL, the format of 3D printers."""
