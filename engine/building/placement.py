@@ -23,6 +23,7 @@ from engine.editing.models import Model, PlacedVolume, Volume
 from engine.editing.modes import (
     Blast,
     Dig,
+    DigLand,
     DigTurf,
     Edit,
     Fill,
@@ -74,7 +75,8 @@ class Placement:
             check_size(math.prod(self.size), MOST_CLIP_VOXELS, "this copy")
 
     def builds_into(self, space: Box) -> bool:
-        if clip := self._clip:
+        if not isinstance(self.form, Form):
+            clip = self.form.sketch if isinstance(self.form, Model) else self.form
             return bool(is_solid(self._clip_within(clip, space)).any())
         solids = (layer.shape for layer in self.layers() if layer.action == "place")
         return any(mask_anywhere(shape, space.lo, space.hi).any() for shape in solids)
@@ -117,11 +119,13 @@ class Placement:
 
     def model(self, material: str, rotation: int) -> Clip:
         """What it would add within its box, with few enough cells to be drawn as a ghost."""
+        if isinstance(self.form, Model):
+            return self.orientation.clip(self.form.sketch)
         most = max(self.size)
         while math.prod(counts := int3(min(n, most) for n in self.size)) > _MOST_MODEL_CELLS:
             most = most * 7 // 8
-        if clip := self._clip:
-            return self.orientation.clip(clip.resized(self.orientation.size(counts)))
+        if isinstance(self.form, Clip):
+            return self.orientation.clip(self.form.resized(self.orientation.size(counts)))
         cells = zip(grid(ORIGIN, counts), self.lo, self.size, counts, strict=True)
         # The first and last cells are the first and last voxels, so that thin walls show.
         points = tuple(
@@ -138,13 +142,6 @@ class Placement:
                 np.copyto(looks, look, where=layer.shape.holds(points))
                 colors.update(color)
         return Clip(looks, colors)
-
-    @property
-    def _clip(self) -> Clip | None:
-        """A model's is only a sketch."""
-        if isinstance(self.form, Form):
-            return None
-        return self.form.sketch if isinstance(self.form, Model) else self.form
 
     def _clip_within(self, clip: Clip, space: Box) -> Array:
         """The voxels that it puts in a small box."""
@@ -221,6 +218,8 @@ class EditOptions:
             return
         if isinstance(form, Model):
             turn = orientation.flips, orientation.quarters
+            if rooms := form.rooms(size):  # or a house on a slope would be full of hill
+                yield Edit(PlacedVolume(rooms, placement.lo, *turn), DigLand())
             yield PlacedVolume(made.volume(form, size), placement.lo, *turn).as_edit(
                 self.keep_clear
             )

@@ -65,6 +65,7 @@ class BlockTable:
         self.densities = np.array([block.density for block in in_order], float)
         self.flows = np.array([block.flow for block in in_order], float)
         self.water = int((self.roles == LIQUID).argmax())  # what moving water becomes at rest
+        self.lands = np.array([block.land != "none" for block in in_order])
         self.soils = np.array([block.land in ("turf", "soil") for block in in_order])
         self.strengths = np.array([block.strength for block in in_order], np.int64)
 

@@ -63,6 +63,10 @@ class Model(ABC):
     def volume(self, size: Int3, progress: Progress) -> Volume:
         """Stretched to fill a box."""
 
+    def rooms(self, size: Int3) -> Volume | None:
+        """The space between its floors and its roofs, if it is a building."""
+        return None
+
     @cached_property
     def sketch(self) -> Clip:
         """A small copy, for a ghost. It takes a while the first time."""
@@ -136,7 +140,7 @@ class PlacedVolume(Shape, Colored):
         for axis in self.flips:
             doors = [door.flipped(size, axis) for door in doors]
         hung = tuple(door.turned(size, self.quarters).moved(self.lo) for door in doors)
-        return Edit(self, self, None, keep_clear, self.volume.colors, hung)
+        return Edit(self, self, None, keep_clear, self.volume.colors, hung, at_rest=True)
 
     def recolored(self, looks: dict[int, int]) -> "PlacedVolume":
         other = copy.copy(self)

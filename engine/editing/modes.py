@@ -93,6 +93,15 @@ class DigTurf(Pointwise):
 
 
 @dataclass(frozen=True)
+class DigLand(Pointwise):
+    """Remove ground, trees and plants."""
+
+    def __call__(self, voxels: Array, *_: object) -> Array:
+        land = block_table().lands | (block_table().roles == PLANT)
+        return np.where(land.take(materials(voxels)), np.uint32(AIR), voxels)
+
+
+@dataclass(frozen=True)
 class Mow(Pointwise):
     """Remove plants."""
 
@@ -191,6 +200,7 @@ class Edit:
     keep_clear: Shape | None = None  # a character that must not be built into
     colors: Colors = field(default_factory=dict)  # of the mode's looks, if they are not the world's
     doors: tuple[Door, ...] = ()  # that it hangs
+    at_rest: bool = False  # it sets nothing in motion, not even its own sand and water
 
     @property
     def overwrites(self) -> bool:

@@ -68,32 +68,30 @@ class Triangulation(NamedTuple):
 
 
 def triangulate(corners: Array, points: Points) -> Triangulation:
-    """A quad that has points inside its edges becomes a fan about its middle, through them all."""
+    """A quad becomes a fan through its corners and the points inside its edges.
+
+    The hub is a corner that has no such point on either side, or else a new vertex in the middle.
+    """
     count = len(corners)
     edges, shares = points.between(corners.reshape(-1, 3), np.roll(corners, -1, 1).reshape(-1, 3))
-    # Its vertices are every quad's corners, then those points, and then the middles.
-    fans = np.unique(edges // 4)
-    own = (4 * fans[:, None] + np.arange(4)).ravel()
-    rim = np.r_[own, 4 * count + np.arange(len(edges))]
-    places = np.r_[own, edges + shares]
-    rim, of_rim = rim[places.argsort()], (np.sort(places) // 4).astype(int)
-    fan = fans.searchsorted(of_rim)
-    following = np.where(np.r_[np.diff(fan) == 0, False][: len(rim)], np.roll(rim, -1), 4 * of_rim)
-    plain = 4 * np.setdiff1d(np.arange(count), fans, assume_unique=True)
-    faces = np.vstack(
-        [
-            (plain[:, None, None] + ((0, 1, 2), (0, 2, 3))).reshape(-1, 3),
-            np.c_[4 * count + len(edges) + fan, rim, following],
-        ]
-    )
+    split = np.bincount(edges, minlength=4 * count).reshape(-1, 4) > 0
+    free = ~(split | np.roll(split, 1, axis=1))
+    # The vertices are every quad's corners, then those points, and then the middles.
+    centred, hubs = np.flatnonzero(~free.any(axis=1)), 4 * np.arange(count) + free.argmax(axis=1)
+    hubs[centred] = 4 * count + len(edges) + np.arange(len(centred))
+    quads = np.r_[np.arange(count).repeat(4), edges // 4, centred]
+    rim = np.r_[np.arange(4 * count), edges + shares].argsort(kind="stable")
+    goes_on = np.diff(quads[rim], append=-1) == 0
+    faces = np.c_[hubs[quads[rim]], rim, np.where(goes_on, np.roll(rim, -1), 4 * quads[rim])]
+    faces = faces[(faces[:, 1:] != faces[:, :1]).all(axis=1)]
 
     def at_vertices(values: Array) -> Array:
         flat = values.reshape(4 * count, -1)
         starts, ends = flat[edges], flat[edges // 4 * 4 + (edges + 1) % 4]
         between = starts + (ends - starts) * shares[:, None]
-        return np.vstack([flat, between, values[fans].mean(axis=1)])
+        return np.vstack([flat, between, values[centred].mean(axis=1)])
 
-    return Triangulation(faces, np.r_[np.arange(count).repeat(4), edges // 4, fans], at_vertices)
+    return Triangulation(faces, quads, at_vertices)
 
 
 def positions(triangles: Triangulation, corners: Array) -> Array:

@@ -232,7 +232,7 @@ class Physics:
             if not edits:
                 return after_landscaping(trial, self.state.motion, self.wakes)
             fire = fire_after(edits, trial, self.state.motion)
-            if not self.wakes:
+            if not self.wakes or any(edit.at_rest for edit in edits):
                 return without_waking(edits, trial, self.state.motion) | fire
             motion = with_waking(edits, trial, self.state.motion, most)
             self._surveys.expect(trial)

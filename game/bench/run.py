@@ -29,6 +29,7 @@ PARTS = {
     "frame-rate": "frame_rate.measure",
     "frame-time": "frame_time.measure",
     "importing": "importing.measure",
+    "models": "models.measure",
     "passes": "passes.measure",
     "presets": "presets.measure",
     "long-flight": "playing.long_flight",

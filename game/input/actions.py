@@ -174,7 +174,7 @@ _ALL = (
     Action("cut", "ctrl+x", "Cut", BUILDING, lambda c: c.copy(cut=True), line="Copy, cut"),
     Action("paste", "ctrl+v", "Paste", BUILDING, lambda c: c.paste()),
     Action("save_stamp", "ctrl+s", "Save as a stamp", BUILDING, lambda c: c.ask_to_save_stamp()),
-    Action("import", "ctrl+i", "Import a model", BUILDING, lambda c: c.open_tools("Import")),
+    Action("import", "ctrl+n", "Import a model", BUILDING, lambda c: c.open_tools("Import")),
     Action("export", "ctrl+e", "Export the selection", BUILDING, lambda c: c.ask_to_export()),
     Action("hold", "ctrl+g", "Hold, to adjust", ADJUSTING, lambda c: c.hold()),
     Action("pick_up", "backspace", "Pick up the last", ADJUSTING, lambda c: c.pick_up()),

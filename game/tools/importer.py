@@ -24,7 +24,10 @@ _LIKELY_M, _USUAL_M = (
     (0.3, 30),
     2,
 )  # a mesh's units are taken for metres if that gives such a length
-_ROOM = VOXELS_PER_M  # between the ghost and the player
+
+
+def _in_metres(size: Int3) -> str:
+    return " × ".join(f"{side / VOXELS_PER_M:g}" for side in size) + " m"
 
 
 def load(path: Path, up: str | None = None) -> Model:
@@ -155,7 +158,7 @@ class ImportTool(FarTool):
         if self._model is None:
             return ""
         facing = self._orientation.turned(quarter_turns(self.ray.yaw))
-        words = [self._path.stem[:24], " × ".join(map(describe_long, facing.size(self._size)))]
+        words = [self._path.stem[:24], _in_metres(facing.size(self._size))]
         lift = abs(self._lift) * (self._measure if self._model.blocks else 1)
         words += [f"blocks of {describe(self._measure)}"] if self._model.blocks else []
         words += [f"{'up' if self._lift > 0 else 'down'} {describe_long(lift, 2)}"] if lift else []
@@ -185,11 +188,8 @@ class ImportTool(FarTool):
     def _clear_of_the_player(self, placement: Placement) -> Placement:
         """A house that is aimed at nearby would hold the player, so it stands further off."""
         player, (_, (axis, sign)) = self.context.clearance(), facing_axes(self.ray.yaw)
-        lo, hi = (
-            shifted(end, (_ROOM, 0, _ROOM), way) for end, way in ((player.lo, -1), (player.hi, 1))
-        )
-        if max(placement.size) < 2 * _ROOM:
-            lo, hi = player.lo, player.hi
+        room = max(max(placement.size) // 2 - VOXELS_PER_M // 2, 0)  # to see it whole
+        lo, hi = shifted(player.lo, (room, 0, room), -1), shifted(player.hi, (room, 0, room))
         if not overlap(placement.lo, placement.hi, lo, hi):
             return placement
         by = hi[axis] - placement.lo[axis] if sign > 0 else lo[axis] - placement.hi[axis]

@@ -72,12 +72,6 @@ def voxels_of(data):
     return {tuple((place + lo).tolist()): colors[tuple(place)] for place in np.argwhere(colors)}
 
 
-@pytest.fixture
-def empty(home):
-    with World.create(home / "empty", terrain="empty") as world:
-        yield world
-
-
 @pytest.mark.parametrize("row", ROWS, ids=lambda row: row["file"])
 def test_public_files(row, empty):
     box = empty.import_vox(PUBLIC / row["file"], (-5, 3, 7))
@@ -210,6 +204,28 @@ def test_either_side_of_the_limits(tmp_path):
     os.truncate(path, (256 << 20) + 1)
     with pytest.raises(Refusal, match="256 MB"):
         vox_reader.read_vox(path)
+
+
+@pytest.mark.parametrize(
+    ("strength", "finish"),
+    [
+        ({}, "matte"),
+        ({"_emit": "0"}, "matte"),
+        ({"_emit": "0.00", "_weight": "1"}, "matte"),
+        ({"_weight": "0"}, "matte"),
+        ({"_emit": "0.05"}, "glowing"),
+        ({"_weight": "1"}, "glowing"),
+    ],
+)
+def test_an_emitting_material_glows_only_if_it_has_some_strength(strength, finish):
+    scene = parse_vox(vox(model(), chunk("MATL", 1, {"_type": "_emit", **strength})))
+    assert scene.materials[1].endswith(finish)
+
+
+def test_import_model_takes_a_vox_by_any_name(imported, refused):
+    refused("for meshes", "hook.vox", vox(model()), height=5)
+    for name in ("hook.VOX", "hook.dat"):
+        assert imported(name, vox(model()), scale=3).filled.sum() == 27 * len(HOOK)
 
 
 SEED_FILE = vox(

@@ -198,6 +198,11 @@ def test_walking(no_screen):
 
 
 @pytest.mark.slow
+def test_models():
+    assert list(targets_of("models").values()) == ["<= 10", "<= 1024", "<= 12"] * 2
+
+
+@pytest.mark.slow
 def test_clicking(no_screen):
     assert targets_of("clicking") == {"Click to changed pixels, p95": "<= 3"}
 

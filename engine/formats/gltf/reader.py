@@ -97,16 +97,17 @@ class _Scene:
         tree, found = self._tree, defaultdict(list)
         if not tree.get("scenes"):
             return {n: [np.eye(4)] for n in range(len(tree.get("meshes", ())))}
+        if len(tree.get("nodes", ())) > MOST_NODES:
+            raise Refusal(f"it has more than the limit of {MOST_NODES:,} nodes")
         waiting = [(n, np.eye(4)) for n in tree["scenes"][tree.get("scene", 0)].get("nodes", ())]
-        visits = len(waiting)
+        seen = set()
         while waiting:
             number, above = waiting.pop()
+            if number in seen:
+                raise Refusal("its scene has a cycle, or uses a node twice")
+            seen.add(number)
             node = tree["nodes"][number]
             children, transform = node.get("children", ()), above @ _transform(node)
-            if (visits := visits + len(children)) > MOST_NODES:
-                raise Refusal(
-                    f"its scene has a cycle, or more than the limit of {MOST_NODES:,} nodes"
-                )
             if "mesh" in node:
                 found[node["mesh"]].append(transform)
             waiting += [(child, transform) for child in children]

@@ -9,18 +9,19 @@ import numpy as np
 from engine.core.coords import CHUNK, VOXELS_PER_M, Int3, int3
 from engine.core.errors import Refusal
 from engine.core.parallel import parallel_map
-from engine.core.progress import Progress
+from engine.core.progress import Progress, no_progress
 from engine.core.voxel import Array
 from engine.editing.models import Model, Volume, too_large
 from engine.editing.sparse import SparseModel, SparseVolume
 from engine.formats.mesh.colors import choose_swatches
 from engine.formats.mesh.materials import bake
 from engine.formats.mesh.sidecars import Sidecars
-from engine.formats.mesh.topology import OPEN, pieces_of, welded
+from engine.formats.mesh.topology import OPEN, ORIENTED, pieces_of, welded
 from engine.formats.mesh.triangles import Part, gather
 from engine.formats.mesh.voxelise import MARGIN, Placed, on_grid, voxelise
 
 MOST_SIDE, MOST_VOXELS, MOST_SURFACE = 4096, 2**30, 2**27
+_SMALL_VOXELS, _SMALL_TRIANGLES, _SHIFTS = 2**19, 2**15, 12
 _COLUMN = 2 * CHUNK  # along x and y; it is as deep as the mesh
 
 
@@ -75,11 +76,29 @@ class MeshModel(Model):
             raise too_large(size, "its triangles are past the limit of 2^27 voxels")
 
     def volume(self, size: Int3, progress: Progress) -> Volume:
-        # At the size asked for it keeps its exact proportions, in the middle of its box.
-        exact = size == self.size and not self._under_a_voxel
-        sides = self._extents * self._scale if exact else np.array(size) * (self._extents > 0)
+        """At the size asked for it keeps its exact proportions, in the middle of its box."""
+        if size != self.size or self._under_a_voxel:
+            return self._voxelised(size, np.array(size) * (self._extents > 0), 0, progress)
+        sides = self._extents * self._scale
+        centred = self._voxelised(size, sides, 0, progress)
+        small = math.prod(size) <= _SMALL_VOXELS and len(self._kinds) <= _SMALL_TRIANGLES
+        if not (small and (self._kinds == ORIENTED).all()):
+            return centred
+        # How many centres a small solid holds is partly luck, which a slight shift can change.
+        a, b, c = self._mesh.corners.swapaxes(0, 1) * sides
+        wanted = abs((a * np.cross(b, c)).sum()) / 6
+        shifts = np.random.default_rng(0).uniform(-0.4, 0.4, (_SHIFTS, 3))
+        shifted = (self._voxelised(size, sides, shift, no_progress) for shift in shifts)
+        for volume in itertools.chain([centred], shifted):
+            if abs(np.count_nonzero(volume.numbers((0, 0, 0), size)) - wanted) < 0.025 * wanted:
+                return volume
+        return centred
+
+    def _voxelised(
+        self, size: Int3, sides: Array, shift: Array | int, progress: Progress
+    ) -> Volume:
         corners = self._mesh.corners * sides.astype(np.float32)
-        corners += ((size - sides) / 2).astype(np.float32)
+        corners += ((size - sides) / 2 + shift).astype(np.float32)
         placed = Placed(on_grid(corners, size), self._kinds, self._swatches.cores)
         del corners
         low = np.minimum.reduce([placed.corners[:, n] for n in range(3)]).T - (MARGIN + 1)

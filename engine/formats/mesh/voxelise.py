@@ -34,6 +34,7 @@ MARGIN = 2  # around a column: these voxels inform the others, and come out wron
 _STEPS = 2048  # to a voxel. Corners lie on odd ones, so never on a voxel's face or centre
 _EMPTY, _TOUCHED, _THIN, _SHELL, _INSIDE = range(5)
 _TIE = 1e-3  # of two triangles in one plane the later wins, as a decal should
+_GRAZING = 0.4  # a cosine: a line at less than this may only clip the rim of something thick
 _AROUND = ((0.3, 0.3, 0.3), (0.3, -0.3, -0.3), (-0.3, 0.3, -0.3), (-0.3, -0.3, 0.3))
 
 
@@ -157,7 +158,10 @@ def _state_of(states: Array, voxel: Int3, near: Triangle, kind: int) -> int:
         return _EMPTY
     if kind == OPEN:
         return _SHELL
+    normal = normal_of(near)
     for axis in range(3):
+        if normal[axis] ** 2 < _GRAZING**2 * dot(normal, normal):
+            continue
         side = pierced(near, axis)
         if side and not _is_inside(states, voxel, axis, side):
             return _SHELL  # something passes between two centres, and holds neither

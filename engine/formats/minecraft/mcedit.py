@@ -28,7 +28,7 @@ def read_mcedit(root: Any) -> Blocks:
     )
     # Each code is an id, its data, and what its neighbours add: 8, 4 and 4 bits.
     codes = np.pad((ids.astype(np.uint16) << 8) | ((data & 15) << 4), 1)
-    shapes = np.array([entry_for(_name(n, 0), {}).shape for n in range(256)])
+    shapes = np.array(["air", *(entry_for(_name(n, 0), {}).shape for n in range(1, 256))])
     _join(codes, np.isin(shapes, _JOINERS), np.isin(shapes, _JOINED_TO))
     _pair_doors(codes, shapes == "door")
     _turn_corners(codes, shapes == "stairs")

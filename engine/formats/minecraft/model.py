@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.core.coords import CHUNK, Int3, int3, shifted
 from engine.core.jit import at, kernel
-from engine.core.progress import Progress
+from engine.core.progress import Progress, no_progress
 from engine.core.rotations import turned_array, turned_vector
 from engine.core.voxel import Array
 from engine.editing.doors import Door, fits_a_hinge
@@ -58,6 +58,15 @@ class Schematic(Model):
     def volume(self, size: Int3, progress: Progress) -> Volume:
         group = self._group(size)
         return _BlockVolume(self, size, np.argwhere(self._filled(group)[0]) * group, group)
+
+    def rooms(self, size: Int3) -> Volume | None:
+        filled = self.cells != 0
+        floored = np.logical_or.accumulate(filled, axis=1)
+        roofed = np.logical_or.accumulate(filled[:, ::-1], axis=1)[:, ::-1]
+        between = np.zeros_like(self.cells)
+        between[:, 1:] = floored[:, :-1] & roofed[:, 1:]
+        rooms = Schematic(Blocks(between, [self.states[0], State("stone", {})]), 1)
+        return rooms.volume(size, no_progress) if rooms._fits(size) else None
 
     def _fits(self, size: Int3) -> bool:
         blocks = self._filled(group := self._group(size))[1] * group**3
