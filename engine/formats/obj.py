@@ -2,21 +2,23 @@
 
 import io
 import re
-from collections.abc import Iterator
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
+from mapbox_earcut import triangulate_float64
 from trimesh.exchange.obj import load_obj
 
 from engine.core.errors import Refusal
-from engine.formats.mesh.materials import PLAIN, Material, Texture
+from engine.formats.mesh.materials import PLAIN, WHITE, Material, Texture, srgb
 from engine.formats.mesh.sidecars import Sidecars
 from engine.formats.mesh.triangles import MOST_TRIANGLES, Part, check_triangles
 from engine.formats.reading import not_a, quoted, recognised, refusing_nonsense
 
-_MOST_MATERIALS, _MOST_LIBRARIES = 4096, 64
-_WHITE = (1.0, 1.0, 1.0)
+_MOST_MATERIALS, _MOST_LIBRARIES, _MOST_CORNERS = 4096, 64, 20_000
+_NO_COLOR = (-1.0, -1.0, -1.0)
 _OPTIONS = re.compile(r"(?:-\w+(?:\s+(?:[-+.\d]+|on|off|[rgbmlz])(?=\s))+\s+)*")  # of a texture
 
 
@@ -29,8 +31,9 @@ def read_obj(data: bytes, files: Sidecars) -> list[Part]:
         library = "".join(f"newmtl {n}\n" for n in range(len(obj.faces)))
         loaded = load_obj(io.StringIO(text), {"library": library}) if obj.faces else {}
         materials, names = _read_materials(obj.libraries, files), list(obj.faces)
+        linear = data.startswith(b"# Blender")
         return [
-            _part(mesh, materials.get(names[int(mesh["visual"].material.name)], {}), files)
+            _part(mesh, materials.get(names[int(mesh["visual"].material.name)], {}), files, linear)
             for mesh in reversed(loaded.get("geometry", {}).values())
         ]
 
@@ -44,55 +47,96 @@ def _statements(data: bytes) -> Iterator[tuple[str, str]]:
 
 
 class _Obj:
-    """The statements that matter, in the one layout that trimesh reads without fail.
+    """The statements that matter, as triangles, in the one layout that trimesh reads without fail.
 
-    It does not follow tabs, comments at the ends of lines, or indices that count backwards.
+    It does not follow tabs, comments at the ends of lines, indices that count backwards, concave
+    faces, or colors on only some vertices.
     """
 
     def __init__(self, data: bytes) -> None:
         self.libraries: list[str] = []
         self.faces: dict[str, io.StringIO] = {}  # by material
-        self._vertices = io.StringIO()
-        counts, triangles, material = {"v": 0, "vt": 0}, 0, ""
+        self._points, self._colors, self._places = array("d"), array("d"), array("d")
+        triangles, material = 0, ""
         check_triangles(data.count(b"\nf "))
         for keyword, rest in _statements(data):
-            if keyword in counts:
-                numbers = rest.partition("#")[0].split()
-                numbers = numbers if keyword == "v" else [*numbers, "0"][:2]
-                self._vertices.write(f"{keyword} {' '.join(numbers)}\n")
-                counts[keyword] += 1
+            words = rest.partition("#")[0].split()
+            if keyword == "v":
+                x, y, z, *more = map(float, words)
+                self._points.extend((x, y, z))
+                self._colors.extend(more[:3] if len(more) >= 3 else _NO_COLOR)
+            elif keyword == "vt":
+                self._places.extend(map(float, [*words, "0", "0"][:2]))
             elif keyword == "f":
-                corners = [_corner(each, **counts) for each in rest.partition("#")[0].split()]
-                if len(corners) < 3:
-                    raise Refusal("it is damaged or cut short: a face has under three corners")
-                check_triangles(triangles := triangles + len(corners) - 2)
+                check_triangles(triangles := triangles + max(len(words) - 2, 0))
                 out = self.faces.get(material) or self.faces.setdefault(material, io.StringIO())
-                for n in range(2, len(corners)):
-                    out.write(f"f {corners[0]} {corners[n - 1]} {corners[n]}\n")
+                out.writelines(f"f {a} {b} {c}\n" for a, b, c in self._triangles(words))
             elif keyword == "usemtl":
                 material = rest
             elif keyword == "mtllib":
                 self.libraries += re.split(r"(?i)(?<=\.mtl)\s+", rest)
-            if len(self.faces) > _MOST_MATERIALS or counts["v"] + counts["vt"] > 6 * MOST_TRIANGLES:
+            if len(self.faces) > _MOST_MATERIALS:
+                raise Refusal(f"it has more than the limit of {_MOST_MATERIALS:,} materials")
+            if max(len(self._points), len(self._places)) > 9 * MOST_TRIANGLES:
                 raise Refusal(
-                    f"it is past the limit of {_MOST_MATERIALS:,} materials,"
-                    f" or has more vertices than {MOST_TRIANGLES:,} triangles need"
+                    f"it has more vertices than the limit of {MOST_TRIANGLES:,} triangles"
                 )
 
     def for_trimesh(self) -> str:
-        groups = (f"usemtl {n}\n{each.getvalue()}" for n, each in enumerate(self.faces.values()))
-        return "".join(["mtllib library\n", self._vertices.getvalue(), "vt 0 0\n", *groups])
-
-
-def _corner(text: str, v: int, vt: int) -> str:
-    """Its vertex and its place in the texture, given how many of each have been listed so far."""
-    vertex, place, *_ = f"{text}/".split("/")
-    if "-" in text:
-        vertex, place = (
-            str(max(count + 1 + int(n), 0) or 2**40) if n.startswith("-") else n
-            for n, count in ((vertex, v), (place, vt))
+        points, colors = (np.reshape(each, (-1, 3)) for each in (self._points, self._colors))
+        vertices, text = np.c_[points, colors] if (colors >= 0).any() else points, io.StringIO()
+        text.write("mtllib library\n")
+        np.savetxt(text, vertices, "v" + " %.15g" * vertices.shape[1])
+        np.savetxt(text, np.reshape([*self._places, 0, 0], (-1, 2)), "vt %.8g %.8g")
+        text.writelines(
+            f"usemtl {n}\n{each.getvalue()}" for n, each in enumerate(self.faces.values())
         )
-    return f"{vertex}/{place or 1}"
+        return text.getvalue()
+
+    def _triangles(self, words: list[str]) -> Iterable[Sequence[str]]:
+        if len(words) < 3:
+            raise Refusal("it is damaged or cut short: a face has under three corners")
+        vertices, corners = [], []
+        for word in words:
+            vertex, place, *_ = f"{word}/".split("/")
+            vertices.append(_index(vertex, len(self._points) // 3))
+            corners.append(
+                f"{vertices[-1]}/{_index(place, len(self._places) // 2) if place else 1}"
+            )
+        if len(words) == 3:
+            return [corners]
+        points = [self._points[3 * n - 3 : 3 * n] for n in vertices]
+        return [
+            [corners[n] for n in each] for each in _split(points, vertices.index(min(vertices)))
+        ]
+
+
+def _index(word: str, count: int) -> int:
+    """From 1. A negative one counts back from the `count` that have been listed so far."""
+    if (index := int(word) + (count + 1) * word.startswith("-")) < 1:
+        raise IndexError
+    return index
+
+
+def _split(points: Sequence[Sequence[float]], hub: int) -> Iterable[Sequence[int]]:
+    """A polygon's triangles. A fan is about `hub`, so that a face's two sides match."""
+    count = len(points)
+    fan = [(hub, (hub + n - 1) % count, (hub + n) % count) for n in range(2, count)]
+    if not all(points) or count > _MOST_CORNERS:  # its vertices are yet to come
+        return fan
+    x, y, z = points[hub]
+    spokes = [(p[0] - x, p[1] - y, p[2] - z) for p in points]
+    normals = [
+        (a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0])
+        for a, b in ((spokes[one], spokes[other]) for _, one, other in fan)
+    ]
+    normal = [sum(axis) for axis in zip(*normals, strict=True)]
+    if not any(n[0] * normal[0] + n[1] * normal[1] + n[2] * normal[2] < 0 for n in normals):
+        return fan
+    w = int(np.abs(normal).argmax())
+    flat = np.nan_to_num(spokes)[:, [(w + 1) % 3, (w + 2) % 3]].copy()
+    ears = triangulate_float64(flat, np.array([count], np.uint32)).reshape(-1, 3)
+    return (ears if normal[w] > 0 else ears[:, ::-1]).tolist()  # earcut's are anticlockwise
 
 
 def _read_materials(libraries: list[str], files: Sidecars) -> dict[str, dict[str, str]]:
@@ -119,24 +163,35 @@ def _numbers(text: str | None, default: tuple[float, ...]) -> tuple[float, ...]:
 
 def _texture(text: str | None, files: Sidecars) -> Texture | None:
     name = _OPTIONS.sub("", (text or "")[:1000], count=1).strip('"')
-    return Texture(quoted(name), partial(files.read, name)) if name else None
+    return Texture(name, quoted(name), partial(files.read, name)) if name else None
 
 
-def _part(mesh: dict[str, Any], statements: dict[str, str], files: Sidecars) -> Part:
+def _part(mesh: dict[str, Any], statements: dict[str, str], files: Sidecars, linear: bool) -> Part:
+    """`linear` tells whether a material's colors are linear, as Blender's are."""
     uv, colors = mesh["visual"].uv, mesh.get("vertex_colors")
-    texture, glow = (_texture(statements.get(key), files) for key in ("map_kd", "map_ke"))
+    texture, mask, glow = (
+        _texture(statements.get(f"map_{key}"), files) for key in ("kd", "d", "ke")
+    )
+    color, light = _numbers(statements.get("kd"), PLAIN), _numbers(statements.get("ke"), (0, 0, 0))
+    if linear and statements:
+        color, light = tuple(srgb(np.array(color))), tuple(srgb(np.array(light)))
     # Exporters write any Kd beside a texture or vertex colors, even black.
-    color = _WHITE if texture or colors is not None else _numbers(statements.get("kd"), PLAIN)
-    (opacity,) = _numbers(statements.get("d"), (1.0,))
+    color = WHITE if texture else color
+    if colors is not None:
+        colors, color = (
+            np.where(colors < 0, color, colors / (255 if colors.max() > 1.5 else 1)),
+            WHITE,
+        )
+    (transparency,) = _numbers(statements.get("tr"), (0.0,))
+    (opacity,) = _numbers(statements.get("d"), (1 - transparency,))
     material = Material(
         color,
         texture,
-        opacity or 1.0,
-        cutoff=0.5 * ("map_d" in statements),
-        glow=_WHITE if glow else _numbers(statements.get("ke"), (0.0, 0.0, 0.0)),
+        opacity or 1.0,  # some write the two the wrong way round
+        cutoff=0.5 if mask else 0.1,
+        mask=mask,
+        glow=WHITE if glow else light,
         glow_texture=glow,
     )
-    if colors is not None and colors.max() > 1.5:
-        colors = colors / 255
     uv = None if uv is None else uv * (1, -1) + (0, 1)
     return Part(mesh["vertices"].reshape(-1, 3), mesh["faces"], material, uv, colors)

@@ -11,6 +11,7 @@ import pytest
 import trimesh
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from PIL import Image
 from trimesh.transformations import rotation_matrix
 
 from engine import Box
@@ -90,6 +91,8 @@ def test_solids_that_overlap_touch_or_are_wound_badly_are_filled_and_a_cavity_is
     inside_out.invert(), cavity.invert()
     muddled.faces[::3] = muddled.faces[::3, ::-1]
     fin = trimesh.Trimesh([(0, 0, 0), (1, 0, 0), (0, 0, -0.5)], [(0, 1, 2)])
+    cup = box(at=(1, 0, 0))
+    cup.update_faces(cup.face_normals[:, 0] > -1)
     for meshes, volume in (
         ([box(), box(at=(0.5, 0, 0))], 1.5),
         ([box(), box(at=(0, 0, 1))], 2),
@@ -98,6 +101,9 @@ def test_solids_that_overlap_touch_or_are_wound_badly_are_filled_and_a_cavity_is
         ([muddled], 1),
         ([box(), cavity], 1 - 0.4**3),
         ([box(), fin], 1),
+        ([box(), inside_out], 1),  # two-sided
+        ([box(), box().submesh([[0]])[0]], 1),  # one face twice
+        ([box(), cup], 2),  # two rooms with one wall between
     ):
         filled = imported("a.glb", glb(*meshes)).filled
         assert filled.sum() / 50**3 == pytest.approx(volume, abs=0.006)
@@ -269,9 +275,54 @@ def test_an_obj_has_colors_from_materials_and_from_vertices(imported, tmp_path):
     assert red[0] > 240 and blue[-1] > 240 and (np.diff(blue) >= 0).all()
 
 
+def test_concave_faces_keep_their_outline_from_either_side(imported):
+    outline = [(0, 0), (3, 0), (3, 3), (2, 3), (2, 1), (1, 1), (1, 3), (0, 3)]
+    lines = [f"v {x / 5} {y / 5} {z}" for z in (0, 0.2) for x, y in outline]
+    lines += ["f 8 7 6 5 4 3 2 1", "f 9 10 11 12 13 14 15 16"]
+    lines += [f"f {n + 1} {(n + 1) % 8 + 1} {(n + 1) % 8 + 9} {n + 9}" for n in range(8)]
+    expected = np.ones((30, 30, 10), bool)
+    expected[10:20, 10:] = False
+    assert np.array_equal(imported("a.obj", "\n".join(lines).encode()).filled, expected)
+
+
+def test_masks_deep_pictures_blenders_colors_and_colors_on_some_vertices(imported, tmp_path):
+    (tmp_path / "mask.png").write_bytes(png([(0, 255)]))
+    Image.fromarray(np.full((2, 2), 0x8080, np.uint16)).save(tmp_path / "deep.png")
+    (tmp_path / "a.mtl").write_text("newmtl tile\nmap_Kd deep.png\nmap_d mask.png\nTr 0.5")
+    model = imported("a.obj", OBJ.encode())
+    assert (model.colored((128,) * 3) & model.having("finish", "glass"))[26:].all()
+    assert not model.filled[:24].any()
+    (tmp_path / "a.mtl").write_text("newmtl tile\nKd 0.2159 0 1")
+    text = f"# Blender 4\n{OBJ}v 0 0 1 0 1 0\nv 1 0 1 0 1 0\nv 0 1 1 0 1 0\nf 5 6 7"
+    model = imported("a.obj", text.encode())
+    assert model.colored((128, 0, 255))[..., -1].all() and model.colored((0, 255, 0))[5, 5, 0]
+
+
+def test_materials_that_share_a_texture_do_not_shrink_it(imported):
+    stripes, gltf = np.tile(np.array([RED, BLUE]), (1024, 512, 1)), Gltf()
+    texture = gltf.texture(stripes)
+    for n in range(60):
+        base = {"baseColorTexture": texture, "baseColorFactor": [1, 1 - n / 1e4, 1, 1]}
+        gltf.mesh(material={"pbrMetallicRoughness": base}, TEXCOORD_0=np.divide(SQUARE_UV, 512))
+    assert np.array_equal(quarters_of(imported("a.glb", gltf.binary()))[0], (RED, BLUE))
+
+
+def test_a_rigged_figure_follows_its_skeleton(imported):
+    gltf, figure = Gltf(), box((0.4, 1.8, 0.2))
+    mesh = gltf.mesh(figure.vertices, figure.faces, node=None)
+    gltf.tree["meshes"][mesh]["primitives"].append({"attributes": {}})
+    armature = rotation_matrix(np.pi / 2, (1, 0, 0)) @ np.diag([0.01, 0.01, 0.01, 1])
+    children = [gltf.add("nodes", {"mesh": mesh, "skin": 0}), gltf.add("nodes", {})]
+    bind = gltf.accessor(np.linalg.inv(armature).T)
+    gltf.add("skins", {"joints": children[1:], "inverseBindMatrices": bind})
+    gltf.root(children=children, matrix=armature.T.ravel().tolist())
+    assert imported("a.glb", gltf.binary()).filled.shape == (20, 90, 10)
+
+
 def test_binary_stl_may_begin_with_solid_and_end_with_padding(imported):
     data = box().export(file_type="stl")
     assert imported("a.stl", b"solid \xe9" + data[7:] + b"\r\n").filled.all()
+    assert imported("a.stl", bytes(84) + data[84:]).filled.all()  # with no count
 
 
 @pytest.mark.parametrize(

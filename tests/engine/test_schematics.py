@@ -103,7 +103,7 @@ def test_a_block_is_a_metre_and_a_file_need_not_be_compressed(imported):
 
 @pytest.mark.filterwarnings("error")
 def test_every_known_block_is_one_voxel_at_scale_1_in_both_packings(imported):
-    names = [name.replace("[lit]", "[lit=true]") for name in table.entries()]
+    names = list(table.entries())
     blocks = {(n % 31, 0, n // 31): name for n, name in enumerate(names)}
     roots = sponge(blocks), litematic(region(blocks))
     one, other = (imported("a.schem", packed(root), scale=1) for root in roots)
@@ -175,7 +175,7 @@ def test_glass_is_clear_and_lights_glow(block):
         assert np.array_equal((model := block(name)).having("finish", "glass"), model.filled)
     for name in ("torch", "lantern", "glowstone", "redstone_lamp[lit=true]", "candle[lit=true]"):
         assert block(name).having("finish", "glowing").any()
-    for name in ("redstone_lamp[lit=false]", "campfire[lit=false]"):
+    for name in ("redstone_lamp[lit=false]", "campfire[lit=false]", "redstone_torch[lit=false]"):
         assert not block(name).having("finish", "glowing").any()
     red, green, blue = block("green_concrete").rgb[0, 0, 0]
     assert green > red > blue
@@ -195,6 +195,10 @@ def test_the_old_format_joins_fences_turns_corners_and_pairs_doors(imported):
         (3, 0, 3): ((17, 6), "birch_log[axis=x]"),
         (4, 0, 3): ((126, 9), "spruce_slab[type=top]"),
         (5, 0, 3): ((96, 6), "oak_trapdoor[facing=west,open=true]"),
+        (2, 0, 1): ((175, 2), "tall_grass[half=lower]"),
+        (2, 1, 1): ((175, 8), "tall_grass[half=upper]"),
+        (3, 1, 1): ((99, 10), "mushroom_stem"),
+        (4, 1, 1): ((62, 4), "furnace[facing=west,lit=true]"),
         (5, 1, 3): ((65, 5), "ladder[facing=east]"),
     }
     old, new = ({place: pair[n] for place, pair in pairs.items()} for n in range(2))
@@ -209,6 +213,19 @@ def test_unknown_blocks_get_a_stand_in_and_are_listed_once(imported):
         filled = imported("a.schem", packed(sponge(blocks)), scale=2).filled
     assert filled.sum() == 5 * 8 + 4 and len(warned) == 1
     assert str(warned[0].message).endswith(": 'mod:marble_slab', 'mod:widget', 'odd?'")
+
+
+def test_regions_share_their_states_and_a_wet_block_has_its_water(imported):
+    wet = region({(n, 0, 0): f"oak_slab[type=top,waterlogged=true,n={n}]" for n in range(300)})
+    regions = (wet | {"Position": {"x": 0, "y": 0, "z": z}} for z in range(30))
+    model = imported("a.litematic", packed(litematic(*regions)), scale=2)
+    assert model.having("name", "water")[:, 0].all() and model.having("name", "planks")[:, 1].all()
+
+
+def test_a_mods_block_in_an_old_file_is_not_taken_for_lava(imported):
+    root = mcedit({(0, 0, 0): (10, 0), (1, 0, 0): (1, 0)}) | {"AddBlocks": b"\1"}
+    with pytest.warns(UserWarning, match="from a mod"):
+        assert not imported("a.schematic", packed(root), scale=1).having("finish", "glowing").any()
 
 
 def test_stairs_can_be_walked_up(world, tmp_path):

@@ -29,6 +29,7 @@ _MOST_JSON_VALUES = 1 << 22
 _TRIANGLES, _FAN = 4, 6  # a primitive's mode. 5 is a strip, and the lower ones have no area
 _NO_FACES = {"count": 0, "type": "SCALAR", "componentType": 5125}
 _WRAPS = {33071: CLAMP, 33648: MIRROR}
+_INSTANCING = "EXT_mesh_gpu_instancing"
 _LACKING = {
     "KHR_draco_mesh_compression": "Draco compression",
     "EXT_meshopt_compression": "meshopt compression",
@@ -82,6 +83,7 @@ class _Scene:
             for mesh, transforms in self._instances().items()
             for primitive in self._tree["meshes"][mesh]["primitives"]
             if primitive.get("mode", _TRIANGLES) >= _TRIANGLES
+            and "POSITION" in primitive["attributes"]
         ]
         if len(used) > MOST_PRIMITIVES:
             raise Refusal(f"it has more than the limit of {MOST_PRIMITIVES:,} separate meshes")
@@ -100,18 +102,31 @@ class _Scene:
         if len(tree.get("nodes", ())) > MOST_NODES:
             raise Refusal(f"it has more than the limit of {MOST_NODES:,} nodes")
         waiting = [(n, np.eye(4)) for n in tree["scenes"][tree.get("scene", 0)].get("nodes", ())]
-        seen = set()
+        seen: dict[int, Array] = {}  # each node's transform
         while waiting:
             number, above = waiting.pop()
             if number in seen:
                 raise Refusal("its scene has a cycle, or uses a node twice")
-            seen.add(number)
             node = tree["nodes"][number]
             children, transform = node.get("children", ()), above @ _transform(node)
-            if "mesh" in node:
-                found[node["mesh"]].append(transform)
+            seen[number] = transform
             waiting += [(child, transform) for child in children]
-        return dict(reversed(found.items()))
+        for number, transform in reversed(seen.items()):
+            if "mesh" in (node := tree["nodes"][number]):
+                skin = tree["skins"][node["skin"]] if "skin" in node else None
+                found[node["mesh"]].append(self._bound(skin, seen) if skin else transform)
+            if _INSTANCING in node.get("extensions", ()):
+                self._files.warn(f"it uses {_INSTANCING}, so only one of some copies is placed")
+        return found
+
+    def _bound(self, skin: Json, transforms: dict[int, Array]) -> Array:
+        """A skinned mesh follows its skeleton and not its node. At rest, any one joint will do."""
+        joint = transforms.get(skin["joints"][0], np.eye(4))
+        if "inverseBindMatrices" not in skin:
+            return joint
+        accessor = self._tree["accessors"][skin["inverseBindMatrices"]]
+        view = self._view(self._tree["bufferViews"][accessor["bufferView"]])
+        return joint @ np.frombuffer(view, "<f4", 16, accessor.get("byteOffset", 0)).reshape(4, 4).T
 
     def _triangle_count(self, primitive: Json) -> int:
         corners = primitive.get("indices", primitive["attributes"]["POSITION"])
@@ -190,15 +205,20 @@ class _Scene:
         *linear, alpha = np.reshape(factor or (1, 1, 1, 1), 4).astype(float)
         color = tuple(srgb(np.array(linear))) if factor or texture or colored else PLAIN
         mode = material.get("alphaMode")
-        transmission = material.get("extensions", {}).get("KHR_materials_transmission", {})
+        extensions = material.get("extensions", {})
+        transmission = extensions.get("KHR_materials_transmission", {})
+        strength = extensions.get("KHR_materials_emissive_strength", {}).get("emissiveStrength", 1)
+        glow = np.reshape(material.get("emissiveFactor", (0, 0, 0)), 3).astype(float) * float(
+            strength
+        )
         return Material(
             color,
             self._texture(texture),
             min(alpha if mode == "BLEND" else 1, 1 - transmission.get("transmissionFactor", 0)),
             mode == "BLEND",
             float(material.get("alphaCutoff", 0.5)) if mode == "MASK" else 0,
-            tuple(srgb(np.reshape(material.get("emissiveFactor", (0, 0, 0)), 3).astype(float))),
-            self._texture(material.get("emissiveTexture")),
+            glow=tuple(srgb(glow / max(glow.max(), 1))),
+            glow_texture=self._texture(material.get("emissiveTexture")),
         )
 
     def _texture(self, info: Json | None) -> Texture | None:
@@ -219,7 +239,7 @@ class _Scene:
             else:
                 read = partial(self._files.read, uri := unquote(image["uri"]))
                 name = name if uri.startswith("data:") else quoted(uri)
-            self._textures[number] = Texture(name, read, (across, down))
+            self._textures[number] = Texture(int(source), name, read, (across, down))
         return self._textures[number]
 
     def _view(self, view: Json) -> memoryview:

@@ -19,6 +19,7 @@ from engine.formats.region import Region
 from engine.meshing.blocky.vertices import SLOPE, SPRITE
 
 MOST_QUADS = 8_000_000  # about a gigabyte of file
+_BATCH = 250_000  # quads to a mesh, which bounds the temporaries
 _NEAREST, _MIPMAPPED = 9728, 9986  # glTF's numbers for these texture filters
 # Vertex colors go under this name at first: trimesh would round them to bytes, ruining dark ones.
 _COLORS = "_LINEAR"
@@ -114,8 +115,10 @@ def encode_glb(region: Region) -> bytes:
     order = groups.argsort(kind="stable")
     scene, every_corner = trimesh.Scene(), Points(corners.reshape(-1, 3))
     for chosen in np.split(order, np.flatnonzero(np.diff(groups[order])) + 1):
-        part = _part(region, corners[chosen], packed[chosen], every_corner)
-        scene.add_geometry(part, geom_name=part.visual.material.name)
+        for batch in np.array_split(chosen, len(chosen) // _BATCH + 1):
+            part = _part(region, corners[batch], packed[batch], every_corner)
+            scene.add_geometry(part, geom_name=part.visual.material.name)
+    del corners, packed, first, second, finish, custom, groups, order, every_corner
     return trimesh.exchange.gltf.export_glb(
         scene, include_normals=True, tree_postprocessor=_finish_tree
     )

@@ -9,7 +9,19 @@ from PIL import Image
 from engine.core.coords import Float3
 from engine.core.jit import helper, kernel, signed
 from engine.core.voxel import Array
-from engine.formats.mesh.materials import CLAMP, FINISHES, HOLE, MIRROR, Atlas
+from engine.formats.mesh.materials import (
+    CLAMP,
+    FINISHES,
+    FIRST,
+    GLOWING,
+    HEIGHT,
+    HOLE,
+    MIRROR,
+    WIDTH,
+    WRAP_U,
+    WRAP_V,
+    Atlas,
+)
 from engine.formats.mesh.triangles import Triangles
 
 MOST_COLORS = 255
@@ -51,8 +63,10 @@ def color_at(mesh: Triangles, atlas: Atlas, n: int, weights: Float3) -> tuple[in
         green += weight * mesh.colors[n, corner, 1]
         blue += weight * mesh.colors[n, corner, 2]
     tile = atlas.tiles[mesh.materials[n]]
-    row, column = _wrapped(v, tile[2], tile[4]), _wrapped(u, tile[1], tile[3])
-    texel = atlas.texels[tile[0] + row * tile[1] + column]
+    row, column = _wrapped(v, tile[HEIGHT], tile[WRAP_V]), _wrapped(u, tile[WIDTH], tile[WRAP_U])
+    texel = atlas.texels[tile[FIRST] + row * tile[WIDTH] + column]
+    if texel[3] == GLOWING:  # its light has a color of its own
+        red = green = blue = 255.0
     return (
         int(texel[0] * red / 255 + 0.5),
         int(texel[1] * green / 255 + 0.5),

@@ -50,7 +50,7 @@ class MeshModel(Model):
         if not self._area:
             raise Refusal("its triangles have no area")
         self._atlas = bake(materials, files.warn)
-        pieces, kinds = pieces_of(self._mesh.corners)
+        pieces, kinds = pieces_of(self._mesh.corners, areas)
         self._swatches = choose_swatches(self._mesh, self._atlas, areas, pieces)
         if not self._swatches.names():
             raise Refusal("its textures make all of it invisible")
@@ -90,8 +90,11 @@ class MeshModel(Model):
         shifts = np.random.default_rng(0).uniform(-0.4, 0.4, (_SHIFTS, 3))
         shifted = (self._voxelised(size, sides, shift, no_progress) for shift in shifts)
         for volume in itertools.chain([centred], shifted):
-            if abs(np.count_nonzero(volume.numbers((0, 0, 0), size)) - wanted) < 0.025 * wanted:
+            error = abs(np.count_nonzero(volume.numbers((0, 0, 0), size)) - wanted)
+            if error < 0.025 * wanted:
                 return volume
+            if error > 0.2 * wanted:  # no luck explains that: it has thin or overlapping parts
+                break
         return centred
 
     def _voxelised(

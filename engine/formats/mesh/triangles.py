@@ -28,7 +28,7 @@ class Triangles(NamedTuple):
 
     corners: Array  # float32 [triangle, 3, 3], from 0 to 1 across the whole mesh
     uv: Array  # float32 [triangle, 3, 2]
-    colors: Array  # uint8 [triangle, 3, RGB]
+    colors: Array  # uint8 [triangle, 3, RGB]: of its vertices, times its material's
     materials: Array  # int32 [triangle]
 
 
@@ -70,7 +70,8 @@ def _placed(part: Part, axes: Array, material: int) -> Triangles:
     corners += matrices[:, None, :, 3]
     faces = faces.reshape(-1, 3)
     uv = np.zeros((count, 2)) if part.uv is None else np.nan_to_num(part.uv).clip(-1e6, 1e6)
-    colors = np.ones((count, 3)) if part.colors is None else np.nan_to_num(part.colors).clip(0, 1)
+    colors = np.ones((count, 3)) if part.colors is None else part.colors
+    colors = np.nan_to_num(colors * part.material.color).clip(0, 1)
     return Triangles(
         corners.reshape(-1, 3, 3),
         uv.astype(np.float32)[faces],

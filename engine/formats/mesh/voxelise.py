@@ -26,7 +26,7 @@ from engine.formats.mesh.geometry import (
     span,
     touches,
 )
-from engine.formats.mesh.materials import HOLE, Atlas
+from engine.formats.mesh.materials import HAS_HOLES, HEIGHT, HOLE, WIDTH, Atlas
 from engine.formats.mesh.topology import OPEN
 from engine.formats.mesh.triangles import Triangles
 
@@ -185,7 +185,7 @@ def _trace_surface(
         u, v, outward = (w + 1) % 3, (w + 2) % 3, 1 if normal[w] > 0 else -1
         reach, level = length / abs(normal[w]), dot(triangle[0], normal)
         first, end = _rows(triangle, w, 1.0, shape[w])
-        has_holes = atlas.tiles[mesh.materials[n], 5]
+        has_holes = atlas.tiles[mesh.materials[n], HAS_HOLES]
         for i in range(*_rows(triangle, u, 1.0, shape[u])):
             low, high = span(triangle, u, v, i - 0.5, i + 1.5)
             for j in range(*_centres(low - 1, high + 1, shape[v])):
@@ -200,6 +200,7 @@ def _trace_surface(
                     if states[voxel] < _SHELL:
                         state = _state_of(states, voxel, near, signed(placed.kinds[n]))
                         states[voxel] = max(signed(states[voxel]), state)
+                    # The best triangle is straight over the voxel, far out, on an open side.
                     out = dot(near[0], normal) / length
                     aside = math.sqrt(max(squared - out * out, 0.0))
                     score = 4 + out / 2 - 2 * aside - _is_inside(states, voxel, w, outward)
@@ -231,7 +232,8 @@ def _is_shrunk(mesh: Triangles, atlas: Atlas, n: int, triangle: Triangle) -> boo
     uv, tile, normal = mesh.uv[n], atlas.tiles[mesh.materials[n]], normal_of(triangle)
     area = (uv[1, 0] - uv[0, 0]) * (uv[2, 1] - uv[0, 1])
     area -= (uv[2, 0] - uv[0, 0]) * (uv[1, 1] - uv[0, 1])
-    return tile[1] * tile[2] > 1 and (area * tile[1] * tile[2]) ** 2 > 4 * dot(normal, normal)
+    texels = tile[WIDTH] * tile[HEIGHT]
+    return texels > 1 and (area * texels) ** 2 > 4 * dot(normal, normal)
 
 
 @kernel

@@ -33,6 +33,10 @@ class State(NamedTuple):
         return cls.of(name, dict(each.partition("=")[::2] for each in rest.split(",") if each))
 
     @property
+    def key(self) -> tuple[str, frozenset[tuple[str, str]]]:
+        return self.name, frozenset(self.properties.items())
+
+    @property
     def is_air(self) -> bool:
         return self.name in _AIRS
 
@@ -49,12 +53,13 @@ class Blocks(NamedTuple):
         used = np.zeros(len(palette), bool)
         used[cells] = True
         states, numbers = [State("air", {})], np.zeros(len(palette), np.uint16)
+        known: dict[object, int] = {}  # the regions of a file each have a palette
         for n in np.flatnonzero(used).tolist():
             if (state := palette[n]) is None:
                 raise Refusal("it is damaged: a block is not in its palette")
             if not state.is_air:
-                numbers[n] = len(states)
-                states.append(state)
+                numbers[n] = known.setdefault(state.key, len(states))
+                states += [state] * int(numbers[n] == len(states))
         if len(states) > MOST_STATES:
             raise Refusal(f"it has more than the limit of {MOST_STATES:,} kinds of block")
         if len(states) == 1:

@@ -15,7 +15,7 @@ from engine.editing.doors import Door, fits_a_hinge
 from engine.editing.models import Model, Volume, resized_box, sources, too_large
 from engine.formats.minecraft.blocks import QUARTERS, Blocks, State
 from engine.formats.minecraft.reader import read_blocks
-from engine.formats.minecraft.shapes import SIDE, pieces_of
+from engine.formats.minecraft.shapes import SIDE, cuboids_of
 from engine.formats.minecraft.table import STAND_IN, entry_for
 from engine.formats.minecraft.templates import Templates
 from engine.formats.reading import quoted
@@ -69,12 +69,14 @@ class Schematic(Model):
         return rooms.volume(size, no_progress) if rooms._fits(size) else None
 
     def _fits(self, size: Int3) -> bool:
+        """A group counts in full if it has any block, since its chunk costs the same."""
         blocks = self._filled(group := self._group(size))[1] * group**3
         return min(blocks, self.cells.size) * math.prod(size) <= MOST_VOXELS * self.cells.size
 
     def _group(self, size: Int3) -> int:
         """How many blocks a side are taken together, so as to be about as wide as a chunk."""
-        return 1 << (CHUNK * max(self.blocks) // max(size) // 2).bit_length()
+        blocks_to_a_chunk = CHUNK * max(self.blocks) // max(size)
+        return 1 << (blocks_to_a_chunk // 2).bit_length()  # the power of two at or below that
 
     def _find_filled(self, group: int) -> tuple[Array, int]:
         """Which groups hold any block, and how many do."""
@@ -139,6 +141,6 @@ class _BlockVolume(Volume):
         return Door(turned_array(np.ones(size, bool), -turn), hinge, shut[0], now[0], turn)
 
     def _leaf(self, place: Int3, properties: dict[str, str]) -> tuple[Int3, Int3]:
-        leaf = pieces_of("door", properties)[0]
+        leaf = cuboids_of("door", properties)[0]
         lo, hi = shifted(leaf.lo, place, SIDE), shifted(shifted(leaf.hi, (0, SIDE, 0)), place, SIDE)
         return resized_box(lo, hi, self._fine, self.size)

@@ -46,8 +46,8 @@ def entries() -> dict[str, Entry]:
 
 def entry_for(name: str, properties: Properties) -> Entry:
     """An unknown block gets STAND_IN, in the shape that its name suggests."""
-    if properties.get("lit") == "true" and f"{name}[lit]" in entries():
-        name += "[lit]"
+    if lit := _named(f"{name}[lit={properties.get('lit')}]"):
+        return lit
     if name.startswith("potted_"):
         return Entry("potted", entries()["flower_pot"].material)
     if entry := _named(name):

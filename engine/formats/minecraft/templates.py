@@ -8,7 +8,7 @@ from engine.content.palette import Colors, own_look
 from engine.content.table import block_table
 from engine.core.voxel import Array, look_of
 from engine.formats.minecraft.blocks import State
-from engine.formats.minecraft.shapes import SIDE, Piece, pieces_of
+from engine.formats.minecraft.shapes import SIDE, Cuboid, cuboids_of
 from engine.formats.minecraft.table import entry_for
 
 _ROTATIONS = {"x": 8, "z": 16}  # of a log, by its axis
@@ -49,18 +49,21 @@ class Templates:
         if grain and side == SIDE:
             shades = [self._number(_shaded(material, shade)) for shade in _SHADES]
             own[:] = np.take(shades, _GRAINS[grain])
-        for piece in (
-            pieces_of(shape, state.properties) if side > 1 else [Piece((0, 0, 0), (SIDE,) * 3)]
+        for cuboid in (
+            cuboids_of(shape, state.properties) if side > 1 else [Cuboid((0, 0, 0), (SIDE,) * 3)]
         ):
-            place, squeezed = _scaled(piece, side)
-            new = self._number(piece.material) if piece.material else own[place]
+            place, squeezed = _scaled(cuboid, side)
+            new = self._number(cuboid.material) if cuboid.material else own[place]
             # A detail that is too small for this scale gives way to the rest.
             np.copyto(
                 cells[place],
                 new,
                 "unsafe",
-                cells[place] == 0 if squeezed and piece.material else True,
+                cells[place] == 0 if squeezed and cuboid.material else True,
             )
+
+        if state.properties.get("waterlogged") == "true":
+            cells[cells == 0] = self._number("water")
 
     def _number(self, material: str, rotation: int = 0) -> int:
         if (key := (material, rotation)) not in self._numbers:
@@ -77,7 +80,7 @@ def _shaded(color: str, shade: float) -> str:
     return "#" + bytes(round(level * shade) for level in bytes.fromhex(color[1:])).hex()
 
 
-def _scaled(piece: Piece, side: int) -> tuple[tuple[slice, ...], bool]:
+def _scaled(cuboid: Cuboid, side: int) -> tuple[tuple[slice, ...], bool]:
     """Its cells, at least one thick, and whether it would otherwise have had none."""
     spans = [
         (
@@ -85,7 +88,7 @@ def _scaled(piece: Piece, side: int) -> tuple[tuple[slice, ...], bool]:
             (b * side + SIDE // 2) // SIDE,
             (a + b) * side // (2 * SIDE),
         )
-        for a, b in zip(piece.lo, piece.hi, strict=True)
+        for a, b in zip(cuboid.lo, cuboid.hi, strict=True)
     ]
     place = tuple(slice(a, b) if a < b else slice(middle, middle + 1) for a, b, middle in spans)
     return place, any(a == b for a, b, _ in spans)

@@ -14,20 +14,24 @@ _HEADER, _TRIANGLE = 84, 50  # bytes
 
 def read_stl(data: bytes, files: Sidecars) -> list[Part]:
     start, count = data[:1024].lower(), int.from_bytes(data[80:_HEADER], "little")
+    if count == 0 and len(data) % _TRIANGLE == _HEADER % _TRIANGLE:  # some writers leave it out
+        count = max(len(data) - _HEADER, 0) // _TRIANGLE
     length = _HEADER + count * _TRIANGLE
     # Some binary files begin with "solid" too, and some have padding at the end.
     is_binary = length == len(data) or (count and length < len(data) < length + 1024)
     with refusing_nonsense("STL"):
         if is_binary:
             check_triangles(count)
-            loaded = load_stl_binary(io.BytesIO(bytes(80) + data[80:length]))
+            loaded = load_stl_binary(
+                io.BytesIO(bytes(80) + count.to_bytes(4, "little") + data[_HEADER:length])
+            )
         elif b"solid" in start[:16] and b"\0" not in start:
             text = data.decode("ascii", "replace").lower()
             check_triangles(text.count("endfacet"))
             if "endsolid" not in text[text.rfind("endfacet") + 1 :]:
                 raise Refusal("it is cut short: it does not end with 'endsolid'")
             loaded = load_stl_ascii(io.StringIO(text))
-        elif recognised(data) or len(data) < _HEADER or count > 1 << 26:
+        elif recognised(data) or len(data) < _HEADER or not 0 < count < 1 << 26:
             raise not_a("STL", data)
         else:
             raise Refusal(f"it is cut short or damaged: it has {len(data):,} of {length:,} bytes")

@@ -14,7 +14,7 @@ from engine.content.table import block_table
 from engine.core.coords import VOXEL_M
 from engine.core.voxel import Array
 from engine.editing.modes import is_solid
-from engine.formats.mesh.topology import components, ranks
+from engine.formats.mesh.topology import components, edge_numbers, ranks
 from engine.formats.quads import Points, positions, quads_of, triangulate
 from engine.formats.region import Region
 
@@ -50,10 +50,7 @@ def _welded(corners: Array, points: Array) -> tuple[Array, Array]:
     """Triangles [n, 3, 3] that meet at all the points, and a number for each one's three edges."""
     triangulation = triangulate(corners, Points(points))
     triangles = positions(triangulation, corners).astype(np.int32)[triangulation.faces]
-    starts = _vertex_numbers(triangles)
-    ends = np.roll(starts, -1, axis=1)
-    keys = (np.minimum(starts, ends).astype(np.int64) << 32) | np.maximum(starts, ends)
-    return triangles, ranks(keys.ravel())
+    return triangles, edge_numbers(_vertex_numbers(triangles))
 
 
 def _partings(triangles: Array, edges: Array) -> Array:
