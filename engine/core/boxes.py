@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from engine.core.coords import WORLD_LIMITS, Int3, Key, Slices, in_world
+from engine.core.coords import VOXEL_M, WORLD_LIMITS, Int3, Key, Slices, in_world
 from engine.core.errors import Refusal
 from engine.core.voxel import Array
 
@@ -52,7 +52,8 @@ def keys_in(keys: Collection[Key], level: int, lo: Int3, hi: Int3) -> list[Key]:
 def check_size(voxels: int, most_voxels: int, what: str) -> None:
     if voxels > most_voxels:
         limit = f"2^{most_voxels.bit_length() - 1} ({most_voxels:,})"
-        raise Refusal(f"{what} spans {voxels:,} voxels; the limit is {limit}")
+        cube = f"a cube of {math.cbrt(most_voxels) * VOXEL_M:.0f} m"
+        raise Refusal(f"{what} spans {voxels:,} voxels; the limit is {limit}, about {cube}")
 
 
 def check_inside(lo: Int3, hi: Int3, what: str, level: int = 0) -> None:

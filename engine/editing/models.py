@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache, partial
 import numpy as np
 
 from engine.content.palette import Colors
+from engine.content.table import PLANT, block_table
 from engine.core.boxes import check_inside, size_of
 from engine.core.coords import VOXEL_M, Int3, Key, chunks_in, int3, shifted
 from engine.core.errors import Refusal
@@ -21,7 +22,7 @@ from engine.core.rotations import (
     turned_box,
     turned_size,
 )
-from engine.core.voxel import Array
+from engine.core.voxel import Array, materials
 from engine.editing.clipboard import Clip, reoriented
 from engine.editing.doors import Door
 from engine.editing.modes import Colored, Edit, Reader, is_solid
@@ -131,7 +132,7 @@ class PlacedVolume(Shape, Colored):
         for table in (*MIRRORED[list(flips)], *[TURNED] * quarters):
             rotations = table[rotations]
         self.looks = reoriented(rotations)[volume.looks].astype(np.uint32)
-        self._all_solid = is_solid(self.looks[self.looks != 0]).all()
+        self._has_plants = _is_plant(self.looks).any()
         # Each chunk asks for its mask, and then for its voxels.
         self._numbers = lru_cache(maxsize=8)(partial(_turned_numbers, volume, lo, flips, quarters))
 
@@ -166,9 +167,13 @@ class PlacedVolume(Shape, Colored):
 
     def __call__(self, voxels: Array, lo: Int3, hi: Int3, read: Reader) -> Array:
         new = self.looks.take(self._numbers(lo, hi))
-        if self._all_solid or not voxels.any():
+        if not (self._has_plants and voxels.any()):
             return new
-        return np.where(is_solid(voxels) & ~is_solid(new), voxels, new)  # as in a paste
+        return np.where(is_solid(voxels) & _is_plant(new), voxels, new)  # they would leave holes
+
+
+def _is_plant(voxels: Array) -> Array:
+    return block_table().roles.take(materials(voxels)) == PLANT
 
 
 def _turned_numbers(

@@ -18,7 +18,8 @@ def read_model(
         if importer is None and data.startswith(b"VOX "):  # release 1 took these by any name
             importer = Importer(parse_vox)
         if importer is None:
-            raise Refusal(f"its name must end in one of {', '.join(import_suffixes())}")
+            known = ", ".join(import_suffixes())
+            raise Refusal(f"Smidgen reads {known}; Blender can convert most other meshes to .glb")
         if importer.up is None:
             if height is not None or up is not None:
                 raise Refusal("--height and --up are for meshes; size this with --scale")

@@ -80,7 +80,11 @@ def _apply_and_save(state: WorldState, edit: Edit, progress: Progress) -> None:
     metavar="METRES",
     help="Of a mesh; else each of its units is a metre.",
 )
-@click.option("--up", type=click.Choice(["y", "z"]), help="A mesh's up: z for STL, else y.")
+@click.option(
+    "--up",
+    type=click.Choice(["y", "z"], case_sensitive=False),
+    help="A mesh's up: z for STL, else y.",
+)
 def import_(
     world: str,
     file: Path,

@@ -147,6 +147,9 @@ class AdjustTool(Tool):
             self._change(placement.flipped(axis))
 
     def type_size(self, voxels: list[int]) -> None:
+        if len(voxels) == 1 and self.held and not self.uses_material:  # a height, in proportion
+            size = self._facing.size(self.held.placement.size)
+            voxels = [max(round(side * voxels[0] / size[1]), 1) for side in size]
         if len(voxels) not in (0, 2, 3):
             raise Refusal("Type a width and a height, like 80 x 200, and a depth if you like")
         if self.held and voxels:

@@ -77,7 +77,6 @@ def take_model(toolbox: Toolbox, path: Path) -> None:
         for text in model.warnings[:3]:
             context.say(text[0].upper() + text[1:])
 
-    context.say(f"Reading {path.name}")
     context.editor.set_progress(0)
     context.editor.run_aside(lambda: load(path), loaded)
 
@@ -96,7 +95,7 @@ def save_stamp(toolbox: Toolbox, path: Path) -> None:
 
 def export(context: ToolContext, name: str) -> None:
     """Write the selection to the exports folder, never over another file."""
-    file, box, editor = Path(home.checked_name(name)), selected(context), context.editor
+    file, box, editor = Path(name and home.checked_name(name)), selected(context), context.editor
     if encoder_for(file) is None:
         raise Refusal(f"end the name in {export_choices()}")
 

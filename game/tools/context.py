@@ -166,8 +166,16 @@ class ToolContext:
         edits = self.options.edits_of_shape(shape, action)
         self.apply(edits, action, label, stroke, _width(shape))
 
-    def build(self, plan: Plan, picked_up: PickedUp | None = None) -> bool:
-        """The same, for something that can be picked up again, or repeated. False if refused."""
+    def build(
+        self,
+        plan: Plan,
+        picked_up: PickedUp | None = None,
+        then: Callable[[bool], None] = lambda _: None,
+    ) -> bool:
+        """The same, for something that can be picked up again, or repeated. False if refused.
+
+        Otherwise `then` is told later whether it was built, as it may still be cancelled.
+        """
         placement, options, source = plan.placement, self.options, plan.moved_from
         if picked_up:
             options = replace(
@@ -189,24 +197,31 @@ class ToolContext:
         def change(told: Progress) -> Change | None:
             edits = [Edit(source, Dig())] if source else []
             edits += options.edits_of([placement], told)
-            return self.state.apply(*edits, stroke=stroke, label=label, progress=told)
+            made.append(self.state.apply(*edits, stroke=stroke, label=label, progress=told))
+            return made[0]
 
+        def conclude() -> bool:
+            if picked_up and not made:
+                self._put_back(picked_up)
+            return bool(made)
+
+        made: list[Change | None] = []
         self.write(change, placement.action, width=sorted(placement.size)[1])
+        self.editor.run(conclude, then)
         self.built.append(Built(plan, options, label, picked_up))
         self.selected_last = False
         return True
 
     def put_back(self, picked_up: PickedUp) -> None:
         """Leave no trace of the picking up."""
+        self.editor.change(lambda _: self._put_back(picked_up))
 
-        def undo(progress: Progress) -> Change | None:
-            if self.state.history.label() is not picked_up.label:
-                return None
-            change = self.state.undo(progress)
-            self.state.history.forget_redo()
-            return change
-
-        self.editor.change(undo)
+    def _put_back(self, picked_up: PickedUp) -> Change | None:
+        if self.state.history.label() is not picked_up.label:
+            return None
+        change = self.state.undo()
+        self.state.history.forget_redo()
+        return change
 
     def apply(
         self,

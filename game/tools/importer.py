@@ -50,6 +50,7 @@ class ImportTool(FarTool):
         self._path, self._up = Path(), ""  # which is empty unless it is a mesh
         self._orientation, self._lift = UPRIGHT, 0
         self._size: Int3 = (1, 1, 1)
+        self._building = False
 
     @property
     def done(self) -> bool:
@@ -64,15 +65,23 @@ class ImportTool(FarTool):
         importer = importer_for(path)
         self._model, self._path, self._up = model, path, up or (importer and importer.up) or ""
         self._orientation, self._lift, self._size = (
-            Orientation(quarter_turns(self.ray.yaw)),
+            Orientation(0 if model.blocks else quarter_turns(self.ray.yaw)),
             0,
             model.size,
         )
-        self.size_prompt = "The width of one block in cm" if model.blocks else "Its height in cm"
+        self.size_prompt = (
+            "The width of one block, like 50 cm or 1 m"
+            if model.blocks
+            else "Its height, like 80 cm or 3 m"
+        )
         if not (model.blocks or _LIKELY_M[0] <= max(model.size) / VOXELS_PER_M <= _LIKELY_M[1]):
             self._size = model.size_for(max(model.size), _USUAL_M * VOXELS_PER_M)
         while self._measure > 1 and not self._fits(self._size):
             self.scroll(-1)
+        if model.blocks and self._size != model.size:
+            self.context.say(
+                f"It is too large at full size, so a block is {describe(self._measure)}"
+            )
 
     def put_away(self) -> None:
         super().put_away()
@@ -95,6 +104,8 @@ class ImportTool(FarTool):
 
     def plan(self) -> Plan | None:
         size = self._orientation.size(self._size)
+        if self._building:
+            return None
         if self._model and self.spot:
             lo = self.spot.anchor(size)
         elif self._model and self.sighting:
@@ -106,19 +117,24 @@ class ImportTool(FarTool):
         return Plan(self._path.stem, self._clear_of_the_player(placement), self.spot)
 
     def press(self, action: Action) -> None:
-        if action != "dig" and (plan := self.plan()) and self.context.build(plan):
-            self._model = None
+        def concluded(built: bool) -> None:
+            self._building = False
+            if built and plan and self._model is plan.placement.form:
+                self._model = None
+
+        if action != "dig" and (plan := self.plan()):
+            self._building = self.context.build(plan, then=concluded)
 
     def scroll(self, by: int) -> None:
         size = self._size_at(stepped(self._measure, by, _LENGTHS[-1], _LENGTHS))
         if by < 0 or self._fits(size):
             self._size = size
         else:
-            self.context.say("That is as large as this model can be")
+            self.context.say("The next size up is past the limit")
 
     def type_size(self, voxels: list[int]) -> None:
         if len(voxels) != 1:
-            raise Refusal("Type one length, like 100")
+            raise Refusal("Type one length, like 80 cm or 3 m")
         if model := self._model:
             size = (
                 self._size_at(voxels[0])
@@ -188,7 +204,7 @@ class ImportTool(FarTool):
     def _clear_of_the_player(self, placement: Placement) -> Placement:
         """A house that is aimed at nearby would hold the player, so it stands further off."""
         player, (_, (axis, sign)) = self.context.clearance(), facing_axes(self.ray.yaw)
-        room = max(max(placement.size) // 2 - VOXELS_PER_M // 2, 0)  # to see it whole
+        room = max(max(placement.size) * 3 // 4 - VOXELS_PER_M, 0)  # to see it whole
         lo, hi = shifted(player.lo, (room, 0, room), -1), shifted(player.hi, (room, 0, room))
         if not overlap(placement.lo, placement.hi, lo, hi):
             return placement

@@ -64,6 +64,8 @@ def parse_sizes(text: str, signed: bool = False) -> list[int]:
         if not (-LONGEST_CM if signed else CM_PER_VOXEL) <= cm <= LONGEST_CM:
             raise Refusal(f"A length must be from {CM_PER_VOXEL} cm to 100 m, not {cm:g} cm")
         if abs(cm / CM_PER_VOXEL - round(cm / CM_PER_VOXEL)) > 1e-6:
-            raise Refusal(f"{cm:g} cm is not a whole number of {CM_PER_VOXEL} cm voxels")
+            raise Refusal(
+                f"{cm:g} cm is not a whole number of {CM_PER_VOXEL} cm voxels. For metres, add “m”"
+            )
         sizes.append(round(cm / CM_PER_VOXEL))
     return sizes

@@ -391,7 +391,7 @@ BAD = [
     ("a.stl", b"<!DOCTYPE html>" + bytes(200), "web page"),
     ("a.glb", b"PK\3\4", "zip"),
     ("a.glb", STL, "not glTF"),
-    ("a.fbx", b"Kaydara FBX", r"must end in .*\.glb"),
+    ("a.fbx", b"Kaydara FBX", r"reads .*\.stl.*convert"),
     ("a.glb", changed(lambda tree: tree.update(extensionsRequired=[DRACO])), "Draco"),
     (
         "a.glb",

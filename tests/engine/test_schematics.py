@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 
 from engine import Box
 from engine.collision.character import Character, Intent
+from engine.content.table import block_table
 from engine.core.errors import Refusal
 from engine.core.progress import no_progress
 from engine.editing.models import PlacedVolume
@@ -279,6 +280,14 @@ def test_sand_and_water_arrive_at_rest(empty, tmp_path):
     assert empty.simulate(0)
 
 
+def test_a_sunken_pond_keeps_its_water_and_sunken_flowers_make_no_holes(world, tmp_path):
+    (tmp_path / "a.schem").write_bytes(packed(sponge({(0, 0, 0): "water", (1, 0, 0): "poppy"})))
+    before = world.extract((16, -16, 0), (32, 0, 16))
+    world.import_model(tmp_path / "a.schem", (0, -16, 0), scale=16)
+    assert (world.extract((0, -16, 0), (16, 0, 16))["material"] == block_table().water).all()
+    assert np.array_equal(world.extract((16, -16, 0), (32, 0, 16)), before)
+
+
 def bomb(start, megabytes=200):
     return gzip.compress(b"\x0a\0\0" + start) + gzip.compress(bytes(1 << 20)) * megabytes
 
@@ -302,6 +311,7 @@ BAD = [
     (packed(litematic(region(HOOK) | {"BlockStates": nbtlib.LongArray([])})), "fewer blocks"),
     (bomb(b"\x07\0\1a" + struct.pack(">i", 2**31 - 1), 2000), "unpacks to more than"),
     (bomb(b"\x0c\0\1a" + struct.pack(">i", -1)), "damaged"),
+    (b"\x0a\0\0\x09\0\1a\0\x7f\xff\xff\xff\0", "damaged"),
     (b"\x0a\0\0" * 9999, "damaged"),
     (packed(sponge(dict.fromkeys(np.ndindex(40, 40, 40), "stone"))), "--scale 40 is the most"),
 ]

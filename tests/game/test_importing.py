@@ -66,6 +66,25 @@ def test_a_sunken_house_has_no_ground_in_its_rooms_and_can_be_picked_up(builder,
     assert np.array_equal(builder.voxels() & 0xFF == BRICK, np.roll(hut & ~room, 1, axis=1))
 
 
+def test_cancelling_keeps_a_new_model_in_hand_and_puts_a_moved_one_back(builder, files):
+    def click_and_cancel():
+        with builder.session.state.lock:  # so that the writer has not begun
+            builder.toolbox.press("place")
+            builder.context.editor.cancel()
+        builder.settle()
+
+    take(builder, files / "hut.schem")
+    builder.type("20")
+    click_and_cancel()
+    assert not built(builder).any() and builder.toolbox.tool.name == "Import"
+    builder.press("mouse3")
+    before = builder.voxels()
+    builder.press("backspace", "page_up")
+    assert not builder.type("1 m") and "100 × 100 × 100 cm" in builder.status
+    click_and_cancel()
+    assert built(builder).any() and np.array_equal(builder.voxels(), before)
+
+
 def test_a_large_model_stands_clear_of_the_player_and_can_be_aimed_far(builder, files):
     take(builder, files / "hut.schem")
     builder.point(0, 0, 30, eye=(0.5, 80, 0.5))

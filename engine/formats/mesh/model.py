@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.core.coords import CHUNK, VOXELS_PER_M, Int3, int3
+from engine.core.coords import CHUNK, VOXEL_M, VOXELS_PER_M, Int3, int3
 from engine.core.errors import Refusal
 from engine.core.parallel import parallel_map
 from engine.core.progress import Progress, no_progress
@@ -58,7 +58,10 @@ class MeshModel(Model):
         self.warnings = list(files.warnings)
 
     def advice(self) -> str:
-        return "give it a smaller --height"
+        advice, metres = "give it a smaller --height", self._extents[1] / 1000
+        if self._scale == VOXELS_PER_M and VOXEL_M <= metres <= 20:
+            advice += f". If it is in millimetres, its real height is {metres:.3g}"
+        return advice
 
     def check_as_asked(self) -> None:
         if self._under_a_voxel:

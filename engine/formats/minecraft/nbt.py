@@ -12,7 +12,7 @@ from engine.formats.reading import not_a, refusing_nonsense
 
 MOST_BYTES = 128 << 20  # once unpacked
 _MOST_READS = 1 << 21  # a value takes from one to four
-_COMPOUND = b"\x0a"
+_END, _COMPOUND = b"\0", b"\x0a"  # kinds of tag
 
 
 class _StrictFile:
@@ -20,6 +20,7 @@ class _StrictFile:
 
     def __init__(self, file: io.BufferedIOBase) -> None:
         self._file, self._bytes_left, self._reads_left = file, MOST_BYTES, _MOST_READS
+        self._last = b""
 
     def read(self, size: int) -> bytes:
         self._bytes_left, self._reads_left = self._bytes_left - size, self._reads_left - 1
@@ -31,6 +32,9 @@ class _StrictFile:
             raise ValueError
         if len(data := self._file.read(size)) < size:
             raise EOFError
+        if self._last == _END and size == 4 and int.from_bytes(data, signed=True) > 0:
+            raise ValueError  # a list of end tags, which take no bytes however many they are
+        self._last = data
         return data
 
 
