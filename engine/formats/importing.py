@@ -19,7 +19,10 @@ def read_model(
             importer = Importer(parse_vox)
         if importer is None:
             known = ", ".join(import_suffixes())
-            raise Refusal(f"Smidgen reads {known}; Blender can convert most other meshes to .glb")
+            raise Refusal(
+                f"it is not a MagicaVoxel file, a mesh or a schematic that Smidgen reads ({known})."
+                " Blender can convert most other meshes to .glb"
+            )
         if importer.up is None:
             if height is not None or up is not None:
                 raise Refusal("--height and --up are for meshes; size this with --scale")

@@ -39,7 +39,7 @@ def test_the_public_names():
         "create": "path seed terrain", "open": "path", "close": "", "flush": "", "undo": "", "redo": "", "save_copy": "path", "simulate": "seconds",
         "surface": "x z", "fill": "shape material", "stamp": "lo mask material", "colors": "voxels",
         "extract": "lo hi level", "infuse": "lo voxels", "import_vox": "path lo scale", "export": "path lo hi",
-        "ignite": "point",
+        "ignite": "point", "import_model": "path lo scale height up",
     }  # fmt: skip
     assert [list(inspect.signature(shape).parameters) for shape in (Box, Sphere)] == [
         ["lo", "hi"],

@@ -244,7 +244,7 @@ def test_the_list_of_steps_names_them_and_jumps_to_one(builder):
     def jump(name):
         builder.press("ctrl+h")
         targets = builder.game.menus.canvas.targets
-        names = [target.name for target in targets[4:]]
+        names = [target.name for target in targets[5:]]
         next(target for target in targets if target.name == name).on_click()
         builder.settle()
         return names

@@ -27,7 +27,7 @@ def test_the_public_commands_and_flags():
             "WORLD OUT --at --look-at --quality --surface --size --view --hour --headlamp --samples"
         ),
         "map": "WORLD OUT --at --span",
-        "import": "WORLD FILE --at --scale",
+        "import": "WORLD FILE --at --scale --height --up",
         "export": "WORLD OUT --from --to",
         "check": "WORLD --repair",
         "backup": "WORLD OUT",

@@ -14,7 +14,12 @@ from tests.support.window import wait_for
 
 def test_digging_placing_cutting_and_walking_each_have_a_sound(builder, monkeypatch):
     played = []
-    monkeypatch.setattr(builder.game.sounds, "play", played.append)
+
+    def play(name, volume=None):
+        if volume is None:  # a bird, which may sing at any moment, has one
+            played.append(name)
+
+    monkeypatch.setattr(builder.game.sounds, "play", play)
     builder.point(0, 0, 0)
     builder.press("mouse3", "mouse1")
     builder.context.selection = Box((20, -1, 0), (22, 0, 2))
