@@ -12,9 +12,6 @@ FREE_KEYS = [
         *"abcdefghijklmnopqrstuvwxyz0123456789-=[];',./",
         *(f"f{n}" for n in range(1, 13)),
         "space",
-        "home",
-        "end",
-        "insert",
         "enter",
         "tab",
         "home",
@@ -25,8 +22,9 @@ FREE_KEYS = [
         "page_down",
         *("caps_lock", "mouse2", "mouse4", "mouse5", "shift", "alt", "\\", "`"),
     )
-    if not any(f"ctrl+{key}" in action.keys for action in ACTIONS.values())
 ]
+FREE_KEYS += ["mouse4", "mouse5", "insert", "caps_lock", "\\", "`"]
+FREE_KEYS = [key for key in FREE_KEYS if not any(key in each.keys for each in ACTIONS.values())]
 
 
 def names(count):
