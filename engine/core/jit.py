@@ -46,21 +46,14 @@ def _hash_kernel_sources() -> str:
 
 
 # A kernel holds the code of its callees, so a change to any source starts a new cache folder.
-_CACHE_FOLDERS = CacheFolders(_hash_kernel_sources())
+CACHE_FOLDERS = CacheFolders(_hash_kernel_sources())
 _KERNELS_AT_LAUNCH = 32
 
 
 def share_compiled() -> float:
     """How much of what a launch needs is in the cache, whichever process put it there."""
-    kernels = [name for name in _CACHE_FOLDERS.kernels() if not name.startswith("engine.physics.")]
+    kernels = [name for name in CACHE_FOLDERS.kernels() if not name.startswith("engine.physics.")]
     return min(len(kernels) / _KERNELS_AT_LAUNCH, 1.0)
-
-
-def is_compiled(*kernels: Any) -> bool:
-    """Whether some process has put these in the cache."""
-    return {
-        f"{each.__module__}.{each.__qualname__}" for each in kernels
-    } <= _CACHE_FOLDERS.kernels()
 
 
 def kernel(function: Callable[..., Any], nogil: bool = True) -> Callable[..., Any]:
@@ -69,8 +62,10 @@ def kernel(function: Callable[..., Any], nogil: bool = True) -> Callable[..., An
     Without numba's allocator there is no reference counting, which would dominate small helpers.
     `fastmath` stays off because generated terrain must be the same on every machine.
     """
-    compiled = numba.njit(nogil=nogil, error_model="numpy", _nrt=False)(function)
-    compiled._cache = KernelCache(function, _CACHE_FOLDERS)
+    compiled = numba.njit(nogil=nogil, error_model="numpy", _nrt=False, no_cfunc_wrapper=True)(
+        function
+    )
+    compiled._cache = KernelCache(function, CACHE_FOLDERS)
     return compiled
 
 

@@ -52,6 +52,20 @@ class CacheFolders:
             return {file.name.partition("-")[0] for file in files}
         return set()
 
+    def mark(self, name: str) -> None:
+        """Note that a group of kernels has been compiled."""
+        self.write(f"{name}.done", b"")
+
+    def has_mark(self, name: str) -> bool:
+        return any(os.path.exists(each / f"{name}.done") for each in self.each())  # noqa: PTH110
+
+    def write(self, name: str, data: bytes) -> None:
+        for folder in self.each(create=True):
+            with suppress(OSError):
+                folder.mkdir(parents=True, exist_ok=True)
+                write_whole(folder / name, data)
+                return
+
 
 def _private_temporary_folder(create: bool) -> Path | None:
     """None if another user could have written to it, since what it holds will be run."""
@@ -89,12 +103,7 @@ class KernelCache(NullCache):
         if compiled.library.has_dynamic_globals:  # addresses that only this process can use
             return
         name = self._file_name(signature, compiled.codegen)
-        record = seal([name], dumps((signature, compiled._reduce())))
-        for folder in self._folders.each(create=True):
-            with suppress(OSError):
-                folder.mkdir(parents=True, exist_ok=True)
-                write_whole(folder / name, record)
-                return
+        self._folders.write(name, seal([name], dumps((signature, compiled._reduce()))))
 
     def _file_name(self, signature: Any, codegen: Any) -> str:
         types_and_cpu = repr((signature, codegen.magic_tuple())).encode()

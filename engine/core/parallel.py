@@ -14,6 +14,12 @@ _HELPERS = min((os.cpu_count() or 2) - 1, 2)  # more would only queue for the GI
 _pool = ThreadPoolExecutor(max(_HELPERS, 1), "parallel")
 
 
+def core_count() -> int:
+    """Of those that this process may use."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return cores or 2
+
+
 def parallel_map(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
     """Like `map`, on this thread and any helpers that are free. The first error ends all of it."""
     results: list[Any] = [None] * len(items)

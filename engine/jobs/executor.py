@@ -47,19 +47,18 @@ from engine.jobs.messages import (
 )
 from engine.jobs.overview_jobs import OverviewJob, OverviewJobs
 from engine.jobs.saved_chunks import SavedChunks
-from engine.lighting import lamps, sky
+from engine.lighting import lamps
 from engine.meshing.mesher import ChunkCells, Mesher
 from engine.meshing.registry import TerrainMeshers
 from engine.physics.looks import MOST_LEVEL, first_chunk, level_for, padded_chunks
 from engine.physics.rows import unpack_model
 from engine.state.face_looks import face_looks
-from engine.state.overlay import apply_summary, lay_edits
+from engine.state.overlay import lay_edits
 from engine.state.pristine import Filling, Pristine
 from engine.storage.chunk import Chunk
 from engine.storage.codec import encode
 from engine.storage.folder import open_database
 from engine.terrain.generator import INTERIOR
-from engine.terrain.registry import make_generator, new_terrain
 
 _RECENT_LEVELS, _RECENT_TILES, _RECENT_QUADS = 3, 300, 8_000
 _PIECE_QUADS_A_CHUNK = 600
@@ -75,6 +74,7 @@ class WorkerConfig:
     mesher: str = "greedy"
     mesh_cache_mb: int = 256
     writes_cache: bool = False  # worth it only for visitors, who need nothing but meshes
+    warms_up: bool = True  # False while its kernels are being compiled elsewhere
 
 
 @dataclass
@@ -110,13 +110,6 @@ class JobExecutor:
         self._problems: list[str] = []
         # So that an edit redoes only its own chunks.
         self._recent: dict[tuple[TileKey, Mesher], TileResult] = {}
-
-    def warm_up(self) -> None:
-        """Compile the mesher first: on a first launch, the game is compiling the generator."""
-        flat, key = make_generator(new_terrain(0, "flat")), (0, 0, -1, 0)
-        self._meshers.cubes.mesh([ChunkCells(key, flat.cells(key), flat.relief(0, 0, 0))])
-        sky.load_kernels()
-        apply_summary(np.zeros((2, 1), np.uint32), np.zeros(1, np.uint16))
 
     def run(self, job: Job) -> Result:
         self._counters, self._problems = Counter(), []

@@ -20,9 +20,11 @@ from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from typing import Any
 
+from engine.core.parallel import core_count
 from engine.jobs.executor import JobExecutor, WorkerConfig
 from engine.jobs.lifecycle import Tier
 from engine.jobs.messages import BoundsJob, Failure, Job, TileJob
+from engine.jobs.warm_up import load_meshing_kernels
 
 KEEPS_DYING = "a worker process keeps dying"
 _BATCH, _BATCH_WHILE_EDITING = 7, 3  # an edit may have to wait for a batch of tiles
@@ -34,8 +36,7 @@ _CONTEXT = multiprocessing.get_context("spawn")
 
 def default_worker_count() -> int:
     """Half the cores are left for the game. Past six workers, uploading is the bottleneck."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return max(1, min(6, (cores or 2) // 2))
+    return max(1, min(6, core_count() // 2))
 
 
 def _exit_with_parent() -> None:
@@ -52,7 +53,8 @@ def _work(pipe: Connection, config: WorkerConfig) -> None:
     with suppress(OSError):  # the game has gone, and the thread above ends this process
         pipe.send_bytes(b"started")
     executor = JobExecutor(config)
-    executor.warm_up()
+    if config.warms_up:
+        load_meshing_kernels()
     try:
         while True:
             for job in pipe.recv():

@@ -19,6 +19,8 @@ def sort_into_grid(rows: Array, places: Array, reaches: Array, boxes: Array) -> 
 
     A cell holds 64 times the start of its part of the list, plus that part's length.
     """
+    if not len(rows):  # as at launch, when the kernel may not be compiled yet
+        return np.zeros(SHAPE, np.float32), np.zeros(0, np.float32)
     cells = (boxes // CELL).astype(np.int64)
     balls = np.column_stack([places, reaches]) / CELL
     counts, listed = np.zeros(SHAPE, np.int32), np.zeros(MOST_LISTED + MOST_IN_A_CELL, np.float32)

@@ -1,17 +1,13 @@
 """Loads the kernels that physics needs, so that no edit waits for a compiler."""
 
 import tempfile
-import threading
 from contextlib import closing
-from multiprocessing.process import BaseProcess
 from pathlib import Path
 
 import numpy as np
 
 from engine.content.table import LEAVES, LOOSE, PLANT, RIGID, block_table
-from engine.core.compiler import start_compiling
 from engine.core.coords import CHUNK
-from engine.core.jit import is_compiled
 from engine.core.voxel import AIR, CHUNK_SHAPE
 from engine.editing.modes import Edit, Fill
 from engine.editing.shapes import Box
@@ -34,7 +30,7 @@ from engine.physics.surveys import Alone, Trial
 from engine.physics.waking import after_losses
 from engine.physics.water import edits
 from engine.physics.water.currents import moving_surface
-from engine.physics.water.surface import mesh_water, write_quads
+from engine.physics.water.surface import mesh_water
 from engine.state.world_state import WorldState
 from engine.storage.chunk import Chunk
 from engine.storage.folder import create_folder
@@ -70,8 +66,7 @@ def load_moving_kernels() -> None:
     stamp_box(np.zeros(3), np.eye(3), np.zeros(3), np.zeros((2, 3), np.int64), voxels.copy())
     shrunk({_KEY: Chunk(voxels)}, _KEY, 1)
     mask = CellMask(np.zeros((1, 1, 1), bool), (0, 0, 0), 1.0)
-    for indices in (np.empty(0, np.uint16), np.empty(0, np.uint32)):
-        keep_outside(np.frombuffer(b"", np.uint8), mask, 0, indices)
+    keep_outside(np.frombuffer(b"", np.uint8), mask, 0, np.empty(0, np.uint32))
     pool, nobody = new_pool(1), np.zeros((0, 27), np.int64)
     grains.move_grains(pool, grains.rules(), nobody, np.zeros(0, np.int64))
     grains.wake_around(pool, block_table().roles, nobody)
@@ -105,42 +100,6 @@ def load_water_kernels() -> None:
             mesh_water(sheets, streams, drops, (0, 0, 0))
 
 
-_LOADS = load_waking_kernels, load_moving_kernels, load_water_kernels, load_fire_kernels
-
-
 def load_all_kernels() -> None:
-    for load in _LOADS:
+    for load in (load_waking_kernels, load_moving_kernels, load_water_kernels, load_fire_kernels):
         load()
-
-
-def _all_compiled() -> bool:
-    return is_compiled(stamp_box, grains.wake_around, heat.spread_heat, write_quads)
-
-
-class Loader:
-    """Loads all the kernels in the background.
-
-    Compiling them in the game's process would make its frames stutter, so the first time another
-    process does that, at a low priority.
-    """
-
-    def __init__(self) -> None:
-        self._compiler: BaseProcess | None = None
-        if not _all_compiled():
-            self._compiler = start_compiling(load_all_kernels)
-        self._closing = False
-        self._thread = threading.Thread(target=self._load, name="kernels", daemon=True)
-        self._thread.start()
-
-    def close(self) -> None:
-        self._closing = True
-        if self._compiler:
-            self._compiler.terminate()
-        self._thread.join()
-
-    def _load(self) -> None:
-        if self._compiler:
-            self._compiler.join()
-        for load in _LOADS:
-            if not self._closing and _all_compiled():
-                load()

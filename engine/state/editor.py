@@ -86,6 +86,10 @@ class Editor:
 
         self._writing.append((self._writer.submit(locked), then))
 
+    def prepare(self, work: Callable[[], object]) -> None:
+        """Have later edits wait for some work, which does not itself count as being busy."""
+        self._writer.submit(work)
+
     def run_aside(self, work: Callable[[], T], then: Callable[[T], None] = lambda _: None) -> None:
         """Do some work that edits need not wait for."""
         self._working_aside.append((self._aside.submit(work), then))

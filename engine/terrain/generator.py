@@ -96,8 +96,8 @@ class Generator(ABC):
         """What the map marks in a square of voxels, and maybe beyond it."""
         return []
 
-    def warm_up(self) -> None:  # noqa: B027
-        """Compile the last kernel that `cells` needs, while a worker compiles from the first."""
+    def load_feature_kernels(self) -> None:  # noqa: B027
+        """Call those that draw trees, rocks and caves, and no others."""
 
     def spawn(self) -> tuple[Int3, float]:
         """Where a new player's feet go, and the compass heading in degrees."""

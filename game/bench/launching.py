@@ -2,16 +2,19 @@
 
 import shutil
 import statistics
+from contextlib import closing
 from pathlib import Path
 
 from engine import Box, World
 from engine.core.coords import CHUNK, int3, shifted, to_metres
 from engine.storage.folder import describe
 from engine.terrain.hills_v1.hills import Hills
+from engine.terrain.registry import new_terrain
 from game.bench import route
 from game.bench.figures import Figure
 from game.bench.options import Options
 from game.bench.processes import Environment, any_display, apart, playing
+from game.session.warm_up import Kernels
 
 
 def _launches_s(worlds: list[Path], environment: Environment, tries: int = 3) -> list[float]:
@@ -23,19 +26,31 @@ def _launches_s(worlds: list[Path], environment: Environment, tries: int = 3) ->
     return [statistics.median(each) for each in times.values()]
 
 
+def compile_everything(terrain: str) -> None:
+    """As the first minute of play does."""
+    with closing(Kernels(new_terrain(0, terrain), to_play=True)) as kernels:
+        kernels.go_on()
+        kernels.wait_for(*kernels.loads)
+
+
 def launching(options: Options) -> list[Figure]:
-    scratch = options.scratch
-    first = cached = None
-    with any_display() as environment:
-        if environment:
-            environment["NUMBA_CACHE_DIR"] = str(scratch / "kernels")
-            environment["MESA_SHADER_CACHE_DIR"] = str(scratch / "shaders")
-            (first,) = _launches_s([scratch / "launch"], environment, tries=1)
-            (cached,) = _launches_s([scratch / "launch"], environment)
-    return [
-        Figure("Launch to control, first ever", first, "s", at_most=20),
-        Figure("Launch to control, kernels cached", cached, "s", at_most=3),
-    ]
+    """A player who gives no seed gets `valleys`."""
+    figures = []
+    for terrain, suffix in (("hills", ""), ("valleys", ", on valleys")):
+        scratch, first, cached = options.scratch / terrain, None, None
+        with any_display() as environment:
+            if environment:
+                environment["NUMBA_CACHE_DIR"] = str(scratch / "kernels")
+                environment["MESA_SHADER_CACHE_DIR"] = str(scratch / "shaders")
+                with playing(scratch / "launch", environment, ("--terrain", terrain)) as (_, first):
+                    pass
+                apart("launching.compile_everything", terrain, environment=environment)
+                (cached,) = _launches_s([scratch / "launch"], environment)
+        figures += [
+            Figure(f"Launch to control, first ever{suffix}", first, "s", at_most=15),
+            Figure(f"Launch to control, kernels cached{suffix}", cached, "s", at_most=2.5),
+        ]
+    return figures
 
 
 def _build_blocks(folder: Path, numbers: range) -> None:

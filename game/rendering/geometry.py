@@ -44,10 +44,9 @@ def _format(layout: VertexLayout) -> Any:
 
 
 @cache
-def _scratch(short: bool) -> Array:
-    """Room for the indices of the largest mesh, reused by every Geom."""
-    quads, kind = (_MOST_SHORT_QUADS, np.uint16) if short else (8 * MOST_QUADS, np.uint32)
-    return np.empty(6 * quads, kind)
+def _scratch() -> tuple[Array, Array]:
+    """Room for the indices of the largest mesh, and for short ones. Every Geom reuses it."""
+    return np.empty(6 * 8 * MOST_QUADS, np.uint32), np.empty(6 * _MOST_SHORT_QUADS, np.uint16)
 
 
 @cache
@@ -92,7 +91,7 @@ class MeshData:
 
         Given an eye to be `sorted_for`, in the mesh's cells, the farthest come first.
         """
-        indices = _scratch(short := self.quads <= _MOST_SHORT_QUADS)
+        (indices, shorter), short = _scratch(), self.quads <= _MOST_SHORT_QUADS
         quads = write_indices(self.counts, draw_pass, octants, steady, plants, indices)
         if quads and seen_from and self.layout == SMOOTH:
             words = np.frombuffer(self._data.get_array(0), np.int16)
@@ -107,6 +106,8 @@ class MeshData:
             depths, chosen = np.empty(quads), indices[: 6 * quads].reshape(-1, 6)
             depths_behind(self._vertices, sorted_for, indices, depths)
             chosen[:] = chosen[(-depths).argsort(kind="stable")]
+        if short:
+            shorter[: 6 * quads], indices = indices[: 6 * quads], shorter
         triangles = GeomTriangles(Geom.UH_static)
         triangles.set_index_type(Geom.NT_uint16 if short else Geom.NT_uint32)
         triangles.modify_vertices().modify_handle().copy_data_from(indices[: 6 * quads])

@@ -8,6 +8,7 @@ from panda3d.core import (
     Camera,
     ClockObject,
     ColorWriteAttrib,
+    ConfigVariableBool,
     GraphicsOutput,
     LMatrix4f,
     LVector3f,
@@ -130,8 +131,11 @@ class Shadows:
         self._to_sunlight = LMatrix4f(facing.get_transform().get_inverse().get_mat())
 
     def _make_map(self, n: int) -> _Map:
+        # Panda3D adds 16 MB of color to each map, because some of Intel's drivers need that.
+        on_intel = "intel" in self._app.win.get_gsg().get_driver_vendor().lower()
+        ConfigVariableBool("gl-force-fbo-color").value = on_intel
         target = Target(
-            self._app, f"sun shadows {n + 1}", (SHADOW_SIZE, SHADOW_SIZE), _SORT, Layout(0, 16)
+            self._app, f"sun shadows {n + 1}", (SHADOW_SIZE, SHADOW_SIZE), _SORT, Layout(0, 24)
         )
         depth = target.add_texture(GraphicsOutput.RTP_depth, SamplerState.FT_shadow)
         self._root.set_shader_input(f"shadow_map{n}", depth)

@@ -1,5 +1,6 @@
 """Physics during play: its switch, its thread, and how it meets the player."""
 
+import threading
 from collections.abc import Callable
 
 from engine.collision.character import Character
@@ -12,9 +13,9 @@ from engine.physics.obstacles import Obstacles
 from engine.physics.runner import Runner
 from engine.physics.simulation import SWITCH, Physics
 from engine.physics.support import key_of
-from engine.physics.warm_up import Loader
 from engine.state.editor import Editor
 from engine.streaming.manager import Streamer
+from game.session.warm_up import Kernels
 from game.tools.aim import Aim
 
 
@@ -24,6 +25,7 @@ class LivePhysics:
         editor: Editor,
         streamer: Streamer,
         budgets: PhysicsBudgets,
+        kernels: Kernels,
         report: Callable[[str], None],
     ) -> None:
         self._state, self._editor = editor.state, editor
@@ -31,7 +33,10 @@ class LivePhysics:
         self.obstacles = Obstacles(streamer.clearance.chunk)
         self.physics = Physics(self._state, budgets)
         self.runner = Runner(self.physics)
-        self._loader: Loader | None = None
+        self._loaded = threading.Event()
+        self._loader = threading.Thread(
+            target=self._load, args=(kernels,), name="kernels", daemon=True
+        )
         self._woken_for: object = None
         if SWITCH not in self._state.meta:
             report("Physics is off in this world, so nothing falls. Its switch is in the menu")
@@ -48,7 +53,6 @@ class LivePhysics:
 
     def switch(self, on: bool) -> None:
         self.physics.switch(on)
-        self._loader = self._loader or (Loader() if on else None)
 
     def resume(self) -> None:
         self._editor.run(self.physics.resume)
@@ -61,8 +65,11 @@ class LivePhysics:
         at_wood = aim and aim.value and block_table().roles[aim.value & 0xFF] & WOOD
         physics.threatened = key_of(aim.voxel) if aim and at_wood else None
         self.obstacles.update(*physics.placed, lo, hi)
+        if self.on and self._loader.ident is None:
+            self._loader.start()
         news = self._state.edited_at, physics.shown_revision, physics.threatened
-        if (situation := (*news, self.on, physics.paused, in_menu)) != self._woken_for:
+        situation = *news, self.on, physics.paused, in_menu
+        if situation != self._woken_for and self._loaded.is_set():
             self._woken_for = situation
             self.runner.wake()
         failure, self.runner.failure = self.runner.failure, None
@@ -72,6 +79,12 @@ class LivePhysics:
             raise failure
 
     def close(self) -> None:
+        """Close the `Kernels` first."""
         self.runner.close()
-        if self._loader:
-            self._loader.close()
+        if self._loader.is_alive():
+            self._loader.join()
+
+    def _load(self, kernels: Kernels) -> None:
+        """Nothing moves until then, which on a first launch is some seconds."""
+        if kernels.load(*kernels.moving):
+            self._loaded.set()

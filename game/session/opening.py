@@ -7,6 +7,7 @@ from engine.core.progress import Progress, no_progress
 from engine.jobs.executor import WorkerConfig
 from engine.jobs.pool import WorkerPool, default_worker_count
 from engine.state.world_state import WorldState
+from game.session.warm_up import Kernels
 from game.settings.schema import Settings
 
 
@@ -14,8 +15,10 @@ from game.settings.schema import Settings
 class OpenWorld:
     state: WorldState
     pool: WorkerPool
+    kernels: Kernels
 
     def close(self) -> None:
+        self.kernels.close()
         self.pool.close()
         self.state.close()
 
@@ -29,5 +32,7 @@ def open_world(
 ) -> OpenWorld:
     state, workers = WorldState(folder, visiting or read_only, upgrading), settings.workers
     cache_mb = settings.streaming.mesh_cache_mb
-    config = WorkerConfig(state.folder, state.terrain, workers.mesher, cache_mb, visiting)
-    return OpenWorld(state, WorkerPool(config, workers.count or default_worker_count()))
+    kernels = Kernels(state.terrain, to_play=not read_only)
+    compiled = kernels.has(*kernels.standing)
+    config = WorkerConfig(state.folder, state.terrain, workers.mesher, cache_mb, visiting, compiled)
+    return OpenWorld(state, WorkerPool(config, workers.count or default_worker_count()), kernels)

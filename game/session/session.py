@@ -8,7 +8,6 @@ from typing import Any
 
 from engine.building.forms import Action
 from engine.core.coords import VOXELS_PER_M, Float3
-from engine.meshing.smooth.warm_up import SmoothCompiler
 from engine.state.editor import Editor
 from game.rendering.scene import Ambience
 from game.session.aimed_voxels import AimedVoxels
@@ -56,15 +55,18 @@ class Session:
         self._remembered_at, self._aiming, self._in_menu = 0.0, False, False
 
         self.world_view = WorldView(app, world, settings.streaming)
-        self._smooth_compiler = SmoothCompiler()
-        self.world_view.allow_smooth(self._smooth_compiler.done)
+        self.kernels = kernels = world.kernels
+        self._tools_prepared = self.visitor
+        self.world_view.allow_smooth(kernels.has(kernels.smooth))
         self.streamer, self.scene = self.world_view.streamer, self.world_view.scene
         self.editor = Editor(self.state, say)
         self.effects = Effects(self.scene.particles, sounds, self.state.palette)
         self.physics: LivePhysics | None = None
         if not self.visitor:
             report = self.streamer.queue.report
-            self.physics = LivePhysics(self.editor, self.streamer, settings.physics, report)
+            self.physics = LivePhysics(
+                self.editor, self.streamer, settings.physics, kernels, report
+            )
         voxels = self.physics.obstacles.chunk if self.physics else open_air
         currents = self.world_view.water.current_at
         self.player = Player(voxels, saved_tools.gear, lambda: sounds.play("step"), currents)
@@ -87,7 +89,7 @@ class Session:
         self.spawner = Spawner(self.world_view, self.editor, self.player, say)
         self.travel = Travel(self.state, self.player, self.spawner)
         self.nature = Nature(self.world_view, sounds)
-        self.spawner.enter(Pose.load(self.state.meta.get("player")), at)
+        self.spawner.enter(Pose.load(self.state.meta.get("player")), at, kernels)
 
     @property
     def arriving(self) -> bool:
@@ -150,9 +152,7 @@ class Session:
         if self.arriving:
             self.spawner.wait()
             return
-        if not self._smooth_compiler.done:
-            self._smooth_compiler.update()
-            self.world_view.allow_smooth(self._smooth_compiler.done)
+        self._use_what_is_compiled()
         self.world_view.follow(view)
         self.nature.update(view.eye)
         self._sounds.loop("fire", self.scene.fires.loudness)
@@ -171,6 +171,8 @@ class Session:
 
     def save(self) -> None:
         """Finish every edit and wait for the disk. Raises a WorldError if that fails."""
+        if not self.spawner.placed:  # so there are none, and it may be compiling for a while yet
+            return self.state.flush()
         self.editor.finish()
         try:
             self._put_back_what_is_held()
@@ -193,13 +195,20 @@ class Session:
         self._sounds.loop("water", 0)
         self.nature.close()
         self.world_view.water.close()
-        self._smooth_compiler.close()
+        self.kernels.close()
         self.context.lookout.close()
         self.editor.close()
         if self.physics:
             self.physics.close()
         self.scene.close()
         self._world.close()
+
+    def _use_what_is_compiled(self) -> None:
+        kernels = self.kernels
+        self.world_view.allow_smooth(kernels.has(kernels.smooth))
+        if not self._tools_prepared:
+            self._tools_prepared = True
+            self.editor.prepare(lambda: kernels.load(*kernels.editing))
 
     def _put_back_what_is_held(self) -> None:
         if self.toolbox.picking_up:

@@ -7,12 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from engine.collision.character import STANDING
-from engine.core.coords import WORLD_HI, Float3, Int3, int3
+from engine.core.coords import WORLD_HI, Float3, Int3
+from engine.core.errors import Cancelled
 from engine.editing.modes import is_solid
 from engine.state.cells import Cells
 from engine.state.editor import Editor
 from game.session.player import Player
-from game.session.warm_up import load_edit_kernels, load_frame_kernels
+from game.session.warm_up import Kernels, load_frame_kernels
 from game.session.world_view import WorldView
 from game.settings.player_state import Pose
 
@@ -30,7 +31,7 @@ class Spawner:
         self._visitor = editor.state.read_only
         self._may_hover = False  # whether to start flying if there is no ground underfoot
 
-    def enter(self, last: Pose, eye: Float3 | None) -> None:
+    def enter(self, last: Pose, eye: Float3 | None, kernels: Kernels) -> None:
         """Start at `eye`, or else where the player last was, or else at the spawn."""
         state, self._may_hover = self._editor.state, eye is not None or not last.feet
         if eye is not None:
@@ -38,15 +39,12 @@ class Spawner:
             last = Pose(self._player.character.feet, last.yaw, last.pitch)
 
         def find() -> Pose:
+            if not kernels.wait_for(*kernels.standing):
+                raise Cancelled("The world was closed")
             load_frame_kernels()
             return last.or_spawn(state.generator)
 
-        def found(pose: Pose) -> None:
-            self.teleport(pose)
-            if not self._visitor:
-                self._editor.run(lambda: load_edit_kernels(state, int3(pose.feet)))
-
-        self._editor.run(find, found)
+        self._editor.run(find, self.teleport)
 
     def teleport(self, pose: Pose) -> None:
         self._player.put(replace(pose, flying=pose.flying or self._visitor))
@@ -83,7 +81,7 @@ class Spawner:
         if self.placed and not world_view.wait(player.viewpoint, self._is_loaded, _LOADING_FRAME_S):
             return
         if not self.placed or self._editor.busy:
-            self._editor.finish(_LOADING_FRAME_S)
+            self._editor.finish(_LOADING_FRAME_S * (1 if self.placed else 4))
         elif player.is_stuck and not self._lifted:
             self._lifted = True  # only once: the voxels above may be unreadable
             self.unstick()

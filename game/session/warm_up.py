@@ -1,21 +1,31 @@
-"""Loads the kernels that frames and clicks need, so that none of them waits for a compiler."""
+"""Has the kernels compiled and loaded ahead, so that no frame waits for a compiler."""
 
 import numpy as np
 
 from engine.collision.ray import cast_ray
 from engine.collision.sweep import blocked_layers
-from engine.core.coords import CHUNK, Int3, chunks_in, shifted
+from engine.core.compiler import FIRST, LATER, SOON, Compiler, Load
+from engine.core.coords import CHUNK
+from engine.core.terrain_spec import TerrainSpec
 from engine.core.voxel import CHUNK_SHAPE, SUMMARY_SHAPE, frozen, uniform
+from engine.jobs.warm_up import (
+    load_feature_kernels,
+    load_ground_kernels,
+    load_lamp_kernels,
+    load_meshing_kernels,
+)
+from engine.landscaping.warm_up import load_landscaping_kernels
 from engine.lighting.grid import sort_into_grid
 from engine.meshing.blocky.indices import depths_behind, keep_facing, write_indices
 from engine.meshing.mesh import COUNTS_SHAPE
 from engine.meshing.smooth import indices as smooth_indices
+from engine.meshing.smooth.warm_up import load_smooth_kernels
+from engine.physics import warm_up as physics
 from engine.state.change import WHOLE_CHUNK
 from engine.state.coarse import with_half
 from engine.state.draft import compared
 from engine.state.pristine import Pristine
 from engine.state.pyramid import paste_half
-from engine.state.world_state import WorldState
 from engine.storage.chunk import PRISTINE, Chunk
 from engine.storage.codec import decode, encode
 from engine.streaming import spans
@@ -25,12 +35,12 @@ from engine.terrain.registry import new_terrain
 
 def load_frame_kernels() -> None:
     Selection().select_lod([], 1.0)
-    for indices in (np.empty(0, np.uint16), np.empty(0, np.uint32)):
-        write_indices(np.zeros(COUNTS_SHAPE, np.int32), 0, 0, 0, 0, indices)
-        keep_facing(np.frombuffer(b"", np.uint8), (0, 0, 0), (0, 0, 0), 0, indices)
-        smooth_indices.keep_facing(np.frombuffer(b"", np.int16), (0, 0, 0), (0, 0, 0), 0, indices)
-        depths_behind(np.frombuffer(b"", np.uint8), (0.0, 0.0, 0.0), indices, np.empty(0))
-    sort_into_grid(np.zeros(0, np.int64), np.zeros((0, 3)), np.zeros(0), np.zeros((0, 2, 3)))
+    indices = np.empty(0, np.uint32)
+    write_indices(np.zeros(COUNTS_SHAPE, np.int32), 0, 0, 0, 0, indices)
+    keep_facing(np.frombuffer(b"", np.uint8), (0, 0, 0), (0, 0, 0), 0, indices)
+    smooth_indices.keep_facing(np.frombuffer(b"", np.int16), (0, 0, 0), (0, 0, 0), 0, indices)
+    depths_behind(np.frombuffer(b"", np.uint8), (0.0, 0.0, 0.0), indices, np.empty(0))
+    sort_into_grid(np.zeros(1, np.int64), np.zeros((1, 3)), np.zeros(1), np.zeros((1, 2, 3)))
     bounds, regions, still = np.zeros((1, 1, 6), np.int32), np.ones((1, 1, 3), np.int64), (0.0,) * 3
     spans.classify(bounds, regions, 0, 0, 0)
     spans.add_edits(bounds, regions, np.zeros((0, 4), np.int64))
@@ -40,11 +50,8 @@ def load_frame_kernels() -> None:
     blocked_layers(lambda key: mixed, (0, 0, 0), (1, 1, 1), 0)
 
 
-def load_edit_kernels(state: WorldState, near: Int3) -> None:
-    """Draft an edit and its summaries, and throw them away.
-
-    On a first launch a worker is compiling the landscape meanwhile, so that comes last here.
-    """
+def load_edit_kernels() -> None:
+    """Draft an edit and its summaries, and throw them away."""
     chunk = frozen(np.eye(1, CHUNK**3, dtype=np.uint32).reshape(CHUNK_SHAPE))
     changed = compared(PRISTINE, uniform(0), Chunk(chunk), chunk, *WHOLE_CHUNK)
     assert changed
@@ -52,7 +59,35 @@ def load_edit_kernels(state: WorldState, near: Int3) -> None:
     assert half
     paste_half(half.words(), *[(0, 0, 0)] * 3, np.zeros(SUMMARY_SHAPE, np.uint32))
     decode(encode(chunk), into=np.empty_like(chunk))
-    state.generator.warm_up()
-    key = next(chunks_in(near, shifted(near, (1, 1, 1))))
-    state.pristine.filling(key)
-    state.pristine.cells(key)
+
+
+class Kernels(Compiler):
+    """All that play needs, in the order in which a new player will need it."""
+
+    def __init__(self, terrain: TerrainSpec, to_play: bool) -> None:
+        """For a single picture nothing is compiled ahead, as there is nothing to keep smooth."""
+        named = terrain.generator, terrain.generator_version
+        self.standing = (
+            Load(load_ground_kernels, 10, FIRST, named),
+            Load(load_meshing_kernels, 6, FIRST),
+            Load(load_frame_kernels, 3, FIRST),
+            Load(load_feature_kernels, 2, FIRST, named),
+        )
+        self.editing = Load(load_edit_kernels, 4, SOON), Load(physics.load_waking_kernels, 3, SOON)
+        self.lamps = Load(load_lamp_kernels, 1.5, SOON)
+        self.moving = (
+            Load(physics.load_moving_kernels, 8, LATER),
+            Load(physics.load_water_kernels, 10, LATER),
+            Load(physics.load_fire_kernels, 3, LATER),
+        )
+        self.smooth = Load(load_smooth_kernels, 12, LATER)
+        rest = *self.moving, self.smooth, Load(load_landscaping_kernels, 3, LATER)
+        super().__init__((*self.standing, *self.editing, self.lamps, *rest) if to_play else ())
+
+    def load(self, *loads: Load) -> bool:
+        """Into this process, once they are compiled. False if the world is closed first."""
+        for load in loads:
+            if not self.wait_for(load):
+                return False
+            load()
+        return True

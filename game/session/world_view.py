@@ -34,7 +34,7 @@ _PIECE_CHUNKS = 40  # that a moving piece is drawn with, at a detail of 1
 
 class WorldView:
     def __init__(self, app: Any, world: OpenWorld, budgets: Budgets) -> None:
-        self.state, self.pool = world.state, world.pool
+        self.state, self.pool, self._kernels = world.state, world.pool, world.kernels
         state = world.state
         self.scene = Scene(app, state.palette, state.generator)
         self.streamer = Streamer(state, self.pool, self.scene.terrain, budgets)
@@ -139,10 +139,14 @@ class WorldView:
         return "Loading the landscape", round(start + (1 - start) * made / (made + 400), 2)
 
     def begin_loading(self) -> None:
-        self._cold, self._counted = share_compiled() < 0.5, self.streamer.queue.counters.total()
+        self._cold, self._counted = (
+            not self._kernels.has(*self._kernels.standing) or share_compiled() < 0.5,
+            self.streamer.queue.counters.total(),
+        )
         self.scene.set_visible(False)
 
     def end_loading(self) -> None:
+        self._kernels.go_on()
         self.scene.terrain.end_fades()
         self.scene.set_visible(True)
 
@@ -181,7 +185,8 @@ class WorldView:
         if self.scene.backdrop.wanted:
             self._backdrop.follow(viewpoint.eye, self.camera.far_m)
         moving = {slot: light[:2] for slot, light in self.scene.moving_lights.items()}
-        self._lights.follow(self.camera, self.now, moving)
+        if self._kernels.has(self._kernels.lamps):  # or a worker would stop to compile them
+            self._lights.follow(self.camera, self.now, moving)
 
     def _check_workers(self) -> None:
         if self.pool.deaths >= _MOST_DEATHS:

@@ -1,12 +1,10 @@
 """What the game says and plays while it works, with its drawing turned off."""
 
 import threading
-from types import SimpleNamespace
 
 from engine import Box
 from engine.editing.modes import Edit, Fill
 from engine.meshing.layouts import SMOOTH
-from engine.meshing.smooth import warm_up
 from game.settings.file import load_settings
 from game.tools import clips
 from tests.support.window import wait_for
@@ -71,10 +69,7 @@ def test_far_terrain_is_cubes_until_the_smooth_mesher_is_compiled(builder, monke
 
     session, compiling = builder.game.session, threading.Event()
     compiling.set()
-    process = SimpleNamespace(is_alive=compiling.is_set)
-    monkeypatch.setattr(warm_up, "is_compiled", lambda *_: False)
-    monkeypatch.setattr(warm_up, "start_compiling", lambda _: process)
-    monkeypatch.setattr(session, "_smooth_compiler", warm_up.SmoothCompiler())
+    monkeypatch.setattr(session.kernels, "has", lambda *_: not compiling.is_set())
     assert not is_smooth()
     compiling.clear()
     assert is_smooth()

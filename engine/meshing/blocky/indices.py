@@ -38,7 +38,7 @@ def write_indices(
 ) -> int:
     """Write the indices of the quads of one pass in some octants. Returns how many quads.
 
-    `counts` is `Mesh.counts`, int32 [octant, pass, group], and `out` is uint16 or uint32
+    `counts` is `Mesh.counts`, int32 [octant, pass, group], and `out` is uint32
     [6 × quads]. `octants` and `steady` have a bit for each octant: a skirt between two `steady`
     ones is left out. `plants` is NO_PLANTS, THIN_PLANTS or WHOLE_PLANTS.
     """

@@ -21,19 +21,6 @@ from engine.meshing.smooth.skirts import skirt_quads
 from engine.meshing.smooth.trunks import sink_trunks
 from engine.meshing.smooth.vertices import join_vertices
 
-KERNELS = (
-    sort_cells,
-    place_corners,
-    field_quads,
-    face_quads,
-    skirt_quads,
-    flood_banks,
-    foliage_quads,
-    blob_quads,
-    sink_trunks,
-    join_vertices,
-)
-
 
 class SmoothMesher(GreedyMesher):
     """Draws natural ground and far leaves smooth, and all else as the greedy mesher does."""

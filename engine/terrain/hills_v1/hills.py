@@ -93,7 +93,7 @@ class Hills(Generator):
         _, features = self._features_in(x_m, z_m, width_m + 2 * FINE_CELL_M, FINE_CELL_M)
         return region_bounds(x, z, self._perm, features)
 
-    def warm_up(self) -> None:
+    def load_feature_kernels(self) -> None:
         rasterize_features(0, 0, 0, 0, self._features[:0], np.zeros(PADDED_SHAPE, np.uint16))
 
     def spawn(self) -> tuple[Int3, float]:

@@ -109,7 +109,7 @@ class Valleys(Generator):
         found = [Sight(_voxel(site.landmark[1], 0), False) for site in sites if site.landmark]
         return found + [Sight(_voxel(site.entrance, 0), True) for site in sites if site.entrance]
 
-    def warm_up(self) -> None:
+    def load_feature_kernels(self) -> None:
         rasterize_features(0, 0, 0, 0, self._features[:0], np.zeros(PADDED_SHAPE, np.uint16))
 
     def spawn(self) -> tuple[Int3, float]:
