@@ -104,6 +104,16 @@ def lowest_bit(_context: Any, _bits: Any = None) -> Any:
     return types.int64(types.int64), generate
 
 
+@intrinsic
+def count_bits(_context: Any, _bits: Any = None) -> Any:
+    """`count_bits(bits)`: how many are set."""
+
+    def generate(_target: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    return types.int64(types.int64), generate
+
+
 def _load_32(target: Any, builder: Any, array_type: Any, array: Any, start: Any) -> Any:
     data = target.make_array(array_type)(target, builder, array).data
     vector = ir.VectorType(ir.IntType(array_type.dtype.bitwidth), 32)
@@ -126,6 +136,37 @@ def equal_32(_context: Any, values: Any = None, _a: Any = None, _b: Any = None) 
         return builder.zext(bits, ir.IntType(64))
 
     return types.int64(values, types.int64, types.int64), generate
+
+
+@intrinsic
+def within_32(
+    _context: Any,
+    values: Any = None,
+    _start: Any = None,
+    _keep: Any = None,
+    _low: Any = None,
+    _count: Any = None,
+) -> Any:
+    """`within_32(values, start, keep, low, count)`: one vector comparison, like `equal_32`.
+
+    Bit n tells whether `values[start + n] & keep` is among the `count` numbers from `low` on.
+    """
+
+    def generate(target: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        array, start, *numbers = arguments
+        loaded = _load_32(target, builder, signature.args[0], array, start)
+        keep, low, count = (_repeated(builder, number, loaded.type) for number in numbers)
+        above = builder.sub(builder.and_(loaded, keep), low)
+        bits = builder.bitcast(builder.icmp_unsigned("<", above, count), ir.IntType(32))
+        return builder.zext(bits, ir.IntType(64))
+
+    return types.int64(values, *[types.int64] * 4), generate
+
+
+def _repeated(builder: Any, number: Any, vector: Any) -> Any:
+    lane, empty = ir.IntType(32), ir.Constant(vector, None)
+    one = builder.insert_element(empty, builder.trunc(number, vector.element), lane(0))
+    return builder.shuffle_vector(one, empty, ir.Constant(ir.VectorType(lane, vector.count), None))
 
 
 @inline

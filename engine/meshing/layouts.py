@@ -1,7 +1,7 @@
 """Vertex layouts: what a mesher writes, in the terms that the renderer needs to upload it."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -19,12 +19,12 @@ class Attribute(NamedTuple):
 class VertexLayout:
     """A mesh is quads of four vertices, sorted by octant, then by pass, then by group."""
 
-    attributes: tuple[Attribute, ...]  # the first begins with x, y and z, in cells of the tile
+    attributes: tuple[Attribute, ...]  # the first begins with x, y and z, a byte each
     position_mask: int  # the bits of x, y and z that hold the position
     groups: int  # in each pass; the renderer can leave a whole group out
     reach: int = 0  # how many cells from that position a vertex may be drawn
 
-    @property
+    @cached_property
     def vertex_bytes(self) -> int:
         return _dtype(self.attributes).itemsize
 

@@ -4,11 +4,26 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.core.jit import at, kernel, signed
 from engine.core.voxel import Array
 from engine.meshing.layouts import PACKED, VertexLayout
 
 COUNTS_SHAPE = PACKED.counts_shape
 _INDEX_BYTES = 6 * 2  # of a quad
+
+
+@kernel
+def _survey(vertices: Array, stride: int, mask: int, counts: Array) -> tuple[int, int, int]:
+    """The lowest and the highest y, which is each vertex's second byte; and a bit for each pass."""
+    low, high, used = mask, 0, 0
+    for n in range(len(vertices) // stride):
+        y = signed(vertices[at(n * stride + 1)]) & mask
+        low, high = min(low, y), max(high, y)
+    for octant in range(counts.shape[0]):
+        for draw_pass in range(counts.shape[1]):
+            for group in range(counts.shape[2]):
+                used |= (counts[octant, draw_pass, group] != 0) << draw_pass
+    return low, high, used
 
 
 @dataclass(frozen=True)
@@ -21,9 +36,10 @@ class Mesh:
 
     @classmethod
     def of(cls, vertices: bytes, counts: Array, layout: VertexLayout = PACKED) -> "Mesh":
-        heights = layout.coordinates(vertices, axis=1)
-        span = int(heights.min(initial=layout.position_mask)), int(heights.max(initial=0))
-        return cls(vertices, counts, span, np.flatnonzero(counts.any(axis=(0, 2))).tolist(), layout)
+        bytes_of = np.frombuffer(vertices, np.uint8)
+        low, high, used = _survey(bytes_of, layout.vertex_bytes, layout.position_mask, counts)
+        passes = [n for n in range(counts.shape[1]) if (used >> n) & 1]
+        return cls(vertices, counts, (low, high), passes, layout)
 
     def with_octants_of(self, other: "Mesh", octants: int) -> "Mesh":
         """A copy in which the octants whose bits are set come from another mesh of the tile."""

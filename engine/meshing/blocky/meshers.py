@@ -10,7 +10,7 @@ from engine.core.faces import FaceLooks
 from engine.core.rotations import ROTATION_COUNT
 from engine.core.voxel import Array, materials
 from engine.meshing.blocky.culled import culled_quads
-from engine.meshing.blocky.greedy import ROW_MASKS, classify_rows, greedy_quads
+from engine.meshing.blocky.greedy import ROW_MASKS, classify_rows, greedy_quads, plain_ranges
 from engine.meshing.blocky.quads import MOST_QUADS, QUAD, LoadedChunk, Scratch
 from engine.meshing.blocky.shapes import shape_quads
 from engine.meshing.blocky.skirts import skirt_quads
@@ -32,7 +32,7 @@ class BlockyMesher(Mesher):
 
     def __init__(self, table: BlockTable) -> None:
         super().__init__(table)
-        self._traits = table.traits
+        self._traits, self._plain = table.traits, plain_ranges(table.traits)
         self._cells = np.zeros(PADDED**3 + _SLACK, np.uint16)
         self._six_sides = np.zeros((6, len(self._cells)), np.uint16)
         self._rows = np.zeros((PADDED * PADDED, ROW_MASKS), np.int64)
@@ -105,7 +105,7 @@ class BlockyMesher(Mesher):
 
     def _classify_rows(self) -> None:
         if not self._classified:
-            classify_rows(self._cells, self._traits, self._rows)
+            classify_rows(self._cells, self._traits, self._plain, self._rows)
             self._classified = True
 
 
@@ -117,7 +117,8 @@ class GreedyMesher(BlockyMesher):
     def cube_quads(self, occlusion: bool) -> Array:
         self._classify_rows()
         cells, sides, traits, quads = self._cells, self._sides, self._traits, self._quads
-        count = greedy_quads(cells, sides, traits, occlusion, self._rows, self._scratch, quads)
+        planes, shades, _ = self._scratch
+        count = greedy_quads(cells, sides, traits, occlusion, self._rows, planes, shades, quads)
         return quads[:count]
 
 

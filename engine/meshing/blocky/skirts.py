@@ -140,6 +140,8 @@ def skirt_quads(
     for face in range(6):
         plane, layer, _ = faces = near_surface(chunk, face, scratch)
         for row in range(CHUNK):
+            if face < 4:  # the row is one of `rows`, which rules out its air at once
+                plane[row] &= chunk.rows[at(cell_at(face, layer, row, 0) // PADDED), FILLERS] >> 1
             near = plane[row]
             while near:
                 cell = cell_at(face, layer, row, lowest_bit(near))

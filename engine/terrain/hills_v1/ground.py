@@ -197,19 +197,42 @@ def _stack(cells: Array, i: int, k: int, start: int, end: int, material: int) ->
     return max(start, end)
 
 
+@inline
+def _rock(level: int, y: int, shift: int) -> int:
+    if level >= STRATA_LEVELS:  # coarser cells would only alias the bands
+        return m.STONE
+    return _STRATA[at((((y << level) + shift + ((1 << level) >> 1)) >> 4) & 63)]
+
+
+@inline
+def _fill_shared_rock(level: int, y0: int, layers: Array, cells: Array, i: int) -> int:
+    """Fill the rows along z that are rock throughout, most at one stroke. Returns how many."""
+    top = least = 1 << 30
+    most = -least
+    for k in range(PADDED):
+        top, shift = min(top, layers[ROCK_TOP, i, k]), layers[STRATA_SHIFT, i, k]
+        least, most = min(least, shift), max(most, shift)
+    count = max(0, min(top - y0, PADDED))
+    for j in range(count):
+        row, rock = cells[at(i), at(j)], _rock(level, y0 + j, least)
+        if level >= STRATA_LEVELS or (most - least <= 16 and rock == _rock(level, y0 + j, most)):
+            for k in range(PADDED):
+                row[k] = rock
+        else:
+            for k in range(PADDED):
+                row[k] = _rock(level, y0 + j, layers[STRATA_SHIFT, i, k])
+    return count
+
+
 @kernel
 def fill_ground(level: int, y0: int, layers: Array, cells: Array) -> None:
     """Stack the layers into a padded chunk of air whose lowest cell is at y0."""
     for i in range(PADDED):
+        shared = _fill_shared_rock(level, y0, layers, cells, i)
         for k in range(PADDED):
             filled = max(0, min(layers[ROCK_TOP, i, k] - y0, PADDED))
-            if level < STRATA_LEVELS:  # coarser cells would only alias the bands
-                shift = layers[STRATA_SHIFT, i, k] + ((1 << level) >> 1)
-                for j in range(filled):
-                    band = ((((y0 + j) << level) + shift) >> 4) & 63
-                    cells[at(i), at(j), at(k)] = _STRATA[at(band)]
-            else:
-                _stack(cells, i, k, 0, filled, m.STONE)
+            for j in range(shared, filled):
+                cells[at(i), at(j), at(k)] = _rock(level, y0 + j, layers[STRATA_SHIFT, i, k])
             filled = _stack(cells, i, k, filled, layers[SOIL_TOP, i, k] - y0, layers[SOIL, i, k])
             filled = _stack(cells, i, k, filled, layers[SKIN_TOP, i, k] - y0, layers[SKIN, i, k])
             _stack(cells, i, k, filled, layers[GROWTH_TOP, i, k] - y0, layers[GROWTH, i, k])
