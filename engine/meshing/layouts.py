@@ -19,7 +19,7 @@ class Attribute(NamedTuple):
 class VertexLayout:
     """A mesh is quads of four vertices, sorted by octant, then by pass, then by group."""
 
-    attributes: tuple[Attribute, ...]  # the first begins with x, y and z, a byte each
+    attributes: tuple[Attribute, ...]  # the first begins with x, y and z, in cells of the tile
     position_mask: int  # the bits of x, y and z that hold the position
     groups: int  # in each pass; the renderer can leave a whole group out
     reach: int = 0  # how many cells from that position a vertex may be drawn
@@ -37,9 +37,9 @@ class VertexLayout:
         return 8, len(PASSES), self.groups
 
     def coordinates(self, vertices: bytes, axis: int) -> np.ndarray:
-        """Each vertex's position along one axis."""
-        first = np.frombuffer(vertices, _dtype(self.attributes))[self.attributes[0].name]
-        return first[:, axis] & self.position_mask
+        """Each vertex's position along one axis, with whatever lies outside `position_mask`."""
+        numbers = np.frombuffer(vertices, self.attributes[0].dtype)
+        return numbers[axis :: self.vertex_bytes // numbers.itemsize]
 
 
 @cache

@@ -13,11 +13,11 @@ _INDEX_BYTES = 6 * 2  # of a quad
 
 
 @kernel
-def _survey(vertices: Array, stride: int, mask: int, counts: Array) -> tuple[int, int, int]:
-    """The lowest and the highest y, which is each vertex's second byte; and a bit for each pass."""
+def _survey(heights: Array, mask: int, counts: Array) -> tuple[int, int, int]:
+    """The lowest and the highest y, and a bit for each pass that has quads."""
     low, high, used = mask, 0, 0
-    for n in range(len(vertices) // stride):
-        y = signed(vertices[at(n * stride + 1)]) & mask
+    for n in range(len(heights)):
+        y = signed(heights[at(n)]) & mask
         low, high = min(low, y), max(high, y)
     for octant in range(counts.shape[0]):
         for draw_pass in range(counts.shape[1]):
@@ -36,8 +36,7 @@ class Mesh:
 
     @classmethod
     def of(cls, vertices: bytes, counts: Array, layout: VertexLayout = PACKED) -> "Mesh":
-        bytes_of = np.frombuffer(vertices, np.uint8)
-        low, high, used = _survey(bytes_of, layout.vertex_bytes, layout.position_mask, counts)
+        low, high, used = _survey(layout.coordinates(vertices, 1), layout.position_mask, counts)
         passes = [n for n in range(counts.shape[1]) if (used >> n) & 1]
         return cls(vertices, counts, (low, high), passes, layout)
 

@@ -17,7 +17,7 @@ from game.bench.processes import Environment, any_display, apart, playing
 from game.session.warm_up import Kernels
 
 
-def _launches_s(worlds: list[Path], environment: Environment, tries: int = 3) -> list[float]:
+def launches_s(worlds: list[Path], environment: Environment, tries: int = 3) -> list[float]:
     """The median for each world. They take turns, so that a slow spell falls on all alike."""
     times: dict[Path, list[float]] = {world: [] for world in worlds}
     for world in worlds * tries:
@@ -45,7 +45,7 @@ def launching(options: Options) -> list[Figure]:
                 with playing(scratch / "launch", environment, ("--terrain", terrain)) as (_, first):
                     pass
                 apart("launching.compile_everything", terrain, environment=environment)
-                (cached,) = _launches_s([scratch / "launch"], environment)
+                (cached,) = launches_s([scratch / "launch"], environment)
         figures += [
             Figure(f"Launch to control, first ever{suffix}", first, "s", at_most=15),
             Figure(f"Launch to control, kernels cached{suffix}", cached, "s", at_most=2.5),
@@ -73,7 +73,7 @@ def many_edits(options: Options) -> list[Figure]:
     launch = None
     with any_display() as environment:
         if environment:
-            short, long = _launches_s([few, many], environment)
+            short, long = launches_s([few, many], environment)
             launch = long / short
     light, heavy = (apart("playing.mean_frame_ms", world, options) for world in (few, many))
     return [

@@ -4,6 +4,7 @@ import math
 import shutil
 import threading
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 import nbtlib
@@ -14,6 +15,7 @@ from PIL import Image
 
 from engine import World
 from engine.core.coords import VOXELS_PER_M
+from engine.core.voxel import Array
 from game.bench.figures import Figure
 from game.bench.options import Options
 from game.bench.processes import apart
@@ -68,16 +70,18 @@ def write_house(path: Path, blocks: int) -> Path:
     cells.ravel()[np.flatnonzero(cells)[max(blocks - side**2, 0) :]] = 0
     top = int(y[cells > 0].max(initial=0)) + 1
     cells[top] = 7
+    return write_schematic(path, cells[: top + 1], names)
+
+
+def write_schematic(path: Path, cells: Array, names: Sequence[str]) -> Path:
+    """`cells` is [y, z, x], and holds indices of up to 128 names."""
+    sides = zip(("Height", "Length", "Width"), cells.shape, strict=True)
+    palette = {f"minecraft:{name}": nbtlib.Int(n) for n, name in enumerate(names)}
     schematic = {
         "Version": nbtlib.Int(2),
-        **{
-            key: nbtlib.Short(n)
-            for key, n in (("Width", side), ("Height", top + 1), ("Length", side))
-        },
-        "Palette": nbtlib.Compound(
-            {f"minecraft:{name}": nbtlib.Int(n) for n, name in enumerate(names)}
-        ),
-        "BlockData": nbtlib.ByteArray(cells[: top + 1].ravel()),
+        **{key: nbtlib.Short(side) for key, side in sides},
+        "Palette": nbtlib.Compound(palette),
+        "BlockData": nbtlib.ByteArray(cells.ravel()),
     }
     nbtlib.File(schematic, gzipped=True).save(path)
     return path

@@ -5,6 +5,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+import psutil
 
 from engine import World
 from engine.building.forms import Action
@@ -63,13 +64,21 @@ def flying(options: Options) -> list[Figure]:
 
         seconds = _FLIGHT_S * options.scale
         cpu_ms = pilot.fly(seconds, route.FLIGHT_M_S, watch)
+        family = psutil.Process(), *psutil.Process().children()
+        private = sum(each.memory_full_info().uss for each in family)
+        worker = max(
+            psutil.Process(each.pid).memory_full_info().uss
+            for each in filter(None, pilot.session.world_view.pool.processes)
+        )
         plot_frames(cpu_ms, seconds).save(options.scratch / "flight.png")
         return [
             Figure("Main-thread CPU in flight, p99", np.percentile(cpu_ms, 99), "ms", at_most=4),
             Figure("Main-thread CPU in flight, worst", max(cpu_ms), "ms", at_most=16),
             Figure("Frames of that flight with ground missing", sum(holes), "frames", at_most=0),
             Figure("Entities in view at high, most", max(entities), "entities", at_most=400),
-            Figure("Memory of all processes at high, most", max(memory) / 1e6, "MB", at_most=1000),
+            Figure("Memory of all processes at high, most", max(memory) / 1e6, "MB", at_most=750),
+            Figure("Memory of all processes, less shared libraries", private / 1e6, "MB"),
+            Figure("Memory of each further worker", worker / 1e6, "MB", at_most=120),
         ]
 
 

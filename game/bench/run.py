@@ -32,9 +32,10 @@ PARTS = {
     "models": "models.measure",
     "passes": "passes.measure",
     "presets": "presets.measure",
+    "town": "town.measure",
     "long-flight": "playing.long_flight",
 }
-USUAL_PARTS = [name for name in PARTS if name not in ("presets", "long-flight")]
+USUAL_PARTS = [name for name in PARTS if name not in ("presets", "town", "long-flight")]
 
 
 def run(

@@ -39,7 +39,7 @@ def cache(tmp_path, monkeypatch):
     (tmp_path / "temp").mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "temp"))
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
-    monkeypatch.setattr(jit, "_CACHE_FOLDERS", CacheFolders("test"))
+    monkeypatch.setattr(jit, "CACHE_FOLDERS", CacheFolders("test"))
     return tmp_path / "cache"
 
 

@@ -222,7 +222,7 @@ def test_a_large_piece_is_shown_at_once_and_the_terrain_leaves_out_just_its_quad
             quads = write_indices(mesh.counts, 0, octants, 0, 0, indices)
             for vacated in filter(lambda each: each.reaches(key), pieces.vacated):
                 quads = keep_outside(vertices, vacated.from_tile(key), quads, indices)
-            y = mesh.layout.coordinates(mesh.vertices, 1)[indices[: 6 * quads]]
+            y = mesh.layout.coordinates(mesh.vertices, 1)[indices[: 6 * quads]] & 0x7F
             found.update(((y.astype(int) + 64 * key[2]) << key[0]).tolist())
         return found
 

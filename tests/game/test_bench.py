@@ -203,6 +203,11 @@ def test_models():
 
 
 @pytest.mark.slow
+def test_town(no_screen):
+    assert list(targets_of("town").values()) == ["<= 1.3"] * 3
+
+
+@pytest.mark.slow
 def test_clicking(no_screen):
     assert targets_of("clicking") == {"Click to changed pixels, p95": "<= 3"}
 
