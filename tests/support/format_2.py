@@ -2,7 +2,7 @@
 
 Once that format is released they are never made again, as they stand for what players have saved.
 
-`world-2` is on `valleys`. It has a pillar set in the ground, and on that a platform with an open door,
+`world-2` is on `valleys`. It has a pillar set in the sea bed, and on that a platform with an open door,
 custom colors, and one step that can be redone. A block and some sand are in mid-fall there, a dam
 has just broken, and a board is burning. Its .json file has the hashes of the platform and of that
 ground at several levels: as they were saved, and after each undo.
@@ -17,6 +17,7 @@ import numpy as np
 
 from engine import Box, World
 from engine.editing.clipboard import Clip
+from engine.editing.modes import is_solid
 from engine.editing.swinging import hang, swing
 from engine.formats.stamp import write_stamp
 from engine.state.change import Label
@@ -24,7 +25,7 @@ from game.settings.file import save_settings
 from game.settings.schema import Settings
 from tests.support.release_1 import FIXTURES, digest
 
-Y = 1500  # over the trees
+Y = 100  # over the sea
 PLATFORM, DOORWAY = Box((0, Y - 4, 0), (192, Y + 160, 128)), Box((10, Y, 100), (40, Y + 70, 103))
 FAR_OFF = Box((900, Y, 900), (901, Y + 1, 901))  # where a player would be in nobody's way
 LEVELS = (0, 1, 3, 6)
@@ -40,12 +41,16 @@ def state_of(world, ground):
     ]
 
 
+def _sea_bed(world):
+    return int(is_solid(world._state.read((40, -5000, 40), (41, 0, 41))).ravel().argmin()) - 5000
+
+
 def _build(world):
     def fill(material, x0, y0, z0, x1, y1, z1):
         world.fill(Box((x0, Y + y0, z0), (x1, Y + y1, z1)), material)
 
     state = world._state
-    world.fill(Box((-9, world.surface(0, 0) - 20, -9), (9, Y, 9)), "#8040c0")
+    world.fill(Box((-9, _sea_bed(world) - 20, -9), (9, Y, 9)), "#8040c0")
     fill("masonry", 0, -4, 0, 192, 0, 128)
     fill("#ffcc66:glowing", 0, 0, 100, 10, 80, 103)
     fill("planks", *np.subtract([*DOORWAY.lo, *DOORWAY.hi], (0, Y, 0) * 2))
@@ -74,7 +79,7 @@ def _build(world):
 def main():
     with tempfile.TemporaryDirectory() as scratch:
         with World.create(folder := Path(scratch, "w"), seed=2, terrain="valleys") as world:
-            ground, stamp = world.surface(0, 0), _build(world)
+            ground, stamp = _sea_bed(world), _build(world)
             moving = sorted(world._state.motion)
         shutil.rmtree(FIXTURES / "world-2", ignore_errors=True)
         (FIXTURES / "world-2").mkdir()
