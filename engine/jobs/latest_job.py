@@ -1,6 +1,5 @@
 """One-off jobs for the workers, such as the light around the camera or the mesh of a preview."""
 
-import math
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -15,14 +14,16 @@ class LatestJob:
 
     def __init__(self, queue: JobQueue, purpose: str, then: Callable[[Any], None]) -> None:
         self._queue, self._then = queue, then
-        self._resource = Resource(purpose, revision=0, needed_within_sq=math.inf)
+        self._resource = Resource(purpose, revision=0)
         self._job, self._started = Job(purpose), 0  # and the revision of the last one to start
 
     @property
     def running(self) -> bool:
         return self._resource in self._queue.owners
 
-    def send(self, job: Job) -> None:
+    def send(self, job: Job, as_if_at: float = 0.0) -> None:
+        """It takes its turn among the tiles that are this many voxels away, or else goes first."""
+        self._resource.distance_sq = as_if_at**2
         self._resource.revision += 1
         self._job = replace(job, key=self._resource.key, revision=self._resource.revision)
         self._queue.request(self._resource, self)

@@ -89,7 +89,7 @@ class LightJobs:
         if name not in self._edited_bits:
             if len(self._edited_bits) >= _MOST_KEPT_BITS:
                 del self._edited_bits[next(iter(self._edited_bits))]
-            voxels = saved.words(key)
+            voxels = saved.words_once(key)
             self._edited_bits[name] = None if voxels is None else shadows.edited_bits(voxels)
         return self._edited_bits[name]
 

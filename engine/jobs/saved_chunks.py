@@ -56,12 +56,16 @@ class SavedChunks:
     def words(self, key: Key) -> Array | None:
         """None if it is pristine."""
         if key in self.keys and key not in self._words:
-            self._words[key] = None
-            try:
-                self._words[key] = self.chunk(key).words(key)
-            except DamagedRecord as error:
-                self._report(describe_error(error))
+            self._words[key] = self.words_once(key)
         return self._words.get(key)
+
+    def words_once(self, key: Key) -> Array | None:
+        """Of one of `keys`, without keeping its 128 KB."""
+        try:
+            return self.chunk(key).words(key)
+        except DamagedRecord as error:
+            self._report(describe_error(error))
+            return None
 
     def _read(self, database: Database, level: int, lo: Int3, hi: Int3) -> dict[Key, bytes]:
         try:

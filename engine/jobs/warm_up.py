@@ -5,6 +5,7 @@ import numpy as np
 from engine.content.table import block_table
 from engine.core.coords import CHUNK, PADDED, int3
 from engine.core.terrain_spec import TerrainSpec
+from engine.core.voxel import AIR, uniform
 from engine.lighting import lamps, shadows, sky
 from engine.meshing.blocky.meshers import GreedyMesher
 from engine.meshing.mesher import ChunkCells
@@ -41,5 +42,6 @@ def load_ground_kernels(terrain: str, version: int) -> None:
 
 def load_lamp_kernels() -> None:
     lamps.lamps_in((0, 0, 0), (1, 1, 1), lambda _: None)
+    shadows.edited_bits(uniform(AIR))
     blockers = shadows.gather(((0, 0, 0), (1, 1, 1)), {}, lambda _: None)
     shadows.cast(blockers, (9.0, 9.0, 9.0), np.zeros((1, 3)), 1, 2)

@@ -15,8 +15,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from engine.core.coords import CHUNK, Float3, Int3, Key, int3
-from engine.core.jit import at, helper, inline, kernel, signed
-from engine.core.voxel import Array, dense, materials
+from engine.core.jit import at, helper, inline, kernel, lowest_bit, signed, steps_32
+from engine.core.voxel import Array, dense, frozen, materials
 from engine.lighting.blockers import STOPS_LAMPLIGHT, light_roles
 
 GROUND_LEVEL = 3
@@ -45,9 +45,28 @@ def _packed(solid: Array) -> Array | None:
     return np.concatenate([rows, np.packbits(blocks, bitorder="little").view("<u4")])
 
 
+@kernel
+def _pack(voxels: Array, roles: Array, bits: Array) -> bool:
+    """`_packed`, of the voxels that stop light. `bits` is zero. Returns whether there are any."""
+    for row in range(CHUNK * CHUNK):
+        first, solid, done = row * CHUNK, 0, 0
+        starts = steps_32(voxels, first, 1) & ~1
+        while done < CHUNK:  # a run of equal voxels at a time
+            end = min(lowest_bit(starts), CHUNK)
+            if roles[at(voxels[at(first + done)] & 0xFF)] & STOPS_LAMPLIGHT:
+                solid |= (1 << end) - (1 << done)
+            done, starts = end, starts & (starts - 1)
+        bits[row] = solid
+        for z in range(4):
+            block = 16 * (row // CHUNK // 8) + 4 * (row % CHUNK // 8) + z
+            bits[CHUNK * CHUNK + block // 32] |= ((solid >> (8 * z)) & 0xFF != 0) << (block % 32)
+    return (bits[-1] | bits[-2]) != 0
+
+
 def edited_bits(voxels: Array) -> Array | None:
     """None if nothing in the chunk stops light."""
-    return _packed(light_roles().take(materials(dense(voxels))) & STOPS_LAMPLIGHT > 0)
+    bits = np.zeros(_BITS, np.uint32)
+    return bits if _pack(frozen(dense(voxels).ravel()), light_roles(), bits) else None
 
 
 def ground_bits(padded: Array) -> Array | None:

@@ -30,6 +30,8 @@ _DESERVED = {64: (112, 60), 128: (10, 20), _SHARPEST: (4, 12)}
 _RAYS_A_JOB, _RAYS_A_GROUP = 40_000, 8_000  # gathering a group's blockers takes as long as these
 _GROUP_WIDTH = 256  # voxels
 _REACH, _REACHES = 8 * VOXELS_PER_M, (1.5 * VOXELS_PER_M, 10 * VOXELS_PER_M)  # at a power of 1
+# A lamp beyond this waits for the terrain, out to so many times its distance past this.
+_NEAR, _FARTHER = 12 * VOXELS_PER_M, 20
 _CROWD = 4  # more lamps than this in a group share out their reach
 _STRIDE = VOXELS_PER_M  # of the camera, before the nearest lamps are chosen again
 _MOVED = 10  # voxels that a light may move before its map is cast again
@@ -163,7 +165,7 @@ class Lights:
                     (rank <= count) & (distances < metres * VOXELS_PER_M) & (rows < MOST_LAMPS)
                 ] = size
         wanted = (self._stale_at[rows] <= now) | (sizes > self.size[rows])
-        rows, sizes = rows[wanted], sizes[wanted]
+        rows, sizes, nearest = rows[wanted], sizes[wanted], distances[wanted].min(initial=math.inf)
         groups: dict[int, list[tuple[int, Caster]]] = {}
         rays = 0
         for row, size, group in zip(rows.tolist(), sizes.tolist(), self._groups(rows), strict=True):
@@ -180,7 +182,9 @@ class Lights:
             unsaved: dict[Key, Chunk] = {}
             for each in casters:
                 unsaved |= self._chunks.unsaved(0, *chunks_within(each))
-            self._job.send(ShadowsJob(unsaved=unsaved, groups=casters))
+            self._job.send(
+                ShadowsJob(unsaved=unsaved, groups=casters), _FARTHER * max(nearest - _NEAR, 0)
+            )
 
     def _take(self, result: ShadowsResult) -> None:
         for (row, caster), maps, box in zip(self._casting, result.maps, result.boxes, strict=True):

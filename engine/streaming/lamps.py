@@ -67,7 +67,8 @@ class LampSearch:
             self._to_search.difference_update(chunks)
             self._more = bool(chunks)
             if chunks:
-                self._job.send(LampsJob(unsaved=self._unsaved(chunks), chunks=chunks))
+                job = LampsJob(unsaved=self._unsaved(chunks), chunks=chunks)
+                self._job.send(job, max(self._distances(chunks).min() - _GENERATED_REACH, 0))
 
     def _follow_changes(self, now: float) -> None:
         for change in self._changes.take():
