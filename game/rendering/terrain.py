@@ -27,7 +27,7 @@ from game.rendering.shader_variants import (
     PIXEL_LIT,
     Style,
 )
-from game.rendering.translucent import TranslucentPart
+from game.rendering.translucent import Sorter, TranslucentPart
 
 
 @dataclass(eq=False, slots=True)
@@ -55,9 +55,8 @@ class Terrain:
         self._entities = EntityPool(self.root)
         self._origin: Int3 = (0, 0, 0)
         self._eye: Int3 = (0, 0, 0)  # rounded down to EYE_STEP
-        self._exact_eye: Float3 = (0, 0, 0)
         self._style = Style()
-        self._to_sort: dict[TileMesh, TranslucentPart] = {}
+        self._sorter = Sorter()
         self._lamplit = np.zeros((0, 2, 3))  # boxes
         self._daylit_from: float = math.inf  # the level
         self._highlighted: set[TileKey] = set()
@@ -130,10 +129,7 @@ class Terrain:
                 self._assign_shaders(tile)
 
     def set_eye(self, eye: Float3) -> None:
-        if int3(eye) != int3(self._exact_eye):
-            for part in self._to_sort.values():
-                part.sort_for(eye)
-        self._exact_eye = eye
+        self._sorter.follow(eye)
         before, self._eye = self._eye, int3(p // EYE_STEP * EYE_STEP for p in eye)
         if self._style.low_quality and self._eye != before:
             for tile in list(self.drawn.values()):
@@ -208,8 +204,8 @@ class Terrain:
         tile.passes = [draw_pass for draw_pass, _ in geoms]
         if tile.drawn_by and tile.translucent:
             tile.drawn_by.node.remove_all_children()
+            self._sorter.remove(tile.translucent)
             tile.translucent = None
-            self._to_sort.pop(tile, None)
         translucent = TRANSLUCENT in mesh.passes and any(
             mesh.counts[n, TRANSLUCENT].any() for n in range(8) if (octants >> n) & 1
         )
@@ -227,10 +223,8 @@ class Terrain:
             node.add_geom(geom)
         node.set_bounds(mesh.bounds(octants))
         if translucent:
-            tile.translucent = part = TranslucentPart(node, tile.key, mesh, octants, steady)
-            if part.needs_sorting:
-                self._to_sort[tile] = part
-                part.sort_for(self._exact_eye)
+            tile.translucent = TranslucentPart(node, tile.key, mesh, octants, steady)
+            self._sorter.add(tile.translucent)
 
     def _are_lamplit(self, tiles: list[TileMesh]) -> list[bool]:
         if not len(self._lamplit):

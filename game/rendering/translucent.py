@@ -1,5 +1,8 @@
 """A tile's glass and water, which must be drawn from back to front."""
 
+import heapq
+import itertools
+import math
 from typing import Any
 
 from panda3d.core import CullBinAttrib, GeomNode, NodePath
@@ -12,6 +15,7 @@ from game.rendering.passes import TRANSLUCENT_BIN, draw_blended
 
 _TOP = 2  # a face
 _FIRST = -(1 << 30)
+_STRIDE = 0.2  # of its distance: how far the eye may travel before a part is sorted again
 
 
 class TranslucentPart:
@@ -33,8 +37,11 @@ class TranslucentPart:
         if geom := mesh.geom(TRANSLUCENT, octants, steady):
             self.node.add_geom(geom)
 
-    def sort_for(self, eye: Float3) -> None:
-        """It changes only when the eye crosses a plane that a quad could lie in."""
+    def sort_for(self, eye: Float3) -> float:
+        """Returns how far the eye is from the tile, in voxels.
+
+        The order changes only when the eye crosses a plane that a quad could lie in.
+        """
         level, *place = self._key
         cells = [p / (1 << level) - n * TILE for p, n in zip(eye, place, strict=True)]
         tiles_away = sum(abs(cell // TILE) for cell in cells)
@@ -45,8 +52,40 @@ class TranslucentPart:
             self.node.set_geom(
                 0, self._mesh.geom(TRANSLUCENT, *self._chosen, sorted_for=sorted_for)
             )
+        return math.hypot(*(max(-cell, cell - TILE, 0) for cell in cells)) * (1 << level)
 
     def _set_order(self, order: int) -> None:
         if order != self._order:
             self._order = order
             self.node.set_attrib(CullBinAttrib.make(TRANSLUCENT_BIN, order))
+
+
+class Sorter:
+    """Keeps parts in order as the eye moves. The farther one is, the less often it needs that."""
+
+    def __init__(self) -> None:
+        self._parts: set[TranslucentPart] = set()
+        self._due: list[tuple[float, int, TranslucentPart]] = []  # a heap, by `_travelled`
+        self._tickets = itertools.count()
+        self._eye: Float3 = (0, 0, 0)
+        self._travelled = 0.0
+
+    def add(self, part: TranslucentPart) -> None:
+        if part.needs_sorting:
+            self._parts.add(part)
+            self._sort(part)
+
+    def remove(self, part: TranslucentPart) -> None:
+        self._parts.discard(part)
+        if len(self._due) > 2 * len(self._parts) + 64:  # each holds a mesh
+            self._due = sorted(each for each in self._due if each[2] in self._parts)
+
+    def follow(self, eye: Float3) -> None:
+        self._travelled, self._eye = self._travelled + math.dist(eye, self._eye), eye
+        while self._due and self._due[0][0] <= self._travelled:
+            if (part := heapq.heappop(self._due)[2]) in self._parts:
+                self._sort(part)
+
+    def _sort(self, part: TranslucentPart) -> None:
+        stride = max(_STRIDE * part.sort_for(self._eye), 0.5)
+        heapq.heappush(self._due, (self._travelled + stride, next(self._tickets), part))
