@@ -18,7 +18,7 @@ from engine.streaming.vacated import Vacated
 from game.rendering.entities import EntityPool, TileEntity
 from game.rendering.fade import Fade
 from game.rendering.geometry import MeshData
-from game.rendering.low_quality import EYE_STEP, eye_box, low_quality_geoms
+from game.rendering.low_quality import EYE_STEP, eye_box, eye_step, low_quality_geoms
 from game.rendering.passes import FAR_LEVEL, pass_state, vertex_lighting
 from game.rendering.shader_variants import (
     ALL_BUT_LAMPS,
@@ -28,6 +28,8 @@ from game.rendering.shader_variants import (
     Style,
 )
 from game.rendering.translucent import Sorter, TranslucentPart
+
+_JUMP = 2000  # voxels in one frame
 
 
 @dataclass(eq=False, slots=True)
@@ -54,7 +56,9 @@ class Terrain:
         self.version = 0  # grows whenever other quads are drawn
         self._entities = EntityPool(self.root)
         self._origin: Int3 = (0, 0, 0)
-        self._eye: Int3 = (0, 0, 0)  # rounded down to EYE_STEP
+        self._eye: Int3 = (0, 0, 0)  # rounded down to `_step`
+        self._exact_eye: Float3 = (0, 0, 0)
+        self._step = EYE_STEP
         self._style = Style()
         self._sorter = Sorter()
         self._lamplit = np.zeros((0, 2, 3))  # boxes
@@ -130,10 +134,13 @@ class Terrain:
 
     def set_eye(self, eye: Float3) -> None:
         self._sorter.follow(eye)
-        before, self._eye = self._eye, int3(p // EYE_STEP * EYE_STEP for p in eye)
-        if self._style.low_quality and self._eye != before:
+        before, travel = (self._eye, self._step), math.dist(eye, self._exact_eye)
+        # After a jump, as to a bookmark, the eye is not moving.
+        self._step = step = eye_step(self._step, travel if travel < _JUMP else 0)
+        self._exact_eye, self._eye = eye, int3(p // step * step for p in eye)
+        if self._style.low_quality and (self._eye, step) != before:
             for tile in list(self.drawn.values()):
-                if tile.built_for[2] != eye_box(tile.key, self._eye, tile.mesh.layout):
+                if tile.built_for[2] != eye_box(tile.key, self._eye, tile.mesh.layout, step):
                     self._refresh(tile)
 
     def leave_out(self, vacated: list[Vacated]) -> None:
@@ -182,7 +189,7 @@ class Terrain:
             if self.drawn.get(tile.key) is tile:
                 del self.drawn[tile.key]
         seen_from = (
-            eye_box(tile.key, self._eye, tile.mesh.layout)
+            eye_box(tile.key, self._eye, tile.mesh.layout, self._step)
             if self._style.low_quality and octants
             else None
         )

@@ -5,10 +5,10 @@ import pytest
 
 from engine import Box, Sphere, World
 from engine.core.viewpoint import Viewpoint
-from engine.meshing.layouts import SMOOTH
+from engine.meshing.layouts import PACKED, SMOOTH
 from engine.meshing.registry import SURFACES
 from engine.streaming.vacated import Vacated
-from game.rendering.low_quality import EYE_STEP, eye_box
+from game.rendering.low_quality import EYE_STEP, eye_box, eye_step
 from tests.game.test_pictures import magenta
 
 # Each sees no sky. They have a dig beside a build, a cliff, and a wood, each across several levels.
@@ -112,3 +112,21 @@ def test_the_box_that_culls_smooth_quads_holds_the_eye():
         lo, hi = eye_box((level, 1, 0, -1), tuple((eye // EYE_STEP * EYE_STEP).tolist()), SMOOTH)
         cells = eye / (1 << level) - (64, 0, -64)
         assert (lo <= cells).all() and (cells <= hi).all()
+
+
+@pytest.mark.parametrize("layout", [SMOOTH, PACKED])
+def test_a_fast_eye_gets_wide_boxes_that_still_hold_it(layout):
+    random, step = np.random.default_rng(0), EYE_STEP
+    for travel in (10, 40, 200, 900):
+        step = eye_step(step, travel)
+        assert step >= min(8 * travel, 32 * EYE_STEP)
+        for level in random.integers(0, 8, 300).tolist():
+            eye = random.uniform(-20, 20, 3) * (64 << level)
+            rounded = tuple((eye // step * step).astype(int).tolist())
+            lo, hi = eye_box((level, 0, 0, 0), rounded, layout, step)
+            cells = eye / (1 << level)
+            cells = cells if layout == SMOOTH else cells.clip(-0.5, 64.5)
+            assert (lo <= cells).all() and (cells <= hi).all()
+    for _ in range(5):
+        step = eye_step(step, 0)
+    assert step == EYE_STEP
