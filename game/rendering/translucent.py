@@ -15,7 +15,16 @@ from game.rendering.passes import TRANSLUCENT_BIN, draw_blended
 
 _TOP = 2  # a face
 _FIRST = -(1 << 30)
-_STRIDE = 0.2  # of its distance: how far the eye may travel before a part is sorted again
+_COARSE = 3  # a level
+_STRIDE = 0.3  # of its distance: how far the eye may travel before a part is sorted again
+
+
+def _slack(level: int) -> int:
+    """How many cells the eye may move before a tile's quads are sorted again.
+
+    Coarse tiles are far off, and two panes there seldom overlap by more than a pixel or two.
+    """
+    return 0 if level < _COARSE else TILE // 2
 
 
 class TranslucentPart:
@@ -34,8 +43,8 @@ class TranslucentPart:
         parent.add_child(self.node)
         draw_blended(NodePath(self.node))
         self._set_order(_FIRST)
-        if geom := mesh.geom(TRANSLUCENT, octants, steady):
-            self.node.add_geom(geom)
+        if not self.needs_sorting:
+            self._build()
 
     def sort_for(self, eye: Float3) -> float:
         """Returns how far the eye is from the tile, in voxels.
@@ -47,12 +56,17 @@ class TranslucentPart:
         tiles_away = sum(abs(cell // TILE) for cell in cells)
         self._set_order(-int(tiles_away * (1 << level)))
         sorted_for = float3(min(max(cell // 1, -1), TILE) + 0.5 for cell in cells)
-        if sorted_for != self._sorted_for and self.node.get_num_geoms():
+        if self._sorted_for is None or math.dist(sorted_for, self._sorted_for) > _slack(level):
             self._sorted_for = sorted_for
-            self.node.set_geom(
-                0, self._mesh.geom(TRANSLUCENT, *self._chosen, sorted_for=sorted_for)
-            )
+            self._build()
         return math.hypot(*(max(-cell, cell - TILE, 0) for cell in cells)) * (1 << level)
+
+    def _build(self) -> None:
+        geom = self._mesh.geom(TRANSLUCENT, *self._chosen, sorted_for=self._sorted_for)
+        if geom and self.node.get_num_geoms():
+            self.node.set_geom(0, geom)
+        elif geom:
+            self.node.add_geom(geom)
 
     def _set_order(self, order: int) -> None:
         if order != self._order:
