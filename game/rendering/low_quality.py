@@ -31,7 +31,8 @@ def eye_box(
     if layout == SMOOTH:
         (x0, x1), (y0, y1), (z0, z1) = (_span_around(cell, size) for cell in cells)
         return (x0, y0, z0), (x1, y1, z1)
-    lo = int3(min(max(cell // size * size, -size), TILE) for cell in cells)
+    grid = min(size, TILE)  # a wider box is aligned to the world, as the eye already is
+    lo = int3(min(max(cell // grid * grid, -size), TILE) for cell in cells)
     return lo, shifted(lo, (size, size, size))
 
 
@@ -49,9 +50,9 @@ def eye_step(step: int, travel: float) -> int:
 def _span_around(cell: int, least: int) -> tuple[int, int]:
     outside = max(-1 - cell, cell - TILE, 0)
     size = max(least, 1 << outside.bit_length() >> 3)
-    shift = TILE * (cell > 0 and least <= TILE)  # so that boxes end at the tile's far side too
+    shift = TILE * (cell > 0)  # so that boxes end at the tile's far side too
     start = (cell - shift) // size * size + shift
-    return start, start + size
+    return start, max(start + size, cell + least * (least > TILE))
 
 
 def low_quality_geoms(

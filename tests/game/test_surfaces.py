@@ -123,8 +123,8 @@ def test_a_fast_eye_gets_wide_boxes_that_still_hold_it(layout):
         for level in random.integers(0, 8, 300).tolist():
             eye = random.uniform(-20, 20, 3) * (64 << level)
             rounded = tuple((eye // step * step).astype(int).tolist())
-            lo, hi = eye_box((level, 0, 0, 0), rounded, layout, step)
-            cells = eye / (1 << level)
+            lo, hi = eye_box((level, 1, -3, 6), rounded, layout, step)
+            cells = eye / (1 << level) - (64, -192, 384)
             cells = cells if layout == SMOOTH else cells.clip(-0.5, 64.5)
             assert (lo <= cells).all() and (cells <= hi).all()
     for _ in range(5):
