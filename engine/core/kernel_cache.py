@@ -3,6 +3,9 @@
 It stands in for numba's own cache, which stops the program at a truncated file, runs damaged
 machine code, and numbers its files through an index that two processes can overwrite at once.
 Here each signature of a kernel has one file, with a checksum, and there is no index.
+
+Beside a kernel's machine code is its LLVM bitcode, which is needed only to compile a caller. numba
+parses all of it while loading, which for the whole game takes 75 MB. Here that waits for a caller.
 """
 
 import hashlib
@@ -13,15 +16,16 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import llvmlite
 import numba
 import platformdirs
+from llvmlite import binding as llvm
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
-from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
 from engine.core.envelope import seal, unseal
@@ -88,23 +92,38 @@ class KernelCache(NullCache):
         self._kernel, self._folders = f"{function.__module__}.{function.__qualname__}", folders
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        # numba's own cache calls `context.refresh()`, which takes most of a second to prepare the
-        # compiler. Code that is already compiled needs only the runtime.
-        rtsys.initialize(context)
+        # numba's own cache first prepares the compiler and the allocator, which takes most of a
+        # second. A kernel that is already compiled needs neither.
         name = self._file_name(signature, context.codegen())
         for folder in self._folders.each():
             with suppress(OSError, DamagedRecord):
-                saved_signature, parts = pickle.loads(unseal([name], (folder / name).read_bytes()))
+                saved_signature, parts, bitcode = pickle.loads(
+                    unseal([name], (folder / name).read_bytes())
+                )
                 if saved_signature == signature:
-                    return CompileResult._rebuild(context, *parts)
+                    loaded = CompileResult._rebuild(context, *parts)
+                    parse = cache(partial(llvm.parse_bitcode, bitcode))
+                    loaded.library._get_module_for_linking = parse
+                    return loaded
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         if compiled.library.has_dynamic_globals:  # addresses that only this process can use
             return
+        library, *rest = compiled._replace(type_annotation="")._reduce()
+        title, kind, (machine_code, bitcode) = library
+        outline = _names_only(compiled.library._get_module_for_linking())
+        parts = (title, kind, (machine_code, outline)), *rest
         name = self._file_name(signature, compiled.codegen)
-        self._folders.write(name, seal([name], dumps((signature, compiled._reduce()))))
+        self._folders.write(name, seal([name], dumps((signature, parts, bitcode))))
 
     def _file_name(self, signature: Any, codegen: Any) -> str:
         types_and_cpu = repr((signature, codegen.magic_tuple())).encode()
         return f"{self._kernel}-{hashlib.sha256(types_and_cpu).hexdigest()[:16]}.kernel"
+
+
+def _names_only(module: Any) -> bytes:
+    """Bitcode that defines the same names as a module, and holds no code. numba looks them up."""
+    symbols = *module.functions, *module.global_variables
+    names = (each.name for each in symbols if not each.is_declaration)
+    return llvm.parse_assembly("\n".join(f'@"{name}" = global i8 0' for name in names)).as_bitcode()
