@@ -4,10 +4,7 @@ A process that compiles stutters, and keeps 200 MB afterwards. So the game and i
 these instead, and only ever load what they have made.
 """
 
-import gc
-import multiprocessing
 import os
-import signal
 import threading
 from collections.abc import Callable, Hashable, Sequence
 from multiprocessing.connection import wait
@@ -16,6 +13,7 @@ from typing import Any, NamedTuple
 
 import psutil
 
+from engine.core.background import CONTEXT, become_background_process
 from engine.core.jit import CACHE_FOLDERS
 from engine.core.parallel import core_count
 
@@ -51,10 +49,9 @@ class Compiler:
             min(lanes, key=lambda lane: sum(each.compile_s for each in lane)).append(load)
         self._processes: dict[Load, BaseProcess] = {}  # of those not known to be done
         self._closed, self._lock = threading.Event(), threading.Lock()
-        context = multiprocessing.get_context("spawn")
-        waiting, self._holding = context.Pipe(duplex=False)
+        waiting, self._holding = CONTEXT.Pipe(duplex=False)
         for lane in filter(None, lanes):
-            process = context.Process(target=_run, args=(lane, waiting), daemon=True)
+            process = CONTEXT.Process(target=_run, args=(lane, waiting), daemon=True)
             process.start()
             self._processes |= dict.fromkeys(lane, process)
         self._started = set(self._processes.values())
@@ -90,11 +87,7 @@ class Compiler:
 
 
 def _run(loads: Sequence[Load], waiting: Any) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the game ends it
-    threading.Thread(target=_end_with_the_game, daemon=True).start()
-    gc.set_threshold(
-        100_000
-    )  # searching a compiler's objects for garbage takes a tenth of its time
+    become_background_process()
     for load in loads:
         if load.stage > FIRST:
             wait([waiting])
@@ -108,9 +101,3 @@ def _run(loads: Sequence[Load], waiting: Any) -> None:
 def _lower_priority() -> None:
     process = psutil.Process()
     process.nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", None) or max(process.nice(), 5))
-
-
-def _end_with_the_game() -> None:
-    if game := multiprocessing.parent_process():
-        game.join()
-        os._exit(1)

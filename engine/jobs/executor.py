@@ -1,7 +1,7 @@
 """Carries out jobs: generates or loads cells, and meshes them."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -74,7 +74,7 @@ class WorkerConfig:
     mesher: str = "greedy"
     mesh_cache_mb: int = 256
     writes_cache: bool = False  # worth it only for visitors, who need nothing but meshes
-    warms_up: bool = True  # False while its kernels are being compiled elsewhere
+    warm_ups: tuple[Callable[[], None], ...] = ()  # to load kernels while it has no job yet
 
 
 @dataclass

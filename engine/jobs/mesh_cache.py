@@ -4,6 +4,7 @@ import hashlib
 import sqlite3
 import zlib
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 import msgpack
@@ -35,9 +36,13 @@ class MeshCache:
     def __init__(self, folder: Path, most_mb: int, maker: object) -> None:
         self._path = folder / FILE_NAME
         self._most_pages = (most_mb << 20) // _PAGE_BYTES
-        self._recipe = repr(maker).encode() + _engine_digest() + block_table().traits.tobytes()
+        self._maker = maker
         self._sql: sqlite3.Connection | None = None
         self.exists = self._path.exists()
+
+    @cached_property
+    def _recipe(self) -> bytes:
+        return repr(self._maker).encode() + _engine_digest() + block_table().traits.tobytes()
 
     def name(self, tile: TileKey, mesher: str, record_headers: dict[Key, bytes]) -> bytes:
         inputs = repr((tile, mesher, sorted(record_headers.items()))).encode()

@@ -4,67 +4,33 @@ The threads do all the waiting, so a full pipe or a dead worker never stalls a f
 queue, as in ProcessPoolExecutor, can hang for good when a worker is killed while writing to it.
 """
 
-import gc
 import heapq
 import itertools
 import math
-import multiprocessing
-import os
-import signal
 import threading
 import time
-import traceback
 from collections import deque
 from contextlib import suppress
-from multiprocessing.connection import Connection, wait
+from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
 from typing import Any
 
 from engine.core.parallel import core_count
-from engine.jobs.executor import JobExecutor, WorkerConfig
+from engine.jobs.executor import WorkerConfig
 from engine.jobs.lifecycle import Tier
 from engine.jobs.messages import BoundsJob, Failure, Job, TileJob
-from engine.jobs.warm_up import load_meshing_kernels
+from engine.jobs.worker import start_worker
 
 KEEPS_DYING = "a worker process keeps dying"
 _BATCH, _BATCH_WHILE_EDITING = 7, 3  # an edit may have to wait for a batch of tiles
 _EDITING_LASTS_S = 3.0
 # Timed with perf_counter: on Windows before Python 3.13, monotonic ticks only every 15.6 ms.
 _QUIET_S, _QUIET_EVERY_S = 0.022, 0.1
-_CONTEXT = multiprocessing.get_context("spawn")
 
 
 def default_worker_count() -> int:
     """Half the cores are left for the game. Past six workers, uploading is the bottleneck."""
     return max(1, min(6, core_count() // 2))
-
-
-def _exit_with_parent() -> None:
-    parent = multiprocessing.parent_process()
-    assert parent is not None
-    wait([parent.sentinel])
-    os._exit(0)
-
-
-def _work(pipe: Connection, config: WorkerConfig) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the game, which then stops us
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-    gc.set_threshold(100_000)  # searching a compiler's objects for garbage slows a first launch
-    with suppress(OSError):  # the game has gone, and the thread above ends this process
-        pipe.send_bytes(b"started")
-    executor = JobExecutor(config)
-    if config.warms_up:
-        load_meshing_kernels()
-    try:
-        while True:
-            for job in pipe.recv():
-                try:
-                    result: Any = executor.run(job)
-                except Exception as error:
-                    result = Failure(traceback.format_exception_only(error)[-1].strip())
-                pipe.send(result)
-    except (EOFError, OSError):
-        executor.close()
 
 
 class WorkerPool:
@@ -108,12 +74,10 @@ class WorkerPool:
             thread.join()
 
     def _spawn(self, n: int) -> Any:
-        ours, theirs = _CONTEXT.Pipe()
-        process = _CONTEXT.Process(target=_work, args=(theirs, self._config), daemon=True)
-        process.start()
-        theirs.close()
-        self.processes[n] = process
-        return ours
+        self.processes[n], pipe = start_worker()
+        with suppress(OSError):  # it has died already, which its first job will find out
+            pipe.send(self._config)
+        return pipe
 
     def _urgent_is_waiting(self) -> bool:
         return any(tier <= Tier.EDIT for (tier, _), _, _ in self._waiting[:1])

@@ -19,7 +19,9 @@ def _flat_chunk() -> ChunkCells:
 
 
 def load_meshing_kernels() -> None:
-    GreedyMesher(block_table()).mesh([_flat_chunk()])
+    mesher = GreedyMesher(block_table())
+    mesher.mesh([_flat_chunk()])
+    mesher.mesh([])  # numba gives empty arrays a type of their own
     sky.load_kernels()
     apply_summary(np.zeros((2, 1), np.uint32), np.zeros(1, np.uint16))
 

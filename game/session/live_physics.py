@@ -3,6 +3,9 @@
 import threading
 from collections.abc import Callable
 
+# Bullet is imported here, and not by the physics thread at the first fall: it registers its types
+# and settings with Panda3D, which is not safe while the main thread is drawing.
+import engine.physics.bullet  # noqa: F401
 from engine.collision.character import Character
 from engine.content.table import WOOD, block_table
 from engine.core.coords import float3

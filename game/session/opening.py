@@ -33,6 +33,6 @@ def open_world(
     state, workers = WorldState(folder, visiting or read_only, upgrading), settings.workers
     cache_mb = settings.streaming.mesh_cache_mb
     kernels = Kernels(state.terrain, to_play=not read_only)
-    compiled = kernels.has(*kernels.standing)
-    config = WorkerConfig(state.folder, state.terrain, workers.mesher, cache_mb, visiting, compiled)
+    warm_ups = kernels.compiled_for_workers()
+    config = WorkerConfig(state.folder, state.terrain, workers.mesher, cache_mb, visiting, warm_ups)
     return OpenWorld(state, WorkerPool(config, workers.count or default_worker_count()), kernels)

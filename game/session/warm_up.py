@@ -84,6 +84,15 @@ class Kernels(Compiler):
         rest = *self.moving, self.smooth, Load(load_landscaping_kernels, 3, LATER)
         super().__init__((*self.standing, *self.editing, self.lamps, *rest) if to_play else ())
 
+    def compiled_for_workers(self) -> tuple[Load, ...]:
+        """Those that a worker's first jobs call, and that it can load without compiling."""
+        wanted = *self.standing, self.smooth
+        return tuple(
+            load
+            for load in self.loads
+            if load in wanted and load.function is not load_frame_kernels and self.has(load)
+        )
+
     def load(self, *loads: Load) -> bool:
         """Into this process, once they are compiled. False if the world is closed first."""
         for load in loads:

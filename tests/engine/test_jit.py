@@ -3,6 +3,7 @@ import os
 import sys
 import tempfile
 
+import numba
 import numpy as np
 import pytest
 
@@ -83,6 +84,13 @@ def test_one_signatures_code_is_never_run_for_another(cache):
     one, other = files_in(cache)
     one.write_bytes(other.read_bytes())
     assert sorted([launch(np.int32), launch(np.float64)]) == ["compiled", "loaded"]
+
+
+def test_a_kernel_from_the_cache_can_be_compiled_into_a_new_one(cache):
+    launch()
+    loaded = jit.kernel(first)
+    caller = numba.njit(lambda values: 2 * loaded(values))
+    assert caller(np.array([41, 7], np.int32)) == 84 and loaded.stats.cache_hits
 
 
 def refuse_writes(monkeypatch, folder, number):

@@ -1,6 +1,8 @@
 """Real worker processes, and the ways in which they die."""
 
+import multiprocessing
 import os
+import subprocess
 import sys
 import threading
 from contextlib import ExitStack, closing
@@ -12,15 +14,17 @@ import psutil
 import pytest
 
 from engine import World
+from engine.core.background import CONTEXT
 from engine.jobs import pool as pool_module
 from engine.jobs.executor import WorkerConfig
 from engine.jobs.lifecycle import Tier
 from engine.jobs.messages import Failure, ModelJob, TileJob, TileResult
 from engine.jobs.pool import KEEPS_DYING, WorkerPool
+from engine.jobs.worker import start_spare
 from engine.streaming.budgets import Budgets
 from engine.streaming.manager import Streamer
 from tests.support.rig import Rig
-from tests.support.window import all_gone, wait_for
+from tests.support.window import ROOT, all_gone, wait_for
 
 SMALL_JOB = TileJob((0, 0, -1, 0))
 LARGE_JOB = ModelJob(looks=np.zeros((128, 128, 128), np.uint16))  # more than a pipe holds
@@ -43,7 +47,7 @@ def starting_pool(world, tmp_path):
     Until a worker takes that end, Windows keeps a copy in the parent. Elsewhere we keep one.
     """
     (tmp_path / "sitecustomize.py").write_text("import time; time.sleep(300)")
-    make_pipe = pool_module._CONTEXT.Pipe
+    make_pipe = CONTEXT.Pipe
 
     def make_pipe_and_copy():
         ours, theirs = make_pipe()
@@ -54,7 +58,7 @@ def starting_pool(world, tmp_path):
         with pytest.MonkeyPatch.context() as patch:
             patch.setenv("PYTHONPATH", str(tmp_path))
             if sys.platform != "win32":
-                patch.setattr(pool_module._CONTEXT, "Pipe", make_pipe_and_copy)
+                patch.setattr(CONTEXT, "Pipe", make_pipe_and_copy)
             pool = WorkerPool(config_of(world), 1)
         yield pool
     close_or_give_up(pool)
@@ -90,6 +94,24 @@ def test_a_worker_that_dies_with_a_large_job_half_read_fails_that_job(world):
         hand_over(pool, LARGE_JOB)
         worker.kill()
         assert wait_for(pool.finished)[0][1] == Failure(KEEPS_DYING)
+
+
+def test_a_worker_that_was_started_ahead_serves_the_next_pool_alone(world):
+    before = set(multiprocessing.active_children())
+    start_spare()
+    (spare,) = set(multiprocessing.active_children()) - before
+    with closing(WorkerPool(config_of(world), 2)) as pool:
+        assert pool.processes[0] is spare and pool.processes[1] is not spare
+    start_spare()
+    with closing(WorkerPool(config_of(world), 1)) as pool:
+        hand_over(pool, SMALL_JOB)
+        assert isinstance(wait_for(pool.finished)[0][1], TileResult)
+    assert not spare.is_alive()
+
+
+def test_starting_a_worker_ahead_imports_nothing_heavy():
+    code = "import sys, game.cli; print({'numpy', 'numba', 'click'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True) == "set()\n"
 
 
 def test_the_pause_for_an_edit_ends_on_time_though_the_system_clock_ticks_slowly(monkeypatch):

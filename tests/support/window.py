@@ -65,7 +65,7 @@ class Window:
         self.environment = {**os.environ, "DISPLAY": display, "SMIDGEN_HOME": str(home)}
         self.process = subprocess.Popen(
             list(map(str, [*program, "play", *arguments, "--size", size])),
-            env=self.environment | variables,
+            env=self.environment | {"PYTHONFAULTHANDLER": "1"} | variables,
             text=True,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,

@@ -95,6 +95,7 @@ class Hills(Generator):
 
     def load_feature_kernels(self) -> None:
         rasterize_features(0, 0, 0, 0, self._features[:0], np.zeros(PADDED_SHAPE, np.uint16))
+        _chunks_reached(self._features[:0], 1.0)
 
     def spawn(self) -> tuple[Int3, float]:
         return find_spawn(self._perm, self._is_clear)

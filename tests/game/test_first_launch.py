@@ -1,0 +1,33 @@
+"""What is compiled ahead is all that play needs, so nothing stops to compile later."""
+
+import pytest
+
+from game.bench.processes import apart
+from game.tools.registry import TOOLS, Group
+from tests.support.window import Window
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("terrain", ["hills", "valleys"])
+def test_no_tool_or_view_needs_a_kernel_that_was_not_compiled_ahead(
+    terrain, display, home, tmp_path
+):
+    def compiled():
+        return {file.name for file in tmp_path.glob("kernels/*/*.kernel")}
+
+    cache = {"NUMBA_CACHE_DIR": str(tmp_path / "kernels")}
+    apart("launching.compile_everything", terrain, environment=cache)
+    ahead = compiled()
+    with Window(display, home, "w", "--terrain", terrain, "--seed", 1, **cache) as window:
+        window.ask("from game.tools.registry import TOOLS; 0")
+        for n, group in enumerate(TOOLS.values()):
+            if group is not Group.HIDDEN:
+                window.ask(f"session.toolbox.cancel(); session.toolbox.take([*TOOLS][{n}]); 0")
+                window.look(37 * n, -30)
+                window.click(1 if group is Group.BRUSH else 3)
+                if window.ask("game.menus.is_open"):
+                    window.keys("Escape")
+        window.keys("ctrl+z", "y")
+        window.settle()
+        assert window.ask("session.edited_at")
+    assert ahead and not compiled() - ahead
