@@ -25,7 +25,7 @@ def test_no_tool_or_view_needs_a_kernel_that_was_not_compiled_ahead(
                 window.ask(f"session.toolbox.cancel(); session.toolbox.take([*TOOLS][{n}]); 0")
                 window.look(37 * n, -30)
                 window.click(1 if group is Group.BRUSH else 3)
-                if window.ask("game.menus.is_open"):
+                if window.ask("bool(game.menus.stack)"):
                     window.keys("Escape")
         window.keys("ctrl+z", "y")
         window.settle()
