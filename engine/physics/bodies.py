@@ -119,7 +119,7 @@ class Bodies:
 
     def let_go_near(self, keys: Collection[Key]) -> None:
         """Let go of the held bodies that may have lain on something in these chunks."""
-        if held := self.held():
+        if keys and (held := self.held()):
             corners = CHUNK * np.array(list(keys))[:, 1:]
             lo, hi = corners.min(axis=0), corners.max(axis=0) + CHUNK
             for number in held:

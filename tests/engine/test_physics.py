@@ -13,6 +13,7 @@ from engine.physics.bodies import Pusher
 from engine.physics.obstacles import Obstacles
 from engine.physics.runner import Runner
 from engine.physics.support import key_of
+from engine.physics.water.edits import pour
 from engine.state.repair import repair
 from engine.storage.check import check
 from tests.support import falling, flooding
@@ -58,6 +59,18 @@ def test_with_the_switch_off_what_is_falling_waits(world):
     assert not world.simulate(10**400)
     world.physics = True
     assert world.simulate(np.float32(9)) and world.surface(9, 9) == 6
+
+
+def test_an_edit_that_changes_no_voxel_may_come_while_a_piece_waits_to_land(world):
+    cut_a_slab_loose(world)
+    physics = world._physics
+    world.simulate(0.1)
+    for _ in range(300):  # with no jobs between the ticks, so it rests but does not land
+        physics.tick()
+    assert physics.placed[0] and not physics.is_moving()
+    pour(physics, (200, 0, 200), 2, 1.0)
+    world.simulate(1)
+    assert world.surface(9, 9) == 6
 
 
 @pytest.mark.parametrize("seconds", [0, 0.3, 9])
