@@ -25,7 +25,7 @@ from engine.core.rotations import (
 from engine.core.voxel import Array, materials
 from engine.editing.clipboard import Clip, reoriented
 from engine.editing.doors import Door
-from engine.editing.modes import Colored, Edit, Reader, is_solid
+from engine.editing.modes import Colored, Edit, Overwriting, Reader, is_solid
 from engine.editing.shapes import Shape
 
 _SKETCH_CELLS = 1 << 19
@@ -121,7 +121,7 @@ def too_large(size: Int3, problem: str) -> Refusal:
     return Refusal(f"at {metres} m {problem}")
 
 
-class PlacedVolume(Shape, Colored):
+class PlacedVolume(Shape, Colored, Overwriting):
     """A volume that is mirrored, turned, and set in the world. It is its own edit's mode."""
 
     def __init__(

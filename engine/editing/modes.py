@@ -34,6 +34,10 @@ class Pointwise:
     """Marks a mode whose result for a voxel depends on that voxel's value alone."""
 
 
+class Overwriting:
+    """Marks a mode that replaces or removes solid voxels, and does not just repaint them."""
+
+
 class Colored(ABC):
     """A mode that brings looks of its own."""
 
@@ -50,7 +54,7 @@ class _OneLook(Pointwise, Colored):
         return replace(self, look=looks[self.look])
 
 
-class Fill(_OneLook):
+class Fill(_OneLook, Overwriting):
     """Replace whatever is there. With air, this digs."""
 
     def __call__(self, voxels: Array, *_: object) -> Array:
@@ -65,7 +69,7 @@ class Place(_OneLook):
 
 
 @dataclass(frozen=True)
-class Dig(Pointwise):
+class Dig(Pointwise, Overwriting):
     """Remove everything but the sea, lakes and rivers, which might not flow back."""
 
     def __call__(self, voxels: Array, lo: Int3, hi: Int3, read: Reader) -> Array:
@@ -159,7 +163,7 @@ class Hollow:
 
 
 @dataclass(frozen=True, eq=False)
-class Paste(Colored):
+class Paste(Colored, Overwriting):
     """Copy from an array whose first voxel goes to `origin`."""
 
     voxels: Array
@@ -205,7 +209,7 @@ class Edit:
     @property
     def overwrites(self) -> bool:
         """Whether nothing solid in its shape is left, not even with another look."""
-        return self.only is None and isinstance(self.mode, Fill | Dig | Paste)
+        return self.only is None and isinstance(self.mode, Overwriting)
 
     def in_palette(self, palette: Palette) -> "Edit":
         """The same edit in the looks of a palette, which gains the colors that it lacks."""

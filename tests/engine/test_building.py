@@ -117,3 +117,14 @@ def test_a_stamp_of_an_open_door_shuts_however_it_is_turned(folder, tmp_path, or
         swing_it(state)
         found = Clip.of(state.read((-9, 0, -9), (130, 120, 130)), state.palette)
         assert np.array_equal(found.voxels, orientation.clip(shut).voxels)
+
+
+def test_a_door_that_a_model_is_imported_over_loses_its_hinge(empty, tmp_path):
+    lo, hi = (0, 0, 0), DOOR.hi
+    empty.fill(Box(lo, hi), "stone")
+    empty.export(tmp_path / "block.vox", lo, hi)
+    empty.undo()
+    empty._state.apply(*EditOptions("brick").edits_of([DOOR]))
+    assert empty._state.doors.rows
+    empty.import_model(tmp_path / "block.vox", lo)
+    assert not empty._state.doors.rows
