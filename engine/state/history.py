@@ -11,7 +11,7 @@ from engine.core.errors import DamagedRecord
 from engine.state.change import Cause, Change, Label, Stroke
 from engine.state.feed import Feed
 from engine.storage.database import Rows
-from engine.storage.records import Step, pack_step, unpack_step
+from engine.storage.records import Step, checked_cursor, pack_step, unpack_step
 from engine.storage.store import Store
 
 MOST_STEPS = 10_000
@@ -34,9 +34,7 @@ class History:
     def __init__(
         self, feed: Feed, store: Store, sizes: dict[int, int], meta: dict[str, Any]
     ) -> None:
-        cursor = meta.get("history_cursor", 0)
-        if type(cursor) is not int or abs(cursor) > 2**62:
-            raise DamagedRecord("the undo history is damaged")
+        cursor = checked_cursor(meta.get("history_cursor", 0))
         self._changes, self._store, self._lock = feed.subscribe(), store, threading.RLock()
         self._sizes, self._bytes = sizes, sum(sizes.values())  # by step, oldest first
         self._cursor = cursor  # the step that the next edit becomes; the one before can be undone

@@ -85,9 +85,10 @@ def _survey_meta(salvage: Salvage, found: Findings) -> None:
             value = records.unpack_value(
                 name, schema.current_value(salvage.format_version, name, record)
             )
-            Palette(value if name == "palette" else {})
-            if name == "history_cursor" and type(value) is not int:
-                raise DamagedRecord
+            if name == "palette":
+                Palette(value)  # which refuses a damaged one
+            elif name == "history_cursor":
+                records.checked_cursor(value)
             found.meta[str(name)] = value
         except DamagedRecord:
             found.problems.append(f"the saved {str(name)[:30]} is damaged")

@@ -74,6 +74,13 @@ def unpack_step(number: int, record: object) -> Step:
     return step
 
 
+def checked_cursor(value: Any) -> int:
+    """A saved `history_cursor`, which must leave room for the step numbers around it."""
+    if type(value) is not int or abs(value) > 2**62:
+        raise DamagedRecord("the undo history is damaged")
+    return value
+
+
 def checked_key(x: Any, y: Any, z: Any) -> Key:
     """The key of a level-0 chunk, from saved numbers. Raises ValueError if there is none."""
     typed = type(x) is type(y) is type(z) is int

@@ -277,3 +277,14 @@ def test_a_backup_taken_during_edits_is_whole(world, home):
             assert killing.last_number(copy) >= 1
     with pytest.raises(WorldError, match="already exists"):
         copy_world(home / "w", home / "copy 0")
+
+
+@pytest.mark.parametrize("cursor", ["3", 2**63])
+def test_a_history_cursor_that_stops_a_world_opening_is_found_and_repaired(world, home, cursor):
+    world._state.remember("history_cursor", cursor)
+    world.close()
+    with pytest.raises(WorldError, match="damaged"):
+        World.open(home / "w")
+    assert check(home / "w").problems == ["the saved history_cursor is damaged"]
+    repair(home / "w")
+    World.open(home / "w").close()
