@@ -9,16 +9,15 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.building.forms import ORIGIN, Action, Form, Layer, box
-from engine.building.orientation import UPRIGHT, Orientation
 from engine.content.palette import Colors, own_look
 from engine.content.table import block_table
 from engine.core.boxes import check_inside, check_size, grid, overlap, size_of
 from engine.core.coords import Int3, int3, shifted, with_axis
 from engine.core.errors import Refusal
 from engine.core.progress import Progress, no_progress
-from engine.core.rotations import MIRRORED, turned_array
+from engine.core.rotations import MIRRORED
 from engine.core.voxel import AIR, Array, look_of
-from engine.editing.clipboard import MOST_CLIP_VOXELS, Clip
+from engine.editing.clipboard import MOST_CLIP_VOXELS, Clip, source_indices
 from engine.editing.models import Model, PlacedVolume, Volume
 from engine.editing.modes import (
     Blast,
@@ -34,6 +33,7 @@ from engine.editing.modes import (
     Smooth,
     is_solid,
 )
+from engine.editing.orientation import UPRIGHT, Orientation
 from engine.editing.profiles import Mirrored, Primitive
 from engine.editing.shapes import Box, Shape, mask_anywhere
 from engine.state.world_state import MOST_EDIT_VOXELS
@@ -147,11 +147,9 @@ class Placement:
         """The voxels that it puts in a small box."""
         if (part := overlap(self.lo, self.hi, space.lo, space.hi)) is None:
             return np.zeros(0, np.uint32)
-        voxels = turned_array(
-            np.flip(clip.voxels, tuple(self.orientation.flips)), self.orientation.quarters
-        )
-        axes = zip(grid(*part), self.lo, self.size, voxels.shape, strict=True)
-        return voxels[*((2 * (n - low) + 1) * old // (2 * new) for n, low, new, old in axes)]
+        voxels, (lo, hi) = self.orientation.array(clip.voxels), part
+        box = size_of(self.lo, lo), size_of(self.lo, hi)
+        return voxels[np.ix_(*source_indices(*box, int3(voxels.shape), self.size))]
 
     def _in_world(self, own: Primitive) -> Primitive:
         turned = self.orientation.primitive(own, self.own_size)
@@ -164,8 +162,8 @@ def _look(material: str, rotation: int, number: int = 0) -> tuple[int, Colors]:
     return look_of(look, rotation) if oriented else look, colors
 
 
-class _Made(NamedTuple):
-    """Each is made once for all of its copies."""
+class _Caches(NamedTuple):
+    """So that a clip is resized, and a model voxelised, once for all the copies of a repeat."""
 
     clip: Callable[[Clip, Orientation, Int3], Clip]
     volume: Callable[[Model, Int3], Volume]
@@ -195,18 +193,18 @@ class EditOptions:
             voxels = sum(math.prod(each.size) for each in placements)
             check_size(voxels, MOST_EDIT_VOXELS, "this edit")
         edits: list[Edit] = []
-        made = _Made(
+        caches = _Caches(
             cache(lambda clip, orientation, size: orientation.clip(clip.resized(size))),
             cache(lambda model, size: model.volume(size, progress)),
         )
         for placement in placements:
             placement.check()
-            edits += self._edits_of_one(placement, made)
+            edits += self._edits_of_one(placement, caches)
             if mirror := self.symmetry:
-                edits += self._in_mirror(mirror)._edits_of_one(placement.mirrored(mirror), made)
+                edits += self._in_mirror(mirror)._edits_of_one(placement.mirrored(mirror), caches)
         return edits
 
-    def _edits_of_one(self, placement: Placement, made: _Made) -> Iterator[Edit]:
+    def _edits_of_one(self, placement: Placement, caches: _Caches) -> Iterator[Edit]:
         form, orientation, size = placement.form, placement.orientation, placement.own_size
         if placement.on_ground and placement.action == "place" and size[1] < _TALLEST_PLANT:
             # Or the tops of plants would be left standing on it.
@@ -214,15 +212,13 @@ class EditOptions:
             above = Box(with_axis(lo, 1, hi[1]), with_axis(hi, 1, lo[1] + _TALLEST_PLANT))
             yield Edit(above, Mow())
         if isinstance(form, Clip):
-            yield made.clip(form, orientation, size).pasted_at(placement.lo, self.keep_clear)
+            yield caches.clip(form, orientation, size).pasted_at(placement.lo, self.keep_clear)
             return
         if isinstance(form, Model):
-            turn = orientation.flips, orientation.quarters
             if rooms := form.rooms(size):  # or a house on a slope would be full of hill
-                yield Edit(PlacedVolume(rooms, placement.lo, *turn), DigLand())
-            yield PlacedVolume(made.volume(form, size), placement.lo, *turn).as_edit(
-                self.keep_clear
-            )
+                yield Edit(PlacedVolume(rooms, placement.lo, orientation), DigLand())
+            placed = PlacedVolume(caches.volume(form, size), placement.lo, orientation)
+            yield placed.as_edit(self.keep_clear)
             return
         for shape, action, material, rotation in placement.layers():
             options = replace(self, material=material, rotation=rotation) if material else self

@@ -1,1 +1,1 @@
-"""Edits as values: shapes, modes and the clipboard. Nothing here touches a world."""
+"""Edits as values: shapes, modes, clips and models. Nothing here touches a world."""

@@ -37,6 +37,29 @@ def reoriented(rotations: Array) -> Array:
     return np.where(turned, (_LOOKS & 0xFF) | (states << 8), _LOOKS)
 
 
+def source_indices(lo: Int3, hi: Int3, old: Int3, new: Int3) -> list[Array]:
+    """For a box of an array that was resized, the old x, y and z that each new one copies.
+
+    That is the one that its middle falls in.
+    """
+    return [
+        np.arange(2 * a + 1, 2 * b, 2) * was // (2 * now)
+        for a, b, was, now in zip(lo, hi, old, new, strict=True)
+    ]
+
+
+def resized_box(lo: Int3, hi: Int3, old: Int3, new: Int3) -> tuple[Int3, Int3]:
+    """The cells whose `source_indices` are in a box of the old array."""
+    first, end = (
+        int3(
+            (2 * min(max(n, 0), was) * now + was - 1) // (2 * was)
+            for n, was, now in zip(corner, old, new, strict=True)
+        )
+        for corner in (lo, hi)
+    )
+    return first, end
+
+
 def _with_looks(voxels: Array, new_looks: Array) -> Array:
     result = np.empty(voxels.shape, "<u4")
     for out, plane in zip(result, voxels, strict=True):  # by planes, to bound the temporaries
@@ -84,14 +107,10 @@ class Clip:
         return replace(self, voxels=voxels, doors=doors)
 
     def resized(self, size: Int3) -> "Clip":
-        """Each voxel is a copy of the one that its middle falls in."""
         if size == self.size:
             return self
         check_box((0, 0, 0), size, MOST_CLIP_VOXELS, "the resized copy")
-        sources = [
-            (2 * np.arange(new) + 1) * old // (2 * new)
-            for new, old in zip(size, self.size, strict=True)
-        ]
+        sources = source_indices((0, 0, 0), size, self.size, size)
         doors = tuple(filter(None, (door.resampled(sources) for door in self.doors)))
         return replace(self, voxels=self.voxels[np.ix_(*sources)], doors=doors)
 

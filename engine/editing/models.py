@@ -13,19 +13,11 @@ from engine.core.boxes import check_inside, size_of
 from engine.core.coords import VOXEL_M, Int3, Key, chunks_in, int3, shifted
 from engine.core.errors import Refusal
 from engine.core.progress import Progress, no_progress
-from engine.core.rotations import (
-    MIRRORED,
-    ROTATION_COUNT,
-    TURNED,
-    flipped_box,
-    turned_array,
-    turned_box,
-    turned_size,
-)
 from engine.core.voxel import Array, materials
 from engine.editing.clipboard import Clip, reoriented
 from engine.editing.doors import Door
 from engine.editing.modes import Colored, Edit, Overwriting, Reader, is_solid
+from engine.editing.orientation import UPRIGHT, Orientation
 from engine.editing.shapes import Shape
 
 _SKETCH_CELLS = 1 << 19
@@ -96,26 +88,6 @@ class Model(ABC):
         return PlacedVolume(self.volume(self.size, progress), lo).as_edit()
 
 
-def sources(lo: Int3, hi: Int3, old: Int3, new: Int3) -> list[Array]:
-    """For a box of an array that was resized, the old x, y and z that each new one falls in."""
-    return [
-        np.arange(2 * a + 1, 2 * b, 2) * was // (2 * now)
-        for a, b, was, now in zip(lo, hi, old, new, strict=True)
-    ]
-
-
-def resized_box(lo: Int3, hi: Int3, old: Int3, new: Int3) -> tuple[Int3, Int3]:
-    """The cells whose `sources` are in a box of the old array."""
-    first, end = (
-        int3(
-            (2 * min(max(n, 0), was) * now + was - 1) // (2 * was)
-            for n, was, now in zip(corner, old, new, strict=True)
-        )
-        for corner in (lo, hi)
-    )
-    return first, end
-
-
 def too_large(size: Int3, problem: str) -> Refusal:
     metres = " x ".join(f"{side * VOXEL_M:,.5g}" for side in size)
     return Refusal(f"at {metres} m {problem}")
@@ -124,24 +96,17 @@ def too_large(size: Int3, problem: str) -> Refusal:
 class PlacedVolume(Shape, Colored, Overwriting):
     """A volume that is mirrored, turned, and set in the world. It is its own edit's mode."""
 
-    def __init__(
-        self, volume: Volume, lo: Int3, flips: Sequence[int] = (), quarters: int = 0
-    ) -> None:
-        self.volume, self.lo, self.flips, self.quarters = volume, lo, flips, quarters
-        rotations = np.arange(ROTATION_COUNT)
-        for table in (*MIRRORED[list(flips)], *[TURNED] * quarters):
-            rotations = table[rotations]
-        self.looks = reoriented(rotations)[volume.looks].astype(np.uint32)
+    def __init__(self, volume: Volume, lo: Int3, orientation: Orientation = UPRIGHT) -> None:
+        self.volume, self.lo, self.orientation = volume, lo, orientation
+        self.looks = reoriented(orientation.rotations())[volume.looks].astype(np.uint32)
         self._has_plants = _is_plant(self.looks).any()
         # Each chunk asks for its mask, and then for its voxels.
-        self._numbers = lru_cache(maxsize=8)(partial(_turned_numbers, volume, lo, flips, quarters))
+        self._numbers = lru_cache(maxsize=8)(partial(_placed_numbers, volume, lo, orientation))
 
     def as_edit(self, keep_clear: Shape | None = None) -> Edit:
-        size, doors = self.volume.size, list(self.volume.doors)
-        for axis in self.flips:
-            doors = [door.flipped(size, axis) for door in doors]
-        hung = tuple(door.turned(size, self.quarters).moved(self.lo) for door in doors)
-        return Edit(self, self, None, keep_clear, self.volume.colors, hung, at_rest=True)
+        volume, orientation = self.volume, self.orientation
+        doors = tuple(orientation.door(door, volume.size).moved(self.lo) for door in volume.doors)
+        return Edit(self, self, None, keep_clear, volume.colors, doors, at_rest=True)
 
     def recolored(self, looks: dict[int, int]) -> "PlacedVolume":
         other = copy.copy(self)
@@ -149,17 +114,14 @@ class PlacedVolume(Shape, Colored, Overwriting):
         return other
 
     def bounds(self) -> tuple[Int3, Int3]:
-        return self.lo, shifted(self.lo, turned_size(self.volume.size, self.quarters))
+        return self.lo, shifted(self.lo, self.orientation.size(self.volume.size))
 
     def extent(self) -> int:
         return 0  # a model has limits of its own
 
     def chunks(self) -> Iterable[Key]:
-        size = self.volume.size
         for box in self.volume.boxes():
-            for axis in self.flips:
-                box = flipped_box(*box, size, axis)
-            lo, hi = turned_box(*box, size, self.quarters)
+            lo, hi = self.orientation.box(*box, self.volume.size)
             yield from chunks_in(shifted(lo, self.lo), shifted(hi, self.lo))
 
     def mask(self, lo: Int3, hi: Int3) -> Array:
@@ -176,13 +138,11 @@ def _is_plant(voxels: Array) -> Array:
     return block_table().roles.take(materials(voxels)) == PLANT
 
 
-def _turned_numbers(
-    volume: Volume, origin: Int3, flips: Sequence[int], quarters: int, lo: Int3, hi: Int3
+def _placed_numbers(
+    volume: Volume, origin: Int3, orientation: Orientation, lo: Int3, hi: Int3
 ) -> Array:
+    """The numbers in a box of the world, of a volume whose low corner is at `origin`."""
     box = size_of(origin, lo), size_of(origin, hi)
-    if not (flips or quarters):
+    if orientation == UPRIGHT:
         return volume.numbers(*box)
-    box = turned_box(*box, turned_size(volume.size, quarters), -quarters)
-    for axis in flips:
-        box = flipped_box(*box, volume.size, axis)
-    return turned_array(np.flip(volume.numbers(*box), tuple(flips)), quarters).copy()
+    return orientation.array(volume.numbers(*orientation.own_box(*box, volume.size))).copy()

@@ -13,7 +13,8 @@ from engine.core.boxes import size_of
 from engine.core.coords import CHUNK, Int3, Key, int3, shifted, split_box
 from engine.core.errors import Refusal
 from engine.core.voxel import CHUNK_SHAPE, Array
-from engine.editing.models import Volume, resized_box, sources
+from engine.editing.clipboard import resized_box, source_indices
+from engine.editing.models import Volume
 
 MOST_CHUNKS = 2**17
 
@@ -112,7 +113,7 @@ class SparseVolume(Volume):
     def numbers(self, lo: Int3, hi: Int3) -> Array:
         if self.size == self._own_size:
             return self._model.box(shifted(lo, self._lo), shifted(hi, self._lo))
-        axes = sources(lo, hi, self._own_size, self.size)
+        axes = source_indices(lo, hi, self._own_size, self.size)
         return self._model.sample([axis + low for axis, low in zip(axes, self._lo, strict=True)])
 
     def boxes(self) -> Iterable[tuple[Int3, Int3]]:

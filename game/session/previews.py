@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from engine.building.forms import Form, Room, Solid
-from engine.building.orientation import Orientation
 from engine.building.placement import EditOptions, Placement
 from engine.core.coords import Int3, int3
 from engine.editing.clipboard import Clip
+from engine.editing.orientation import Orientation
 from engine.editing.profiles import Mirrored
 from engine.editing.shapes import Box
 from engine.jobs.queue import JobQueue

@@ -4,11 +4,11 @@ import math
 from dataclasses import replace
 
 from engine.building.forms import Action, Form
-from engine.building.orientation import Orientation
 from engine.building.placement import Placement
 from engine.core.coords import Int3, int3, shifted
 from engine.core.errors import Refusal
 from engine.core.viewpoint import Viewpoint
+from engine.editing.orientation import Orientation
 from game.tools.aim import aim_at_plane, box_of
 from game.tools.context import Plan, ToolContext
 from game.tools.sizes import describe, stepped

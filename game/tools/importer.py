@@ -4,12 +4,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from engine.building.forms import Action
-from engine.building.orientation import UPRIGHT, Orientation
 from engine.building.placement import Placement
 from engine.core.boxes import overlap
 from engine.core.coords import VOXELS_PER_M, Int3, int3, shifted, with_axis
 from engine.core.errors import Refusal
 from engine.editing.models import Model
+from engine.editing.orientation import UPRIGHT, Orientation
 from engine.formats.importing import read_model
 from engine.formats.registry import importer_for
 from game.tools.aim import facing_axes, quarter_turns

@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from engine.building.forms import Action
-from engine.building.orientation import UPRIGHT, Orientation
 from engine.building.placement import Placement
 from engine.core.coords import shifted, with_axis
 from engine.editing.clipboard import Clip
+from engine.editing.orientation import UPRIGHT, Orientation
 from game.tools.aim import facing_axes, quarter_turns
 from game.tools.context import Plan, ToolContext
 from game.tools.drag import preview_of

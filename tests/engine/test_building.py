@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from engine import Box, World
 from engine.building.forms import Beam, Room, Solid
 from engine.building.joinery import Arch, Doorway, Window
-from engine.building.orientation import Orientation
 from engine.building.placement import EditOptions, Placement
 from engine.building.railing import Railing
 from engine.building.roofs import Dome, Roof
@@ -19,6 +18,7 @@ from engine.building.stairs import SpiralStairs, Stairs
 from engine.core.boxes import size_of
 from engine.core.errors import Refusal
 from engine.editing.clipboard import Clip
+from engine.editing.orientation import Orientation
 from engine.editing.shapes import Coverage
 from engine.editing.swinging import swing
 from engine.formats.stamp import read_stamp, write_stamp

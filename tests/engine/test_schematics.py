@@ -18,6 +18,7 @@ from engine.content.table import block_table
 from engine.core.errors import Refusal
 from engine.core.progress import no_progress
 from engine.editing.models import PlacedVolume
+from engine.editing.orientation import Orientation
 from engine.editing.swinging import swing
 from engine.formats.minecraft import table
 from engine.formats.minecraft.blocks import State
@@ -260,10 +261,8 @@ def test_a_model_turns_and_stretches_as_a_clip_does(flips, quarters, size):
     clip = (volume := model.volume(size, no_progress)).as_clip()
     for axis in sorted(flips):
         clip = clip.flipped(axis)
-    placed, expected = (
-        PlacedVolume(volume, (0, 0, 0), sorted(flips), quarters),
-        clip.turned(quarters),
-    )
+    placed = PlacedVolume(volume, (0, 0, 0), Orientation(quarters, 0 in flips, 1 in flips))
+    expected = clip.turned(quarters)
     found = np.zeros_like(expected.voxels)
     for _, *chunk in placed.chunks():
         lo = tuple(32 * n for n in chunk)

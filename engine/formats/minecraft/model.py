@@ -11,8 +11,9 @@ from engine.core.jit import at, kernel
 from engine.core.progress import Progress, no_progress
 from engine.core.rotations import turned_array, turned_vector
 from engine.core.voxel import Array
+from engine.editing.clipboard import resized_box, source_indices
 from engine.editing.doors import Door, fits_a_hinge
-from engine.editing.models import Model, Volume, resized_box, sources, too_large
+from engine.editing.models import Model, Volume, too_large
 from engine.formats.minecraft.blocks import QUARTERS, Blocks, State
 from engine.formats.minecraft.reader import read_blocks
 from engine.formats.minecraft.shapes import SIDE, cuboids_of
@@ -110,7 +111,7 @@ class _BlockVolume(Volume):
     def numbers(self, lo: Int3, hi: Int3) -> Array:
         axes = [
             np.stack(np.divmod(each, self._side), 1)
-            for each in sources(lo, hi, self._fine, self.size)
+            for each in source_indices(lo, hi, self._fine, self.size)
         ]
         out = np.empty([len(axis) for axis in axes], np.uint16)
         _look_up(self._schematic.cells, self._templates, *axes, out)

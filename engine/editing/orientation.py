@@ -2,8 +2,18 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from engine.core.coords import Int3
-from engine.core.rotations import MIRRORED, TURNED, flipped_box, turned_box, turned_size
+from engine.core.rotations import (
+    MIRRORED,
+    ROTATION_COUNT,
+    TURNED,
+    flipped_box,
+    turned_array,
+    turned_box,
+    turned_size,
+)
 from engine.core.voxel import Array
 from engine.editing.clipboard import Clip
 from engine.editing.doors import Door
@@ -13,7 +23,11 @@ from engine.editing.shapes import Coverage
 
 @dataclass(frozen=True)
 class Orientation:
-    """From a form's own axes to the world's. It is mirrored first, and then turned."""
+    """From the own axes of a form, a clip or a model to the world's: mirrored, and then turned.
+
+    A method that is named after a thing returns that thing in the world's axes. `within` is always
+    the size, in its own axes, of the box that is being oriented.
+    """
 
     quarters: int = 0  # from north to east
     mirrored: bool = False  # along its own x
@@ -32,19 +46,29 @@ class Orientation:
         return 2 - own if self.quarters % 2 else own
 
     def size(self, size: Int3) -> Int3:
-        """It serves both ways."""
+        """It also takes a size in the world back to its own axes."""
         return turned_size(size, self.quarters)
 
+    def box(self, lo: Int3, hi: Int3, within: Int3) -> tuple[Int3, Int3]:
+        for axis in self.flips:
+            lo, hi = flipped_box(lo, hi, within, axis)
+        return turned_box(lo, hi, within, self.quarters)
+
+    def own_box(self, lo: Int3, hi: Int3, within: Int3) -> tuple[Int3, Int3]:
+        """The inverse of `box`."""
+        lo, hi = turned_box(lo, hi, self.size(within), -self.quarters)
+        for axis in self.flips:
+            lo, hi = flipped_box(lo, hi, within, axis)
+        return lo, hi
+
+    def array(self, array: Array) -> Array:
+        """A view. The values are as they were, so blocks still need their `rotations`."""
+        return turned_array(np.flip(array, tuple(self.flips)), self.quarters)
+
     def primitive(self, primitive: Primitive, within: Int3) -> Primitive:
-        """`within` is the form's own size."""
         if self == UPRIGHT:
             return primitive
-        box = primitive.bounds()
-        for axis in self.flips:
-            box = flipped_box(*box, within, axis)
-        return Primitive(
-            *turned_box(*box, within, self.quarters), _Oriented(primitive.profile, self)
-        )
+        return Primitive(*self.box(*primitive.bounds(), within), _Oriented(primitive.profile, self))
 
     def door(self, door: Door, within: Int3) -> Door:
         for axis in self.flips:
@@ -58,13 +82,18 @@ class Orientation:
 
     def rotation(self, rotation: int) -> int:
         """Of a block."""
+        return int(self.rotations()[rotation])
+
+    def rotations(self) -> Array:
+        """What each of a block's 24 rotations becomes."""
+        rotations = np.arange(ROTATION_COUNT)
         for table in (*MIRRORED[self.flips], *[TURNED] * self.quarters):
-            rotation = int(table[rotation])
-        return rotation
+            rotations = table[rotations]
+        return rotations
 
     @property
     def flips(self) -> list[int]:
-        """The form's own axes along which it is mirrored."""
+        """Its own axes along which it is mirrored."""
         return [axis for axis, flip in enumerate((self.mirrored, self.upside_down)) if flip]
 
 
