@@ -15,9 +15,7 @@ from engine.state.cells import Cells
 MOST_ARRAY_VOXELS = 2**28
 
 
-def export_box(
-    cells: Cells, palette: Palette, path: Path, box: Box, progress: Progress | None = None
-) -> None:
+def export_box(cells: Cells, palette: Palette, path: Path, box: Box, progress: Progress) -> None:
     """The write is atomic: if it fails, a file that was there is unchanged."""
     if (encode := encoder_for(path)) is None:
         suffixes = " or ".join(export_suffixes())

@@ -20,7 +20,7 @@ def quads_of(region: Region, most: int) -> tuple[Array, Array]:
     """
     mesher, corners, packed = GreedyMesher(block_table()), [], []
     count = 0
-    for place, padded in region.pieces(TILE, mesher.padding):
+    for place, padded in region.sections(TILE, mesher.padding):
         flat = np.frombuffer(mesher.mesh_alone(padded).vertices, np.uint8)
         vertices = flat.reshape(-1, 4, mesher.layout.vertex_bytes)
         corners.append(

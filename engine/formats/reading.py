@@ -26,9 +26,9 @@ _SIGNATURES = {
 }
 
 
-def read_limited(path: Path, most_bytes: int = MOST_FILE_BYTES) -> bytes:
-    if path.stat().st_size > most_bytes:
-        raise Refusal(f"it is larger than the limit of {most_bytes >> 20} MB")
+def read_limited(path: Path) -> bytes:
+    if path.stat().st_size > MOST_FILE_BYTES:
+        raise Refusal(f"it is larger than the limit of {MOST_FILE_BYTES >> 20} MB")
     if not path.is_file():
         raise Refusal("it is not a file")
     return path.read_bytes()

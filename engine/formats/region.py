@@ -1,4 +1,4 @@
-"""A box of a world on its way to a file: read a piece at a time, with air all around it."""
+"""A box of a world on its way to a file: read a section at a time, with air all around it."""
 
 import itertools
 from collections.abc import Callable, Iterator
@@ -19,14 +19,14 @@ class Region:
     lo: Int3
     hi: Int3
     palette: Palette
-    progress: Progress | None = None
+    progress: Progress
 
     @property
     def size(self) -> Int3:
         return size_of(self.lo, self.hi)
 
-    def pieces(self, width: int, padding: int) -> Iterator[tuple[Int3, Array]]:
-        """Each piece that is not all air: its place in the region, and its padded uint16 looks."""
+    def sections(self, width: int, padding: int) -> Iterator[tuple[Int3, Array]]:
+        """Each cube that is not all air: its place in the region, and its padded uint16 looks."""
         unpadded = (slice(padding, -padding or None),) * 3
         places = list(itertools.product(*(range(0, side, width) for side in self.size)))
         for n, place in enumerate(places):
@@ -38,5 +38,4 @@ class Region:
                 looks[window(*inside, lo)] = self.read(*inside)
             if looks[unpadded].astype(np.uint8).any():
                 yield int3(place), looks
-            if self.progress:
-                self.progress((n + 1) / len(places))
+            self.progress((n + 1) / len(places))

@@ -18,8 +18,9 @@ from engine.editing.doors import Door
 from engine.storage.codec import inflate
 
 SUFFIX = ".stamp"
-_MAGIC, _PLAIN, _WITH_DOORS = "smidgen stamp", 1, 2  # and its versions
-_MOST_FILE_BYTES = 4 * MOST_CLIP_VOXELS + (4 << 20)
+_MAGIC = "smidgen stamp"
+_PLAIN, _WITH_DOORS = 1, 2  # versions of the file
+_MOST_STAMP_BYTES = 4 * MOST_CLIP_VOXELS + (4 << 20)
 
 
 def write_stamp(path: Path, clip: Clip) -> None:
@@ -32,7 +33,7 @@ def write_stamp(path: Path, clip: Clip) -> None:
 def read_stamp(path: Path) -> Clip:
     """Raises a ValueError that says what is wrong with the file."""
     try:
-        if path.stat().st_size > _MOST_FILE_BYTES:
+        if path.stat().st_size > _MOST_STAMP_BYTES:
             raise DamagedRecord("it is larger than any stamp")
         return _decode(path.read_bytes())
     except DamagedRecord as error:
@@ -44,10 +45,9 @@ def _decode(data: bytes) -> Clip:
         header = header_of(data)
         if header[:1] == [_MAGIC] and header[1:] > [_WITH_DOORS]:
             raise DamagedRecord("it was saved by a newer Smidgen")
+        version = _WITH_DOORS if header[1:] == [_WITH_DOORS] else _PLAIN
         try:
-            contents = unseal(
-                (_MAGIC, _WITH_DOORS if header[1:] == [_WITH_DOORS] else _PLAIN), data
-            )
+            contents = unseal((_MAGIC, version), data)
         except DamagedRecord:
             raise ValueError from None
         size, listed, packed, *hung = msgpack.unpackb(

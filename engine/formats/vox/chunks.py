@@ -10,7 +10,6 @@ from engine.core.coords import Int3
 from engine.core.errors import Refusal
 from engine.core.voxel import Array
 
-MOST_FILE_BYTES = 256 << 20
 _MOST_CHUNKS, _MOST_ENTRIES = 1 << 19, 1 << 21
 _OLD_FINISHES = {2: "glass", 3: "glowing"}
 

@@ -16,7 +16,7 @@ from engine.editing.clipboard import MOST_CLIP_VOXELS, Clip
 from engine.editing.models import Model, Volume
 from engine.editing.sparse import SparseModel, SparseVolume
 from engine.formats.reading import read_limited, refusing_to_import
-from engine.formats.vox.chunks import MOST_FILE_BYTES, Node, VoxFile, read_chunks
+from engine.formats.vox.chunks import Node, VoxFile, read_chunks
 
 MOST_VOXELS = 2**27
 MOST_NESTING = 256
@@ -53,7 +53,7 @@ def _check_count(voxels: int) -> None:
 def read_vox(path: Path, scale: int = 1) -> VoxScene:
     """Raises a ValueError that says what is wrong with the file."""
     with refusing_to_import(path):
-        return parse_vox(read_limited(path, MOST_FILE_BYTES), scale)
+        return parse_vox(read_limited(path), scale)
 
 
 def parse_vox(data: bytes, scale: int = 1) -> VoxScene:

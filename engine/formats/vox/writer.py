@@ -106,7 +106,7 @@ def _chunk(name: str, *parts: bytes | int | dict[str, str]) -> bytes:
 
 def encode_vox(region: Region) -> bytes:
     models: list[tuple[Int3, Int3, Array, Array, Array]] = []
-    for place, padded in region.pieces(_SIDE, padding=1):
+    for place, padded in region.sections(_SIDE, padding=1):
         rows, seen = _visible_colors(region, place, padded)
         own, numbers = np.unique(seen, return_inverse=True)
         size = shifted(padded.shape, (-2, -2, -2))
