@@ -40,8 +40,8 @@ from engine.terrain.registry import new_terrain
 T = TypeVar("T")
 
 
-class _NoTime(Refusal, TypeError):
-    """Like any time that is no time it is a ValueError; like any wrong type, a TypeError."""
+class _NotSeconds(Refusal, TypeError):
+    """A time that is not a number. A script can catch it as a ValueError or as a TypeError."""
 
 
 def _save_and_close(state: WorldState) -> None:
@@ -217,10 +217,10 @@ class World:
     def simulate(self, seconds: float) -> bool:
         """Let time pass for what edits have disturbed, stopping early at rest. True if all is."""
         if isinstance(seconds, bool) or not isinstance(seconds, numbers.Real):
-            raise _NoTime(f"the time must be a number of seconds, not {seconds!r}")
+            raise _NotSeconds(f"the time must be a number of seconds, not {seconds!r}")
         if not 0 <= seconds < math.inf:
             raise Refusal(f"the time must be a finite number of seconds, 0 or more, not {seconds}")
-        time = float(min(int(seconds), 10**9) + seconds % 1)
+        time = float(min(int(seconds), 10**9) + seconds % 1)  # a huge int would overflow a float
         return self._locked(lambda progress: self._simulation().simulate(time, progress))
 
     def ignite(self, point: Int3) -> bool:

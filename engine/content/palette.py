@@ -74,8 +74,8 @@ class Palette:
             return self.add(*parse_color(material))
         return block_table()[material].id
 
-    def to_add(self, colors: Iterable[str]) -> "Palette":
-        """One that these colors can be added to on trial: a copy, if this one lacks any."""
+    def for_trial(self, colors: Iterable[str]) -> "Palette":
+        """A copy that can take these colors and be thrown away; or itself, if it has them all."""
         if all(rgb in self._looks[finish] for rgb, finish in map(parse_color, colors)):
             return self
         trial = copy.copy(self)

@@ -90,7 +90,7 @@ class Physics:
         self._strikes: deque[_Start] = deque(maxlen=16)  # a flood of hits leaves some harmless
         self._jobs: dict[str, _Job] = {}
         self._reading_ahead: tuple[Key | None, Iterator[None]] = None, iter(())
-        state.consequences = self._consequences
+        state.after_edits, state.after_landscaping = self._after_edits, self._after_landscaping
 
     @property
     def switched_on(self) -> bool:
@@ -225,18 +225,22 @@ class Physics:
         self._moving, self.placed, self._jobs = None, _NO_PIECES, {}
         self._strikes.clear()
 
-    def _consequences(self, edits: Sequence[Edit], changes: Changes) -> Motion:
+    def _after_edits(self, edits: Sequence[Edit], changes: Changes) -> Motion:
         with suppress(DamagedRecord):  # damage nearby must not stop the edit itself
             self._follow()
-            trial, most = Trial(self._surveys, changes), self.budgets.piece_chunks
-            if not edits:
-                return after_landscaping(trial, self.state.motion, self.wakes)
-            fire = fire_after(edits, trial, self.state.motion)
+            trial, motion = Trial(self._surveys, changes), self.state.motion
+            fire = fire_after(edits, trial, motion)
             if not self.wakes or any(edit.at_rest for edit in edits):
-                return without_waking(edits, trial, self.state.motion) | fire
-            motion = with_waking(edits, trial, self.state.motion, most)
+                return without_waking(edits, trial, motion) | fire
+            woken = with_waking(edits, trial, motion, self.budgets.piece_chunks)
             self._surveys.expect(trial)
-            return motion | fire
+            return woken | fire
+        return {}
+
+    def _after_landscaping(self, changes: Changes) -> Motion:
+        with suppress(DamagedRecord):
+            self._follow()
+            return after_landscaping(Trial(self._surveys, changes), self.state.motion, self.wakes)
         return {}
 
     def _next_lane(self, moving: Moving) -> str | None:

@@ -78,7 +78,7 @@ class Change:
         return self.cause is not Cause.SIMULATION
 
     def set_motion(self, rows: Motion, current: dict[str, bytes]) -> None:
-        """Take those of these rows that differ from the current ones, and update the latter."""
+        """Write rows into `current`, and note each one that this alters, before and after."""
         for name, row in rows.items():
             if row != current.get(name):
                 self.motion[name], self.motion_before[name] = row, current.get(name)
@@ -110,7 +110,7 @@ class Change:
         ends = zip((x, y, z), changed.lo, changed.hi, strict=True)
         return float3(n * CHUNK + (lo + hi) / 2 for n, lo, hi in ends)
 
-    def prepare(self) -> None:
+    def fill_caches(self) -> None:
         """Work out, off the main thread, all that a frame will ask of it."""
         _ = self.before, self.after, self.keys, self.tiles
 
@@ -119,13 +119,11 @@ class Change:
         """The octants to redraw in each tile. A cell at a border shows in its neighbour too."""
         if not self.chunks:
             return {}
-        table = np.array([(*c.lo, *c.hi, c.kind) for c in self.chunks.values()], np.int64).reshape(
-            -1, 7
-        )
+        table = np.array([(*c.lo, *c.hi, c.kind) for c in self.chunks.values()], np.int64)
         visible = table[:, 6] > compare.DATA
         keys, (lo, hi, kind) = self.keys[visible], np.split(table[visible], (3, 6), axis=1)
         # For each chunk, the first and last chunk along each axis that see its change. Those beside
-        # it see a new shape; the one below sees any new look, because skirts wear the look above.
+        # it see a new shape; the one below sees any new look, because a skirt has the look above it.
         beside = kind == compare.SHAPE
         first = keys[:, 1:] - (beside | (0, 1, 0)) * (lo == 0)
         last = keys[:, 1:] + beside * (hi == CHUNK)

@@ -70,7 +70,7 @@ class ChunkMap:
         self.catch_up()
         with self._lock:
             found = {key: self._chunks.get(key, PRISTINE) for key in keys}
-            # A page shows a damaged chunk as pristine, so only the database can vouch for that.
+            # A page loads a damaged chunk as pristine. Ask the database, so that damage raises.
             unsure = [key for key in keys if found[key].pristine and key not in self._dirty]
         if unsure:
             levels, *axes = zip(*unsure, strict=True)

@@ -71,7 +71,7 @@ class CoarseLevels:
         batch.landscaping = {change.landscaping for change in changes if change.atomic} == {True}
         batch.motion = {name: row for change in changes for name, row in change.motion.items()}
         if len(summaries) > MANY_CHUNKS:
-            batch.prepare()
+            batch.fill_caches()
         self._feed.publish(batch)
         self._changes.skip_to(self._feed.revision)
         self._chunks.catch_up()

@@ -193,7 +193,10 @@ class Draft:
     def _edited_underground(
         self, key: Key, old: Chunk, parts: list[_Part]
     ) -> tuple[bool, ChunkChange | None]:
-        """Whether the outcome is the same whatever ground the chunk holds, and that outcome."""
+        """Try to edit a chunk of solid ground without generating it, on one voxel of each material.
+
+        Returns whether the result is the same whatever ground it holds; and if so, that result.
+        """
         if not (old.pristine or old.is_uniform):
             return False, None
         values = self._pristine.ground_materials if old.pristine else [old.words(key).item(0)]

@@ -31,9 +31,9 @@ class Editor:
         self._writer, self._aside = ThreadPoolExecutor(1, "editor"), ThreadPoolExecutor(1, "files")
         self._writing: _Pending = deque()
         self._working_aside: _Pending = deque()
-        self._guessed_at: Float3 = (math.inf,) * 3
-        self._cancels = 0
-        self._guess: Future[Any] | None = None
+        self._cancels = 0  # calls of `cancel`: a write stops once this has grown
+        self._anticipated_at: Float3 = (math.inf,) * 3
+        self._anticipating: Future[Any] | None = None
 
     @property
     def writing(self) -> bool:
@@ -47,7 +47,7 @@ class Editor:
         self, edits: Sequence[Edit], stroke: Stroke | None = None, label: Label | None = None
     ) -> None:
         self.change(
-            lambda told: self.state.apply(*edits, stroke=stroke, label=label, progress=told)
+            lambda report: self.state.apply(*edits, stroke=stroke, label=label, progress=report)
         )
 
     def change(
@@ -65,9 +65,8 @@ class Editor:
 
         def work() -> Change | None:
             progress(0.0)
-            if (change := write(progress)) and self.state.upkeep:
-                change.prepare()
-                self.state.upkeep.wake(hurry=True)
+            if change := write(progress):
+                self.state.hurry(change)
             return change
 
         self.run(work, then)
@@ -95,7 +94,7 @@ class Editor:
         self._working_aside.append((self._aside.submit(work), then))
 
     def run_after_edits(self, work: Callable[[], T], then: Callable[[T], None]) -> None:
-        """The same, once the edits so far have been made."""
+        """As `run_aside`, but not before the edits so far have been made."""
         made = [future for future, _ in self._writing]
 
         def later() -> T:
@@ -105,19 +104,20 @@ class Editor:
         self.run_aside(later, then)
 
     def read_aside(self, work: Callable[[Cells], T], then: Callable[[T], None]) -> None:
-        """The same, with the world as the edits so far leave it, whatever edits follow."""
+        """As `run_aside`, on a `snapshot`."""
         cells = self.snapshot()
         self.run_aside(lambda: work(cells.result()), then)
 
     def snapshot(self) -> Future[Cells]:
-        """That world, for one thread to read."""
+        """The world as the edits so far leave it, whatever edits follow. For one thread."""
         return self._writer.submit(lambda: Cells(self.state.pristine, self.state.snapshot().read))
 
     def anticipate(self, near: Int3) -> None:
         """Generate, while there is nothing else to do, what an edit near a voxel would need."""
-        guessing = self._guess and not self._guess.done()
-        if math.dist(near, self._guessed_at) > 8 and not self._writing and not guessing:
-            self._guessed_at, self._guess = near, self._writer.submit(self._generate_near, near)
+        idle = not self._writing and (not self._anticipating or self._anticipating.done())
+        if idle and math.dist(near, self._anticipated_at) > 8:
+            self._anticipated_at = near
+            self._anticipating = self._writer.submit(self._generate_near, near)
 
     def poll(self) -> None:
         """On the caller's thread, act on all the work that has finished. A bug is raised."""
@@ -142,10 +142,8 @@ class Editor:
 
     def _generate_near(self, near: Int3) -> None:
         for level in range(TOP_LEVEL + 1):
-            lo, hi = (
-                int3((n - 12) >> level for n in near),
-                int3(((n + 13) >> level) + 1 for n in near),
-            )
+            lo = int3((n - 12) >> level for n in near)
+            hi = int3(((n + 13) >> level) + 1 for n in near)
             for key in chunks_in(lo, hi, level):
                 if self._writing:
                     return

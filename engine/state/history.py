@@ -133,7 +133,7 @@ class History:
             self._drop(next(iter(self._sizes)))
 
     def _name(self, n: int, label: Label | None) -> None:
-        """The map is replaced and never changed, so that staging it needs no copy."""
+        """`_labels` is replaced and never changed, so that staging it needs no copy."""
         if label or n <= next(reversed(self._labels), n - 1):
             kept = {old: each for old, each in self._labels.items() if n - MOST_LABELS < old < n}
             self._labels = kept | {n: label} if label else kept
@@ -146,7 +146,7 @@ class History:
             pass  # it can never be undone, so it needs no more chunks
 
     def _add(self, n: int, step: Step, change: Change) -> None:
-        """Make `step` number n, with what it does not have yet from before a change."""
+        """Keep `step` as number n, adding what a change replaced. What it has already is older."""
         chunks = {
             key: changed.before.to_save.compress()
             for key, changed in change.chunks.items()

@@ -12,7 +12,7 @@ from engine.core.errors import WorldError
 from engine.core.files import move, work_folder
 from engine.core.progress import Progress, no_progress
 from engine.state.world_state import WorldState
-from engine.storage.check import Findings, Report, survey
+from engine.storage.check import Findings, Report, scan
 from engine.storage.chunk import Chunk
 from engine.storage.database import FILE_NAME, Rows
 from engine.storage.folder import create_folder, lock_folder, replace_database
@@ -53,7 +53,7 @@ def _rebuild(salvage: Salvage, state: WorldState, progress: Progress) -> Finding
     batch: dict[Key, Chunk] = {}
 
     def write_batch() -> None:
-        state.restore(batch)
+        state.put_salvaged(batch)
         state.flush()
         batch.clear()
 
@@ -62,7 +62,7 @@ def _rebuild(salvage: Salvage, state: WorldState, progress: Progress) -> Finding
         if len(batch) >= _BATCH:
             write_batch()
 
-    found = survey(salvage, keep, progress)
+    found = scan(salvage, keep, progress)
     write_batch()
     state.store.put(_unbroken_history(found))
     state.flush()

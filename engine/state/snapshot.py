@@ -49,11 +49,10 @@ class Snapshot:
         for changes in self._later:
             for change in changes.take() if changes.behind else ():
                 if change.cause is not Cause.OTHER_PROCESS:
-                    held = {
-                        key: self._chunks[key] for key in self._chunks.keys() & change.chunks.keys()
-                    }
+                    known = self._chunks.keys() & change.chunks.keys()
+                    older = {key: self._chunks[key] for key in known}
                     self._chunks.update(change.before)
-                    self._chunks.update(held)
+                    self._chunks.update(older)
                     self._changed_at.update(dict.fromkeys(change.chunks, change.revision))
 
 
@@ -74,7 +73,7 @@ class MovingSnapshot(Snapshot):
 
     @property
     def latest_revision(self) -> int:
-        """The same; but a visitor's changes all come through the feed of the coarse levels."""
+        """As `revision`, but also right for a visitor, whose changes are all on the coarse feed."""
         return self._coarse.revision if self._visiting else self.revision
 
     @property

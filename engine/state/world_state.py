@@ -3,6 +3,12 @@
 A write is worked out as a draft, and then published as one change on `feed`. That is all that it
 waits for. The chunk map, the history, the coarse levels, the store and the streaming manager each
 follow the feed at their own pace.
+
+Every write ends in `_publish`, and they differ in what they do to the undo history:
+
+- `apply`, `landscape`, `set_in_motion` and `revert` make a new step.
+- `simulated` and `write` join the newest step.
+- `undo` and `redo` move between steps, and `put_salvaged` is in none.
 """
 
 import math
@@ -73,7 +79,7 @@ class WorldState:
                 rows = database.motion()
                 step_sizes = {} if read_only else database.history_sizes()
             self.doors = Doors(rows)
-            # See engine/physics.
+            # What physics has in motion, as saved rows by name: see engine/physics/rows.py.
             self.motion = {name: row for name, row in rows.items() if not is_door_row(name)}
             self.palette = Palette(self.meta.get("palette", {}))
             self.feed, self.coarse_feed = Feed(revision), Feed(revision)
@@ -90,11 +96,12 @@ class WorldState:
                 followers = self.coarse, self.coarse_feed, self.history, self.store
                 self.upkeep = Upkeep(*followers, self.palette, self.meta.get("blocks"))
                 opened.callback(self.upkeep.close)
-            # Given an edit's draft, it may add to that, and returns what the edit sets in motion.
-            # For landscaping it is given no edits.
-            self.consequences: Callable[[Sequence[Edit], Changes], Motion] = lambda *_: {}
+            # Physics sets these two. Each is given a draft before it is published, may add to it,
+            # and returns the rows of motion that it changes.
+            self.after_edits: Callable[[Sequence[Edit], Changes], Motion] = lambda *_: {}
+            self.after_landscaping: Callable[[Changes], Motion] = lambda _: {}
             self.edited_at = 0  # the revision of the last edit, undo or redo
-            self._written = 0  # chunks, counted as `CoarseLevels.chunks_seen` is
+            self._chunks_written = 0  # the backlog is this, less `coarse.chunks_seen`
             self._opened = opened.pop_all()
 
     @property
@@ -108,7 +115,7 @@ class WorldState:
 
     @property
     def known_revision(self) -> float:
-        """Up to this, what workers read from the database can be shown: its colors are known."""
+        """The newest revision whose colors are in the palette. A visitor can draw no later one."""
         return self.coarse_feed.revision if self._following else math.inf
 
     @property
@@ -128,12 +135,14 @@ class WorldState:
             check_size(edit.shape.extent(), MOST_EDIT_VOXELS, "this edit")
             check_inside(*edit.shape.bounds(), "this edit")
         with self.lock:
-            palette = self.palette.to_add(name for edit in edits for name in edit.colors.values())
+            palette = self.palette.for_trial(
+                name for edit in edits for name in edit.colors.values()
+            )
             chunks = self.draft(progress).of_edits([edit.in_palette(palette) for edit in edits])
             doors = self._doors_after(edits, chunks)
             if not (chunks or doors):
                 return None
-            motion = self.consequences(edits, chunks) | doors
+            motion = self.after_edits(edits, chunks) | doors
             progress(1.0)  # the last chance to call it off
             if palette is not self.palette:
                 self.palette.extend(palette.saved())
@@ -142,30 +151,31 @@ class WorldState:
     def landscape(
         self, chunks: Changes, wet: Changes, stroke: Stroke | None, label: Label | None
     ) -> Change:
-        """Publish a `draft` that leaves nothing hanging. It disturbs only the water in `wet`."""
+        """Publish a terrain brush's draft, which makes nothing fall.
+
+        `wet` are those of its chunks where there may be water to disturb.
+        """
         with self.lock:
-            motion = self.consequences((), wet)
+            motion = self.after_landscaping(wet)
             return self._publish(Cause.EDIT, chunks, motion, stroke, label, landscaping=True)
 
     def draft(self, progress: Progress) -> Draft:
-        """For the writer, to work out one write."""
+        """Begin to work out one write. Raises WorldError if the world cannot be written to."""
         self._check_writable()
         return Draft(self.chunks, self.pristine, progress)
 
     def edited_chunks(self, level: int, lo: Int3, hi: Int3) -> set[Key]:
-        """Those in a box of chunks that are saved or waiting to be."""
-        return {*self.chunks.unsaved(level, lo, hi), *self.database.keys(lo, hi, level)}
+        """The edited chunks in a box of chunks, whether they are saved yet or not."""
+        return {*self.chunks.unsaved(level, lo, hi), *self.database.keys(level, lo, hi)}
 
-    def set_in_motion(
-        self, motion: Motion, stroke: Stroke | None = None, label: Label | None = None
-    ) -> Change:
-        """An edit that changes no voxel itself, but only rows: of physics, or of doors."""
+    def set_in_motion(self, motion: Motion, stroke: Stroke | None, label: Label) -> Change:
+        """An edit that changes no voxel, but only rows of motion, as pouring water does."""
         with self.lock:
             self._check_writable()
             return self._publish(Cause.EDIT, {}, motion, stroke, label)
 
     def write(self, voxels: Mapping[Key, Array]) -> Change | None:
-        """Replace level-0 chunks, with no undo step: see `simulated`.
+        """Replace whole level-0 chunks, as a change that is `simulated`.
 
         Each array is contiguous uint32 [32, 32, 32]. It becomes the world's own, and read-only.
         """
@@ -185,15 +195,20 @@ class WorldState:
     def simulated(self, chunks: Changes, motion: Motion, cause: Cause = Cause.SIMULATION) -> Change:
         """Publish what physics has worked out. Undoing the newest step takes this back too.
 
-        What could have been redone no longer can, so physics must pause after an undo.
+        It discards the steps that could be redone, so physics must pause after an undo.
         """
         with self.lock:
             self._check_writable()
             change = self._publish(cause, chunks, motion)
-            if change.atomic and self.upkeep:  # somebody is waiting to see it
-                self.upkeep.wake(hurry=True)
-                change.prepare()
+            if change.atomic:
+                self.hurry(change)
             return change
+
+    def hurry(self, change: Change) -> None:
+        """Make a change ready to be drawn now, because the player is waiting to see it."""
+        assert self.upkeep
+        change.fill_caches()
+        self.upkeep.wake(hurry=True)
 
     @property
     def can_redo(self) -> bool:
@@ -202,11 +217,11 @@ class WorldState:
     def undo(self, progress: Progress = no_progress) -> Change | None:
         """Returns None if there is no step to undo."""
         with self.lock:
-            return self._restore(Cause.UNDO, self.history.step_to_undo(), progress)
+            return self._put_step(Cause.UNDO, self.history.step_to_undo(), progress)
 
     def redo(self, progress: Progress = no_progress) -> Change | None:
         with self.lock:
-            return self._restore(Cause.REDO, self.history.step_to_redo(), progress)
+            return self._put_step(Cause.REDO, self.history.step_to_redo(), progress)
 
     def revert(self, step: Step, stroke: Stroke, label: Label, progress: Progress) -> Change:
         """Put back what an undo step holds, but as a new edit, which can itself be undone."""
@@ -214,10 +229,10 @@ class WorldState:
             chunks = self.draft(progress).of_chunks(step.chunks)
             return self._publish(Cause.EDIT, chunks, step.motion, stroke, label, reverts=True)
 
-    def restore(self, chunks: dict[Key, Chunk]) -> None:
+    def put_salvaged(self, chunks: dict[Key, Chunk]) -> None:
         """Put salvaged chunks back, with no undo step."""
         with self.lock:
-            self._restore(Cause.REPAIR, Step(chunks), no_progress)
+            self._put_step(Cause.REPAIR, Step(chunks), no_progress)
 
     def remember(self, name: str, value: Any) -> None:
         """Save a small value, such as the player's place, with the next transaction."""
@@ -277,7 +292,7 @@ class WorldState:
         self.database.check_in_place()
 
     def save_pending(self) -> None:
-        """The same, but if all was saved before its folder was deleted, that is no error."""
+        """As `flush`, but a folder that was deleted after the last save is no error."""
         self.catch_up()
         self.store.flush()
 
@@ -305,20 +320,16 @@ class WorldState:
         with suppress(WorldError):
             self.catch_up()
             return self.store.unsaved_rows()
-        rows = self.store.unsaved_rows()  # the voxels can be rescued, and a repair does the rest
-        rows.update(
-            Rows(
-                self.chunks.dirty_voxels(),
-                {},
-                {"palette": self.palette.saved()},
-                self.feed.revision,
-                {
-                    **dict.fromkeys([*self.database.motion(), *rows.motion]),
-                    **self.motion,
-                    **self.doors.rows,
-                },
-            )
+        # The coarse levels cannot be made. Rescue the voxels, and a repair can rebuild the rest.
+        rows = self.store.unsaved_rows()
+        deleted: Motion = dict.fromkeys([*self.database.motion(), *rows.motion])
+        current = Rows(
+            chunks=self.chunks.dirty_voxels(),
+            meta={"palette": self.palette.saved()},
+            revision=self.feed.revision,
+            motion={**deleted, **self.motion, **self.doors.rows},
         )
+        rows.update(current)
         return rows
 
     def _doors_after(self, edits: Sequence[Edit], chunks: Changes) -> Motion:
@@ -346,11 +357,11 @@ class WorldState:
             self.flush()  # raises, and so pauses editing, for as long as saving fails
 
     def _bound_backlog(self) -> None:
-        if self._written - self.coarse.chunks_seen > _MOST_BACKLOG:
+        if self._chunks_written - self.coarse.chunks_seen > _MOST_BACKLOG:
             self.catch_up()
 
-    def _restore(self, cause: Cause, step: Step | None, progress: Progress) -> Change | None:
-        draft = self.draft(progress)
+    def _put_step(self, cause: Cause, step: Step | None, progress: Progress) -> Change | None:
+        draft = self.draft(progress)  # first, so that a read-only world refuses even with no step
         if step is None:
             return None
         return self._publish(cause, draft.of_chunks(step.chunks), step.motion)
@@ -378,7 +389,7 @@ class WorldState:
         if cause not in (Cause.SIMULATION, Cause.HANDOVER):
             self.edited_at = change.revision
             self.history.catch_up()  # which compresses the replaced chunks, and frees their arrays
-        self._written += len(chunks)
+        self._chunks_written += len(chunks)
         with suppress(WorldError):  # this write is made; the next one will be refused
             self._bound_backlog()
         return change

@@ -42,14 +42,14 @@ def check(folder: Path, progress: Progress = no_progress) -> Report:
     """Changes nothing, and works while the world is being played."""
     with closing(Salvage(folder)) as salvage:
         make_generator(salvage.terrain())
-        return survey(salvage, lambda key, chunk: None, progress)
+        return scan(salvage, lambda key, chunk: None, progress)
 
 
-def survey(salvage: Salvage, keep: Callable[[Key, Chunk], None], progress: Progress) -> Findings:
+def scan(salvage: Salvage, keep: Callable[[Key, Chunk], None], progress: Progress) -> Findings:
     """`keep` is given each sound chunk of level 0."""
     found = Findings(problems=salvage.structural_faults())
-    _survey_meta(salvage, found)
-    _survey_chunks(salvage, found, keep, progress)
+    _scan_meta(salvage, found)
+    _scan_chunks(salvage, found, keep, progress)
     for step, record in salvage.rows("history", "step, record"):
         try:
             record = schema.current_step(salvage.format_version, step, record)
@@ -79,7 +79,7 @@ def _noting_damage(found: Findings) -> Iterator[None]:
         found.problems.append(str(error))
 
 
-def _survey_meta(salvage: Salvage, found: Findings) -> None:
+def _scan_meta(salvage: Salvage, found: Findings) -> None:
     for name, record in salvage.rows("meta", "name, value"):
         try:
             value = records.unpack_value(
@@ -94,7 +94,7 @@ def _survey_meta(salvage: Salvage, found: Findings) -> None:
             found.problems.append(f"the saved {str(name)[:30]} is damaged")
 
 
-def _survey_chunks(
+def _scan_chunks(
     salvage: Salvage, found: Findings, keep: Callable[[Key, Chunk], None], progress: Progress
 ) -> None:
     seen, listed = set(), salvage.chunk_keys()

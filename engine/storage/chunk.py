@@ -71,7 +71,7 @@ class Chunk:
         return array is not None and not is_uniform(array)
 
     def words(self, key: Key, into: Array | None = None) -> Array:
-        """Its read-only array. `key` only names the place if it is damaged. `decode` has `into`."""
+        """Its read-only array, which may be decoded `into` another. `key` is for the error."""
         array = self._array
         try:
             return decode(self.encoded, self.shape, into) if array is None else array
@@ -86,7 +86,7 @@ class Chunk:
         return len(words)
 
     def expand(self, key: Key) -> Array:
-        """The same, and the array is kept until `compress`."""
+        """As `words`, and the array is kept until `compress`."""
         self._array = array = self.words(key)
         return array
 

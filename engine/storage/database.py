@@ -209,13 +209,13 @@ class Database:
         rows = self._in_box(f"x, y, z, {wanted}", level, lo, hi)
         return {(level, x, y, z): record for x, y, z, record in rows}
 
-    def keys(self, lo: Int3, hi: Int3, level: int = 0) -> list[Key]:
+    def keys(self, level: int, lo: Int3, hi: Int3) -> list[Key]:
         """The edited chunks in a box. It reads only the index."""
         rows = self._in_box("x, y, z", level, lo, hi)
         return [(level, x, y, z) for x, y, z in rows if type(y) is int]
 
     def column_ends(self, lo: Int3, hi: Int3) -> list[Key]:
-        """Of those, the lowest and the highest in each column."""
+        """The lowest and the highest edited chunk of level 0 in each column of a box."""
         rows = self._in_box("x, z, min(y), max(y)", 0, lo, hi, "GROUP BY x, z")
         return [(0, x, y, z) for x, z, *ends in rows for y in ends if type(y) is int]
 
@@ -228,7 +228,7 @@ class Database:
             *(level, lo[1], hi[1], *xs, *zs),
         )
 
-    def edited_chunks(self) -> int:
+    def count_edited_chunks(self) -> int:
         return self._query("SELECT count(*) FROM chunks WHERE level = 0")[0][0]
 
     def history_sizes(self) -> dict[int, int]:

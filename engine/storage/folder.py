@@ -109,7 +109,7 @@ def last_saved(folder: Path) -> float:
 def describe(folder: Path) -> dict[str, Any]:
     """Facts about a world, which may be open elsewhere."""
     with closing(open_database(folder, read_only=True)) as database:
-        spec, edited = database.terrain(), database.edited_chunks()
+        spec, edited = database.terrain(), database.count_edited_chunks()
         version = database.format_version()
     return {
         "name": folder.resolve().name,

@@ -99,7 +99,7 @@ def test_a_reader_without_locks_notices_a_writer(disk):
         with World.open(folder) as world:
             world.fill(TOWER, "brick")
         with pytest.raises(WorldError, match="changed while it was being read"):
-            reader.edited_chunks()
+            reader.count_edited_chunks()
 
 
 def test_edits_wait_out_a_really_full_disk(disk):
