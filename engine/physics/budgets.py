@@ -1,7 +1,10 @@
 """The limits that physics works within."""
 
+import math
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from engine.core.coords import VOXELS_PER_M, Float3, Key, chunk_origin
 from engine.core.fields import Validated, checked
 
 
@@ -24,3 +27,8 @@ class PhysicsBudgets(Validated):
     reach_m: float = checked(
         150.0, "Whatever is farther from the player waits for them", within=(10, 500)
     )
+
+    def chunks_in_reach(self, keys: Iterable[Key], focus: Float3 | None) -> Iterator[Key]:
+        """Those near enough to the player to move. With no player, all are."""
+        reach = self.reach_m * VOXELS_PER_M
+        return (key for key in keys if not focus or math.dist(chunk_origin(key), focus) < reach)

@@ -17,24 +17,27 @@ from engine.storage.records import Motion
 def with_waking(
     edits: Sequence[Edit], trial: Trial, motion: Mapping[str, bytes], most_chunks: int
 ) -> Motion:
-    """The plants that the edit undermines are taken out of its trial too."""
+    """With physics on. It also takes the plants that the edits undermine out of the trial."""
     seeds = rows.unpack_table(rows.CUT_OFF, motion)
     seeds = after_losses(trial, list(trial.changes), seeds, most_chunks)
     awake = disturbed_by(trial, unpack_awake(rows.unpack_table(rows.SAND, motion)))
     craters = (np.array(edit.shape.bounds()) for edit in edits if isinstance(edit.mode, Blast))
     blasts = [(box.mean(axis=0), np.ptp(box, axis=0).max() / 2) for box in craters]
+    # The Fill tool leaves its water level, so that need not wake.
     level = all(isinstance(e.shape, Hollow) and isinstance(e.mode, Place) for e in edits)
     return {
         rows.CUT_OFF: rows.pack_table(seeds),
         rows.SAND: pack_awake(awake),
         **rows.extended(motion, rows.BLASTS, np.array(blasts, rows.BLAST)),
-        **rows.extended(motion, rows.STIRS, np.zeros(0, rows.STIR) if level else stirred_by(trial)),
-        **rows.extended(motion, rows.DROPS, displaced_by(trial)),
+        **_disturbed_water(trial, motion, stir=not level),
     }
 
 
 def without_waking(edits: Sequence[Edit], trial: Trial, motion: Mapping[str, bytes]) -> Motion:
-    """Whatever later takes the place of something that was cut off must not fall in its stead."""
+    """With physics off, nothing new is set in motion.
+
+    But a seed whose voxel has gone is dropped, or whatever is later built there would fall.
+    """
     if any(isinstance(edit.mode, Dig | DigTurf) for edit in edits):  # a script's fill is neither
         clear_litter(trial)
     seeds = rows.unpack_table(rows.CUT_OFF, motion)
@@ -44,7 +47,12 @@ def without_waking(edits: Sequence[Edit], trial: Trial, motion: Mapping[str, byt
 def after_landscaping(trial: Trial, motion: Mapping[str, bytes], wakes: bool) -> Motion:
     """A new dune stays as it was shaped. Water runs into a new hollow, and off a new island."""
     changed = without_waking((), trial, motion)
-    if wakes:
-        changed |= rows.extended(motion, rows.STIRS, stirred_by(trial))
-        changed |= rows.extended(motion, rows.DROPS, displaced_by(trial))
-    return changed
+    return changed | _disturbed_water(trial, motion) if wakes else changed
+
+
+def _disturbed_water(trial: Trial, motion: Mapping[str, bytes], stir: bool = True) -> Motion:
+    stirs = stirred_by(trial) if stir else np.zeros(0, rows.STIR)
+    return {
+        **rows.extended(motion, rows.STIRS, stirs),
+        **rows.extended(motion, rows.DROPS, displaced_by(trial)),
+    }

@@ -26,12 +26,11 @@ from engine.core.jit import at, inline, kernel, lowest_bit, signed
 from engine.core.quaternions import matrix_of
 from engine.core.voxel import CHUNK_SHAPE, Array, materials
 from engine.physics.hits import Hit
-from engine.physics.lifting import move_rows
-from engine.physics.parts import row_bits
+from engine.physics.parts import move_rows, row_bits
 from engine.physics.piece import Piece
 from engine.physics.rows import Model
-from engine.physics.support import Work
 from engine.physics.surveys import Trial, Volume, is_inside
+from engine.physics.work import Work
 from engine.storage.chunk import Chunk
 
 _STRESS_PER_M_S = 16  # so masonry breaks from a fall of 2.5 m, and glass from one of 20 cm

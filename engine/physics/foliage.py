@@ -8,6 +8,7 @@ of leaves that it starts in, until no claim can go farther, so an oak takes no n
 A wood may be all one canopy, so chunks are read only while something in them could still matter.
 """
 
+from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -17,8 +18,9 @@ from engine.content.table import LEAVES, LOOSE, RIGID, WOOD
 from engine.core.coords import Key, column_order
 from engine.core.jit import helper, kernel
 from engine.core.voxel import Array
-from engine.physics.support import Work
-from engine.physics.surveys import CELLS, Volume
+from engine.physics.support import Part
+from engine.physics.surveys import CELLS, Survey, Volume, cell_roles_of
+from engine.physics.work import Work
 
 # Bits of a cell, beside the roles LEAVES, RIGID, LOOSE and WOOD of what stays where it is.
 OURS, OUR_WOOD = 1 << 8, 1 << 9  # it has voxels of the piece that is being lifted
@@ -29,6 +31,8 @@ _STAYS, _GOES = -1, -2  # claims. Any other is the index of the leaves where unr
 _WOOD_PACE = 3
 _MOST_ROUNDS = 24
 _KINDS_SHIFT, _ANY_KIND = 16, 0xFF << 16  # above those bits, a cell has its `leaf_kinds`
+# By the roles of the voxels of ours in a cell: its marks.
+_MARKS = np.array([OURS * bool(n) | OUR_WOOD * bool(n & WOOD) for n in range(256)], np.uint16)
 
 
 class Claim(NamedTuple):
@@ -175,3 +179,24 @@ def _share_out(chunks: dict[Key, Array]) -> tuple[Claim, list[Key]]:
     return Claim(found, emptied, not wanted, bool((cells & _BORDER).any())), sorted(
         wanted, key=column_order
     )
+
+
+def leaves_of(
+    volume: Volume, parts: list[Part], most_chunks: int
+) -> Work[tuple[dict[Key, Array], Claim]]:
+    """The bits of some rigid parts' voxels, by chunk; and the leaves that are theirs."""
+    labels = defaultdict(list)
+    for key, label in parts:
+        labels[key].append(label)
+    rows, marks, staying = {}, {}, {}
+    for key, listed in labels.items():
+        rows[key] = volume.at(key).parts.rows(listed)
+        marks[key], staying[key] = _divide_cells(volume.at(key), rows[key])
+        yield
+    return rows, (yield from claim_leaves(volume, marks, most_chunks, staying))
+
+
+def _divide_cells(survey: Survey, rows: Array) -> tuple[Array, Array]:
+    """The cells of a chunk that have the voxels in `rows`, as marks; and the roles of the rest."""
+    ours, staying = (cell_roles_of(survey.voxels, bits) for bits in (rows, ~rows))
+    return _MARKS[ours], staying

@@ -15,11 +15,13 @@ from engine.core.coords import Key, int3
 from engine.physics import damage, rows, starts
 from engine.physics.hits import Hit
 from engine.physics.landing import land
-from engine.physics.lifting import lift, lift_leaves, orphaned_leaves, split
+from engine.physics.lifting import lift, lift_leaves, split
 from engine.physics.moving import Born, Moving
 from engine.physics.piece import Piece, measure
-from engine.physics.support import Hold, Support, Work, joined_to, kind_of, part_at
+from engine.physics.support import Hold, Support, joined_to, kind_of, part_at
 from engine.physics.surveys import Alone, Trial
+from engine.physics.vegetation import orphaned_leaves
+from engine.physics.work import Work
 
 Handover = Work[Callable[[], None]]
 
@@ -62,8 +64,7 @@ def shed_leaves(keys: list[Key], moving: Moving, trial: Trial) -> Handover:
     voxels = yield from orphaned_leaves(moving.surveys, trial, keys, moving.budgets.piece_chunks)
 
     def commit() -> None:
-        seeds = np.array([(voxel, 1) for voxel in voxels], rows.SEED)
-        moving.seeds = np.concatenate([moving.seeds, seeds])
+        moving.cut_off_leaves(voxels)
         moving.publish(trial)
 
     return commit

@@ -13,7 +13,7 @@ import numpy as np
 
 from engine.content.table import LEAVES, PLANT, SOLID, block_table
 from engine.core.coords import CHUNK, Int3, Key, chunk_origin, column_order, shifted
-from engine.core.jit import at, inline, kernel, signed
+from engine.core.jit import at, count_bits, inline, kernel, signed
 from engine.core.quaternions import cross, matrix_of, turn_by
 from engine.core.rotations import ROTATIONS, rotation_numbers
 from engine.core.voxel import AIR, CHUNK_SHAPE, Array
@@ -21,9 +21,9 @@ from engine.editing.clipboard import reoriented
 from engine.physics.parts import ABOVE
 from engine.physics.piece import Piece
 from engine.physics.resampling import Placement, Source
-from engine.physics.support import Work
 from engine.physics.surveys import Trial, beside, is_inside
 from engine.physics.tallies import HARD
+from engine.physics.work import Work
 from engine.state.change import WHOLE_CHUNK
 
 _DOWN, _UP = 16, 8  # how far it is tried, in one look at the world
@@ -33,15 +33,6 @@ _ALWAYS_SQUARE = 100  # voxels. Resampling would change so small a piece too muc
 _VOLUME_TOLERANCE, _TRIES = 0.025, 12
 _SIDEWAYS = ((1, 0, 0), (-1, 0, 0), (0, 0, 1), (0, 0, -1))
 _UPRIGHT = math.cos(math.radians(30))
-
-
-@inline
-def _count_bits(bits: int) -> int:
-    """Compilers know this loop, and make it one instruction."""
-    count = 0
-    while bits:
-        bits, count = bits & (bits - 1), count + 1
-    return count
 
 
 @kernel
@@ -63,7 +54,7 @@ def _count_overlaps(
             for y in range(height if ours else 0):
                 theirs |= signed(roles[at(world[at(x), at(y), at(z)] & 0xFF)] & HARD != 0) << y
             for lift in range(_DOWN + _UP + 1 if theirs else 0):
-                overlaps[lift] += _count_bits((ours << lift) & theirs)
+                overlaps[lift] += count_bits((ours << lift) & theirs)
     return count
 
 

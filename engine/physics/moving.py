@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.core.coords import VOXELS_PER_M, Float3, Key
+from engine.core.coords import VOXELS_PER_M, Float3, Int3, Key
 from engine.core.voxel import Array
 from engine.physics import rows, starts
 from engine.physics.bodies import Bodies
@@ -12,10 +12,10 @@ from engine.physics.budgets import PhysicsBudgets
 from engine.physics.fire.burning import Aftermath, Fire
 from engine.physics.piece import Piece, measure
 from engine.physics.sand import Sand, disturbed_by, pack_awake, unpack_awake
-from engine.physics.support import finish
 from engine.physics.surveys import Surveys, Trial
 from engine.physics.waking import after_losses, still_waiting
 from engine.physics.water.water import Water
+from engine.physics.work import finish
 from engine.state.change import Cause, Change
 from engine.state.world_state import WorldState
 from engine.storage.records import Motion, damaged_motion
@@ -73,10 +73,13 @@ class Moving:
             most = self.budgets.piece_chunks
             self.seeds = after_losses(trial, lost, self.seeds, most, strays=False)
         if aftermath.leaves:
-            leaves = np.array([(voxel, 1) for voxel in aftermath.leaves], rows.SEED)
-            self.seeds = np.concatenate([self.seeds, leaves])
+            self.cut_off_leaves(aftermath.leaves)
         if aftermath.undermined:
             self.sand.awake = disturbed_by(trial, self.sand.awake, aftermath.undermined)
+
+    def cut_off_leaves(self, voxels: list[Int3]) -> None:
+        """Have the leaves around these voxels lifted, if nothing holds them by then."""
+        self.seeds = np.concatenate([self.seeds, rows.new_seeds(voxels, leaves=True)])
 
     def set_off_blast(self) -> None:
         """The oldest that waits."""

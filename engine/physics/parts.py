@@ -18,7 +18,7 @@ from engine.content.table import LOOSE, RIGID, block_table
 from engine.core.coords import CHUNK, Int3
 from engine.core.jit import at, helper, inline, kernel, lowest_bit, signed, steps_32
 from engine.core.sets import join, root_of
-from engine.core.voxel import Array, dense, is_uniform, uniform
+from engine.core.voxel import AIR, Array, dense, is_uniform, uniform
 
 DIRECTIONS: tuple[Int3, ...] = tuple(itertools.product((-1, 0, 1), repeat=3))  # type: ignore[arg-type]
 HERE, BELOW, ABOVE = (DIRECTIONS.index((0, y, 0)) for y in (0, -1, 1))
@@ -161,6 +161,16 @@ def _rows_of(starts: Array, runs: Array, chosen: Array, rows: Array) -> None:
     for row in range(_ROWS):
         for run in runs[starts[row] : starts[row + 1]]:
             rows[row] |= (run & ROW) * chosen[run >> 32]
+
+
+@kernel
+def move_rows(rows: Array, source: Array, target: Array) -> None:
+    """Move the voxels whose bits are set from one chunk to another."""
+    for row in range(CHUNK**2):
+        bits, x, y = rows[row], at(row >> 5), at(row & 31)
+        while bits:
+            z = at(lowest_bit(bits))
+            target[x, y, z], source[x, y, z], bits = source[x, y, z], AIR, bits & (bits - 1)
 
 
 class _Scratch(threading.local):

@@ -12,8 +12,8 @@ from engine.core.coords import CHUNK, OCTANTS, VOXEL_M, Int3, chunk_origin, int3
 from engine.core.voxel import Array, dense
 from engine.physics.boxes import CellBounds
 from engine.physics.rows import Model
-from engine.physics.support import Work
 from engine.physics.tallies import HARD, TALLY_CELL, Tally, tally_of
+from engine.physics.work import Work
 
 _MOST_CELLS = 40  # along its longest side
 _CROWN_SCALE = 0.45  # leaves give way, so only the heart of a crown collides

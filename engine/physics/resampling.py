@@ -18,9 +18,9 @@ from engine.core.jit import at, helper, inline, kernel, lowest_bit
 from engine.core.voxel import AIR, CHUNK_SHAPE, Array
 from engine.physics.parts import row_bits
 from engine.physics.piece import Piece
-from engine.physics.support import Work
 from engine.physics.surveys import Survey
 from engine.physics.tallies import HARD
+from engine.physics.work import Work
 from engine.storage.chunk import Chunk
 
 _CLUMP = 4

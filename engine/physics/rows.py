@@ -4,12 +4,12 @@ They are saved, undone and redone together with the voxels, so matter is always 
 place: the world's chunks, or a piece's.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import msgpack
 import numpy as np
 
-from engine.core.coords import WORLD_HI, Key
+from engine.core.coords import WORLD_HI, Int3, Key
 from engine.core.voxel import Array
 from engine.storage.chunk import Chunk
 from engine.storage.records import checked_key, damaged_motion
@@ -34,7 +34,8 @@ POSE = np.dtype(
         ("age", "<f8"),  # seconds
     ]
 )
-SEED = np.dtype([("voxel", "<i8", 3), ("leaves", "<i8")])  # of something that waits to be lifted
+# One voxel of something that was cut off, from which a flood fill will find the rest and lift it.
+SEED = np.dtype([("voxel", "<i8", 3), ("leaves", "<i8")])
 BLAST = np.dtype([("center", "<f8", 3), ("radius", "<f8")])
 AWAKE = np.dtype([("chunk", "<i8", 3), ("cells", "u1", 64)])  # a bit for each 4³ voxels
 # A sample of flame is an ember's x, y and z in the chunk, how many it stands for, and its fuel.
@@ -65,6 +66,10 @@ DROP = np.dtype([(name, "<f8") for name in (*"xyz", "speed", "width")] + [("volu
 STIR = np.dtype([("lo", "<i8", 3), ("hi", "<i8", 3)])  # still water in this box is to wake
 _TYPES = {POSES: POSE, CUT_OFF: SEED, BLASTS: BLAST, SAND: AWAKE, FIRE: BURNING, LIT: PLACE}
 _TYPES |= {SHEETS: SHEET, STREAMS: STREAM, DROPS: DROP, STIRS: STIR}
+
+
+def new_seeds(voxels: Iterable[Int3], leaves: bool) -> Array:
+    return np.array([(voxel, leaves) for voxel in voxels], SEED)
 
 
 def piece_row(number: int) -> str:

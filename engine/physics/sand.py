@@ -1,6 +1,5 @@
 """Sand and gravel in motion: which of it is awake, and copies of the chunks that it is in."""
 
-import math
 import time
 from collections import Counter
 from collections.abc import Container, Iterable
@@ -9,7 +8,6 @@ import numpy as np
 
 from engine.content.table import LOOSE
 from engine.core.coords import (
-    VOXELS_PER_M,
     Float3,
     Key,
     chunk_origin,
@@ -82,10 +80,7 @@ class Sand:
         self._turns_had: Counter[Key] = Counter()
 
     def within_reach(self, focus: Float3 | None) -> Iterable[Key]:
-        reach = self._budgets.reach_m * VOXELS_PER_M
-        return (
-            key for key in self.awake if not focus or math.dist(chunk_origin(key), focus) < reach
-        )
+        return self._budgets.chunks_in_reach(self.awake, focus)
 
     def follow(self, change: Change) -> None:
         versions = self._copies.versions if self._copies else {}

@@ -40,8 +40,8 @@ from engine.physics.handovers import Handover
 from engine.physics.lifting import read_ahead
 from engine.physics.moving import Moving
 from engine.physics.piece import Piece
-from engine.physics.support import finish
 from engine.physics.surveys import Surveys, Trial
+from engine.physics.work import finish
 from engine.state.change import Cause
 from engine.state.draft import Changes
 from engine.state.world_state import WorldState

@@ -12,8 +12,7 @@ from engine.physics.hits import Hit
 from engine.physics.parts import DIRECTIONS
 from engine.physics.piece import Piece
 from engine.physics.rows import POSE
-from engine.physics.support import key_of
-from engine.physics.surveys import CELL, CELLS, Volume
+from engine.physics.surveys import CELL, CELLS, Volume, key_of
 from engine.physics.tallies import HARD
 
 _UP = np.array([0.0, 1.0, 0.0])

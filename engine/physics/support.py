@@ -2,29 +2,18 @@
 
 import heapq
 import itertools
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from enum import Enum, auto
 from functools import cache
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from engine.content.table import RIGID
 from engine.core.coords import CHUNK, Int3, Key, chunk_origin, shifted
 from engine.physics.parts import ABOVE, BELOW, DIRECTIONS, FACES, HERE
-from engine.physics.surveys import Volume, beside
-
-T = TypeVar("T")
-Work = Generator[None, None, T]  # long work, which yields wherever it can be put off
+from engine.physics.surveys import Volume, beside, key_of
+from engine.physics.work import Work
 
 _SIDES = [n for n in FACES if n not in (BELOW, ABOVE)]
-
-
-def finish(work: Work[T]) -> T:
-    """Do some work in one go."""
-    while True:
-        try:
-            next(work)
-        except StopIteration as end:
-            return end.value
 
 
 class Part(NamedTuple):
@@ -41,10 +30,6 @@ class Hold(Enum):
 @cache
 def _directions(borders: int) -> list[int]:
     return [n for n in range(len(DIRECTIONS)) if (borders >> n) & 1]
-
-
-def key_of(voxel: Int3) -> Key:
-    return 0, voxel[0] // CHUNK, voxel[1] // CHUNK, voxel[2] // CHUNK
 
 
 def part_at(volume: Volume, voxel: Int3) -> Part | None:

@@ -48,6 +48,10 @@ def cell_roles_of(voxels: Array, rows: Array = _ALL_ROWS) -> Array:
     return cells
 
 
+def key_of(voxel: Int3) -> Key:
+    return 0, voxel[0] // CHUNK, voxel[1] // CHUNK, voxel[2] // CHUNK
+
+
 def beside(key: Key, direction: int) -> Key:
     x, y, z = DIRECTIONS[direction]
     return 0, key[1] + x, key[2] + y, key[3] + z
@@ -234,17 +238,14 @@ class Surveys(Volume):
         """The y of the lowest chunk to which all is sure to be air, from one that is."""
         _, x, y, z = key
         ceiling = min(self._state.generator.ceiling(0, x, z), y)
-        box = (x, ceiling, z), (x + 1, y, z + 1)
-        edited = [*self._state.chunks.unsaved(0, *box), *self._state.database.column_ends(*box)]
-        return max((each[2] + 1 for each in edited), default=ceiling)
+        return max(self._edited_heights(x, z, ceiling, y), default=ceiling - 1) + 1
 
     def is_bedrock(self, key: Key) -> bool:
         if self._state.pristine.filling(key) is not Filling.GROUND:
             return False
         if (column := (key[1], key[3])) not in self._lowest_edits:
-            box = (key[1], -NOWHERE, key[3]), (key[1] + 1, NOWHERE, key[3] + 1)
-            edited = [*self._state.chunks.unsaved(0, *box), *self._state.database.column_ends(*box)]
-            self._lowest_edits[column] = min((each[2] for each in edited), default=NOWHERE)
+            heights = self._edited_heights(*column, -NOWHERE, NOWHERE)
+            self._lowest_edits[column] = min(heights, default=NOWHERE)
         return key[2] < self._lowest_edits[column]
 
     def follow(self, change: Change) -> None:
@@ -259,6 +260,12 @@ class Surveys(Volume):
     def expect(self, trial: Trial) -> None:
         """Keep what is known of a trial's chunks, if the next change makes them real."""
         self._expected = trial.changed
+
+    def _edited_heights(self, x: int, z: int, bottom: int, top: int) -> list[int]:
+        """The y of some edited chunks in part of a column, among them its lowest and highest."""
+        box = (x, bottom, z), (x + 1, top, z + 1)
+        edited = [*self._state.chunks.unsaved(0, *box), *self._state.database.column_ends(*box)]
+        return [key[2] for key in edited]
 
     def _keep(self, survey: Survey) -> Survey:
         self._surveys[survey.key] = survey

@@ -9,22 +9,13 @@ import numpy as np
 from engine.content.table import RIGID, WOOD, block_table
 from engine.core.coords import CHUNK, Int3, Key, int3
 from engine.core.voxel import AIR, CHUNK_SHAPE, LANDSCAPED, Array
-from engine.physics.lifting import leaves_of, move_rows, stray_leaves, uproot_plants
-from engine.physics.parts import DIRECTIONS
-from engine.physics.rows import SEED
-from engine.physics.support import (
-    Hold,
-    Part,
-    Support,
-    finish,
-    joined_to,
-    key_of,
-    kind_of,
-    loads,
-    part_at,
-    voxel_of,
-)
-from engine.physics.surveys import Surveys, Trial, Volume, beside
+from engine.physics.foliage import leaves_of
+from engine.physics.parts import DIRECTIONS, move_rows
+from engine.physics.rows import new_seeds
+from engine.physics.support import Hold, Part, Support, joined_to, kind_of, loads, part_at, voxel_of
+from engine.physics.surveys import Surveys, Trial, Volume, beside, key_of
+from engine.physics.vegetation import stray_leaves, uproot_plants
+from engine.physics.work import finish
 from engine.state.change import ChangeKind
 
 _LARGEST_PEBBLE, _LITTER_SEARCH_CHUNKS = 4000, 64  # voxels; how far the ground is looked for
@@ -41,10 +32,10 @@ def after_losses(
     waiting: dict[Key, list[Int3]] = defaultdict(list)
     for voxel in map(int3, seeds["voxel"][seeds["leaves"] == 0].tolist()):
         waiting[key_of(voxel)].append(voxel)
-    rigid = [(voxel, 0) for voxel in _cut_off(trial, keys, most_chunks, waiting)]
-    leaves = [(voxel, 1) for voxel in stray_leaves(trial, keys, most_chunks)] if strays else []
+    rigid = new_seeds(_cut_off(trial, keys, most_chunks, waiting), leaves=False)
+    leaves = new_seeds(stray_leaves(trial, keys, most_chunks) if strays else [], leaves=True)
     uproot_plants(trial, keys)
-    return np.concatenate([still_waiting(trial, seeds), np.array(rigid + leaves, SEED)])
+    return np.concatenate([still_waiting(trial, seeds), rigid, leaves])
 
 
 def clear_litter(trial: Trial) -> None:

@@ -25,12 +25,12 @@ from engine.physics.piece import measure
 from engine.physics.pool import new_pool
 from engine.physics.rows import SEED
 from engine.physics.simulation import Physics
-from engine.physics.support import finish
 from engine.physics.surveys import Alone, Trial
 from engine.physics.waking import after_losses
 from engine.physics.water import edits
 from engine.physics.water.currents import moving_surface
 from engine.physics.water.surface import mesh_water
+from engine.physics.work import finish
 from engine.state.world_state import WorldState
 from engine.storage.chunk import Chunk
 from engine.storage.folder import create_folder

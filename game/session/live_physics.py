@@ -15,7 +15,7 @@ from engine.physics.budgets import PhysicsBudgets
 from engine.physics.obstacles import Obstacles
 from engine.physics.runner import Runner
 from engine.physics.simulation import SWITCH, Physics
-from engine.physics.support import key_of
+from engine.physics.surveys import key_of
 from engine.state.editor import Editor
 from engine.streaming.manager import Streamer
 from game.session.warm_up import Kernels

@@ -15,8 +15,8 @@ from engine.physics.budgets import PhysicsBudgets
 from engine.physics.landing import land
 from engine.physics.piece import measure
 from engine.physics.simulation import Physics
-from engine.physics.support import finish
 from engine.physics.surveys import Alone, Trial
+from engine.physics.work import finish
 from engine.storage.chunk import Chunk
 from tests.support.voxels import grounded, materials, number, places, reached
 

@@ -12,7 +12,7 @@ from engine.meshing.blocky.indices import keep_outside, write_indices
 from engine.physics.bodies import Pusher
 from engine.physics.obstacles import Obstacles
 from engine.physics.runner import Runner
-from engine.physics.support import key_of
+from engine.physics.surveys import key_of
 from engine.physics.water.edits import pour
 from engine.state.repair import repair
 from engine.storage.check import check

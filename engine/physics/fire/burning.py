@@ -4,7 +4,6 @@ Each burning chunk has a turn twice a second, and the turns are spread over the 
 more chunks than the budget, each waits longer, so the fire slows down and is otherwise the same.
 """
 
-import math
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
@@ -13,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.content.table import LEAVES
-from engine.core.coords import CHUNK, VOXELS_PER_M, Float3, Int3, Key, chunk_origin, shifted
+from engine.core.coords import CHUNK, Float3, Int3, Key, chunk_origin, shifted
 from engine.core.voxel import Array
 from engine.physics import surveys
 from engine.physics.budgets import PhysicsBudgets
@@ -60,9 +59,7 @@ class Fire:
         self.awake = Awake(motion)
 
     def within_reach(self, focus: Float3 | None) -> Iterator[Key]:
-        reach = self._budgets.reach_m * VOXELS_PER_M
-        keys = self.awake.chunks
-        return (key for key in keys if not focus or math.dist(chunk_origin(key), focus) < reach)
+        return self._budgets.chunks_in_reach(self.awake.chunks, focus)
 
     def step(
         self, trial: Trial, seconds: float, focus: Float3 | None, deadline: float

@@ -26,10 +26,9 @@ from engine.core.coords import CHUNK, VOXELS_PER_M, Float3, Key, chunk_origin
 from engine.core.voxel import CHUNK_SHAPE, Array
 from engine.physics import rows
 from engine.physics.budgets import PhysicsBudgets
-from engine.physics.lifting import uproot_plants
 from engine.physics.rows import DROP, SQUARE, STIR
-from engine.physics.support import key_of
-from engine.physics.surveys import Surveys, Trial
+from engine.physics.surveys import Surveys, Trial, key_of
+from engine.physics.vegetation import uproot_plants
 from engine.physics.water import reports, transfer
 from engine.physics.water.disturbance import PUSHED_WIDTH, displaced_by, stirred_by
 from engine.physics.water.flow import move_water
