@@ -19,7 +19,9 @@ GRAVITY, JUMP_SPEED, FASTEST_FALL = 20 * M, 5.8 * M, 55 * M
 WALK_SPEED, RUN_SPEED, CROUCH_SPEED, SWIM_SPEED = 2.4 * M, 5.2 * M, 1.0 * M, 2.0 * M
 # A longer hitch slows the character down instead of throwing it.
 LONGEST_FRAME_S, LONGEST_FLYING_FRAME_S = 0.25, 1.0
-_WADING = ((0.6, 1.0), (0.35, 0.6), (0.15, 0.25))  # a share of its height; one of the current
+# In water up to this share of its height, it takes this share of the current's speed.
+_WADING = ((0.6, 1.0), (0.35, 0.6), (0.15, 0.25))
+# The moves that `make_room` tries, the shortest first.
 _WAYS_OUT = sorted(
     [(0.0, up, 0.0) for up in (1, 2, 4, 7, 12, 18, 28, 45)]
     + [

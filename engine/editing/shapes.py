@@ -161,7 +161,7 @@ class Trail(Shape):
 
     @cached_property
     def _stops(self) -> Array:
-        """The stamp's lowest voxel at each step. Steps share faces, so a thin line has no gaps."""
+        """The shape's lowest voxel at each step. Steps share faces, so a thin line has no gaps."""
         moves = [
             ((n + 0.5) / abs(d), axis) for axis, d in enumerate(self.travel) for n in range(abs(d))
         ]

@@ -81,9 +81,8 @@ def _gap(opened: Door) -> tuple[Int3, Int3]:
     across, (lo, hi) = 2 if opened.hinge[0] else 0, opened.shape.bounds()
     middle = shifted(opened.shut_at, (n // 2 for n in opened.leaf.shape))
     ends = sorted((middle[across], min(max(middle[across], lo[across]), hi[across] - 1)))
-    return with_axis(middle, across, ends[0]), shifted(
-        with_axis(middle, across, ends[1]), (1, 1, 1)
-    )
+    first, last = (with_axis(middle, across, end) for end in ends)
+    return first, shifted(last, (1, 1, 1))
 
 
 def _openings(door: Door, character: Box) -> Iterator[Door]:

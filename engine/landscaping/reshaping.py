@@ -130,11 +130,8 @@ def _rewrite(column: Column, plan: Array) -> Changes:
     first = (int(np.minimum(old, new)[chosen].min()) - SOIL_DEPTH) // CHUNK
     count = int((np.maximum(old, new) + grown)[chosen].max()) // CHUNK + 1 - first
     space = _scratch if count <= len(_scratch.voxels) else _Scratch(count)
-    voxels, generated, changed = (
-        space.voxels[:count],
-        space.generated[:count],
-        np.zeros(count, bool),
-    )
+    voxels, generated = space.voxels[:count], space.generated[:count]
+    changed = np.zeros(count, bool)
     for n in range(count):
         generated[n] = column.load(first + n, voxels[n])
     stack = Stack(voxels, generated, kinds_by_material(), changed, first * CHUNK)

@@ -24,17 +24,18 @@ if TYPE_CHECKING:
 
 M = VOXELS_PER_M
 PUSHABLE_KG = 60
+# A body is at rest once no point of it has moved by this many voxels for this long.
 _STILL_WITHIN, _STILL_FOR_S = 0.7, 0.4
-_HELD_A_TICK = 4
+_HELD_A_TICK = 4  # the most bodies that come to rest in one tick
 # What the player could push stays loose for longer while they are near.
 _LOOSE_WITHIN, _LOOSE_FOR_S, _LEAST_LOOSE_KG = 2.5 * M, 4.0, 2.0
 _FASTEST = 40 * M
-_LEANING = math.cos(math.radians(14))
-_TOPPLE_S = 4.0
+# A piece that is being tipped is let go once it leans this far, or after this long.
+_LEANING, _TOPPLE_S = math.cos(math.radians(14)), 4.0
 _LEAST_IMPACT = 1.1 * M  # a change of speed in one tick
 _IMPACTS_A_TICK = 5  # or fewer, when there are many bodies to move
 _IMPACT_GAP_S = 0.1
-_LOOKS_A_TICK = 16  # for water
+_WATER_CHECKS_A_TICK = 16
 
 # What is kept beside each pose, and not saved.
 _TRACK = np.dtype(
@@ -55,7 +56,7 @@ class Pusher(NamedTuple):
 class Body:
     piece: Piece
     shown_by: int = 0  # the revision that must be on screen before it moves
-    node: Any = None  # None while it waits for room, or for the player
+    node: Any = None  # in Bullet; None while it waits for room, or for the player
     held: bool = False  # it has come to rest, and waits to become voxels
     expected: bool = False  # its ground has been asked for
     landings_put_off: int = 0
@@ -68,6 +69,8 @@ class Body:
 
 
 class Bodies:
+    """A body is known by its piece's *number*, which lasts, or by its *row* of `poses`."""
+
     def __init__(self, surveys: Surveys, budgets: PhysicsBudgets) -> None:
         self.by_number: dict[int, Body] = {}  # in the order of `poses`
         self.poses, self._tracks = np.zeros(0, POSE), np.zeros(0, _TRACK)
@@ -123,15 +126,12 @@ class Bodies:
             corners = CHUNK * np.array(list(keys))[:, 1:]
             lo, hi = corners.min(axis=0), corners.max(axis=0) + CHUNK
             for number in held:
-                position = self.pose_of(number)["position"]
-                if (
-                    math.dist(position, position.clip(lo, hi))
-                    < self.by_number[number].piece.radius + 2
-                ):
+                position, piece = self.pose_of(number)["position"], self.by_number[number].piece
+                if math.dist(position, position.clip(lo, hi)) < piece.radius + 2:
                     self.hold(number, False)
 
     def held(self) -> list[int]:
-        """The lowest first."""
+        """The numbers of the bodies that wait to land, the lowest first."""
         still = self.poses[[body.held for body in self.by_number.values()]]
         return still["id"][still["position"][:, 1].argsort(kind="stable")].tolist()
 
@@ -156,9 +156,8 @@ class Bodies:
         if centre is None or not (focus or (abs(positions - centre).max(axis=1) < reach).any()):
             centre = positions[0].copy()
         near = (abs(positions - centre).max(axis=1) < reach).tolist()
-        if any(near) and not (
-            self._dynamics and math.dist(centre, self._dynamics.origin) < reach / 2
-        ):
+        centred = self._dynamics and math.dist(centre, self._dynamics.origin) < reach / 2
+        if any(near) and not centred:
             self._start_afresh(centre.round())
         room, new = self._budgets.pieces, []
         for row, body in enumerate(self.by_number.values()):
@@ -194,7 +193,8 @@ class Bodies:
             self._float(rows, listed, sheets, seconds)
         before, radii = self.poses[rows], self._tracks["radius"][rows]
         stride = seconds * _speeds(before["velocity"], before["spin"], radii).max()
-        self._dynamics.step(seconds, min(1 + int(stride / 4), 1 + 24 // len(rows), 4))
+        substeps = min(1 + int(stride / 4), 1 + 24 // len(rows), 4)
+        self._dynamics.step(seconds, substeps)
         after = self._dynamics.read([listed[row].node for row in rows])
         for name, values in zip(("position", "rotation", "velocity", "spin"), after, strict=True):
             self.poses[name][rows] = values
@@ -214,6 +214,7 @@ class Bodies:
         return int((self.poses["id"] == number).argmax())
 
     def _start_afresh(self, origin: Array | None) -> None:
+        """Make a new Bullet world about an origin, or with None, do without one."""
         for body in self.by_number.values():
             self._detach(body)
         self._ground = self._dynamics = None
@@ -261,7 +262,7 @@ class Bodies:
         assert self._dynamics
         for row in rows:
             body, pose = listed[row], self.poses[row]
-            if not body.water and (row + self._ticks) % (1 + len(rows) // _LOOKS_A_TICK):
+            if not body.water and (row + self._ticks) % (1 + len(rows) // _WATER_CHECKS_A_TICK):
                 continue
             (x, y, z), was_dry = pose["position"].tolist(), not body.water
             reach, speed = min(body.piece.radius, 2 * CHUNK), -float(pose["velocity"][1])

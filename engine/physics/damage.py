@@ -26,10 +26,10 @@ from engine.core.jit import at, inline, kernel, lowest_bit, signed
 from engine.core.quaternions import matrix_of
 from engine.core.voxel import CHUNK_SHAPE, Array, materials
 from engine.physics.hits import Hit
-from engine.physics.parts import move_rows, row_bits
+from engine.physics.parts import move_voxels, row_bits
 from engine.physics.piece import Piece
 from engine.physics.rows import Model
-from engine.physics.surveys import Trial, Volume, is_inside
+from engine.physics.surveys import Space, Trial, is_inside
 from engine.physics.work import Work
 from engine.storage.chunk import Chunk
 
@@ -76,11 +76,8 @@ def _strike(
     (roles, strengths, flags), count = traits, 0
     (sx, sy, sz), (nx, ny, nz) = blow.slope, blow.normal
     for row in range(CHUNK**2):
-        bits, x, y = (
-            row_bits(voxels, roles, row, RIGID),
-            corner[0] + (row >> 5),
-            corner[1] + (row & 31),
-        )
+        bits = row_bits(voxels, roles, row, RIGID)
+        x, y = corner[0] + (row >> 5), corner[1] + (row & 31)
         while bits:
             k, bits = lowest_bit(bits), bits & (bits - 1)
             word, z = signed(voxels[at(row >> 5), at(row & 31), at(k)]), corner[2] + k
@@ -100,9 +97,8 @@ def _strike(
                 if total > strength:
                     broken[row] |= 1 << k
                     total = 0
-                voxels[at(row >> 5), at(row & 31), at(k)] = (word & 0xFFFFFF) | (
-                    total << _STRESS_SHIFT
-                )
+                stressed = (word & 0xFFFFFF) | (total << _STRESS_SHIFT)
+                voxels[at(row >> 5), at(row & 31), at(k)] = stressed
                 count += 1
     return count
 
@@ -148,7 +144,7 @@ def strike(trial: Trial, keys: Iterable[Key], blow: Blow, most: int) -> Work[lis
         voxels, shares = trial.at(key).voxels.copy(), np.zeros((len(sites), CHUNK**2), np.int64)
         _share_out(broken, voxels, table.strengths, sites - (*chunk_origin(key), 0), shares)
         for n in np.flatnonzero(shares.any(axis=1)).tolist():
-            move_rows(shares[n], voxels, taken := np.zeros(CHUNK_SHAPE, np.uint32))
+            move_voxels(shares[n], voxels, taken := np.zeros(CHUNK_SHAPE, np.uint32))
             fragments[n][key] = Chunk(taken).compress()
         trial.put(key, voxels)
         yield
@@ -196,7 +192,7 @@ def blow_to_piece(piece: Piece, hit: Hit) -> Blow | None:
     )
 
 
-def blow_to_world(world: Volume, piece: Piece, hit: Hit) -> Blow | None:
+def blow_to_world(world: Space, piece: Piece, hit: Hit) -> Blow | None:
     """Only what was built takes it. None if it could do no harm."""
     speed, table = hit.speed / VOXELS_PER_M, block_table()
     stress = _STRESS_PER_M_S * speed * min((piece.mass / 100) ** 0.2, 1.25)

@@ -31,9 +31,8 @@ def buoyancy_of(piece: Piece) -> float:
 def _samples(packed_boxes: bytes) -> tuple[Array, Array, Array]:
     """The eighths of the largest of some boxes: their middles, half sizes and shares of volume."""
     boxes = np.frombuffer(packed_boxes).reshape(-1, 2, 3)
-    lo, hi = boxes[np.argsort(-np.diff(boxes, axis=1).prod(axis=2).ravel())[:_MOST_BOXES]].swapaxes(
-        0, 1
-    )
+    volumes = np.diff(boxes, axis=1).prod(axis=2).ravel()
+    lo, hi = boxes[np.argsort(-volumes)[:_MOST_BOXES]].swapaxes(0, 1)
     halves = ((hi - lo) / 4).repeat(8, axis=0)
     middles = lo.repeat(8, axis=0) + halves * (1 + 2 * np.tile(OCTANTS, (len(lo), 1)))
     return middles, halves, halves.prod(axis=1) / halves.prod(axis=1).sum()

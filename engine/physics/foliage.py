@@ -19,7 +19,7 @@ from engine.core.coords import Key, column_order
 from engine.core.jit import helper, kernel
 from engine.core.voxel import Array
 from engine.physics.support import Part
-from engine.physics.surveys import CELLS, Survey, Volume, cell_roles_of
+from engine.physics.surveys import CELLS, Space, Survey, cell_roles_of
 from engine.physics.work import Work
 
 # Bits of a cell, beside the roles LEAVES, RIGID, LOOSE and WOOD of what stays where it is.
@@ -27,7 +27,9 @@ OURS, OUR_WOOD = 1 << 8, 1 << 9  # it has voxels of the piece that is being lift
 IN_DOUBT = 1 << 10  # its leaves are ours if nothing holds them
 _UNREAD, _WANTED, _TAKEN, _BORDER = (1 << n for n in range(11, 15))
 
-_STAYS, _GOES = -1, -2  # claims. Any other is the index of the leaves where unread ones may begin
+# A cell's claim is one of these, or 0 for none. A positive one stands for a tree that may be in an
+# unread chunk, and is the index of the cell beside that chunk where it started.
+_STAYS, _GOES = -1, -2
 _WOOD_PACE = 3
 _MOST_ROUNDS = 24
 _KINDS_SHIFT, _ANY_KIND = 16, 0xFF << 16  # above those bits, a cell has its `leaf_kinds`
@@ -129,7 +131,7 @@ def _spread(cells: Array, around: Array, claims: Array, queues: Array, spans: Ar
 
 
 def claim_leaves(
-    volume: Volume,
+    space: Space,
     marks: Mapping[Key, Array],
     most_chunks: int,
     staying: Mapping[Key, Array] | None = None,
@@ -139,25 +141,26 @@ def claim_leaves(
     `marks` are uint16 [4, 4, 4] of OURS, OUR_WOOD or IN_DOUBT. `staying` gives the roles in
     those chunks once what is ours has left them.
     """
-    roles = staying or {key: volume.at(key).cell_roles for key in marks}
-    cells = {key: mark | roles[key] | _kinds_in(volume, key) for key, mark in marks.items()}
+    roles = staying or {key: space.at(key).cell_roles for key in marks}
+    cells = {key: mark | roles[key] | _kinds_in(space, key) for key, mark in marks.items()}
     for _ in range(_MOST_ROUNDS):
         claim, wanted = _share_out(cells)
         if not wanted or len(cells) + len(wanted) > 3 * most_chunks:
             break
         for key in wanted:
-            cells[key] = volume.at(key).cell_roles | _kinds_in(volume, key)
+            cells[key] = space.at(key).cell_roles | _kinds_in(space, key)
             yield
-        if not any(volume.at(key).roles & LEAVES for key in cells):
+        if not any(space.at(key).roles & LEAVES for key in cells):
             return Claim({}, set(), sure=True, shared=False)
     return claim
 
 
-def _kinds_in(volume: Volume, key: Key) -> Array:
-    return volume.at(key).cell_leaf_kinds.astype(np.int32) << _KINDS_SHIFT
+def _kinds_in(space: Space, key: Key) -> Array:
+    return space.at(key).cell_leaf_kinds.astype(np.int32) << _KINDS_SHIFT
 
 
 def _share_out(chunks: dict[Key, Array]) -> tuple[Claim, list[Key]]:
+    """The claim as far as these chunks tell, and the unread chunks that could change it."""
     keys = np.array(list(chunks))
     first = keys.min(axis=0) - (0, 1, 1, 1)
     _, x, y, z = (keys - first).T
@@ -176,13 +179,12 @@ def _share_out(chunks: dict[Key, Array]) -> tuple[Claim, list[Key]]:
     found = {listed[n]: taken[n] for n in np.flatnonzero(taken.any(axis=(1, 2, 3))).tolist()}
     stays = np.where(taken, ours & (0xFF ^ LEAVES), ours & 0xFF).any(axis=(1, 2, 3))
     emptied = {listed[n] for n in np.flatnonzero(~stays).tolist()}
-    return Claim(found, emptied, not wanted, bool((cells & _BORDER).any())), sorted(
-        wanted, key=column_order
-    )
+    claim = Claim(found, emptied, sure=not wanted, shared=bool((cells & _BORDER).any()))
+    return claim, sorted(wanted, key=column_order)
 
 
 def leaves_of(
-    volume: Volume, parts: list[Part], most_chunks: int
+    space: Space, parts: list[Part], most_chunks: int
 ) -> Work[tuple[dict[Key, Array], Claim]]:
     """The bits of some rigid parts' voxels, by chunk; and the leaves that are theirs."""
     labels = defaultdict(list)
@@ -190,10 +192,10 @@ def leaves_of(
         labels[key].append(label)
     rows, marks, staying = {}, {}, {}
     for key, listed in labels.items():
-        rows[key] = volume.at(key).parts.rows(listed)
-        marks[key], staying[key] = _divide_cells(volume.at(key), rows[key])
+        rows[key] = space.at(key).parts.rows(listed)
+        marks[key], staying[key] = _divide_cells(space.at(key), rows[key])
         yield
-    return rows, (yield from claim_leaves(volume, marks, most_chunks, staying))
+    return rows, (yield from claim_leaves(space, marks, most_chunks, staying))
 
 
 def _divide_cells(survey: Survey, rows: Array) -> tuple[Array, Array]:

@@ -121,8 +121,8 @@ def _take_turn(
             end, settled = (x, end[1] - 1, z), False
     if y - end[1] < _FALL and _has_open_side(pool, roles, slots, x, end[1], z):
         pool.cells[at(cell_of(index_of(slots, x, y, z)))] |= EXPOSED
-        luck = (((x << 10) | (y << 5) | z) * 0x2545F4914F6CDD1D) >> 40
-        end = _slide(pool, rules, slots, end, material, (luck & 31) + _TRIES * turn)
+        hashed = (((x << 10) | (y << 5) | z) * 0x2545F4914F6CDD1D) >> 40
+        end = _slide(pool, rules, slots, end, material, (hashed & 31) + _TRIES * turn)
     if end != start:
         _move(pool, roles, slots, start, end)
 

@@ -26,7 +26,7 @@ _MARGIN = 5  # voxels, for a body that is knocked off its course within a tick
 _NOW_S, _SOON_S = 1 / 40, 0.3
 _SOON_DROP = 9.8 * VOXELS_PER_M * _SOON_S**2 / 2
 _UNLOADS_A_TICK = 10
-_LOOK_AHEAD_TICKS, _SWEEP_TICKS = 5, 60
+_LOOK_AHEAD_TICKS, _EVICTION_TICKS = 5, 60
 _WHOLE_CHUNK = np.array([[(0, 0, 0), CHUNK_SHAPE]], float)
 
 
@@ -38,8 +38,10 @@ class Ground:
         self._listed: set[Span] = set()  # whose chunks are all loaded, or `_needed`
         self._needed: dict[Key, None] = {}  # before the next tick
         self._expected: dict[Key, None] = {}  # soon
-        self._unused: set[Key] = set()  # nothing has been near them since the last sweep began
-        self._stale: set[Key] = set()  # nor since the one before that
+        self._unused: set[Key] = (
+            set()
+        )  # nothing has been near them in this round of _EVICTION_TICKS
+        self._stale: set[Key] = set()  # nor in the round before, so they are unloaded
         self._ticks = 0
 
     def changed(self, keys: Iterable[Key]) -> None:
@@ -53,7 +55,7 @@ class Ground:
         self._needed.update(self._missing_from(spans))
         self._expected.update(self._missing_from(_distinct(soon[turn::_LOOK_AHEAD_TICKS])))
         if loaded := self._load_all(self._needed, deadline):
-            self._sweep()
+            self._evict()
         return loaded
 
     def expect(self, pieces: list[Piece], poses: Array) -> None:
@@ -80,10 +82,10 @@ class Ground:
         self._stale -= keys
         return dict.fromkeys(sorted(keys.difference(self._nodes), key=column_order))
 
-    def _sweep(self) -> None:
+    def _evict(self) -> None:
         """Unload, a few at a time, the chunks that nothing has been near for a while."""
         self._ticks += 1
-        if self._ticks % _SWEEP_TICKS == 0:
+        if self._ticks % _EVICTION_TICKS == 0:
             self._stale, self._unused, self._listed = self._unused, set(self._nodes), set()
         for _ in range(min(len(self._stale), _UNLOADS_A_TICK)):
             self._unload(self._stale.pop())

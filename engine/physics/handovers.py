@@ -1,7 +1,7 @@
 """The jobs that move voxels between the world and pieces: lifting, breaking and landing.
 
 Each works on a trial copy of the world, changes nothing, and returns the function that commits it.
-By then the piece that it was about may have been thrown or broken, so that looks first.
+A job can take many ticks, so its commit first checks that its piece has not been thrown or broken.
 """
 
 from collections.abc import Callable
@@ -16,14 +16,15 @@ from engine.physics import damage, rows, starts
 from engine.physics.hits import Hit
 from engine.physics.landing import land
 from engine.physics.lifting import lift, lift_leaves, split
-from engine.physics.moving import Born, Moving
+from engine.physics.moving import Moving, NewPieces
 from engine.physics.piece import Piece, measure
 from engine.physics.support import Hold, Support, joined_to, kind_of, part_at
-from engine.physics.surveys import Alone, Trial
+from engine.physics.surveys import Isolated, Trial
 from engine.physics.vegetation import orphaned_leaves
 from engine.physics.work import Work
 
-Handover = Work[Callable[[], None]]
+Handover = Work[Callable[[], None]]  # a job under way, whose result is its commit
+Job = Callable[[Moving, Trial], Handover]  # calling it starts the job, or starts it again
 
 _MOST_CHUNKS_READ = 200  # small things that were cut off together are lifted together, up to this
 _MOST_FRAGMENTS = 28
@@ -31,12 +32,12 @@ _MOST_LANDINGS_PUT_OFF = 5
 
 
 def lift_cut_off(moving: Moving, trial: Trial) -> Handover:
-    """The lowest go first. One that has been propped up since is forgotten."""
+    """Make pieces of what the seeds mark, lowest first. What is held again by now stays."""
     most, tried = moving.budgets.piece_chunks, []
-    born: Born = []
+    new: NewPieces = []
     near = moving.seeds[moving.within_reach(moving.seeds["voxel"])]
     for seed in near[near["voxel"][:, 1].argsort(kind="stable")]:
-        if len(born) >= moving.room or len(trial.read) > _MOST_CHUNKS_READ:
+        if len(new) >= moving.room or len(trial.read) > _MOST_CHUNKS_READ:
             break
         tried.append(seed)
         model, voxel = {}, int3(seed["voxel"])
@@ -47,13 +48,13 @@ def lift_cut_off(moving: Moving, trial: Trial) -> Handover:
             whole = (yield from joined_to(trial, part)) if hold is Hold.NONE else []
             model = (yield from lift(trial, whole, most)) if whole else {}
         if model and (piece := (yield from measure(model))):
-            born.append((piece, starts.toppling(piece, moving.focus)))
+            new.append((piece, starts.toppling(piece, moving.focus)))
 
     def commit() -> None:
         moving.seeds = moving.seeds[~np.isin(moving.seeds, np.array(tried, rows.SEED))]
-        moving.hand_over(trial, born)
+        moving.hand_over(trial, new)
         moving.felled += [
-            list(piece.model) for piece, _ in born if piece.volume(WOOD) and piece.volume(LEAVES)
+            list(piece.model) for piece, _ in new if piece.volume(WOOD) and piece.volume(LEAVES)
         ]
 
     return commit
@@ -75,8 +76,8 @@ def land_piece(number: int, moving: Moving, trial: Trial) -> Handover:
     bodies = moving.bodies
     if (body := bodies.by_number.get(number)) is None:
         return lambda: None
-    insist = body.landings_put_off > _MOST_LANDINGS_PUT_OFF or not bodies.touches_another(number)
-    landed = yield from land(trial, body.piece, bodies.pose_of(number).copy(), insist, body.afloat)
+    force = body.landings_put_off > _MOST_LANDINGS_PUT_OFF or not bodies.touches_another(number)
+    landed = yield from land(trial, body.piece, bodies.pose_of(number).copy(), force, body.afloat)
 
     def commit() -> None:
         if bodies.by_number.get(number) is not body or not body.held:
@@ -95,16 +96,17 @@ def explode(moving: Moving, trial: Trial) -> Handover:
     return _strike_world(blow, lambda _: moving.set_off_blast(), moving, trial)
 
 
-def strikes_of(hit: Hit, moving: Moving) -> list[Callable[[Moving, Trial], Handover]]:
+def strikes_of(hit: Hit, moving: Moving) -> list[Job]:
     """The jobs that a hit calls for, if it is hard enough to do harm."""
-    piece, jobs = moving.bodies.by_number[hit.number].piece, []
+    piece = moving.bodies.by_number[hit.number].piece
+    jobs: list[Job] = []
 
-    def break_through(born: Born) -> None:
+    def break_through(new: NewPieces) -> None:
         """What a piece has broken does not stop it, and is carried along."""
-        for _, pose in born:
+        for _, pose in new:
             pose["velocity"] = -0.4 * hit.speed * hit.normal
-        if born and hit.number in moving.bodies.by_number:
-            kept = 0.8 * piece.mass / (piece.mass + sum(each.mass for each, _ in born))
+        if new and hit.number in moving.bodies.by_number:
+            kept = 0.8 * piece.mass / (piece.mass + sum(each.mass for each, _ in new))
             moving.bodies.set_velocity(
                 hit.number, kept * hit.before["velocity"], kept * hit.before["spin"]
             )
@@ -113,29 +115,30 @@ def strikes_of(hit: Hit, moving: Moving) -> list[Callable[[Moving, Trial], Hando
         jobs.append(partial(_strike_world, blow, break_through))
     if blow := damage.blow_to_piece(piece, hit):
         jobs.append(partial(_strike_piece, hit, blow))
-    return list(jobs)
+    return jobs
 
 
 def _strike_world(
-    blow: damage.Blow, then: Callable[[Born], None], moving: Moving, trial: Trial
+    blow: damage.Blow, then: Callable[[NewPieces], None], moving: Moving, trial: Trial
 ) -> Handover:
     keys = blow.chunks() if moving.room > 0 else []
     shares = yield from damage.strike(trial, keys, blow, min(moving.room, _MOST_FRAGMENTS))
-    born = [(piece, starts.where_it_stood(piece)) for piece in (yield from _pieces(shares, moving))]
+    new = [(piece, starts.where_it_stood(piece)) for piece in (yield from _pieces(shares, moving))]
 
     def commit() -> None:
-        then(born)
-        moving.note_losses(trial, list(trial.changes) if born else [])
-        moving.hand_over(trial, born)
+        then(new)
+        moving.note_losses(trial, list(trial.changes) if new else [])
+        moving.hand_over(trial, new)
 
     return commit
 
 
 def _strike_piece(hit: Hit, blow: damage.Blow, moving: Moving, world: Trial) -> Handover:
+    """It either breaks into fragments, or stays whole with the stress that it has taken."""
     bodies, number = moving.bodies, hit.number
     if (body := bodies.by_number.get(number)) is None or moving.room < 2:
         return lambda: None
-    trial = Trial(Alone(model := body.piece.model))
+    trial = Trial(Isolated(model := body.piece.model))
     shares = yield from damage.strike(trial, model, blow, min(moving.room, _MOST_FRAGMENTS))
     rest = {key: trial.at(key).chunk for key in model if trial.at(key).roles}
     pieces = (yield from _pieces([*shares, rest], moving)) if shares else []
@@ -144,10 +147,10 @@ def _strike_piece(hit: Hit, blow: damage.Blow, moving: Moving, world: Trial) -> 
         if bodies.by_number.get(number) is not body or not trial.changes:
             return
         if len(pieces) > 1:
-            born = [
+            new = [
                 (piece, starts.broken_from(piece, bodies.pose_of(number), hit)) for piece in pieces
             ]
-            moving.hand_over(world, born, gone=number)
+            moving.hand_over(world, new, gone=number)
         elif not shares:
             body.piece = replace(body.piece, model=rest)
             moving.publish(world, {rows.piece_row(number): rows.pack_model(rest)})

@@ -20,15 +20,15 @@ from engine.core.voxel import AIR, CHUNK_SHAPE, Array
 from engine.editing.clipboard import reoriented
 from engine.physics.parts import ABOVE
 from engine.physics.piece import Piece
-from engine.physics.resampling import Placement, Source
+from engine.physics.resampling import PosedPiece, Source
 from engine.physics.surveys import Trial, beside, is_inside
 from engine.physics.tallies import HARD
 from engine.physics.work import Work
 from engine.state.change import WHOLE_CHUNK
 
-_DOWN, _UP = 16, 8  # how far it is tried, in one look at the world
-_SLOTS = 4
-_MOST_LOOKS = 200
+_DOWN, _UP = 16, 8  # voxels: how much lower and higher one call of `_overlaps` tries a piece
+_MOST_MOVES = 200  # by up to that much, to find where it rests
+_SLOTS = 4  # kinds of hard voxel, and of leaves, that a column can carry up to a free place
 _ALWAYS_SQUARE = 100  # voxels. Resampling would change so small a piece too much
 _VOLUME_TOLERANCE, _TRIES = 0.025, 12
 _SIDEWAYS = ((1, 0, 0), (-1, 0, 0), (0, 0, 1), (0, 0, -1))
@@ -53,8 +53,8 @@ def _count_overlaps(
                 count += role & bearing != 0
             for y in range(height if ours else 0):
                 theirs |= signed(roles[at(world[at(x), at(y), at(z)] & 0xFF)] & HARD != 0) << y
-            for lift in range(_DOWN + _UP + 1 if theirs else 0):
-                overlaps[lift] += count_bits((ours << lift) & theirs)
+            for rise in range(_DOWN + _UP + 1 if theirs else 0):
+                overlaps[rise] += count_bits((ours << rise) & theirs)
     return count
 
 
@@ -68,7 +68,7 @@ def _load_of(column: Array) -> int:
 
 @inline
 def _carry(column: Array, first: int, word: int) -> None:
-    """With more kinds of voxel than slots, the last kinds become one."""
+    """Add a voxel to a column's load. With more kinds than slots, the last kinds become one."""
     slot = first
     while slot < first + _SLOTS - 1 and column[slot, 0] and column[slot, 1] != word:
         slot += 1
@@ -94,7 +94,7 @@ def _merge(
     the voxels that each column carries up from below, the hard ones in its first _SLOTS slots.
     """
     (x0, _, z0), (x1, _, z1) = box
-    homeless = 0
+    unplaced = 0
     for x in range(x0, x1):
         for z in range(z0, z1):
             column, crushing = carried[at(x), at(z)], False
@@ -117,39 +117,42 @@ def _merge(
                 else:
                     there, crushing = word if role & PLANT and not in_the_way else there, False
                 world[at(x), at(y), at(z)] = there
-            homeless += load
-    return homeless
+            unplaced += load
+    return unplaced
 
 
-def land(trial: Trial, piece: Piece, pose: Any, insist: bool, afloat: bool = False) -> Work[bool]:
-    """False if it lies on something other than the world. With `insist`, it drops to the world."""
+def land(trial: Trial, piece: Piece, pose: Any, force: bool, afloat: bool = False) -> Work[bool]:
+    """Write a piece into a trial. False, with nothing written, if the world is not under it.
+
+    It may then lie on another piece. With `force`, it drops until it meets the world.
+    """
     source = Source(piece)
     yield from source.load()
-    placement, overlaps = yield from _truest_placement(trial, source, pose)
-    harmless = piece.volume(placement.bearing) // 500
+    posed, overlaps = yield from _truest_pose(trial, source, pose)
+    harmless = piece.volume(posed.bearing) // 500
     if overlaps[_DOWN : _DOWN + 3].min() > harmless:  # it is in a wall, more than in the floor
-        start = placement
+        start = posed
         for way in _SIDEWAYS:
             _, counts = yield from _overlaps(trial, moved := start.shifted(way))
             if counts[_DOWN] < overlaps[_DOWN] / 2:
-                placement, overlaps = moved, counts
-    for _ in range(_MOST_LOOKS):
-        lift = _resting_lift(overlaps, harmless, piece.volume(placement.bearing))
-        if afloat and lift <= 0:
+                posed, overlaps = moved, counts
+    for _ in range(_MOST_MOVES):
+        rise = _resting_rise(overlaps, harmless, piece.volume(posed.bearing))
+        if afloat and rise <= 0:
             break
-        if lift == -_DOWN and len(piece.crown_boxes) and (yield from _leans(trial, placement)):
+        if rise == -_DOWN and len(piece.crown_boxes) and (yield from _leans(trial, posed)):
             break
-        if lift == -_DOWN and not insist:
+        if rise == -_DOWN and not force:
             return False
-        placement = placement.shifted((0, lift, 0))
-        if -_DOWN < lift < _UP:
+        posed = posed.shifted((0, rise, 0))
+        if -_DOWN < rise < _UP:
             break
-        _, overlaps = yield from _overlaps(trial, placement)
-    yield from _write(trial, placement)
+        _, overlaps = yield from _overlaps(trial, posed)
+    yield from _write(trial, posed)
     return True
 
 
-def _resting_lift(overlaps: Array, harmless: int, volume: int) -> int:
+def _resting_rise(overlaps: Array, harmless: int, volume: int) -> int:
     """How far to raise it. −_DOWN and _UP mean that that may not be far enough."""
     counts = overlaps.tolist()
     if counts[_DOWN] == 0:
@@ -158,11 +161,11 @@ def _resting_lift(overlaps: Array, harmless: int, volume: int) -> int:
     if min(above) > volume / 4:  # it is buried
         return _UP
     enough = 0 if min(above[:3]) == 0 else max(harmless, min(above))
-    return next(lift for lift, count in enumerate(above) if count <= enough)
+    return next(rise for rise, count in enumerate(above) if count <= enough)
 
 
-def _truest_placement(trial: Trial, source: Source, pose: Any) -> Work[tuple[Placement, Array]]:
-    """Of some poses that look the same, the one whose voxels best keep the volume."""
+def _truest_pose(trial: Trial, source: Source, pose: Any) -> Work[tuple[PosedPiece, Array]]:
+    """Of some poses that look the same, the one that best keeps the volume; and its overlaps."""
     piece, random = source.piece, np.random.default_rng(0)
     turn, best = _straightened(piece, matrix_of(pose["rotation"])), None
     for attempt in range(_TRIES):
@@ -172,11 +175,11 @@ def _truest_placement(trial: Trial, source: Source, pose: Any) -> Work[tuple[Pla
             pose["position"] - wobble @ piece.pivot + random.uniform(-0.5, 0.5, 3) * (attempt > 0)
         )
         square = (wobble == wobble.round()).all()
-        placement = Placement(source, wobble, offset.round() if square else offset)
-        count, overlaps = yield from _overlaps(trial, placement)
-        error = abs(count / piece.volume(placement.bearing) - 1)
+        posed = PosedPiece(source, wobble, offset.round() if square else offset)
+        count, overlaps = yield from _overlaps(trial, posed)
+        error = abs(count / piece.volume(posed.bearing) - 1)
         if best is None or error < best[0]:
-            best = error, placement, overlaps
+            best = error, posed, overlaps
         if error <= _VOLUME_TOLERANCE:
             break
     assert best
@@ -200,25 +203,28 @@ def _straightened(piece: Piece, turn: Array) -> Array:
     return turn_by(tilt) @ turn if math.hypot(*tilt) < unnoticed else turn
 
 
-def _overlaps(trial: Trial, placement: Placement, role: int = 0) -> Work[tuple[int, Array]]:
-    """How many voxels bear it; and how many are blocked, from _DOWN lower to _UP higher."""
+def _overlaps(trial: Trial, posed: PosedPiece, role: int = 0) -> Work[tuple[int, Array]]:
+    """How many voxels bear it; and how many of those the world blocks, at each height.
+
+    The second is int64 [_DOWN + _UP + 1], and its index _DOWN is for the piece where it is.
+    """
     count, overlaps = 0, np.zeros(_DOWN + _UP + 1, np.int64)
-    for key in sorted(placement.keys if role else placement.bearing_keys, key=column_order):
-        if np.count_nonzero(voxels := placement.voxels(key)):
-            (lo, hi), origin = placement.box_in(key), chunk_origin(key)
+    for key in sorted(posed.keys if role else posed.bearing_keys, key=column_order):
+        if np.count_nonzero(voxels := posed.voxels(key)):
+            (lo, hi), origin = posed.box_in(key), chunk_origin(key)
             world = trial.box(
                 shifted(origin, shifted(lo, (0, -_DOWN, 0))),
                 shifted(origin, shifted(hi, (0, _UP, 0))),
             )
             roles = block_table().roles
-            count += _count_overlaps(voxels, lo, world, roles, role or placement.bearing, overlaps)
+            count += _count_overlaps(voxels, lo, world, roles, role or posed.bearing, overlaps)
         yield
     return count, overlaps
 
 
-def _leans(trial: Trial, placement: Placement) -> Work[bool]:
+def _leans(trial: Trial, posed: PosedPiece) -> Work[bool]:
     """Whether its leaves touch the world."""
-    _, overlaps = yield from _overlaps(trial, placement, LEAVES)
+    _, overlaps = yield from _overlaps(trial, posed, LEAVES)
     return bool(overlaps[_DOWN - 1])
 
 
@@ -230,20 +236,18 @@ def _looks_after(rotation: int, upright: bool) -> Array:
     return looks if upright else np.where(plants, np.uint16(AIR), looks)
 
 
-def _write(trial: Trial, placement: Placement) -> Work[None]:
-    looks = _looks_after(_nearest_square(placement.turn)[0], bool(placement.turn[1, 1] > _UPRIGHT))
-    waiting: list[Key] = sorted(placement.keys, key=column_order, reverse=True)
-    carried, homeless = np.zeros((CHUNK, CHUNK, 2 * _SLOTS, 2), np.int64), 0
+def _write(trial: Trial, posed: PosedPiece) -> Work[None]:
+    looks = _looks_after(_nearest_square(posed.turn)[0], bool(posed.turn[1, 1] > _UPRIGHT))
+    waiting: list[Key] = sorted(posed.keys, key=column_order, reverse=True)
+    carried, unplaced = np.zeros((CHUNK, CHUNK, 2 * _SLOTS, 2), np.int64), 0
     while waiting:
         key = waiting.pop()
-        voxels = (
-            placement.voxels(key) if key in placement.keys else np.zeros(CHUNK_SHAPE, np.uint32)
-        )
-        if is_inside(key) and (homeless or np.count_nonzero(voxels)):
-            box = WHOLE_CHUNK if homeless else placement.box_in(key)
+        voxels = posed.voxels(key) if key in posed.keys else np.zeros(CHUNK_SHAPE, np.uint32)
+        if is_inside(key) and (unplaced or np.count_nonzero(voxels)):
+            box = WHOLE_CHUNK if unplaced else posed.box_in(key)
             world = trial.at(key).voxels.copy()
-            homeless = _merge(voxels, box, block_table().roles, looks, carried, world)
+            unplaced = _merge(voxels, box, block_table().roles, looks, carried, world)
             trial.put(key, world)
-            if homeless and waiting[-1:] != [above := beside(key, ABOVE)]:
+            if unplaced and waiting[-1:] != [above := beside(key, ABOVE)]:
                 waiting.append(above)
         yield

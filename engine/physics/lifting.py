@@ -1,4 +1,4 @@
-"""Takes what has been cut off out of a volume, with its leaves and plants, to make a piece."""
+"""Takes what has been cut off out of the world, with its leaves and plants, to make a piece."""
 
 from collections.abc import Iterator
 
@@ -9,15 +9,15 @@ from engine.core.coords import CHUNK, Int3, Key, column_order, int3
 from engine.core.jit import at, kernel
 from engine.core.voxel import CHUNK_SHAPE, Array
 from engine.physics.foliage import IN_DOUBT, Claim, claim_leaves, leaves_of
-from engine.physics.parts import ABOVE, DIRECTIONS, move_rows, row_bits
+from engine.physics.parts import ABOVE, DIRECTIONS, move_voxels, row_bits
 from engine.physics.rows import Model
-from engine.physics.support import Part, joined_to, part_at, voxel_of
+from engine.physics.support import Part, joined_to, part_at, voxel_of, voxels_in
 from engine.physics.surveys import (
     CELL,
     CELLS,
-    Alone,
+    Isolated,
+    Space,
     Trial,
-    Volume,
     beside,
     key_of,
 )
@@ -66,6 +66,10 @@ def lift_leaves(trial: Trial, voxel: Int3, most_chunks: int) -> Work[Model]:
 
 
 def _take(trial: Trial, rows: dict[Key, Array], claim: Claim) -> Work[Model]:
+    """Move the voxels in `rows`, the claimed leaves and the plants on top, from a trial to a model.
+
+    It goes up each column of chunks, since a plant may stand on the chunk below.
+    """
     model, roles, leaves = {}, block_table().roles, claim.cells
     waiting = sorted({*rows, *leaves}, key=column_order, reverse=True)
     tops: dict[Key, Array] = {}  # the bits taken from the layer under a chunk
@@ -83,16 +87,17 @@ def _take(trial: Trial, rows: dict[Key, Array], claim: Claim) -> Work[Model]:
             trial.empty(key)
         elif bits.any():
             rest, taken = voxels.copy(), np.zeros(CHUNK_SHAPE, np.uint32)
-            move_rows(bits, rest, taken)
+            move_voxels(bits, rest, taken)
             model[key] = Chunk(taken).compress()
             trial.put(key, rest)
         if layer.any() and trial.at(above).roles & PLANT:
             tops[above] = layer
-            waiting += [above] * (waiting[-1:] != [above])
+            if waiting[-1:] != [above]:
+                waiting.append(above)
     return model
 
 
-def read_ahead(volume: Volume, start: Key, most_chunks: int) -> Iterator[None]:
+def read_ahead(space: Space, start: Key, most_chunks: int) -> Iterator[None]:
     """Survey the tree that rises from a chunk, and all beside it. That is most of lifting it."""
     found, seen = [start], {start}
     for key in found:
@@ -101,22 +106,21 @@ def read_ahead(volume: Volume, start: Key, most_chunks: int) -> Iterator[None]:
             within = max(abs(x - start[1]), abs(z - start[3])) <= _TREE_RADIUS and y >= start[2] - 1
             if within and near not in seen and len(seen) < most_chunks:
                 seen.add(near)
-                if (survey := volume.at(near)).roles & (WOOD | LEAVES):
+                if (survey := space.at(near)).roles & (WOOD | LEAVES):
                     found.append(near)
                     _ = survey.parts, survey.cell_leaf_kinds, tally_of(survey.chunk.encoded)
                 yield
 
 
 def split(model: Model, most_chunks: int) -> Work[list[Model]]:
-    """A model's separate wholes. The largest comes last, and keeps whatever nothing else holds."""
-    trial, seen, wholes = Trial(Alone(model)), set(), []
+    """A model's unconnected lumps. The largest comes last, with whatever no other carries."""
+    trial, seen, wholes = Trial(Isolated(model)), set(), []
     for key in model:
         for label, kind in enumerate(trial.at(key).parts.kinds):
             if kind == RIGID and Part(key, label) not in seen:
                 whole = yield from joined_to(trial, Part(key, label))
                 seen.update(whole)
-                volume = sum(trial.at(at).parts.volumes[n] for at, n in whole)
-                wholes.append((volume, voxel_of(trial, whole[0])))
+                wholes.append((voxels_in(trial, whole), voxel_of(trial, whole[0])))
     models = []
     for _, voxel in sorted(wholes)[:-1]:
         start = part_at(trial, voxel)  # lifting has changed the labels

@@ -20,7 +20,7 @@ from engine.state.change import Cause, Change
 from engine.state.world_state import WorldState
 from engine.storage.records import Motion, damaged_motion
 
-Born = list[tuple[Piece, Any]]  # new pieces, each with its pose
+NewPieces = list[tuple[Piece, Any]]  # new pieces, each with its pose
 
 _BLAST_LINGERS_TICKS = 10  # so that it also throws what it has cut off
 
@@ -42,7 +42,7 @@ class Moving:
 
     @property
     def room(self) -> int:
-        """For more pieces. Those that wait for the player to come near take none."""
+        """How many more pieces may be made. Those out of the player's reach do not count."""
         return self.budgets.pieces - int(self.within_reach(self.bodies.poses["position"]).sum())
 
     def within_reach(self, points: Array) -> Array:
@@ -82,7 +82,7 @@ class Moving:
         self.seeds = np.concatenate([self.seeds, rows.new_seeds(voxels, leaves=True)])
 
     def set_off_blast(self) -> None:
-        """The oldest that waits."""
+        """Take the oldest waiting blast, and throw the pieces that are near it."""
         self._last_blast, self.blasts = (self.blasts[0], self.ticks), self.blasts[1:]
         for number in self.bodies.by_number:
             self._throw(number)
@@ -117,20 +117,21 @@ class Moving:
         if not self.sand.awake:
             self.sand.release()
 
-    def hand_over(self, trial: Trial, born: Born, gone: int | None = None) -> None:
-        """Publish a trial, with the pieces that came out of it, and without one that went in."""
+    def hand_over(self, trial: Trial, new: NewPieces, gone: int | None = None) -> None:
+        """Publish a trial as one change, which adds the `new` pieces and removes the `gone` one."""
         pieces: Motion = {}
         if gone is not None:
             self.bodies.remove(gone)
             pieces[rows.piece_row(gone)] = None
-        for piece, pose in born:
+        for piece, pose in new:
             pose["id"] = number = self.pieces_made = self.pieces_made + 1
             pieces[rows.piece_row(number)] = rows.pack_model(piece.model)
-            # What leaves the terrain waits to be seen. Fragments of what is moving cannot.
-            self.bodies.add(piece, pose, 0 if gone else self._state.feed.revision + 1)
-            if not gone:
+            if gone is None:  # it leaves the terrain, and stays put until that is on screen
+                self.bodies.add(piece, pose, shown_by=self._state.feed.revision + 1)
                 self._throw(number)
-        if born and trial.changes:
+            else:  # a fragment of what was moving goes on at once
+                self.bodies.add(piece, pose)
+        if new and trial.changes:
             self.seeds = still_waiting(trial, self.seeds)
             self.sand.awake = disturbed_by(trial, self.sand.awake)
         if len(self.fire.awake.lit):  # or else nothing is alight
@@ -142,6 +143,7 @@ class Moving:
         self.publish(trial, pieces, Cause.HANDOVER if pieces else Cause.SIMULATION)
 
     def _throw(self, number: int) -> None:
+        """Give a piece the push of the last blast, if that has only just gone off."""
         if self._last_blast and self.ticks < self._last_blast[1] + _BLAST_LINGERS_TICKS:
             piece, pose = self.bodies.by_number[number].piece, self.bodies.pose_of(number)
             if motion := starts.thrown(self.surveys, piece, pose, self._last_blast[0]):

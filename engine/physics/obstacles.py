@@ -16,21 +16,16 @@ _MARGIN = 70  # voxels around the character, within which it may move or be move
 
 
 @brief_kernel
-def stamp_box(middle: Array, turn: Array, half: Array, span: Array, voxels: Array) -> None:
+def fill_turned_box(middle: Array, turn: Array, half: Array, span: Array, voxels: Array) -> None:
     """Make solid the voxels of a span of a chunk whose centres are in a turned box."""
     for x in range(span[0, 0], span[1, 0]):
         for y in range(span[0, 1], span[1, 1]):
             for z in range(span[0, 2], span[1, 2]):
-                i, j, k, inside = (
-                    x + 0.5 - middle[0],
-                    y + 0.5 - middle[1],
-                    z + 0.5 - middle[2],
-                    True,
-                )
+                i, j, k = x + 0.5 - middle[0], y + 0.5 - middle[1], z + 0.5 - middle[2]
+                inside = True
                 for axis in range(3):
-                    inside &= (
-                        abs(i * turn[0, axis] + j * turn[1, axis] + k * turn[2, axis]) < half[axis]
-                    )
+                    along = i * turn[0, axis] + j * turn[1, axis] + k * turn[2, axis]
+                    inside &= abs(along) < half[axis]
                 if inside:
                     voxels[at(x), at(y), at(z)] = STONE
 
@@ -40,7 +35,7 @@ class Obstacles:
         self._world = world
         self._boxes: list[tuple[Array, Array, Array]] = []  # each one's middle, turn and half size
         self._spans = np.zeros((0, 2, 3), np.int64)  # the voxels around each
-        self._stamped: dict[Key, Array] = {}
+        self._with_pieces: dict[Key, Array] = {}
 
     def __bool__(self) -> bool:
         return bool(self._boxes)
@@ -49,7 +44,7 @@ class Obstacles:
         """Take in the pieces near a character. Light ones count only underfoot: it pushes them."""
         if not (pieces or self._boxes):
             return
-        self._boxes, self._stamped, spans = [], {}, []
+        self._boxes, self._with_pieces, spans = [], {}, []
         gaps = np.linalg.norm(poses["position"] - poses["position"].clip(lo, hi), axis=1).tolist()
         for piece, pose, gap in zip(pieces, poses, gaps, strict=True):
             if gap > piece.radius + _MARGIN:
@@ -69,13 +64,13 @@ class Obstacles:
         voxels = self._world(key)
         if voxels is None or not self._boxes:
             return voxels
-        if key not in self._stamped:
+        if key not in self._with_pieces:
             origin = chunk_origin(key)
             spans = (self._spans - origin).clip(0, CHUNK)
             touching = np.flatnonzero((spans[:, 0] < spans[:, 1]).all(axis=1)).tolist()
             voxels = voxels.copy() if touching else voxels
             for n in touching:
                 middle, turn, half = self._boxes[n]
-                stamp_box(middle - origin, turn, half, spans[n], voxels)
-            self._stamped[key] = frozen(voxels)
-        return self._stamped[key]
+                fill_turned_box(middle - origin, turn, half, spans[n], voxels)
+            self._with_pieces[key] = frozen(voxels)
+        return self._with_pieces[key]

@@ -99,10 +99,8 @@ def _label(
             label = parts if root == run else runs[root] >> 32
             if root == run:
                 table[label, _KIND], table[label, _BORDERS] = runs[run] >> 32, 0
-                table[label, _FIRST_VOXEL], table[label, _VOLUME] = (
-                    row * CHUNK + lowest_bit(bits),
-                    0,
-                )
+                table[label, _FIRST_VOXEL] = row * CHUNK + lowest_bit(bits)
+                table[label, _VOLUME] = 0
                 parts += 1
             table[label, _BORDERS] |= _borders(row >> 5, row & 31, bits)
             table[label, _VOLUME] += lowest_bit(bits + (bits & -bits)) - lowest_bit(bits)
@@ -164,8 +162,8 @@ def _rows_of(starts: Array, runs: Array, chosen: Array, rows: Array) -> None:
 
 
 @kernel
-def move_rows(rows: Array, source: Array, target: Array) -> None:
-    """Move the voxels whose bits are set from one chunk to another."""
+def move_voxels(rows: Array, source: Array, target: Array) -> None:
+    """Move voxels from one chunk to another. `rows` is int64 [1024], with a bit for each."""
     for row in range(CHUNK**2):
         bits, x, y = rows[row], at(row >> 5), at(row & 31)
         while bits:

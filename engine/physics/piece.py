@@ -75,31 +75,38 @@ class Piece:
 
 
 def measure(model: Model) -> Work[Piece | None]:
-    """None if there is nothing solid in it."""
+    """Work out a model's mass and collision boxes. None if there is nothing solid in it."""
     tallies = []
     for chunk in model.values():
         tallies.append(tally_of(chunk.encoded))
         yield
-    counts, looks, boxes, moments = (np.array([tally[n] for tally in tallies]) for n in range(4))
-    counts, looks = counts.sum(axis=0), looks.max(axis=0)
+    counts = np.sum([tally.counts for tally in tallies], axis=0)
+    looks = np.max([tally.looks for tally in tallies], axis=0)
+    boxes = np.array([tally.box for tally in tallies])
     present = int(np.bitwise_or.reduce(block_table().roles[counts > 0]))
     if not present & SOLID:
         return None
     corners = np.array(list(model))[:, 1:] * CHUNK
     lo, hi = int3((corners + boxes[:, 0]).min(axis=0)), int3((corners + boxes[:, 1]).max(axis=0))
-    (masses, firsts, seconds), arms = moments.swapaxes(0, 1), corners - lo
-    mass, first = masses.sum(axis=0), (firsts + masses * arms).sum(axis=0)
-    second = (seconds + 2 * firsts * arms + masses * arms**2).sum(axis=0)
-    pivot, spread = lo + first / mass, second / mass - (first / mass) ** 2
+    kilograms, centre, gyration = _inertia(tallies, corners - lo)
+    pivot = lo + centre
     roles = [role for role in (HARD, LEAVES) if present & role]
     start, covers = yield from _covers(model, tallies, lo, hi, roles)
     most = min(4 + max(size_of(lo, hi)) // 2, 110)
     hard = covers[0].boxes(most) + (start - pivot) + ((_CLEARANCE,), (-_CLEARANCE,))
     crown = _heart(covers[1].boxes(most / 2)) + (start - pivot) if covers[1:] else hard[:0]
-    kilograms = float(mass[0]) * VOXEL_M**3
+    return Piece(model, lo, hi, pivot, kilograms, gyration, counts, looks, hard, crown)
+
+
+def _inertia(tallies: list[Tally], corners: Array) -> tuple[float, Array, Array]:
+    """The mass, centre of mass and gyration of chunks with these corners, by parallel axes."""
+    masses, firsts, seconds = np.array([tally.moments for tally in tallies]).swapaxes(0, 1)
+    mass, first = masses.sum(axis=0), (firsts + masses * corners).sum(axis=0)
+    second = (seconds + 2 * firsts * corners + masses * corners**2).sum(axis=0)
+    spread = second / mass - (first / mass) ** 2
     gyration = spread.sum() - spread
     steady = np.maximum(gyration, gyration.max() / 50) + 0.5  # or a needle would spin wildly
-    return Piece(model, lo, hi, pivot, kilograms, steady, counts, looks, hard, crown)
+    return float(mass[0]) * VOXEL_M**3, first / mass, steady
 
 
 def _covers(
@@ -125,5 +132,6 @@ def _covers(
 
 
 def _heart(boxes: Array) -> Array:
+    """A crown's boxes, shrunk towards their middle."""
     middle = np.average(boxes.mean(axis=1), 0, np.diff(boxes, axis=1).prod(axis=2).ravel())
     return middle + _CROWN_SCALE * (boxes - middle)

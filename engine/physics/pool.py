@@ -10,7 +10,7 @@ from engine.core.coords import CHUNK, Key
 from engine.core.jit import at, inline
 from engine.core.voxel import CHUNK_SHAPE, Array, uniform
 from engine.physics.parts import DIRECTIONS
-from engine.physics.surveys import Surveys, Trial, Volume, beside, is_inside
+from engine.physics.surveys import Space, Surveys, Trial, beside, is_inside
 from engine.storage.chunk import Chunk
 from engine.terrain.materials import STONE
 
@@ -67,9 +67,9 @@ class Copies:
         self._generated = self.pool.generated.reshape(-1, *CHUNK_SHAPE)
         self._surveys = surveys
 
-    def load(self, volume: Volume, key: Key, needed: Container[Key]) -> bool:
+    def load(self, space: Space, key: Key, needed: Container[Key]) -> bool:
         """Bring a copy up to date, in place of none that is `needed`. False if it already was."""
-        chunk = volume.at(key).chunk if is_inside(key) else _BEYOND_THE_WORLD
+        chunk = space.at(key).chunk if is_inside(key) else _BEYOND_THE_WORLD
         if self.versions.get(key) is chunk:
             return False
         words = chunk.words(key)

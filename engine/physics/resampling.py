@@ -27,41 +27,41 @@ _CLUMP = 4
 _LEAST_CROWN = 50_000  # voxels; fewer would lose too much of their volume to chance
 
 
-class Stack(NamedTuple):
-    """A model as arrays, with a chunk of air all round."""
+class ChunkGrid(NamedTuple):
+    """A model as arrays that a kernel can index, with a chunk of air all round."""
 
     voxels: Array  # uint32 [slot, 32, 32, 32]. Slot 0 is air
     slots: Array  # int32 [x, y, z] of chunks
 
 
 @inline
-def _voxel_at(stack: Stack, x: int, y: int, z: int) -> int:
-    width, height, depth = stack.slots.shape
+def _voxel_at(grid: ChunkGrid, x: int, y: int, z: int) -> int:
+    width, height, depth = grid.slots.shape
     if min(x, y, z) < 0 or x >> 5 >= width or y >> 5 >= height or z >> 5 >= depth:
         return AIR
-    slot = at(stack.slots[at(x >> 5), at(y >> 5), at(z >> 5)])
-    return int(stack.voxels[slot, at(x & 31), at(y & 31), at(z & 31)])
+    slot = at(grid.slots[at(x >> 5), at(y >> 5), at(z >> 5)])
+    return int(grid.voxels[slot, at(x & 31), at(y & 31), at(z & 31)])
 
 
 @inline
-def _sample(stack: Stack, to_stack: Array, x: float, y: float, z: float) -> int:
-    """A point that is less than a voxel outside the stack is in its air either way."""
-    i = to_stack[0, 0] * x + to_stack[0, 1] * y + to_stack[0, 2] * z + to_stack[0, 3]
-    j = to_stack[1, 0] * x + to_stack[1, 1] * y + to_stack[1, 2] * z + to_stack[1, 3]
-    k = to_stack[2, 0] * x + to_stack[2, 1] * y + to_stack[2, 2] * z + to_stack[2, 3]
-    return _voxel_at(stack, int(i), int(j), int(k))
+def _sample(grid: ChunkGrid, to_grid: Array, x: float, y: float, z: float) -> int:
+    """A point that is less than a voxel outside the grid is in its air either way."""
+    i = to_grid[0, 0] * x + to_grid[0, 1] * y + to_grid[0, 2] * z + to_grid[0, 3]
+    j = to_grid[1, 0] * x + to_grid[1, 1] * y + to_grid[1, 2] * z + to_grid[1, 3]
+    k = to_grid[2, 0] * x + to_grid[2, 1] * y + to_grid[2, 2] * z + to_grid[2, 3]
+    return _voxel_at(grid, int(i), int(j), int(k))
 
 
 @kernel
 def _resample(
-    stack: Stack, to_stack: Array, wanted: Array, step: int, box: tuple[Int3, Int3], out: Array
+    grid: ChunkGrid, to_grid: Array, wanted: Array, step: int, box: tuple[Int3, Int3], out: Array
 ) -> None:
     """Fill a box of a chunk with the `wanted` materials, sampled once in each `step`³ voxels."""
     (x0, y0, z0), (x1, y1, z1) = box
     for x in range(x0 & -step, x1, step):
         for y in range(y0 & -step, y1, step):
             for z in range(z0 & -step, z1, step):
-                word = _sample(stack, to_stack, x + step / 2, y + step / 2, z + step / 2)
+                word = _sample(grid, to_grid, x + step / 2, y + step / 2, z + step / 2)
                 if wanted[at(word & 0xFF)] and step == 1:
                     out[at(x), at(y), at(z)] = word
                 elif wanted[at(word & 0xFF)]:
@@ -72,16 +72,16 @@ def _resample(
 
 
 @helper
-def _is_open_across(stack: Stack, roles: Array, voxel: Int3, way: Int3) -> bool:
+def _is_open_across(grid: ChunkGrid, roles: Array, voxel: Int3, way: Int3) -> bool:
     (x, y, z), (i, j, k) = voxel, way
-    ahead, behind = _voxel_at(stack, x + i, y + j, z + k), _voxel_at(stack, x - i, y - j, z - k)
+    ahead, behind = _voxel_at(grid, x + i, y + j, z + k), _voxel_at(grid, x - i, y - j, z - k)
     return (roles[at(ahead & 0xFF)] | roles[at(behind & 0xFF)]) & HARD == 0
 
 
 @kernel
-def _find_rods(stack: Stack, roles: Array, slot: int, corner: Int3, found: Array) -> int:
+def _find_rods(grid: ChunkGrid, roles: Array, slot: int, corner: Int3, found: Array) -> int:
     """List the hard voxels of a chunk that are open on both sides along two axes, or three."""
-    count, voxels = 0, stack.voxels[slot]
+    count, voxels = 0, grid.voxels[slot]
     for row in range(CHUNK**2):
         bits = row_bits(voxels, roles, row, HARD)
         alone = bits & ~(bits << 1) & ~(bits >> 1)
@@ -91,7 +91,7 @@ def _find_rods(stack: Stack, roles: Array, slot: int, corner: Int3, found: Array
             voxel = corner[0] + (row >> 5), corner[1] + (row & 31), corner[2] + lowest_bit(bits)
             bits, across = bits & (bits - 1), 0
             for way in ((1, 0, 0), (0, 1, 0), (0, 0, 1)):
-                across += _is_open_across(stack, roles, voxel, way)
+                across += _is_open_across(grid, roles, voxel, way)
             if across >= 2:
                 found[count, 0], found[count, 1], found[count, 2] = voxel
                 count += 1
@@ -120,16 +120,14 @@ class Source:
             (hi - 1 - start) // CHUNK + 2 for hi, start in zip(piece.hi, self.origin, strict=True)
         )
         slots = np.zeros(tuple(sides), np.int32)
-        self.stack = Stack(np.zeros((len(piece.model) + 1, *CHUNK_SHAPE), np.uint32), slots)
+        self.grid = ChunkGrid(np.zeros((len(piece.model) + 1, *CHUNK_SHAPE), np.uint32), slots)
         self.roles: dict[Key, int] = {}
-        self.rods, self.rod_words = (
-            np.zeros((0, 3)),
-            np.zeros(0, np.uint32),
-        )  # centres, in the model
+        self.rods = np.zeros((0, 3))  # the centre of each voxel of a rod, in the model
+        self.rod_words = np.zeros(0, np.uint32)
 
     def load(self) -> Work[None]:
-        """Rods are taken out of the stack."""
-        stack, roles = self.stack, block_table().roles
+        """Rods are taken out of the grid."""
+        grid, roles = self.grid, block_table().roles
         alike: dict[object, tuple[int, int]] = {}  # the slot and the roles of each distinct chunk
         corners = {key: size_of(self.origin, chunk_origin(key)) for key in self.piece.model}
         for key, chunk in self.piece.model.items():
@@ -137,22 +135,20 @@ class Source:
             if shared not in alike:
                 survey = Survey(key, Chunk(chunk.words(key)))
                 alike[shared] = len(alike) + 1, survey.roles
-                stack.voxels[len(alike)] = survey.voxels
-            stack.slots[int3(n // CHUNK for n in corners[key])], self.roles[key] = alike[shared]
+                grid.voxels[len(alike)] = survey.voxels
+            grid.slots[int3(n // CHUNK for n in corners[key])], self.roles[key] = alike[shared]
             yield
         found, rods = np.empty((CHUNK**3, 3), np.int32), [np.zeros((0, 3), np.int32)]
         for key in (key for key in corners if key in alike and self.roles[key] & HARD):
-            rods.append(
-                found[: _find_rods(stack, roles, alike[key][0], corners[key], found)].copy()
-            )
+            rods.append(found[: _find_rods(grid, roles, alike[key][0], corners[key], found)].copy())
             yield
         listed = np.concatenate(rods)
-        places = (stack.slots[tuple(listed.T // CHUNK)], *(listed.T % CHUNK))
-        self.rods, self.rod_words = listed + self.origin + 0.5, stack.voxels[places]
-        stack.voxels[places] = AIR
+        places = (grid.slots[tuple(listed.T // CHUNK)], *(listed.T % CHUNK))
+        self.rods, self.rod_words = listed + self.origin + 0.5, grid.voxels[places]
+        grid.voxels[places] = AIR
 
 
-class Placement:
+class PosedPiece:
     """A piece whose model's point p lies at `turn` · p + `offset`."""
 
     def __init__(self, source: Source, turn: Array, offset: Array) -> None:
@@ -172,8 +168,8 @@ class Placement:
         self.keys = self._keys_of(0xFF) if self._clumped else self._fine_keys
         self._rod_places = np.floor(source.rods @ turn.T + offset).astype(np.int64)
 
-    def shifted(self, by: Int3) -> "Placement":
-        return Placement(self.source, self.turn, self.offset + by) if any(by) else self
+    def shifted(self, by: Int3) -> "PosedPiece":
+        return PosedPiece(self.source, self.turn, self.offset + by) if any(by) else self
 
     def box_in(self, key: Key) -> tuple[Int3, Int3]:
         """The part of one of its chunks that it may reach, from that chunk's corner."""
@@ -185,11 +181,11 @@ class Placement:
         """A new array of what it puts in a chunk."""
         out, source, origin = np.zeros(CHUNK_SHAPE, np.uint32), self.source, chunk_origin(key)
         start = (origin - self.offset) @ self.turn - source.origin
-        to_stack = np.ascontiguousarray(np.column_stack([self.turn.T, start]))
+        to_grid = np.ascontiguousarray(np.column_stack([self.turn.T, start]))
         if self._clumped:
-            _resample(source.stack, to_stack, self._leaves, _CLUMP, self.box_in(key), out)
+            _resample(source.grid, to_grid, self._leaves, _CLUMP, self.box_in(key), out)
         if key in self._fine_keys:
-            _resample(source.stack, to_stack, self._fine, 1, self.box_in(key), out)
+            _resample(source.grid, to_grid, self._fine, 1, self.box_in(key), out)
         if len(self._rod_places) and key in self.bearing_keys:
             _place_rods(self._rod_places, source.rod_words, origin, self._leaves, out)
         return out

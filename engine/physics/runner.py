@@ -7,10 +7,12 @@ from engine.core.errors import WorldError
 from engine.physics.simulation import TICK_S, Physics
 
 _MOST_TICKS_BEHIND = 4  # after a longer hitch, the lost time is not made up
-_TICK_SHARE, _JOBS_SHARE = 0.75, 0.58  # of the budget: when each must end, in case a step overruns
-_LEAST_JOB_S, _MOST_TICKS_WITHOUT_WORK = 0.001, 2  # jobs get this much, however busy ticks are
-_BREATH_S = 0.0003  # between slices of work, so that an edit can have the writer's lock
-_WAITING_S = 0.02  # between looks at what waits for the screen, or for the player
+# The deadlines of a tick and of the jobs after it, as shares of the budget. The rest is slack.
+_TICK_SHARE, _JOBS_SHARE = 0.75, 0.58
+# However busy the ticks are, jobs get at least this long, at least this often.
+_LEAST_JOB_S, _MOST_TICKS_WITHOUT_WORK = 0.001, 2
+_YIELD_S = 0.0003  # between slices of work, so that an edit can have the writer's lock
+_WAITING_S = 0.02  # between checks on what waits for the screen, or for the player
 _RETRY_S = 1.0
 
 
@@ -23,7 +25,8 @@ class Runner:
         self.tick_times_s: list[float] | None = None  # given a list, it gets each tick's CPU time
         self._woken, self._closing = threading.Event(), False
         self._ticks_without_work = 0
-        self._due = self._spent = self._cpu = 0.0
+        self._due = 0.0  # when the next tick is
+        self._spent = self._cpu = 0.0  # wall and CPU seconds on that tick, over all its slices
         self._thread = threading.Thread(target=self._run, name="physics", daemon=True)
         self._thread.start()
 
@@ -58,10 +61,10 @@ class Runner:
         if physics.paused or physics.in_menu or not physics.switched_on:
             return None
         if physics.at_rest:
-            return _BREATH_S if physics.read_ahead(began + budget_s / 2) else None
+            return _YIELD_S if physics.read_ahead(began + budget_s / 2) else None
         if not moving:  # so no time need pass, and the jobs can have all of it
             self._due = began
-            return _BREATH_S if physics.work(began + budget_s) else _WAITING_S
+            return _YIELD_S if physics.work(began + budget_s) else _WAITING_S
         if began < self._due:
             return self._due - began
         cpu = time.thread_time()
@@ -75,11 +78,11 @@ class Runner:
         now = time.perf_counter()
         self._spent, self._cpu = self._spent + now - began, self._cpu + time.thread_time() - cpu
         if not ticked:
-            return _BREATH_S
+            return _YIELD_S
         if self.tick_times_s is not None:
             self.tick_times_s.append(self._cpu)
         # A tick that runs over its budget is followed by a longer rest: motion slows down.
         length_s = TICK_S * max(min(self._spent, self._cpu or self._spent) / budget_s, 1)
         self._due = max(self._due + length_s, now - _MOST_TICKS_BEHIND * TICK_S)
         self._spent = self._cpu = 0.0
-        return max(self._due - now, _BREATH_S)
+        return max(self._due - now, _YIELD_S)

@@ -17,7 +17,7 @@ Every method but `switch` is for whoever holds the writer's lock.
 import math
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -36,7 +36,7 @@ from engine.physics.bodies import Pusher
 from engine.physics.budgets import PhysicsBudgets
 from engine.physics.consequences import after_landscaping, with_waking, without_waking
 from engine.physics.fire.ignition import fire_after
-from engine.physics.handovers import Handover
+from engine.physics.handovers import Handover, Job
 from engine.physics.lifting import read_ahead
 from engine.physics.moving import Moving
 from engine.physics.piece import Piece
@@ -51,8 +51,6 @@ TICK_S = 1 / 60
 SWITCH = "physics"  # its name among a world's saved values
 _NO_PIECES: tuple[list[Piece], Array] = [], np.zeros(0, rows.POSE)
 
-_Start = Callable[[Moving, Trial], Handover]
-
 
 class Impact(NamedTuple):
     """Something to hear, and perhaps to throw up dust."""
@@ -64,8 +62,8 @@ class Impact(NamedTuple):
 
 
 @dataclass
-class _Job:
-    start: _Start
+class _RunningJob:
+    start: Job
     trial: Trial
     work: Handover
     stale: set[Key] = field(default_factory=set)  # the chunks that have changed since it began
@@ -87,8 +85,8 @@ class Physics:
         self.impacts: deque[Impact] = deque(maxlen=64)
         self._changes, self._surveys = state.feed.subscribe(), Surveys(state)
         self._moving: Moving | None = None
-        self._strikes: deque[_Start] = deque(maxlen=16)  # a flood of hits leaves some harmless
-        self._jobs: dict[str, _Job] = {}
+        self._strikes: deque[Job] = deque(maxlen=16)  # past that, the oldest hits do no harm
+        self._jobs: dict[str, _RunningJob] = {}  # by lane: see `_next_lane`
         self._reading_ahead: tuple[Key | None, Iterator[None]] = None, iter(())
         state.after_edits, state.after_landscaping = self._after_edits, self._after_landscaping
 
@@ -124,43 +122,35 @@ class Physics:
 
     def is_moving(self) -> bool:
         """Whether a tick would move anything."""
-        with self.in_step() as moving:
+        with self.synced() as moving:
             moving.bodies.admit(self.focus, self.shown_revision)
             near = (each.within_reach(self.focus) for each in (moving.sand, moving.fire))
             return moving.bodies.moving or any(map(any, near)) or moving.water.is_near(self.focus)
 
     def tick(self, deadline: float = math.inf) -> bool:
         """Move everything on. False if loading what that needs took all the time: call again."""
-        with self.in_step() as moving:
+        with self.synced() as moving:
             bodies, sand, trial = moving.bodies, moving.sand, Trial(self._surveys)
             bodies.admit(self.focus, self.shown_revision)
             flowing = moving.water.is_near(self.focus)
             if not bodies.load_ground(deadline) or (flowing and not moving.water.load(deadline)):
                 return False
-            whole, now = deadline, time.perf_counter()
-            deadline = (now + whole) / 2 if flowing else whole  # water has the other half
-            sand.choose(moving.ticks, self.focus, deadline)
+            # Moving water gets the second half of the time that is left.
+            dry_deadline = (time.perf_counter() + deadline) / 2 if flowing else deadline
+            sand.choose(moving.ticks, self.focus, dry_deadline)
             moving.ticks += 1
-            for hit in bodies.step(TICK_S, self.pusher, moving.water.sheets):
-                piece, speed_m_s = bodies.by_number[hit.number].piece, hit.speed / VOXELS_PER_M
-                look = piece.main_look(LEAVES if hit.cushioned else SOLID)
-                self.impacts.append(Impact(float3(hit.point), speed_m_s, piece.mass, look))
-                self._strikes += handovers.strikes_of(hit, moving)
-            while bodies.splashes:
-                point, speed, kilograms = bodies.splashes.pop()
-                water = block_table().water
-                self.impacts.append(Impact(point, speed / VOXELS_PER_M, kilograms, water))
+            self._step_bodies(moving)
             moving.note_losses(trial, sand.step(trial))
-            moving.note_burning(trial, moving.fire.step(trial, TICK_S, self.focus, deadline))
+            moving.note_burning(trial, moving.fire.step(trial, TICK_S, self.focus, dry_deadline))
             moving.publish(trial)
             if flowing:
                 self._follow()
-                moving.move_water(whole)
+                moving.move_water(deadline)
             return True
 
     def work(self, deadline: float) -> bool:
         """Get on with the jobs. Returns whether there may be more to do."""
-        with self.in_step() as moving:
+        with self.synced() as moving:
             if not moving.bodies.load_ahead(deadline):
                 return True
             while lane := self._next_lane(moving):
@@ -173,7 +163,8 @@ class Physics:
                 except StopIteration as end:
                     commit = end.value
                 del self._jobs[lane]
-                if not job.stale.isdisjoint(job.trial.read):  # in one go, or it might never end
+                if not job.stale.isdisjoint(job.trial.read):
+                    # What it read has changed. Do it again without pausing, or that could recur.
                     commit = finish(job.start(moving, Trial(self._surveys)))
                 commit()
                 self._follow()
@@ -182,21 +173,36 @@ class Physics:
             return False
 
     def read_ahead(self, deadline: float) -> bool:
-        """Use idle time to get to know the threatened tree. Returns whether there is more."""
+        """Use idle time to survey the `threatened` tree. Returns whether there is more to do."""
         if (start := self.threatened) is None:
             return False
         if start != self._reading_ahead[0]:
             self._reading_ahead = start, read_ahead(self._surveys, start, self.budgets.piece_chunks)
-        with self.in_step():
+        with self.synced():
             return any(time.perf_counter() > deadline for _ in self._reading_ahead[1])
 
+    def _step_bodies(self, moving: Moving) -> None:
+        """Move the pieces, note what they hit, and queue the damage."""
+        bodies = moving.bodies
+        for hit in bodies.step(TICK_S, self.pusher, moving.water.sheets):
+            piece, speed_m_s = bodies.by_number[hit.number].piece, hit.speed / VOXELS_PER_M
+            look = piece.main_look(LEAVES if hit.cushioned else SOLID)
+            self.impacts.append(Impact(float3(hit.point), speed_m_s, piece.mass, look))
+            self._strikes += handovers.strikes_of(hit, moving)
+        while bodies.splashes:
+            point, speed, kilograms = bodies.splashes.pop()
+            water = block_table().water
+            self.impacts.append(Impact(point, speed / VOXELS_PER_M, kilograms, water))
+
     def _follow(self) -> None:
+        """Take in the changes that have been published, our own among them."""
         for change in self._changes.take():
             self._surveys.follow(change)
             if change.cause in (Cause.UNDO, Cause.REDO) or change.reverts:
                 self.paused = True
                 self._forget()
-            self.paused &= change.cause is not Cause.EDIT
+            if change.cause is Cause.EDIT:
+                self.paused = False
             if moving := self._moving:
                 moving.bodies.ground_changed(change.chunks)
                 moving.sand.follow(change)
@@ -207,8 +213,11 @@ class Physics:
                 job.stale.update(change.chunks)
 
     @contextmanager
-    def in_step(self) -> Iterator[Moving]:
-        """Be up to date on the way in. After an error, go back to what was last published."""
+    def synced(self) -> Iterator[Moving]:
+        """All that is in motion, brought up to date with the feed.
+
+        After an error inside, it is rebuilt from the rows that were last published.
+        """
         try:
             self._follow()
             self._moving = moving = self._moving or Moving(self.state, self._surveys, self.budgets)
@@ -244,7 +253,11 @@ class Physics:
         return {}
 
     def _next_lane(self, moving: Moving) -> str | None:
-        """Starts jobs as needed. A landing gives way to whatever the player is waiting to see."""
+        """The lane whose job should run now, starting one if need be. A lane holds one job.
+
+        Blasts, hits and lifting are urgent, because the player is waiting to see them. Shedding
+        and landing start only when nothing else is running, and pause for an urgent job.
+        """
         if "urgent" not in self._jobs:
             if len(moving.blasts):
                 self._begin("urgent", handovers.explode, moving)
@@ -258,6 +271,6 @@ class Physics:
             self._begin("landing", partial(handovers.land_piece, resting[0]), moving)
         return "urgent" if "urgent" in self._jobs else next(iter(self._jobs), None)
 
-    def _begin(self, lane: str, start: _Start, moving: Moving) -> None:
+    def _begin(self, lane: str, start: Job, moving: Moving) -> None:
         trial = Trial(self._surveys)
-        self._jobs[lane] = _Job(start, trial, start(moving, trial))
+        self._jobs[lane] = _RunningJob(start, trial, start(moving, trial))

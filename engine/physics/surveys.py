@@ -1,4 +1,8 @@
-"""The chunks that physics works on, each with what has been worked out about it."""
+"""The chunks that physics works on, each with what has been worked out about it: its *survey*.
+
+Searches and jobs take any `Space`: the world (`Surveys`), one piece (`Isolated`), or either with
+changes that are not published yet (`Trial`).
+"""
 
 import itertools
 from abc import ABC, abstractmethod
@@ -62,7 +66,7 @@ def is_inside(key: Key) -> bool:
 
 
 class Survey:
-    """One version of one chunk."""
+    """One version of one chunk, with what is worked out about it on demand, and then cached."""
 
     _serials = itertools.count()
 
@@ -117,8 +121,8 @@ class Survey:
         return self._compared[1]
 
 
-class Volume(ABC):
-    """Voxels in chunks: the world, a piece, or either with changes on trial."""
+class Space(ABC):
+    """Voxels in chunks, without end."""
 
     @abstractmethod
     def at(self, key: Key) -> Survey: ...
@@ -134,7 +138,7 @@ class Volume(ABC):
         return voxels
 
 
-class Alone(Volume):
+class Isolated(Space):
     """Some chunks, with air all round."""
 
     def __init__(self, chunks: Mapping[Key, Chunk]) -> None:
@@ -145,20 +149,23 @@ class Alone(Volume):
         return self._surveys.get(key, self._air)
 
 
-class Trial(Volume):
-    """Changes to another volume, which that does not have yet. It notes what it reads of that."""
+class Trial(Space):
+    """A copy-on-write overlay of another space. Its `changes` can be published, or thrown away.
 
-    def __init__(self, base: Volume, changes: Changes | None = None) -> None:
+    `read` lists the chunks that it has depended on, so that a job can tell if it is out of date.
+    """
+
+    def __init__(self, base: Space, changes: Changes | None = None) -> None:
         self.base, self.changes = base, {} if changes is None else changes
         self.read: set[Key] = set()
-        self.changed: dict[Key, Survey] = {}
-        self._lowest: dict[tuple[int, int], int] = {}  # changed chunk of each column
+        self.new_surveys: dict[Key, Survey] = {}
+        self._lowest: dict[tuple[int, int], int] = {}  # by column: the y of its lowest change
         for key, changed in self.changes.items():
             self._note(key, changed.after)
 
     def at(self, key: Key) -> Survey:
         self.read.add(key)
-        return self.changed.get(key) or self.base.at(key)
+        return self.new_surveys.get(key) or self.base.at(key)
 
     def is_bedrock(self, key: Key) -> bool:
         undermined = self._lowest.get((key[1], key[3]), NOWHERE) <= key[2]
@@ -181,7 +188,7 @@ class Trial(Volume):
             self.changes[key] = changed
             self._note(key, chunk.compress() if len(self.changes) > MANY_CHUNKS else chunk)
         elif self.changes.pop(key, None):
-            del self.changed[key]
+            del self.new_surveys[key]
 
     def empty(self, key: Key) -> None:
         """The same as putting air in a chunk that is not all air, but quicker."""
@@ -191,11 +198,11 @@ class Trial(Volume):
         self._note(key, _EMPTIED)
 
     def _note(self, key: Key, chunk: Chunk) -> None:
-        self.changed[key], column = Survey(key, chunk), (key[1], key[3])
+        self.new_surveys[key], column = Survey(key, chunk), (key[1], key[3])
         self._lowest[column] = min(key[2], self._lowest.get(column, NOWHERE))
 
 
-class Surveys(Volume):
+class Surveys(Space):
     """The world as it is. For whoever holds the writer's lock, who must also call `follow`."""
 
     def __init__(self, state: WorldState) -> None:
@@ -221,7 +228,7 @@ class Surveys(Volume):
         return Chunk(looks[INTERIOR].astype(np.uint32), pristine=True)
 
     def generated_looks(self, key: Key) -> Array:
-        """With one cell all round. Where it is sure to be ground or air, a stand-in."""
+        """A chunk's padded, pristine looks; or a stand-in, if it is sure to be ground or air."""
         pristine = self._state.pristine
         filling = pristine.filling(key)
         return pristine.cells(key) if filling is Filling.UNKNOWN else pristine.stand_in(filling)
@@ -235,7 +242,7 @@ class Surveys(Volume):
         return bool(self.at(key).roles & LIQUID)
 
     def air_reaches_down_to(self, key: Key) -> int:
-        """The y of the lowest chunk to which all is sure to be air, from one that is."""
+        """Going down from a chunk of air: the y of the last chunk that is sure to be air too."""
         _, x, y, z = key
         ceiling = min(self._state.generator.ceiling(0, x, z), y)
         return max(self._edited_heights(x, z, ceiling, y), default=ceiling - 1) + 1
@@ -259,7 +266,7 @@ class Surveys(Volume):
 
     def expect(self, trial: Trial) -> None:
         """Keep what is known of a trial's chunks, if the next change makes them real."""
-        self._expected = trial.changed
+        self._expected = trial.new_surveys
 
     def _edited_heights(self, x: int, z: int, bottom: int, top: int) -> list[int]:
         """The y of some edited chunks in part of a column, among them its lowest and highest."""

@@ -13,10 +13,10 @@ from engine.physics.parts import ABOVE, BELOW, DIRECTIONS
 from engine.physics.surveys import (
     CELL,
     CELLS,
+    Space,
     Survey,
     Surveys,
     Trial,
-    Volume,
     beside,
     is_inside,
 )
@@ -49,14 +49,14 @@ def uproot_plants(trial: Trial, keys: Iterable[Key]) -> None:
     roles = block_table().roles
     waiting = {each for key in keys for each in (key, beside(key, ABOVE))}
 
-    def footing(volume: Volume, key: Key) -> Array:
+    def footing(space: Space, key: Key) -> Array:
         """bool [32, 32]: where a plant can stand on a chunk's top layer."""
-        return roles[materials(volume.at(key).voxels[:, -1])] & (SOLID | PLANT) != 0
+        return roles[materials(space.at(key).voxels[:, -1])] & (SOLID | PLANT) != 0
 
     for key in sorted(waiting, key=lambda key: key[2]):
         while trial.at(key).roles & PLANT:
             bare = np.zeros((CHUNK, CHUNK), bool)
-            if (below := beside(key, BELOW)) in trial.changed:
+            if (below := beside(key, BELOW)) in trial.changes:
                 bare = footing(trial.base, below) & ~footing(trial, below)
             old, new = trial.base.at(key).voxels, trial.at(key).voxels.copy()
             if not _uproot(old, new, roles, bare):

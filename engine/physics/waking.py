@@ -10,15 +10,26 @@ from engine.content.table import RIGID, WOOD, block_table
 from engine.core.coords import CHUNK, Int3, Key, int3
 from engine.core.voxel import AIR, CHUNK_SHAPE, LANDSCAPED, Array
 from engine.physics.foliage import leaves_of
-from engine.physics.parts import DIRECTIONS, move_rows
+from engine.physics.parts import DIRECTIONS, move_voxels
 from engine.physics.rows import new_seeds
-from engine.physics.support import Hold, Part, Support, joined_to, kind_of, loads, part_at, voxel_of
-from engine.physics.surveys import Surveys, Trial, Volume, beside, key_of
+from engine.physics.support import (
+    Hold,
+    Part,
+    Support,
+    joined_to,
+    kind_of,
+    loads,
+    part_at,
+    voxel_of,
+    voxels_in,
+)
+from engine.physics.surveys import Space, Surveys, Trial, beside, key_of
 from engine.physics.vegetation import stray_leaves, uproot_plants
 from engine.physics.work import finish
 from engine.state.change import ChangeKind
 
-_LARGEST_PEBBLE, _LITTER_SEARCH_CHUNKS = 4000, 64  # voxels; how far the ground is looked for
+_LARGEST_PEBBLE = 4000  # voxels
+_LITTER_SEARCH_CHUNKS = 64  # how far a pebble's support is searched for
 
 
 def after_losses(
@@ -47,12 +58,14 @@ def clear_litter(trial: Trial) -> None:
         if not (start := part_at(trial, voxel)):
             continue
         whole = finish(joined_to(trial, start))
-        if sum(trial.at(key).parts.volumes[label] for key, label in whole) > _LARGEST_PEBBLE:
+        if voxels_in(trial, whole) > _LARGEST_PEBBLE:
             continue
         left: dict[Key, Array] = {}
         for key, label in whole:
             taken, survey = np.zeros(CHUNK_SHAPE, np.uint32), trial.at(key)
-            move_rows(survey.parts.rows([label]), left.setdefault(key, survey.voxels.copy()), taken)
+            move_voxels(
+                survey.parts.rows([label]), left.setdefault(key, survey.voxels.copy()), taken
+            )
             generated = world.generated(key).words(key)
             if ((taken != AIR) & (taken != generated) & (taken >> 8 != LANDSCAPED)).any():
                 break  # somebody made it
@@ -66,13 +79,13 @@ def still_waiting(trial: Trial, seeds: Array) -> Array:
     """Those seeds whose voxel is still there."""
     kept = np.ones(len(seeds), bool)
     for n, voxel in enumerate(map(int3, seeds["voxel"].tolist())):
-        if key_of(voxel) in trial.changed and not seeds["leaves"][n]:
+        if key_of(voxel) in trial.changes and not seeds["leaves"][n]:
             kept[n] = bool((part := part_at(trial, voxel)) and kind_of(trial, part) == RIGID)
     return seeds[kept]
 
 
 def _may_have_lost(trial: Trial, key: Key) -> bool:
-    """It spares the inside of a large build from being generated and searched."""
+    """False if a chunk cannot have lost a voxel, as inside a large fill, which spares a search."""
     changed = trial.changes[key]
     if changed.kind == ChangeKind.DATA:
         return False
@@ -85,14 +98,15 @@ def _may_have_lost(trial: Trial, key: Key) -> bool:
 def _cut_off(
     trial: Trial, keys: list[Key], most_chunks: int, waiting: Mapping[Key, list[Int3]]
 ) -> list[Int3]:
-    """A voxel of each rigid whole that was held before a trial, and is not held in it.
+    """One voxel of each connected rigid lump that was held before a trial, and is not held in it.
 
-    `waiting` are voxels of wholes that were cut off earlier and are yet to fall. So is anything
-    that is cut off from those.
+    `waiting` are voxels of lumps that were cut off earlier and are yet to fall. They count as
+    having been held, so that what is cut off from them falls too.
     """
     before, after = Support(trial.base, most_chunks, waiting), Support(trial, most_chunks)
     suspects = list(dict.fromkeys(part for key in keys for part in _suspects(trial, key)))
-    seen, found, propped = set(), [], cache(partial(_is_propped, trial.base, most_chunks))
+    was_propped = cache(partial(_is_propped, trial.base, most_chunks))
+    seen, found = set(), []
     for suspect in suspects:
         if suspect in seen or finish(after.hold_of(suspect)) is not Hold.NONE:
             continue
@@ -101,26 +115,27 @@ def _cut_off(
         origins = [origin for part in whole for origin in _origins(trial, part)]
         if kind_of(trial, suspect) != RIGID or not origins:
             continue  # sand finds its own way down
-        if any(finish(before.hold_of(part)) is Hold.GROUND for part in origins) or (
+        stood = any(finish(before.hold_of(part)) is Hold.GROUND for part in origins)
+        if stood or (  # or else it was sawn off a tree that lies on its crown
             before.known[origins[0]] is Hold.NONE
-            and propped(min(finish(joined_to(trial.base, origins[0]))))
+            and was_propped(min(finish(joined_to(trial.base, origins[0]))))
             and not _is_propped(trial, most_chunks, suspect)
         ):
             found.append(voxel_of(trial, suspect))
     return found
 
 
-def _is_propped(volume: Volume, most_chunks: int, part: Part) -> bool:
-    """A felled tree may lie on its crown, with no wood on the ground. What is sawn off it falls."""
-    whole = finish(joined_to(volume, part))
-    if not any(volume.at(key).roles & WOOD for key, _ in whole):
+def _is_propped(space: Space, most_chunks: int, part: Part) -> bool:
+    """Whether a part is of a felled tree that lies on its crown, with no wood on the ground."""
+    whole = finish(joined_to(space, part))
+    if not any(space.at(key).roles & WOOD for key, _ in whole):
         return False
-    return finish(leaves_of(volume, whole, most_chunks))[1].shared
+    return finish(leaves_of(space, whole, most_chunks))[1].shared
 
 
 def _origins(trial: Trial, part: Part) -> list[Part]:
     """The parts that a part's voxels belonged to before."""
-    if part.key not in trial.changed:
+    if part.key not in trial.changes:
         return [part]
     origins, _ = trial.at(part.key).compared_with(trial.base.at(part.key))
     return [Part(part.key, label) for label in origins.get(part.label, ())]

@@ -20,12 +20,12 @@ from engine.physics.fire.turn import new_turn
 from engine.physics.landing import land
 from engine.physics.lifting import split
 from engine.physics.looks import shrunk
-from engine.physics.obstacles import stamp_box
+from engine.physics.obstacles import fill_turned_box
 from engine.physics.piece import measure
 from engine.physics.pool import new_pool
 from engine.physics.rows import SEED
 from engine.physics.simulation import Physics
-from engine.physics.surveys import Alone, Trial
+from engine.physics.surveys import Isolated, Trial
 from engine.physics.waking import after_losses
 from engine.physics.water import edits
 from engine.physics.water.currents import moving_surface
@@ -50,20 +50,20 @@ def _sample() -> np.ndarray:
 
 def load_waking_kernels() -> None:
     """Those that an edit needs."""
-    trial, cut = Trial(Alone({_KEY: Chunk(_sample())})), _sample()
+    trial, cut = Trial(Isolated({_KEY: Chunk(_sample())})), _sample()
     cut[9, 4, 9] = 0
     trial.put(_KEY, cut)
     after_losses(trial, [_KEY], np.zeros(0, SEED), 8)
 
 
 def load_moving_kernels() -> None:
-    world, voxels = Trial(Alone({_KEY: Chunk(_sample())})), _sample()
+    world, voxels = Trial(Isolated({_KEY: Chunk(_sample())})), _sample()
     voxels[9, 4, 9] = 0
     piece = finish(measure(finish(split({_KEY: Chunk(voxels)}, 8))[0]))
     assert piece
-    finish(land(world, piece, starts.where_it_stood(piece), insist=True))
+    finish(land(world, piece, starts.where_it_stood(piece), force=True))
     finish(damage.strike(world, [_KEY], damage.blow_of_blast(np.zeros(3), CHUNK), 2))
-    stamp_box(np.zeros(3), np.eye(3), np.zeros(3), np.zeros((2, 3), np.int64), voxels.copy())
+    fill_turned_box(np.zeros(3), np.eye(3), np.zeros(3), np.zeros((2, 3), np.int64), voxels.copy())
     shrunk({_KEY: Chunk(voxels)}, _KEY, 1)
     mask = CellMask(np.zeros((1, 1, 1), bool), (0, 0, 0), 1.0)
     keep_outside(np.frombuffer(b"", np.uint8), mask, 0, np.empty(0, np.uint32))
@@ -91,7 +91,7 @@ def load_water_kernels() -> None:
             physics.simulate(0.1)
             state.apply(Edit(Box((4, -4, 4), (6, 0, 6)), Fill(STONE)))
             physics.simulate(0.1)
-            with physics.in_step() as moving:
+            with physics.synced() as moving:
                 moving.water.wet_voxels((0, 0, -1, 0))
             names = rows.SHEETS, rows.STREAMS, rows.DROPS
             sheets, streams, drops = (rows.unpack_table(name, state.motion) for name in names)

@@ -123,7 +123,7 @@ class Change:
         visible = table[:, 6] > compare.DATA
         keys, (lo, hi, kind) = self.keys[visible], np.split(table[visible], (3, 6), axis=1)
         # For each chunk, the first and last chunk along each axis that see its change. Those beside
-        # it see a new shape; the one below sees any new look, because a skirt has the look above it.
+        # it see a new shape; the one below sees any new look, as a skirt has the look above it.
         beside = kind == compare.SHAPE
         first = keys[:, 1:] - (beside | (0, 1, 0)) * (lo == 0)
         last = keys[:, 1:] + beside * (hi == CHUNK)

@@ -15,7 +15,7 @@ from engine.physics.budgets import PhysicsBudgets
 from engine.physics.landing import land
 from engine.physics.piece import measure
 from engine.physics.simulation import Physics
-from engine.physics.surveys import Alone, Trial
+from engine.physics.surveys import Isolated, Trial
 from engine.physics.work import finish
 from engine.storage.chunk import Chunk
 from tests.support.voxels import grounded, materials, number, places, reached
@@ -129,8 +129,8 @@ def laid_down(voxels, seed, rotation=None):
         for x in (-1, 0, 1)
         for z in (-1, 0, 1)
     }
-    trial = Trial(Alone(floor))
-    assert finish(land(trial, piece, pose, insist=True))
+    trial = Trial(Isolated(floor))
+    assert finish(land(trial, piece, pose, force=True))
     return trial.box((-32, 0, -32), (64, 80, 64)) != 0, matrix_of(pose["rotation"])
 
 

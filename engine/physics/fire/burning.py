@@ -26,7 +26,7 @@ from engine.physics.pool import Copies, around
 from engine.physics.surveys import Surveys, Trial
 
 _SLOTS_A_CHUNK = 12  # of the pool, for each chunk of the budget
-# What is burnt through goes in one round of this many: each time costs a search for what it held.
+# Spent embers are removed in one round of this many, as that costs a search for what they held.
 _ROUNDS_TO_A_CLEARING = 2
 _SEARCH_S = 0.0015  # kept back from a tick for that, for each chunk
 # By the way to a neighbouring chunk: its layer that touches this one, and that layer's place in
@@ -49,7 +49,7 @@ class Fire:
         self.wet: Callable[[Key], Array | None] = lambda _: None
         self.awake = Awake({})
         self._surveys, self._budgets = surveys, budgets
-        self._room: tuple[Copies, Turn] | None = None
+        self._workspace: tuple[Copies, Turn] | None = None
         self._search = new_search()
         self._waiting: deque[Key] = deque()  # for their turns in this round
         self._turns_a_second = self._turns_due = 0.0
@@ -80,7 +80,7 @@ class Fire:
             if time.perf_counter() + _SEARCH_S * len(aftermath.lost) > deadline:
                 break
         if not self.awake.chunks:
-            self._room = None
+            self._workspace = None
         return aftermath
 
     def _begin_round(self, focus: Float3 | None) -> None:
@@ -92,10 +92,10 @@ class Fire:
 
     def _load_around(self, trial: Trial, key: Key, deadline: float) -> bool:
         """False if the time ran out first. A chunk that was only out of date costs too little."""
-        if self._room is None:
+        if self._workspace is None:
             copies = Copies(self._surveys, _SLOTS_A_CHUNK * self._budgets.fire_chunks + 27)
-            self._room = copies, new_turn(copies.pool, rules())
-        copies, needed = self._room[0], around(key)
+            self._workspace = copies, new_turn(copies.pool, rules())
+        copies, needed = self._workspace[0], around(key)
         for near in needed:
             is_new = near not in copies.slots
             if copies.load(trial, near, needed) and is_new and time.perf_counter() > deadline:
@@ -103,8 +103,8 @@ class Fire:
         return True
 
     def _take_turn(self, trial: Trial, key: Key, aftermath: Aftermath) -> None:
-        assert self._room
-        (copies, turn), awake, keys = self._room, self.awake, around(key)
+        assert self._workspace
+        (copies, turn), awake, keys = self._workspace, self.awake, around(key)
         turn = turn._replace(lit=awake.lit)
         turn.slots[:] = slots = [copies.slots[near] for near in keys]
         turn.corner[:], turn.samples[:] = chunk_origin(key), 0

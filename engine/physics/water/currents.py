@@ -10,7 +10,7 @@ from engine.core.coords import CHUNK, Float3, float3, int3
 from engine.core.jit import brief_kernel, signed
 from engine.core.voxel import Array, materials
 from engine.physics.rows import SQUARE
-from engine.physics.surveys import Volume, is_inside
+from engine.physics.surveys import Space, is_inside
 from engine.physics.water.gaps import FULL
 
 
@@ -44,7 +44,7 @@ def moving_surface(sheets: Array, point: Float3, reach: float = 0.0) -> Surface 
     return Surface(int(sheet["floor"]) + float(sheet["depth"]), velocity, moving=True)
 
 
-def surface_near(world: Volume, sheets: Array, point: Float3, reach: float) -> Surface | None:
+def surface_near(world: Space, sheets: Array, point: Float3, reach: float) -> Surface | None:
     """The same, for still water too. If that goes higher than the reach, so far counts."""
     if surface := moving_surface(sheets, point, reach):
         return surface

@@ -25,7 +25,7 @@ def pour(
     Returns the height that it falls from.
     """
     x, y, z = onto
-    with physics.in_step() as moving:
+    with physics.synced() as moving:
         middle = x, y + _DEEPEST / 2, z
         water = surface_near(moving.surveys, moving.water.sheets, middle, _DEEPEST / 2)
         top = int(max(water.level if water else y, y)) + _SPOUT_HEIGHT + width
@@ -42,24 +42,21 @@ def pour(
 
 def fill(physics: Physics, start: Int3, height: int) -> bool:
     """Fill the hollow that a voxel is in. False if it was full. Raises a Leak."""
-    with physics.in_step() as moving:
+    with physics.synced() as moving:
         hollow, sheets = find_hollow(moving.surveys, start, height), moving.water.sheets
-        if (
-            np.hypot(sheets["x"] - start[0], sheets["z"] - start[2]) < REACH_M * VOXELS_PER_M
-        ).any():
+        distances = np.hypot(sheets["x"] - start[0], sheets["z"] - start[2])
+        if (distances < REACH_M * VOXELS_PER_M).any():
             moving.set_water_down()
-    return (
-        physics.state.apply(Edit(hollow, Place(block_table().water)), label=Label("Fill"))
-        is not None
-    )
+    edit = Edit(hollow, Place(block_table().water))
+    return physics.state.apply(edit, label=Label("Fill")) is not None
 
 
 def drain(physics: Physics, start: Int3) -> bool:
     """Remove all the water that is joined to a voxel. False if there is none. Raises a Leak."""
-    with physics.in_step() as moving:
+    with physics.synced() as moving:
         if moving_surface(moving.water.sheets, start):
             moving.set_water_down()
-    with physics.in_step() as moving:
+    with physics.synced() as moving:
         hollow = find_hollow(moving.surveys, start, None)
     edit = Edit(hollow, Fill(AIR), only=block_table().water)
     return physics.state.apply(edit, label=Label("Drain")) is not None

@@ -14,7 +14,7 @@ from engine.core.voxel import CHUNK_SHAPE, Array, materials
 from engine.editing.shapes import Shape
 from engine.physics.surveys import Surveys
 from engine.physics.water.gaps import COLUMNS, FULL, OPEN, first_gap, next_gap
-from engine.physics.water.network import Network, Place, Stack, around
+from engine.physics.water.network import Network, Stack, StackKey, around
 from engine.physics.water.patches import has_water, next_pipe
 
 REACH_M = 20  # a hollow that goes on for farther leaks
@@ -32,7 +32,7 @@ class Leak(Refusal):
 class Hollow(Shape):
     """For each stack, its gaps; and the height that each is chosen up to."""
 
-    stacks: dict[Place, tuple[Array, Array]]
+    stacks: dict[StackKey, tuple[Array, Array]]
     keys: list[Key]
 
     def bounds(self) -> tuple[Int3, Int3]:

@@ -19,7 +19,7 @@ from engine.physics.water.patches import PATCH, PIPE
 from engine.terrain.generator import PADDED_SHAPE
 from engine.terrain.materials import STONE
 
-Place = tuple[int, int]  # of a stack: its chunks' x and z
+StackKey = tuple[int, int]  # of a stack: its chunks' x and z
 
 SIDES = ((1, 0), (0, 1), (-1, 0), (0, -1))
 _UNITS_PER_LITRE = FULL / (1000 * VOXEL_M**3)
@@ -28,7 +28,7 @@ _NO_SEA = frozen(np.zeros(PADDED_SHAPE, np.uint16))
 
 @dataclass(eq=False)
 class Stack:
-    place: Place
+    place: StackKey
     bottom: int  # the chunks that it covers are from this y, up to `top`
     top: int
     gaps: Array
@@ -40,7 +40,7 @@ class Stack:
         return self.bottom * CHUNK <= lo and hi <= self.top * CHUNK
 
 
-def around(place: Place) -> list[Place]:
+def around(place: StackKey) -> list[StackKey]:
     """A place, and the four beside it."""
     return [place, *((place[0] + east, place[1] + north) for east, north in SIDES)]
 
@@ -57,7 +57,7 @@ class Network:
     """The patches of a stack lie together. Those of a dropped one stay, empty, until `tidy`."""
 
     def __init__(self, surveys: Surveys) -> None:
-        self.stacks: dict[Place, Stack] = {}
+        self.stacks: dict[StackKey, Stack] = {}
         self.trial = Trial(surveys)  # the world as it is scanned
         self._surveys = surveys
         self._patches, self._pipes = np.zeros(0, PATCH), np.zeros(0, PIPE)
@@ -77,7 +77,7 @@ class Network:
     def patches_of(self, stack: Stack) -> Array:
         return self._patches[stack.first : stack.end]
 
-    def scan(self, place: Place, lo: float, hi: float) -> Stack:
+    def scan(self, place: StackKey, lo: float, hi: float) -> Stack:
         """Make a stack anew, with no moving water, for these heights and any that it covered."""
         if old := self.stacks.get(place):
             lo, hi = min(lo, old.bottom * CHUNK), max(hi, old.top * CHUNK)
@@ -99,7 +99,7 @@ class Network:
         self._note_what_is_known(place)
         return stack
 
-    def drop(self, place: Place) -> None:
+    def drop(self, place: StackKey) -> None:
         patches = self.patches_of(self.stacks.pop(place))
         patches.view(np.uint8)[:] = 0
         self._dropped += len(patches)
@@ -122,7 +122,7 @@ class Network:
     def _voxels(self, key: Key) -> Array:
         return self.trial.at(key).voxels if is_inside(key) else dense(uniform(STONE))
 
-    def _chunks_to_scan(self, place: Place, bottom: int, top: int) -> list[Key]:
+    def _chunks_to_scan(self, place: StackKey, bottom: int, top: int) -> list[Key]:
         """From the lowest up. A long stretch of air is left out, but for its ends."""
         (x, z), roles = place, block_table().roles
         while (roles[materials(self._voxels((0, x, top - 1, z))[:, -1])] & LIQUID).any():
@@ -158,7 +158,7 @@ class Network:
             *ends, way, self.patches, self._pipes, self._pipe_count
         )
 
-    def _note_what_is_known(self, changed: Place) -> None:
+    def _note_what_is_known(self, changed: StackKey) -> None:
         self._tidy = False
         for stack in filter(None, map(self.stacks.get, around(changed))):
             near, patches = (

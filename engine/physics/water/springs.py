@@ -5,14 +5,14 @@ from collections.abc import Collection
 import numpy as np
 
 from engine.core.voxel import Array
-from engine.physics.water.network import Place, around
+from engine.physics.water.network import StackKey, around
 
 NO_PLACES = np.zeros((0, 2), np.int64)
 
 
-def overflowing(springs: set[Place], stacks: Collection[Place], most: float) -> Array:
+def overflowing(springs: set[StackKey], stacks: Collection[StackKey], most: float) -> Array:
     """int64 [n, 2]: those of `springs` that are in a joined group of more than `most` stacks."""
-    found: list[Place] = []
+    found: list[StackKey] = []
     unvisited, waiting = set(stacks), set(springs)
     while waiting and len(unvisited) > most:
         unvisited.discard(first := waiting.pop())

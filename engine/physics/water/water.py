@@ -33,7 +33,7 @@ from engine.physics.water import reports, transfer
 from engine.physics.water.disturbance import PUSHED_WIDTH, displaced_by, stirred_by
 from engine.physics.water.flow import move_water
 from engine.physics.water.gaps import FULL, NO_SEA, TAKEN, rewrite
-from engine.physics.water.network import Network, Place, Stack, around
+from engine.physics.water.network import Network, Stack, StackKey, around
 from engine.physics.water.patches import ASLEEP, AWAKE, SETTLING
 from engine.physics.water.pools import settle_calm_water
 from engine.physics.water.springs import NO_PLACES, overflowing
@@ -41,7 +41,7 @@ from engine.state.change import Change, ChangeKind
 from engine.storage.chunk import Chunk
 from engine.storage.records import Motion
 
-_TURNS_BETWEEN_LOOKS = 15  # for water that has come to rest
+_TURNS_BETWEEN_CHECKS = 15  # for water that has come to rest
 _RESERVE = 1.25  # of the budget of stacks, so that an edit still wakes water during a flood
 _ONE_SPRINGS_SHARE = 0.5  # of that budget, so that a forgotten spring leaves room for the rest
 _MOST_PUSHED_A_TURN = 16
@@ -52,7 +52,7 @@ _TICKS_BETWEEN_SCANS = 10  # of a stack that keeps changing
 _Task = Callable[[], object]
 
 
-def _by_stack(x: Array, z: Array) -> dict[Place, Array]:
+def _by_stack(x: Array, z: Array) -> dict[StackKey, Array]:
     """The indices of some columns, by the stack that each is in."""
     if not len(x):
         return {}
@@ -62,7 +62,7 @@ def _by_stack(x: Array, z: Array) -> dict[Place, Array]:
     return {(int(x[each[0]] // CHUNK), int(z[each[0]] // CHUNK)): each for each in groups}
 
 
-def _stacks_of(table: Array) -> set[Place]:
+def _stacks_of(table: Array) -> set[StackKey]:
     """Of rows with an x and a z. It is quick if those of a stack lie together."""
     x, z = ((table[axis] // CHUNK).astype(np.int64) for axis in "xz")
     first = np.flatnonzero(np.diff(x, prepend=x[:1] + 1) | np.diff(z, prepend=0))
@@ -76,8 +76,8 @@ class Water:
         self._rows: Motion = {name: motion.get(name) for name in (rows.SHEETS, rows.STREAMS)}
         places = _by_stack(sheets["x"], sheets["z"])
         self._unloaded = {place: sheets[chosen] for place, chosen in places.items()}
-        self._stale: dict[Place, None] = {}  # stacks whose voxels have changed since their scan
-        self._scanned_at: dict[Place, int] = {}  # for those that were stale lately: the tick
+        self._stale: dict[StackKey, None] = {}  # stacks whose voxels have changed since their scan
+        self._scanned_at: dict[StackKey, int] = {}  # for those that were stale lately: the tick
         self._written: dict[Key, Chunk] = {}  # by our last tick, which leaves no stack stale
         self._turns, self._ticks, self._settled = 0, 0, False
         self._overflowing = NO_PLACES  # the stacks whose springs are stopped
@@ -119,11 +119,8 @@ class Water:
             return False
         if focus is None:
             return True
-        sheets, drops, stirs = (
-            self.sheets[::16],
-            self._drops,
-            np.reshape(list(self._stirs.values()), (-1, 6)),
-        )
+        sheets, drops = self.sheets[::16], self._drops
+        stirs = np.reshape(list(self._stirs.values()), (-1, 6))
         columns = (sheets["x"], sheets["z"]), (drops["x"], drops["z"]), (stirs[:, 0], stirs[:, 2])
         reach = self._budgets.reach_m * VOXELS_PER_M
         return any((np.hypot(x - focus[0], z - focus[2]) < reach).any() for x, z in columns)
@@ -160,7 +157,7 @@ class Water:
             move_water(network.patches, network.pipes, springs_run, self._overflowing, scratch)
             self._turns += 1
             self._move_drops()
-        elif self._caught_up and not self._stale and self._turns >= _TURNS_BETWEEN_LOOKS:
+        elif self._caught_up and not self._stale and self._turns >= _TURNS_BETWEEN_CHECKS:
             network.tidy()
             settle_calm_water(network.patches, network.pipes)
             self._drop_idle_stacks(deadline)
@@ -226,14 +223,14 @@ class Water:
         turns = zip_longest(*kinds[self._ticks % len(kinds) :], *kinds[: self._ticks % len(kinds)])
         return filter(None, chain.from_iterable(turns))
 
-    def _is_ready(self, place: Place) -> bool:
+    def _is_ready(self, place: StackKey) -> bool:
         return not (place in self._stale and place in self._scanned_at)
 
-    def _lacks(self, place: Place, lo: float, hi: float) -> bool:
+    def _lacks(self, place: StackKey, lo: float, hi: float) -> bool:
         stack = self._network.stacks.get(place)
         return stack is None or not stack.covers(lo, hi)
 
-    def _refresh(self, place: Place) -> Stack:
+    def _refresh(self, place: StackKey) -> Stack:
         if place in self._stale:
             self._cover(place, math.inf, -math.inf)
             self._scanned_at[place] = self._ticks
@@ -243,7 +240,7 @@ class Water:
     def _has_room(self, share: float) -> bool:
         return len(self._network.stacks) < share * self._budgets.water_stacks
 
-    def _cover(self, place: Place, lo: float, hi: float, sheets: Array | None = None) -> bool:
+    def _cover(self, place: StackKey, lo: float, hi: float, sheets: Array | None = None) -> bool:
         """Make sure that a stack is scanned between two heights. False if it was already."""
         network, stack = self._network, self._network.stacks.get(place)
         if not self._lacks(place, lo, hi) and place not in self._stale:
@@ -309,7 +306,7 @@ class Water:
             transfer.push_aside(network.patches, drops[n], stuck[n] if may_rise else drops[n]["y"])
         self._drops = drops[drops["volume"] > 0]
 
-    def _wake(self, place: Place) -> None:
+    def _wake(self, place: StackKey) -> None:
         """Lift the water of a stack's wanted patches. The sea is topped up instead."""
         network, stack = self._network, self._refresh(place)
         if not network.patches_of(stack)["wanted"].any():
@@ -331,7 +328,7 @@ class Water:
                 middle, np.minimum(columns["area"] ** 0.5, np.cbrt(volumes / FULL)), volumes
             )
 
-    def _settle(self, place: Place) -> None:
+    def _settle(self, place: StackKey) -> None:
         stack = self._refresh(place)
         patches, fills = self._network.patches_of(stack), np.full(len(stack.gaps), -1)
         chosen = np.flatnonzero(patches["state"] == SETTLING)
