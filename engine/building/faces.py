@@ -63,9 +63,8 @@ def measure_face(cells: Cells, voxel: Int3, axis: int, outward: int) -> Face:
                 wall = _run(cells, front, along, way, _WIDEST, solid=False)
                 length = _run(cells, voxel, along, way, wall or _WIDEST, solid=True) or wall
             else:
-                length = wall = _to_a_build(
-                    cells, shifted(front, normal, _OVER_THE_GRASS), along, way
-                )
+                over_the_grass = shifted(front, normal, _OVER_THE_GRASS)
+                length = wall = _to_a_build(cells, over_the_grass, along, way)
             found.append(voxel[along] + way * length + (way < 0) if length else None)
             if wall and length == wall:
                 walled.add((along, way > 0))
@@ -73,17 +72,15 @@ def measure_face(cells: Cells, voxel: Int3, axis: int, outward: int) -> Face:
     thickness = floor = ceiling = floor_behind = storey = None
     if axis != 1:
         thickness = _run(cells, voxel, axis, -outward, _THICKEST_WALL, solid=True)
-        sides = [
-            shifted(front, normal, 2),
-            *[shifted(voxel, normal, -(thickness or 0) - 2)] * bool(thickness),
-        ]
+        sides = [shifted(front, normal, 2)]  # in the open, before the wall and behind it
+        if thickness:
+            sides.append(shifted(voxel, normal, -thickness - 2))
         drops = [_run(cells, side, 1, -1, _LOWEST_FLOOR, solid=False) for side in sides]
         floor = max((voxel[1] + 1 - drop for drop in drops if drop), default=None)
         rises = [_run(cells, side, 1, 1, _LOWEST_FLOOR, solid=False) for side in sides]
         ceiling = min((voxel[1] + rise for rise in rises if rise), default=None)
-        floor_behind = (
-            _floor_near(cells, shifted(voxel, normal, -_BEHIND_A_WALL)) if built else None
-        )
+        if built:
+            floor_behind = _floor_near(cells, shifted(voxel, normal, -_BEHIND_A_WALL))
         if drops[0] and (1, True) in walled:
             storey = _storey(cells, shifted(sides[0], (0, 1 - drops[0], 0)))
     elif outward > 0:

@@ -1,4 +1,4 @@
-"""What a form is: something that can be built to any size. And the plain ones.
+"""A *form* is something that can be built to any size. The plainest are here too.
 
 A form's own x runs to the builder's right, its y up, and its z ahead. Lengths are in voxels.
 """

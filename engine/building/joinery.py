@@ -15,6 +15,7 @@ _FRAME = 3
 _WIDEST_PANE = 32
 _LEAF, _LEAF_WITH_FITTINGS = 2, 4  # thick
 _ON_END = 8  # the rotation that stands a plank upright
+_IRON = "#34363b"
 _SMALLEST_DOOR = (12, 12, _LEAF_WITH_FITTINGS)
 
 
@@ -36,9 +37,6 @@ def _middle(part: Primitive, thickness: int) -> Primitive:
     """A slice of it across z."""
     near = part.lo[2] + (part.size[2] - thickness) // 2
     return box((*part.lo[:2], near), (*part.hi[:2], near + thickness), part.profile)
-
-
-_IRON = "#34363b"
 
 
 @dataclass(frozen=True)

@@ -51,7 +51,7 @@ def _is_land(*lands: str) -> Array:
 
 
 class Cover:
-    """Serves one dab."""
+    """Chooses the materials and plants for one application of a brush."""
 
     def __init__(self, state: WorldState, brush: Brush) -> None:
         self._state, self._brush = state, brush

@@ -32,10 +32,8 @@ def blurred(field: Array, reach: int) -> Array:
     """The mean within `reach` along each axis. A slope stays the same right up to the edges."""
     for _ in range(2):
         first, last = field[:1], field[-1:]
-        before, after = (
-            2 * first - field[reach + 1 : 0 : -1],
-            2 * last - field[-2 : -reach - 2 : -1],
-        )
+        before = 2 * first - field[reach + 1 : 0 : -1]  # reflected through the edge
+        after = 2 * last - field[-2 : -reach - 2 : -1]
         sums = np.concatenate([before, field, after]).cumsum(axis=0)
         field = ((sums[2 * reach + 1 :] - sums[: -2 * reach - 1]) / (2 * reach + 1)).T
     return field

@@ -36,7 +36,8 @@ ON_THE_MAP = (slice(1, -1),) * 2  # of a field over a padded column
 _SKY = WORLD_HI[1] // CHUNK
 _TALLEST_BOULDER = UNDERGROWTH + 30
 _DEEPEST_CHUNKS = 3  # under the generated ground, where the mouth of a cave may be
-_BUILDS_BELOW, _BUILDS_ABOVE = VOXELS_PER_M, 8 * VOXELS_PER_M  # that hold the ground still
+# A build that is no farther than this under or over the ground keeps a brush from moving it.
+_BUILDS_BELOW, _BUILDS_ABOVE = VOXELS_PER_M, 8 * VOXELS_PER_M
 
 
 class Column:
@@ -52,12 +53,11 @@ class Column:
         first = (highest + _TALLEST_BOULDER) // CHUNK
         heights = {*range(lowest - _DEEPEST_CHUNKS, first + 1), *edited, *(y - 1 for y in edited)}
         self.survey = survey = np.full((4, CHUNK, CHUNK), NO_GROUND, np.int32)
+        kinds = kinds_by_material()
         for y in sorted(heights, reverse=True):
             if y in edited or y <= highest // CHUNK or generator.has_surface((0, x, y, z)):
                 generated = self.load(y, scratch.voxels)
-                if not find_ground(
-                    scratch.voxels, generated, kinds_by_material(), y * CHUNK, survey
-                ):
+                if not find_ground(scratch.voxels, generated, kinds, y * CHUNK, survey):
                     break
         if first not in edited:  # a crag that goes on up is no ground to reshape
             survey[TOP, survey[TOP] == (first + 1) * CHUNK] = NO_GROUND
@@ -80,7 +80,7 @@ class Column:
 
 
 class Land:
-    """Serves one write, on any of its threads."""
+    """Heights and builds, cached for the length of one write. Any of its threads may ask."""
 
     def __init__(self, state: WorldState) -> None:
         self.state = state
@@ -193,7 +193,7 @@ class Land:
 
 @cache
 def _is_build() -> Array:
-    """By look, for what is known to differ from the generated land."""
+    """bool [look]: whether a voxel that differs from the generated land counts as built."""
     looks = np.arange(1 << 16)
     landscaped = (looks >> 8 == LANDSCAPED) & (materials(looks) < NAMED_MATERIALS)
     return np.isin(kinds_by_material()[materials(looks)], (GROWTH, BUILD, ROCK)) & ~landscaped

@@ -40,9 +40,8 @@ class Sight:
                 cell = 1 << level
                 drop = self._cast(0, (x, y + 2 * cell, z), _DOWN, 5 * cell) or 2 * cell
                 place = int3((x, y + 2 * cell - drop + 0.5, z))
-                under = self._cast(3, (x, y + 2 * cell + 50, z), _UP, _ROOF_M * VOXELS_PER_M, True)
-                eye = self._cast(3, ray.eye, _UP, _ROOF_M * VOXELS_PER_M, True)
-                return Sighting(place, start + way, under is not None and eye is not None)
+                roofed = self._is_roofed((x, y + 2 * cell + 50, z)) and self._is_roofed(ray.eye)
+                return Sighting(place, start + way, underground=roofed)
             start = end
         return None
 
@@ -55,11 +54,15 @@ class Sight:
             x, z = (
                 centre[n] + 0.5 + radius * way(turn) for n, way in ((0, math.sin), (2, math.cos))
             )
-            drop = self._cast(level, (x, centre[1] + reach, z), _DOWN, 2 * reach, True)
+            drop = self._cast(level, (x, centre[1] + reach, z), _DOWN, 2 * reach, land_only=True)
             points.append((x, centre[1] + reach - (reach if drop is None else drop) + 0.5, z))
         ring = np.array(points)
         ring[:, 1] = np.median([np.roll(ring[:, 1], by) for by in (-1, 0, 1)], axis=0)  # no spikes
         return np.vstack([ring, ring[:1]])
+
+    def _is_roofed(self, point: Float3) -> bool:
+        """Whether there is land over it."""
+        return self._cast(3, point, _UP, _ROOF_M * VOXELS_PER_M, land_only=True) is not None
 
     def _cast(
         self, level: int, start: Float3, way: Float3, reach: float, land_only: bool = False

@@ -69,7 +69,7 @@ def compared(
 
 
 class Draft:
-    """Serves one write."""
+    """Use one for each write. Every `of_` method returns the chunks that would change."""
 
     def __init__(self, chunks: ChunkMap, pristine: Pristine, progress: Progress) -> None:
         self._chunks, self._pristine, self._progress = chunks, pristine, progress

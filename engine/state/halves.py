@@ -45,11 +45,9 @@ UNTOUCHED = Half(np.zeros(1, np.uint32), np.array([FEWEST_PLANES * HALF**3]), FE
 
 
 def halved_box(lo: Int3, hi: Int3) -> tuple[Int3, Int3]:
-    return (lo[0] >> 1, lo[1] >> 1, lo[2] >> 1), (
-        (hi[0] + 1) >> 1,
-        (hi[1] + 1) >> 1,
-        (hi[2] + 1) >> 1,
-    )
+    """The cells, one level up, that a box touches."""
+    (x0, y0, z0), (x1, y1, z1) = lo, hi
+    return (x0 >> 1, y0 >> 1, z0 >> 1), ((x1 + 1) >> 1, (y1 + 1) >> 1, (z1 + 1) >> 1)
 
 
 def half_of(words: Array, generated: Array, lo: Int3, hi: Int3) -> Half:

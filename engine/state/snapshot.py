@@ -90,7 +90,7 @@ class MovingSnapshot(Snapshot):
     def behind(self) -> bool:
         return self._voxels.behind or self._coarse.behind
 
-    def advance(self, past_atomic: bool = True) -> list[Change]:
+    def advance(self, past_atomic: bool) -> list[Change]:
         """Pass the changes that are ready, and return them.
 
         An atomic change is ready once the coarse levels have it too. Without `past_atomic`, it and

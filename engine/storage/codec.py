@@ -38,7 +38,7 @@ _runs = _Runs()
 
 
 def encode(words: Array) -> bytes:
-    """Voxels, or a summary. Planes at the end of that which are all zero are left out."""
+    """Of voxels, or of a summary. A summary's last planes are left out if they are all zero."""
     if is_uniform(words):
         return _UNIFORM + int(words.flat[0]).to_bytes(4, "little")
     values, lengths = to_runs(words)
@@ -53,11 +53,8 @@ def encode(words: Array) -> bytes:
 
 def to_runs(words: Array) -> tuple[Array, Array]:
     """The value and the length of each run, in arrays that this thread's next call overwrites."""
-    flat, values, lengths = (
-        frozen(words.astype(_WORD, copy=False).ravel()),
-        _runs.values,
-        _runs.lengths,
-    )
+    flat = frozen(words.astype(_WORD, copy=False).ravel())
+    values, lengths = _runs.values, _runs.lengths
     count = find_runs(flat, values, lengths)
     return values[:count], lengths[:count]
 
@@ -74,10 +71,8 @@ def decode(
     A summary has only the planes that were saved. Runs are expanded `into` a contiguous array of
     that shape if one is given, which is quicker, and the result is then a view of it.
     """
-    kind, shapes = (
-        encoded[:1],
-        _SUMMARY_SHAPES if shape == SUMMARY_SHAPE else {math.prod(shape): shape},
-    )
+    kind = encoded[:1]
+    shapes = _SUMMARY_SHAPES if shape == SUMMARY_SHAPE else {math.prod(shape): shape}
     if is_one_word(encoded):
         return uniform(int.from_bytes(encoded[1:], "little"), shapes[min(shapes)])
     if kind not in (_RUNS, _RAW):

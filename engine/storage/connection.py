@@ -57,7 +57,7 @@ class Connection(sqlite3.Connection):
 
 
 class _LockFreeConnection(Connection):
-    """It writes nothing, not even a lock. So a writer cannot know of it, and it must watch."""
+    """It writes nothing, not even a lock, so it checks the files' sizes and times for a writer."""
 
     def __init__(self, path: Path) -> None:
         self._files = path.absolute(), log_of(path.absolute())

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from engine.core.errors import WorldError, describe_error
 from engine.core.files import move, work_folder
-from engine.core.progress import Progress, no_progress
+from engine.core.progress import Progress
 from engine.storage import schema
 from engine.storage.database import FILE_NAME, Database
 from engine.storage.summaries import Summarise, rebuild_summaries
@@ -31,9 +31,7 @@ def _from_1_to_2(sql: sqlite3.Connection) -> None:
 _MIGRATIONS = {1: _from_1_to_2}  # by the format that each starts from
 
 
-def migrate(
-    database: Database, summarise: Summarise, progress: Progress = no_progress
-) -> Path | None:
+def migrate(database: Database, summarise: Summarise, progress: Progress) -> Path | None:
     """Call with the world locked. Returns the backup's folder, or None if nothing was needed.
 
     The coarse levels are made afresh, whatever the format was.

@@ -1,4 +1,4 @@
-"""Reads whatever a damaged database will still give up. It never writes."""
+"""Reads whatever can still be read of a damaged database. It never writes."""
 
 import itertools
 import sqlite3
@@ -61,11 +61,13 @@ class Salvage:
         except _UNREADABLE as error:
             self._refuse_disk_fault(error)
             fault = str(error)
-        faults = [f"the database's structure is damaged: {fault.splitlines()[-1]}"] * (
-            fault != "ok"
-        )
+        faults = []
+        if fault != "ok":
+            faults.append(f"the database's structure is damaged: {fault.splitlines()[-1]}")
         plain, sealed = self._terrains()
-        return faults + ["one copy of the seed and the generator is damaged"] * (plain != sealed)
+        if plain != sealed:
+            faults.append("one copy of the seed and the generator is damaged")
+        return faults
 
     def chunk_keys(self) -> set[Key]:
         """The chunks that the index knows of, as far as it can be read."""
@@ -108,7 +110,7 @@ class Salvage:
             self._refuse_disk_fault(error)
 
     def _refuse_disk_fault(self, error: BaseException) -> None:
-        """What the disk would not give may be sound, so it is neither reported nor dropped."""
+        """Stop if the disk is at fault. The data may be sound, and a repair must not drop it."""
         if is_disk_fault(error):
             raise WorldError(f"cannot read {self._path}: {error}") from None
 

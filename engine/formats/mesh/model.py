@@ -37,7 +37,7 @@ class MeshModel(Model):
             if self._shape[1] < 1e-6:
                 raise Refusal("it is flat, so --height cannot size it; try the other --up")
             self._scale = height / float(self._extents[1])
-        # Far past the limit, yet small enough to count with.
+        # An absurd size is capped far past the limit, so that it can be rounded and refused.
         sides = [min(extent * self._scale, 1e15) for extent in self._extents.tolist()]
         self._under_a_voxel = max(sides) < 0.999
         self.size = int3(max(round(side), 1) for side in sides)
