@@ -74,6 +74,7 @@ def test_commands_that_only_read_leave_it_untouched(old, smidgen, opengl, tmp_pa
 KILLED_AT_A_LINE = """
 import os, signal, sys
 from pathlib import Path
+from engine.core.progress import no_progress
 from engine.state.pristine import Pristine
 from engine.state.summariser import Summariser
 from engine.storage import migrations
@@ -92,7 +93,7 @@ for lines, folder in enumerate(sys.argv[1:], 1):
     if os.fork() == 0:
         database = open_database(Path(folder))
         sys.settrace(count)
-        migrations.migrate(database, Summariser(Pristine(database.terrain())))
+        migrations.migrate(database, Summariser(Pristine(database.terrain())), no_progress)
         os._exit(0)
     print(os.waitstatus_to_exitcode(os.wait()[1]))
 """
