@@ -26,9 +26,10 @@ def following(options: tuple[T, ...], current: object) -> T:
 
 
 def stepped(voxels: int, by: int, most: int = STEPS[-1], steps: tuple[int, ...] = STEPS) -> int:
-    """The next size up or down the wheel."""
+    """The next size up or down the wheel. With none above it, a size stays as it is."""
     if by > 0:
-        return min(most, next((step for step in steps if step > voxels), voxels))
+        above = next((step for step in steps if step > voxels), voxels)
+        return max(min(above, most), voxels)
     return max((step for step in steps if step < voxels), default=1)
 
 

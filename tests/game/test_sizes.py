@@ -1,6 +1,6 @@
 import pytest
 
-from game.tools.sizes import parse_sizes
+from game.tools.sizes import parse_sizes, stepped
 
 
 @pytest.mark.parametrize(
@@ -30,3 +30,8 @@ def test_typed_sizes(text, voxels):
 def test_a_size_that_is_no_size(text, words):
     with pytest.raises(ValueError, match=words):
         parse_sizes(text)
+
+
+def test_a_step_up_never_shrinks_what_is_past_the_last_step():
+    assert (stepped(400, +1), stepped(500, +1), stepped(900, +1)) == (500, 500, 900)
+    assert stepped(900, -1) == 500
