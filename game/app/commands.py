@@ -95,6 +95,8 @@ class Commands:
         context = self.session.context
         if held := self.toolbox.holding:
             held.confirm()
+            if not held.done:  # it was refused, and stays in hand
+                return
         if context.built or context.selection:
             self.take_next("repeat")
         else:

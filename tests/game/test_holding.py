@@ -139,3 +139,10 @@ def test_a_door_warns_before_it_costs_many_undone_steps(builder, door_in_a_wall)
     builder.point(20, 20.5, 31)
     assert not builder.changed(lambda: builder.press("z")).any() and "4 undone" in builder.notice
     assert builder.changed(lambda: builder.press("z")).any()
+
+
+def test_repeating_keeps_in_hand_a_ghost_that_cannot_be_built(builder, two_boxes):
+    builder.take("Stairs").type_size([30, 40, 50])
+    builder.point(0, 0, 0, eye=(0.5, 90, -9))
+    builder.press("ctrl+g", "ctrl+r")
+    assert builder.toolbox.holding and builder.notice == "You are standing in its way"
