@@ -16,6 +16,7 @@ from game.ui.layout import Choice, Row, button_rows
 from game.ui.screen import ListScreen, Menus
 
 _PAGES = "Tools", "Stamps", "Import", "Steps"
+_TYPING_KEYS = "space", "backspace", "enter"  # besides those that print a character
 _HEADING_WIDTH, _COLUMNS, _BUTTON_HEIGHT = 130, 6, 27
 
 
@@ -31,9 +32,11 @@ class ToolsPage(ListScreen):
         self.toolbox, self.keyboard, self._open_page = toolbox, keyboard, open_page
 
     def key(self, event: Event) -> bool:
-        """A key that opens one closes it, unless the menus need that."""
+        """A key that opens a page also closes it, unless it is needed to click, scroll or type."""
         opens = {"tools", "steps", "import"} & set(self.keyboard.actions_of(event))
-        closes = bool(opens) and event.key not in ("mouse1", *WHEEL)
+        types = event.kind == "down" and (len(event.key) == 1 or event.key in _TYPING_KEYS)
+        needed = event.key in ("mouse1", *WHEEL) or (types and self.fields)
+        closes = bool(opens) and not needed
         if closes:
             self.menus.close()
         return closes

@@ -152,3 +152,11 @@ def test_the_wheel_deepens_the_selection_whose_size_is_shown(builder, button, lo
     assert tool.size_text() == "20 × 120 × 10 cm"
     builder.press("wheel_up")
     assert builder.context.selection == Box(lo, hi) and tool.size_text() == "20 × 150 × 10 cm"
+
+
+def test_a_letter_that_opens_the_tools_can_still_be_typed_in_a_search(builder, bind):
+    bind(tools="j")
+    builder.press("ctrl+n", "j")
+    assert builder.game.menus.stack
+    builder.press("ctrl+n", "j", "j")
+    assert not builder.game.menus.stack
