@@ -9,6 +9,7 @@ import click
 from engine.core.coords import WORLD_LIMITS, Float3, in_world, to_voxels
 from engine.core.errors import Refusal
 from engine.terrain.registry import GENERATORS, SEEDS
+from game.errors import GameError
 from game.settings.picture_size import parse_picture_size
 from game.settings.quality import QUALITIES
 
@@ -37,6 +38,23 @@ class Size(click.ParamType):
             return parse_picture_size(str(value))
         except Refusal as refusal:
             self.fail(str(refusal))
+
+
+class Number(click.FloatRange):
+    """Click's own range lets "nan" through."""
+
+    def convert(self, value: Any, param: Any, context: Any) -> float:
+        if math.isnan(number := super().convert(value, param, context)):
+            self.fail(f"{value!r} is not a number", param, context)
+        return number
+
+
+def check_png_path(out: Path, what: str) -> None:
+    """Refuse, before the slow work begins, a path that the picture could not be written to."""
+    if out.suffix.lower() != ".png":
+        raise GameError(f"the {what} is a PNG, so its name must end in .png: {out}")
+    if not out.parent.is_dir():
+        raise GameError(f"there is no folder {out.parent} to write the {what} in")
 
 
 def choice(options: Any) -> click.Choice:

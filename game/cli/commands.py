@@ -163,7 +163,7 @@ def info(world: str, as_json: bool) -> None:
 @click.option("--surface", type=arguments.choice(SURFACES), help="How natural ground is drawn.")
 @arguments.size
 @click.option("--view", type=arguments.choice(VIEWS), default="normal", show_default=True)
-@click.option("--hour", type=click.FloatRange(0, 24), help="The time of day; else the world's.")
+@click.option("--hour", type=arguments.Number(0, 24), help="The time of day; else the world's.")
 @click.option("--headlamp", is_flag=True, help="Light the view from the eye.")
 @click.option(
     "--samples",
@@ -184,10 +184,7 @@ def render(
     """Draw the fully loaded view, with no window."""
     folder, settings = home.existing_world(world), _settings(quality)
     settings = settings.changed("video", surface=surface or settings.video.surface)
-    if out.suffix.lower() != ".png":
-        raise GameError(f"the picture is a PNG, so its name must end in .png: {out}")
-    if not out.parent.is_dir():
-        raise GameError(f"there is no folder {out.parent} to write the picture in")
+    arguments.check_png_path(out, "picture")
     if at is not None and at == look_at:
         raise GameError("--look-at must differ from --at")
     with closing(open_world(folder, settings, read_only=True)) as opened, progress_bar() as report:

@@ -76,7 +76,7 @@ def _apply_and_save(state: WorldState, edit: Edit, progress: Progress) -> None:
 )
 @click.option(
     "--height",
-    type=click.FloatRange(VOXEL_M, 1000),
+    type=arguments.Number(VOXEL_M, 1000),
     metavar="METRES",
     help="Of a mesh; else each of its units is a metre.",
 )

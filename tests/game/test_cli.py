@@ -68,6 +68,7 @@ def test_a_world_from_creation_to_backup(smidgen, home, tmp_path):
         (["play", "x", "--at", "1,nan,3"], "outside the world"),
         (["play", "w", "--seed", "99"], "already exists, with seed 1"),
         (["render", "w", "missing/x.png"], "no folder"),
+        (["render", "w", "x.png", "--hour", "nan"], "--hour"),
         (["import", "w", ROOT / "main.py"], "not a MagicaVoxel"),
         (["export", "w", "x.obj", "--from", "0,0,0", "--to", "1,1,1"], ".vox or .glb"),
     ],
