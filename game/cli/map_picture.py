@@ -1,6 +1,5 @@
 """The `map` command. It draws with Pillow, and needs no OpenGL."""
 
-import importlib.util
 import io
 import math
 import warnings
@@ -24,6 +23,7 @@ from game.cli.progress import progress_bar
 from game.errors import GameError
 from game.settings import home
 from game.settings.player_state import Pose, load_bookmarks
+from game.text import font_file
 from game.ui import map_symbols
 
 SIDE = 1024  # pixels
@@ -42,10 +42,7 @@ def map_(world: str, out: Path, at: Float3 | None, span: float) -> None:
     folder = home.existing_world(world)
     if not SPANS_M[0] <= span <= SPANS_M[1]:
         raise GameError(f"--span must be from {SPANS_M[0]} to {SPANS_M[1]:,} metres, not {span:g}")
-    if out.suffix.lower() != ".png":
-        raise GameError(f"the map is a PNG, so its name must end in .png: {out}")
-    if not out.parent.is_dir():
-        raise GameError(f"there is no folder {out.parent} to write the map in")
+    arguments.check_png_path(out, "map")
     with closing(WorldState(folder, read_only=True)) as state, progress_bar() as report:
         player = Pose.load(state.meta.get("player"))
         x, _, z = at or player.or_spawn(state.generator).feet
@@ -77,7 +74,8 @@ def _land(state: WorldState, view: MapView, progress: Progress) -> Image.Image:
 
 
 def _annotate(picture: Image.Image, view: MapView, player: Pose, bookmarks: list[Pose]) -> None:
-    draw, font = ImageDraw.Draw(picture), _font(15)
+    draw = ImageDraw.Draw(picture)
+    font = ImageFont.truetype(io.BytesIO(font_file().read_bytes()), 15)
     write: Callable[..., None] = partial(
         draw.text, fill=_WHITE, font=font, stroke_width=2, stroke_fill=_BLACK
     )
@@ -109,15 +107,3 @@ def _annotate(picture: Image.Image, view: MapView, player: Pose, bookmarks: list
     write((_MARGIN, y - 12), words, anchor="ls")
     x_m, z_m = (n / VOXELS_PER_M for n in view.middle)
     write((SIDE - _MARGIN, y), f"Middle: x {x_m:z.0f}, z {z_m:z.0f} m", anchor="rs")
-
-
-def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    """The game's own. It is found without importing Ursina, which would be slow."""
-    spec = importlib.util.find_spec("ursina")
-    folder = Path(spec.origin).parent if spec and spec.origin else Path()
-    try:
-        return ImageFont.truetype(
-            io.BytesIO((folder / "fonts/OpenSans-Regular.ttf").read_bytes()), size
-        )
-    except OSError:
-        return ImageFont.load_default(size)

@@ -14,6 +14,7 @@ from engine.formats.stamp import write_stamp
 from engine.state.cells import Cells
 from engine.state.change import Change, Label
 from game.settings import home
+from game.text import printable
 from game.tools.aim import quarter_turns
 from game.tools.context import ToolContext
 from game.tools.importer import ImportTool, load
@@ -59,7 +60,7 @@ def take_stamp(toolbox: Toolbox, path: Path) -> None:
     context = toolbox.context
 
     def loaded(clip: Clip) -> None:
-        context.clipboard, context.clipboard_name = clip, path.stem
+        context.clipboard, context.clipboard_name = clip, printable(path.stem)
         toolbox.take(PasteTool)
 
     context.editor.run_aside(lambda: read_stamp_file(path), loaded)
@@ -75,7 +76,7 @@ def take_model(toolbox: Toolbox, path: Path) -> None:
         assert isinstance(toolbox.tool, ImportTool)
         toolbox.tool.give(path, model)
         for text in model.warnings[:3]:
-            context.say(text[0].upper() + text[1:])
+            context.say(text)
 
     context.editor.set_progress(0)
     context.editor.run_aside(lambda: load(path), loaded)

@@ -12,6 +12,7 @@ from engine.editing.models import Model
 from engine.editing.orientation import UPRIGHT, Orientation
 from engine.formats.importing import read_model
 from engine.formats.registry import importer_for
+from game.text import printable
 from game.tools.aim import facing_axes, quarter_turns
 from game.tools.context import Plan, ToolContext
 from game.tools.drag import preview_of
@@ -114,7 +115,7 @@ class ImportTool(FarTool):
             return None
         lo = shifted(lo, (0, self._lift * (self._measure if self._model.blocks else 1), 0))
         placement = Placement(self._model, lo, shifted(lo, size), self._orientation)
-        return Plan(self._path.stem, self._clear_of_the_player(placement), self.spot)
+        return Plan(self._model_name, self._clear_of_the_player(placement), self.spot)
 
     def press(self, action: Action) -> None:
         def concluded(built: bool) -> None:
@@ -174,11 +175,15 @@ class ImportTool(FarTool):
         if self._model is None:
             return ""
         facing = self._orientation.turned(quarter_turns(self.ray.yaw))
-        words = [self._path.stem[:24], _in_metres(facing.size(self._size))]
+        words = [self._model_name[:24], _in_metres(facing.size(self._size))]
         lift = abs(self._lift) * (self._measure if self._model.blocks else 1)
         words += [f"blocks of {describe(self._measure)}"] if self._model.blocks else []
         words += [f"{'up' if self._lift > 0 else 'down'} {describe_long(lift, 2)}"] if lift else []
         return ", ".join(words)
+
+    @property
+    def _model_name(self) -> str:
+        return printable(self._path.stem)
 
     @property
     def _measure(self) -> int:

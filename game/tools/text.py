@@ -1,12 +1,9 @@
 """The tools that write: on a surface, or on a sign."""
 
-from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
-
 from engine.building.forms import Action, Form
 from engine.building.lettering import HIGHEST, LOWEST, Lettering, Sign, Words
 from engine.core.coords import Int3
+from game.text import font_file
 from game.tools.context import Plan, ToolContext
 from game.tools.drag import DragTool
 from game.tools.sizes import describe, stepped
@@ -14,14 +11,6 @@ from game.tools.spot import Spot
 from game.tools.tool import WHEEL, Keys
 
 _LEGS = 45
-
-
-@cache
-def _font() -> Path:
-    """The interface's, which comes with Ursina."""
-    ursina = find_spec("ursina")
-    assert ursina and ursina.origin
-    return Path(ursina.origin).parent / "fonts" / "OpenSans-Regular.ttf"
 
 
 class TextTool(DragTool):
@@ -35,10 +24,10 @@ class TextTool(DragTool):
         self.text, self.height = "", 12
 
     def form(self, spot: Spot, size: Int3) -> Form:
-        return Lettering(Words(self.text, _font(), 1 if spot.on_wall else 2))
+        return Lettering(Words(self.text, font_file(), 1 if spot.on_wall else 2))
 
     def click_size(self, spot: Spot) -> Int3:
-        width = Words(self.text, _font()).width_at(self.height)
+        width = Words(self.text, font_file()).width_at(self.height)
         return (width, self.height, 1) if spot.on_wall else (width, 1, self.height)
 
     def key_help(self) -> Keys:
@@ -58,7 +47,7 @@ class TextTool(DragTool):
         self.height = max(stepped(self.height, by, HIGHEST), LOWEST)
 
     def type_text(self, text: str) -> None:
-        self.text = Words.of(text, _font()).text
+        self.text = Words.of(text, font_file()).text
 
     def plan(self, action: Action | None = None) -> Plan | None:
         return super().plan(action) if self.text else None
@@ -73,7 +62,7 @@ class SignTool(TextTool):
     hint = "Press {type_size} and type the words. Then {place} on a wall, or on the ground"
 
     def form(self, spot: Spot, size: Int3) -> Sign:
-        return Sign(Words(self.text, _font()), _LEGS * spot.on_floor)
+        return Sign(Words(self.text, font_file()), _LEGS * spot.on_floor)
 
     def click_size(self, spot: Spot) -> Int3:
         return self.form(spot, (0, 0, 0)).size_for(self.height)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from panda3d.core import CardMaker, NodePath, ScissorAttrib, TextNode
 
 from game.rendering.shaders import load_shader
+from game.text import printable
 from game.ui import theme
 from game.ui.surface import Surface
 from game.ui.theme import Color
@@ -210,5 +211,5 @@ class Canvas:
         """Not Ursina's Text, which would read `<red>` in a player's words as markup."""
         text, pixels = TextNode("text"), max(round(size * self.surface.scale), 6)
         text.font = self.surface.font(pixels)
-        text.text = "".join(c if c.isprintable() or c == "\n" else "?" for c in words)
+        text.text = "\n".join(map(printable, words.split("\n")))
         return text, pixels

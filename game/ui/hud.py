@@ -10,6 +10,7 @@ from typing import Any
 from game.input.keyboard import Keyboard
 from game.session.photo import PhotoMode
 from game.session.session import Session
+from game.text import capitalized, clock
 from game.tools.sizes import describe
 from game.ui import compass, controls_list, theme
 from game.ui.canvas import Canvas, Rect
@@ -17,7 +18,6 @@ from game.ui.guide import LESSONS, Guide, draw_guide
 from game.ui.guide import WIDTH as GUIDE_WIDTH
 from game.ui.icons import material_icon, material_label
 from game.ui.loading import draw_loading
-from game.ui.photo_screen import clock
 from game.ui.statistics import resident_bytes, statistics
 from game.ui.surface import Surface
 
@@ -69,7 +69,7 @@ class Hud:
 
     def say(self, words: str) -> None:
         """Show a notice for long enough to read it."""
-        words = words[:1].upper() + words[1:]
+        words = capitalized(words)
         if self.notices and self.notices[-1][0].split(":")[0] == words.split(":")[0]:
             self.notices.pop()
         self.notices.append((words, time.perf_counter() + 2 + len(words) / 14))
@@ -137,7 +137,7 @@ class Hud:
             tool.aim
             and session.state.doors.at(tool.aim.voxel)
             and self._with_keys("{use} opens or shuts it"),
-            (problem := tool.problem())[:1].upper() + problem[1:],
+            capitalized(tool.problem()),
         ]
         doing = {"place": "", "paint": "paint ", "smooth": "smooth"}[context.mode]
         doing += material_label(context.material) if context.mode != "smooth" else ""

@@ -12,6 +12,7 @@ from rich.filesize import decimal
 from engine.core.errors import Refusal, describe_error
 from engine.formats.registry import import_suffixes
 from game.settings import home
+from game.text import printable
 from game.tools import clips
 from game.tools.importer import ImportTool
 from game.ui import theme
@@ -26,11 +27,6 @@ _MOST_ENTRIES, _HEADER = 2000, 76
 class _Entry(NamedTuple):
     path: Path
     size: int | None  # None for a folder
-
-
-def _shown(text: object) -> str:
-    """A name may hold bytes that are no text."""
-    return "".join(each if each.isprintable() else "?" for each in str(text))
 
 
 def _listing(folder: Path) -> list[_Entry] | str:
@@ -91,7 +87,7 @@ class ImportScreen(ToolsPage):
             canvas.button(
                 rect, name, partial(self._go, folder), name != "Up" and folder == self._folder
             )
-        where = _shown(self._folder)
+        where = printable(str(self._folder))
         where = where if len(where) < 52 else f"…{where[-50:]}"
         canvas.text(
             top.x + 496, top.middle[1], where, theme.SMALL, theme.FAINT, fit=top.width - 496
@@ -104,7 +100,7 @@ class ImportScreen(ToolsPage):
             return [Row(28, partial(self._draw_entry, canvas, each), 3) for each in matches]
         words = f"No folders here, and no files that end in {', '.join(import_suffixes())}"
         words = "Nothing here matches" if self.fields[0].text else words
-        words = _shown(self._entries) if isinstance(self._entries, str) else words
+        words = printable(self._entries) if isinstance(self._entries, str) else words
         return [Row(30, lambda rect: canvas.text(rect.x, rect.y + 14, words, wrap=rect.width))]
 
     def _matches(self) -> list[_Entry]:
@@ -133,7 +129,7 @@ class ImportScreen(ToolsPage):
 
     def _draw_entry(self, canvas: Canvas, entry: _Entry, rect: Rect) -> None:
         node = canvas.panel(rect, theme.WELL if entry.size is None else theme.BUTTON)
-        name, (_, y) = _shown(entry.path.name), rect.middle
+        name, (_, y) = printable(entry.path.name), rect.middle
         canvas.text(rect.x + 12, y, name, fit=rect.width - 130)
         detail = "folder" if entry.size is None else decimal(entry.size)
         canvas.text(rect.right - 12, y, detail, theme.SMALL, theme.FAINT, "right")

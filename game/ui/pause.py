@@ -5,13 +5,13 @@ from functools import partial
 
 from game.input.keyboard import Keyboard
 from game.session.session import Session
+from game.text import clock
 from game.ui import theme
 from game.ui.bookmarks import BookmarksScreen
 from game.ui.canvas import Canvas, Rect
 from game.ui.controls_list import LINE, OVERHANG, Line, control_lines, draw_controls, keys_width
 from game.ui.layout import Row, Scroller, height_of, in_columns
 from game.ui.map_screen import MapScreen
-from game.ui.photo_screen import clock
 from game.ui.screen import Menus, Screen
 
 _CLOCK_HEIGHT, _CLOCK_GAP, _WELL_MARGIN = 90, 16, 18

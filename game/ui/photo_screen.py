@@ -5,6 +5,7 @@ from functools import partial
 
 from game.session.photo import FARTHEST_FOCUS_M, FIELDS_OF_VIEW, PhotoMode
 from game.settings.picture_size import parse_picture_size
+from game.text import clock
 from game.ui import theme
 from game.ui.canvas import Canvas
 from game.ui.dialogs import Prompt
@@ -13,10 +14,6 @@ from game.ui.screen import Field, ListScreen, Menus
 
 _LABEL_WIDTH = 96
 _FOCUSES_M = [0.1 * (10 * FARTHEST_FOCUS_M) ** (n / 80) for n in range(81)]
-
-
-def clock(hour: float) -> str:
-    return f"{int(hour):02}:{int(hour % 1 * 60):02}"
 
 
 # By its label: a setting's name, its steps, and how it is shown.

@@ -7,6 +7,7 @@ from functools import partial
 from engine.core.errors import Refusal, WorldError, describe_error
 from game.errors import GameError
 from game.input.keyboard import Event
+from game.text import capitalized
 from game.ui import theme
 from game.ui.canvas import Canvas, Rect, Target
 from game.ui.layout import Row, Scroller, height_of
@@ -207,8 +208,7 @@ class Menus:
         except (GameError, WorldError, Refusal, OSError) as error:
             if not self.stack:
                 raise
-            text = describe_error(error)
-            self.stack[-1].message = text[:1].upper() + text[1:]
+            self.stack[-1].message = capitalized(describe_error(error))
         self.redraw()
 
     def _target_at(self, pointer: tuple[float, float]) -> Target | None:

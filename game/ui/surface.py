@@ -6,6 +6,7 @@ import ursina
 from panda3d.core import DynamicTextFont, Filename, SamplerState
 
 from game.rendering.shaders import load_shader
+from game.text import font_file
 from game.ui.theme import LAYOUT_SIZE
 
 
@@ -37,8 +38,8 @@ class Surface:
     def font(self, pixels: int) -> Any:
         """Glyphs are made at the size they are shown, so text is sharp at any scale."""
         if pixels not in self._fonts:
-            path = ursina.application.internal_fonts_folder / "OpenSans-Regular.ttf"
-            font = self._fonts[pixels] = DynamicTextFont(Filename.from_os_specific(str(path)))
+            path = Filename.from_os_specific(str(font_file()))
+            font = self._fonts[pixels] = DynamicTextFont(path)
             font.pixels_per_unit, font.scale_factor = pixels, 1
             font.poly_margin = -1  # or a glyph at the edge of its page gets a line beside it
             font.set_page_size(512, 512)

@@ -1,11 +1,15 @@
 """Importing in the game and from the command line."""
 
+import os
+import sys
+
 import numpy as np
 import pytest
 import trimesh
 
 from engine import World
 from game.tools import clips
+from game.tools.stamps import stamp_files
 from tests.support.builder import BRICK, GRASS, STONE, inside
 from tests.support.models import packed, sponge
 
@@ -115,3 +119,19 @@ def test_the_command_line_imports_warns_refuses_and_prints(smidgen, home, files)
     assert odd.returncode == 0 and odd.stderr.count("mod:widget") == 1
     smidgen("export", "w", files / "out.stl", "--from", "0,0,0", "--to", "2,1,1")
     assert trimesh.load(files / "out.stl").volume == pytest.approx(800 * 400 * 200 + 40**3)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a file's name is always text")
+@pytest.mark.parametrize("take_file", [clips.take_model, clips.take_stamp])
+def test_a_file_whose_name_is_not_utf_8_does_not_stop_the_world_saving(builder, files, take_file):
+    is_model = take_file is clips.take_model
+    source = files / "hut.schem" if is_model else stamp_files()[0]
+    (path := files / os.fsdecode(b"caf\xe9" + source.suffix.encode())).write_bytes(
+        source.read_bytes()
+    )
+    builder.point(0, 0, 0)
+    take_file(builder.toolbox, path)
+    builder.settle()
+    builder.press("mouse3")
+    builder.session.save()
+    assert builder.session.state.history.label().name == "caf?"
