@@ -18,8 +18,8 @@ from game.rendering.marks import Mark, Marks, box_edges, dots, polyline
 from game.rendering.scene import Scene
 from game.tools.aim import Aim
 from game.tools.lookout import Lookout, Query
+from game.tools.preview import Preview
 from game.tools.select import SelectTool
-from game.tools.tool import Preview
 from game.tools.toolbox import Toolbox
 
 _DIG, _ALTER, _BLUE = (1.0, 0.45, 0.25, 0.22), (1.0, 1.0, 1.0, 0.22), (0.3, 0.7, 1.0, 0.28)
@@ -38,10 +38,10 @@ def _square(axis: int, level: float, aim: Aim) -> tuple[Int3, Int3]:
 
 
 class _Ghosts:
-    """Of placements that differ only in where they are."""
+    """Draws placements that differ only in where they are, as copies of one ghost."""
 
     def __init__(self, ghost: Ghost, lookout: Lookout) -> None:
-        self.ghost, self._model = ghost, Query[Clip](lookout)
+        self.ghost, self._model = ghost, Query[tuple[object, ...], Clip](lookout)
         self._kind: object = None
 
     def show(
@@ -52,10 +52,10 @@ class _Ghosts:
             kind = type(first.form) if isinstance(first.form, Form) else first.form
             key = kind, first.form, first.size, first.orientation, paint
             model = self._model.ask(key, partial(first.model, *paint))
-            if kind != self._kind:  # one of another size will do for a moment, but no other thing
+            if kind != self._kind:  # the old model may stand in for a new size, not a new kind
                 self._kind = kind
                 self.ghost.forget()
-            if model and isinstance(self._model.key, tuple) and self._model.key[0] == kind:
+            if model and (answered := self._model.answered) and answered[0] == kind:
                 self.ghost.ask_for(model)
         self.ghost.show([(each.lo, each.hi) for each in placements], opacity, x_ray)
 

@@ -71,10 +71,10 @@ class Session:
         currents = self.world_view.water.current_at
         self.player = Player(voxels, saved_tools.gear, lambda: sounds.play("step"), currents)
         aimed = AimedVoxels(self.state, self.streamer)
+        simulation = self.physics.physics if self.physics else None
         self.context = ToolContext(
-            self.editor, aimed, saved_tools, self.player.clearance, say, self._before_edit
+            self.editor, aimed, simulation, saved_tools, self.player.clearance, say, self._on_edit
         )
-        self.context.physics = self.physics.physics if self.physics else None
         self.toolbox = Toolbox(self.context, saved_tools.tool)
         self.photo: PhotoMode | None = None
         self.previews = Previews(self.scene, self.streamer.queue, self.context.lookout)
@@ -217,7 +217,7 @@ class Session:
             held.put_away()
             self.editor.finish()
 
-    def _before_edit(self, action: Action, width: int) -> None:
+    def _on_edit(self, action: Action, width: int) -> None:
         if action in ("dig", "blast") and (aim := self.toolbox.tool.aim):
             self.effects.dig(aim, min(width, _WIDEST_BURST), action == "blast")
         else:

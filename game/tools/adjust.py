@@ -5,39 +5,38 @@ from dataclasses import replace
 from engine.building.forms import Action, Form
 from engine.building.placement import Placement
 from engine.core.coords import Int3, int3, shifted
-from engine.core.errors import Refusal
 from engine.core.viewpoint import Viewpoint
 from engine.editing.orientation import Orientation
 from engine.editing.profiles import Cuboid, Primitive
 from engine.editing.shapes import Box
 from game.tools.aim import facing_axes, quarter_turns
-from game.tools.context import PickedUp, Plan, ToolContext
-from game.tools.drag import preview_of
+from game.tools.context import ToolContext
 from game.tools.handles import HANDLES, BoxDrag, HandleDrag, handle_at, place_of
-from game.tools.sizes import describe
+from game.tools.plan import PickedUp, Plan, resized_as_typed
+from game.tools.preview import Preview, preview_of
+from game.tools.sizes import check_typed_box, describe
 from game.tools.spot import Spot
-from game.tools.tool import LIFT, NUDGE, TURN_AND_FLIP, WHEEL, Keys, Preview, Tool
+from game.tools.tool import LIFT, NUDGE, TURN_AND_FLIP, WHEEL, Keys, Tool
 
 
 def _brought_to(plan: Plan, spot: Spot) -> Plan:
-    """From one wall to another, it turns to suit."""
+    """The plan, set down at another spot. From one wall to another, it turns to suit."""
     placement = plan.placement
     if plan.spot and plan.spot.on_wall and spot.on_wall:
         placement = placement.turned(spot.quarters - plan.spot.quarters)
     corner = spot.anchor(placement.size, placement.action == "place")
-    placement = replace(
-        placement.moved(shifted(corner, placement.lo, -1)), on_ground=spot.on_ground
-    )
-    return replace(
-        plan, spot=spot, placement=plan.settled(placement, spot) if plan.settled else placement
-    )
+    placement = placement.moved(shifted(corner, placement.lo, -1))
+    placement = replace(placement, on_ground=spot.on_ground)
+    if plan.refit:
+        placement = plan.refit(placement, spot)
+    return replace(plan, spot=spot, placement=placement)
 
 
 class AdjustTool(Tool):
     name = "Holding"
     hint = "Drag a dot to resize it, or its side to slide it. {place} builds it, Esc lets it go"
     size_prompt = "Width × height × depth in cm"
-    snaps = True
+    measures_faces = True
 
     def __init__(self, context: ToolContext) -> None:
         super().__init__(context)
@@ -77,7 +76,7 @@ class AdjustTool(Tool):
 
     def point(self, ray: Viewpoint) -> None:
         super().point(ray)
-        self.sure = True  # the ghost does not depend on the aim
+        self.aim_ready = True  # the ghost does not depend on the aim
         if not (self.held and self.action):
             return
         placement, spots = self.held.placement, (self.held.spot, self.spot)
@@ -103,7 +102,7 @@ class AdjustTool(Tool):
             self.point(self.ray)
 
     def confirm(self, action: Action | None = None) -> None:
-        """With its own action, or another."""
+        """Build it, with its own action unless another is given. If refused, it stays in hand."""
         if self.held is None:
             return
         placement = replace(self.held.placement, action=action or self.held.placement.action)
@@ -141,7 +140,8 @@ class AdjustTool(Tool):
 
     def flip(self) -> None:
         if self.held:
-            placement, ((axis, _), _) = self.held.placement, facing_axes(self.ray.yaw)
+            placement = self.held.placement
+            (axis, _), _ = facing_axes(self.ray.yaw)
             if isinstance(placement.form, Form):
                 axis = placement.orientation.axis(placement.form.flip_axis)
             self._change(placement.flipped(axis))
@@ -150,13 +150,9 @@ class AdjustTool(Tool):
         if len(voxels) == 1 and self.held and not self.uses_material:  # a height, in proportion
             size = self._facing.size(self.held.placement.size)
             voxels = [max(round(side * voxels[0] / size[1]), 1) for side in size]
-        if len(voxels) not in (0, 2, 3):
-            raise Refusal("Type a width and a height, like 80 x 200, and a depth if you like")
+        check_typed_box(voxels)
         if self.held and voxels:
-            placement, facing = self.held.placement, self._facing
-            resized = placement.resized(
-                facing.size(int3([*voxels, facing.size(placement.size)[2]][:3]))
-            )
+            resized = resized_as_typed(self.held.placement, self.ray.yaw, voxels)
             resized.check()
             self._change(self._against_its_face(resized))
 
@@ -185,6 +181,7 @@ class AdjustTool(Tool):
 
     @property
     def _digs(self) -> bool:
+        """Whether Delete digs the ghost's shape out of the world, or just throws it away."""
         return self.uses_material and not self._picked_up
 
     @property

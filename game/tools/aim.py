@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from engine.collision.ray import ChunkSource, cast_ray, material_at
 from engine.content.table import block_table
-from engine.core.coords import VOXELS_PER_M, Int3, int3
+from engine.core.coords import VOXELS_PER_M, Int3, int3, with_axis
 from engine.core.rotations import turned_vector
 from engine.core.viewpoint import Viewpoint
 from engine.core.voxel import AIR
@@ -29,6 +29,12 @@ class Aim:
     face: Plane
     distance: float
     value: int | None = None  # of the voxel; None on a locked plane, where there may be nothing
+
+    @property
+    def in_front(self) -> Int3:
+        """The voxel on the air's side of the face."""
+        axis = self.face.axis
+        return with_axis(self.voxel, axis, self.voxel[axis] + self.face.outward)
 
 
 def aim_at_world(world: ChunkSource, ray: Viewpoint) -> tuple[Aim | None, bool]:

@@ -10,18 +10,19 @@ from engine.core.errors import Refusal
 from engine.core.viewpoint import Viewpoint
 from game.tools.aim import aim_at_plane
 from game.tools.brush import LARGEST
-from game.tools.context import Plan, ToolContext
-from game.tools.drag import preview_of
+from game.tools.context import ToolContext
+from game.tools.plan import Plan
+from game.tools.preview import Preview, preview_of
 from game.tools.sizes import describe, stepped
 from game.tools.spot import Spot
-from game.tools.tool import WHEEL, Keys, Preview, Tool
+from game.tools.tool import WHEEL, Keys, Tool
 
 
 class BeamTool(Tool):
     name = "Beam"
     hint = "Drag from one point to another. With a typed length, {place} stands it upright"
     size_prompt = "Length, or length × thickness, in cm; nothing for any length"
-    snaps = True
+    measures_faces = True
 
     def __init__(self, context: ToolContext) -> None:
         super().__init__(context)

@@ -8,8 +8,9 @@ from engine.core.errors import Refusal
 from engine.editing.profiles import Primitive, Profile, Ragged, Round
 from game.tools.aim import Aim, box_of, centred_span
 from game.tools.context import ToolContext
+from game.tools.preview import Preview
 from game.tools.sizes import describe, stepped
-from game.tools.tool import WHEEL, Keys, Preview, Tool
+from game.tools.tool import WHEEL, Keys, Tool
 
 _SMALLEST, _LARGEST = 10, 100  # voxels across the crater
 _UNTINTED_S = 3.0  # after a blast, so that the aim does not hide what it did

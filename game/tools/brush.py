@@ -1,6 +1,7 @@
 """Brushes: a sphere, cube or cylinder that sweeps along wherever the player points."""
 
 import math
+from typing import NamedTuple
 
 from engine.building.forms import Action, Solid
 from engine.building.placement import Placement
@@ -14,14 +15,22 @@ from engine.editing.profiles import Clipped, Cuboid, Primitive, Profile, Round
 from engine.editing.shapes import Shape, Trail
 from engine.state.change import Stroke
 from game.tools.aim import Aim, box_of, centred_span, span_from
-from game.tools.context import Plan, ToolContext
-from game.tools.pace import Pace
+from game.tools.context import ToolContext
+from game.tools.hold_timer import HoldTimer
+from game.tools.plan import Plan
+from game.tools.preview import Preview
 from game.tools.sizes import describe, stepped
-from game.tools.tool import WHEEL, Keys, Preview, Tool
+from game.tools.tool import WHEEL, Keys, Tool
 
 LARGEST = 50  # voxels across
-_BITE_EVERY_S = 0.4
+_BITE_EVERY_S = 0.4  # how often a dig that is held still goes deeper
 _LEAP = 8  # an aim that moves this many times faster than the view has left one surface for another
+
+
+class _Dab(NamedTuple):
+    primitive: Primitive
+    ray: Viewpoint
+    distance: float  # along the ray
 
 
 class Brush(Tool):
@@ -39,8 +48,8 @@ class Brush(Tool):
         super().__init__(context)
         self._stroke = Stroke()
         self._as_it_was: dict[Key, Array] = {}
-        self._began_at, self._pace = self.ray.eye, Pace(_BITE_EVERY_S, context.clock)
-        self._last: tuple[Primitive, Viewpoint, float] | None = None  # and the distance to it
+        self._began_at, self._timer = self.ray.eye, HoldTimer(_BITE_EVERY_S, context.clock)
+        self._last: _Dab | None = None
 
     def profile(self, aim: Aim) -> Profile:
         raise NotImplementedError
@@ -57,8 +66,7 @@ class Brush(Tool):
     def primitive(self, aim: Aim, action: Action) -> Primitive:
         size, face, snap = self.context.brush_size, aim.face, self.context.snap
         # On a locked plane, digging clears what stands on it and placing fills up to it.
-        outward = action != "place" if self.context.plane else action == "place"
-        outward &= action in ("place", "dig")
+        outward = action == ("dig" if self.context.plane else "place")
         spans = [centred_span(voxel, size, snap) for voxel in aim.voxel]
         direction = face.outward if outward else -face.outward
         low, high = span_from(face, direction, size)
@@ -68,7 +76,7 @@ class Brush(Tool):
 
     def point(self, ray: Viewpoint) -> None:
         walked = math.dist(ray.eye[::2], self._began_at[::2])
-        bites = self.action == "dig" and self._pace.is_due()
+        bites = self.action == "dig" and self._timer.is_due()
         if (bites or walked > max(self.context.brush_size / 2, 10)) and self.context.edits_shown:
             self._as_it_was, self._began_at = {}, ray.eye
         super().point(ray)
@@ -112,15 +120,14 @@ class Brush(Tool):
         action = self.action or self.context.mode
         plan = self.plan()
         adds = [plan.placement] if plan and action == "place" else []
-        alters = (
-            None if self.action == "place" else self.primitive(self.aim, "dig" if adds else action)
-        )
-        return Preview(adds, alters)
+        if self.action == "place":
+            return Preview(adds)
+        return Preview(adds, alters=self.primitive(self.aim, "dig" if adds else action))
 
     def size_text(self) -> str:
         return describe(self.context.brush_size)
 
-    def is_fine(self) -> bool:
+    def aims_at_single_voxels(self) -> bool:
         return self.context.brush_size <= 3
 
     def _world(self) -> ChunkSource:
@@ -132,17 +139,18 @@ class Brush(Tool):
 
     def _dab(self) -> None:
         if self.aim is None or self.action is None:
-            self._last = None if self.sure else self._last
+            if self.aim_ready:  # the stroke has left the surface, and is not just ahead of loading
+                self._last = None
             return
         primitive = self.primitive(self.aim, self.action)
-        if self._last and self._last[0] == primitive:
+        if self._last and self._last.primitive == primitive:
             return
         shape = self._clipped(self._joined(primitive), self.action)
-        self._last = primitive, self.ray, self.aim.distance
+        self._last = _Dab(primitive, self.ray, self.aim.distance)
         for key in chunks_in(*shape.bounds()):
             if key not in self._as_it_was and (chunk := self.context.voxels.chunk(key)) is not None:
                 self._as_it_was[key] = chunk  # chunks are never changed in place
-        self._pace.restart()
+        self._timer.restart()
         self.context.commit(shape, self.action, self.label(self.action), self._stroke)
 
     def _joined(self, primitive: Primitive) -> Shape:

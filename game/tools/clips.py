@@ -31,10 +31,10 @@ def copy(context: ToolContext, cut: bool = False) -> None:
 
     def lift_and_dig(progress: Progress) -> Change | None:
         lifted.append(clip := lift(context, box, context.state.cells))
+        if not cut:
+            return None
         label = Label("Cut", describe(*clip.size))
-        return (
-            context.state.apply(Edit(box, Dig()), label=label, progress=progress) if cut else None
-        )
+        return context.state.apply(Edit(box, Dig()), label=label, progress=progress)
 
     def copied(_: object) -> None:
         context.clipboard, context.clipboard_name = lifted[0], ""
@@ -96,7 +96,8 @@ def save_stamp(toolbox: Toolbox, path: Path) -> None:
 
 def export(context: ToolContext, name: str) -> None:
     """Write the selection to the exports folder, never over another file."""
-    file, box, editor = Path(name and home.checked_name(name)), selected(context), context.editor
+    file = Path(home.checked_name(name) if name else "")
+    box, editor = selected(context), context.editor
     if encoder_for(file) is None:
         raise Refusal(f"end the name in {export_choices()}")
 

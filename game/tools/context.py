@@ -1,66 +1,47 @@
-"""What all tools share: the material, the mode, the modifiers, and the way to the world."""
+"""What all tools share: the material, the mode, the modifiers, and the way to the world.
+
+A tool edits through one of four methods. Each ends in `write`, which queues the work on the
+editor's thread and returns at once.
+
+| Method | Takes | Adds |
+|---|---|---|
+| `build` | A plan | The material and the modifiers. It can then be picked up, or repeated |
+| `commit` | A shape | The material and the modifiers |
+| `apply` | Finished edits | Nothing |
+| `write` | Any function that changes the world | Nothing |
+"""
 
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
-from typing import NamedTuple, Protocol
+from dataclasses import replace
+from typing import Protocol
 
 from engine.building.forms import Action, Form
-from engine.building.placement import EditOptions, Placement, Symmetry
+from engine.building.placement import EditOptions, Symmetry
 from engine.content.blocks import Block
 from engine.content.palette import own_look
 from engine.content.table import block_table
 from engine.core.boxes import size_of
-from engine.core.coords import Float3, Key
-from engine.core.errors import Refusal
+from engine.core.coords import Float3, Int3, Key
 from engine.core.progress import Progress
 from engine.core.voxel import Array
 from engine.editing.clipboard import Clip
 from engine.editing.models import Model
 from engine.editing.modes import Dig, Edit
 from engine.editing.shapes import Box, Shape
-from engine.physics.simulation import SWITCH, Physics
+from engine.physics.simulation import Physics
 from engine.state.change import Change, Label, Stroke
 from engine.state.editor import Editor
-from engine.state.history import Step
 from game.settings.player_state import SavedTools
 from game.tools.aim import Plane
 from game.tools.lookout import Lookout
+from game.tools.plan import Built, PickedUp, Plan, label_of, problem_with
 from game.tools.sizes import describe
-from game.tools.spot import Spot
 
 MODES: tuple[Action, ...] = ("place", "paint", "smooth")  # what the place action can do
 SNAPS = (1, 5, 25)  # voxels
-_DONE = {"dig": "dug", "paint": "painted", "smooth": "smoothed"}
 _MOST_REMEMBERED = 10
-
-
-@dataclass(frozen=True)
-class Plan:
-    """Something to build."""
-
-    name: str
-    placement: Placement
-    spot: Spot | None = None  # where it was set down
-    moved_from: Box | None = None  # which building it digs out
-    settled: Callable[[Placement, Spot], Placement] | None = None  # fits it to a new spot
-
-
-class PickedUp(NamedTuple):
-    """An edit that has taken a build out of the world. Building it again joins its undo step."""
-
-    options: EditOptions  # as it was built
-    label: Label
-    stroke: Stroke
-    without_it: Step  # what that edit put back
-
-
-class Built(NamedTuple):
-    plan: Plan
-    options: EditOptions
-    label: Label  # of its undo step
-    picked_up: PickedUp | None = None
 
 
 class LoadedVoxels(Protocol):
@@ -77,39 +58,30 @@ class LoadedVoxels(Protocol):
         """Keep the voxels near this line loaded."""
 
 
-def problem_with(placement: Placement) -> str:
-    try:
-        placement.check()
-    except Refusal as refusal:
-        return str(refusal)
-    return ""
-
-
-def label_of(name: str, action: Action, size: str) -> Label:
-    return Label(name, ", ".join(filter(None, (_DONE.get(action), size))))
-
-
 class ToolContext:
-    """`on_edit` is told of each edit as it is asked for, with its width in voxels."""
+    """`clearance` gives the box round the player, which is kept empty. `on_edit` is told of each
+    edit as it is queued, with its width in voxels. A visitor has no `physics`.
+    """
 
     def __init__(
         self,
         editor: Editor,
         voxels: LoadedVoxels,
+        physics: Physics | None,
         saved_tools: SavedTools,
         clearance: Callable[[], Box],
         say: Callable[[str], None],
         on_edit: Callable[[Action, int], None],
     ) -> None:
         self.editor, self.state, self.voxels, self.say = editor, editor.state, voxels, say
-        self.clearance, self._on_edit = clearance, on_edit
+        self.physics, self.clearance, self._on_edit = physics, clearance, on_edit
         self.palette, self.lookout, self.clock = editor.state.palette, Lookout(), time.perf_counter
         self.hotbar, self.slot = list(saved_tools.hotbar), saved_tools.slot
         self.brush_size = saved_tools.brush_size  # voxels across
         self.rotation = 0  # of the material
         self.mode = MODES[0]
         self.snap, self.snaps_to_builds = SNAPS[0], True
-        self.mask: int | None = None  # a look
+        self.mask: int | None = None  # the only look that edits may change
         self.plane: Plane | None = None
         self.symmetry: Symmetry | None = None
         self.selection: Box | None = None
@@ -117,9 +89,8 @@ class ToolContext:
         self.clipboard: Clip | None = None
         self.clipboard_name = ""  # if it is a stamp
         self.built: deque[Built] = deque(maxlen=_MOST_REMEMBERED)
-        self.just_edited = False  # until the aim moves, or a key is pressed
-        self.door_warned_at = -1  # the edit after which opening a door was last put off
-        self.physics: Physics | None = None  # a visitor has none
+        self.just_edited = False  # hides the preview, until the aim moves or a key is pressed
+        self.door_warned_at = -1  # `edited_at` when a door last warned that it would end the redos
 
     @property
     def material(self) -> str:
@@ -135,11 +106,11 @@ class ToolContext:
 
     @property
     def physics_on(self) -> bool:
-        return self.state.meta.get(SWITCH) is True
+        return bool(self.physics and self.physics.switched_on)
 
     @property
     def caught_up(self) -> bool:
-        """Whether all that was asked for is done, files and all."""
+        """Whether every edit is on the screen, and no file is being read or written."""
         return self.edits_shown and not self.editor.busy
 
     @property
@@ -151,7 +122,7 @@ class ToolContext:
         return self.palette.name(voxel & 0xFFFF) if block_table().known[voxel & 0xFF] else ""
 
     def take_material(self, name: str) -> None:
-        """From its slot if it has one, or else into the slot in use."""
+        """Switch to the hotbar slot that has it, or else put it in the slot in use."""
         if name in self.hotbar and name != self.material:
             self.slot = self.hotbar.index(name)
         self.hotbar[self.slot] = name
@@ -159,69 +130,49 @@ class ToolContext:
     def select(self, box: Box | None) -> None:
         self.selection, self.selected_last = box, box is not None
 
-    def commit(
-        self, shape: Shape, action: Action, label: Label | None = None, stroke: Stroke | None = None
-    ) -> None:
-        """Apply a shape in the material, and through the modifiers."""
-        edits = self.options.edits_of_shape(shape, action)
-        self.apply(edits, action, label, stroke, _width(shape))
-
     def build(
         self,
         plan: Plan,
         picked_up: PickedUp | None = None,
         then: Callable[[bool], None] = lambda _: None,
     ) -> bool:
-        """The same, for something that can be picked up again, or repeated. False if refused.
+        """Returns False, and says why, if the plan is refused at once.
 
         Otherwise `then` is told later whether it was built, as it may still be cancelled.
         """
-        placement, options, source = plan.placement, self.options, plan.moved_from
-        if picked_up:
-            options = replace(
-                options, symmetry=picked_up.options.symmetry, mask=picked_up.options.mask
-            )
-        if source:
-            options = replace(options, symmetry=None)
-        # These would be spoilt by a gap in the shape of the player.
-        form = placement.form
-        whole = form.cuts if isinstance(form, Form) else bool(source or picked_up)
-        whole |= isinstance(form, Model)
-        in_the_way = whole and placement.builds_into(self.clearance())
-        if problem := problem_with(placement) or "You are standing in its way" * in_the_way:
+        placement = plan.placement
+        if problem := self._problem_building(plan, picked_up):
             self.say(problem)
             return False
+        options = self._options_for(plan, picked_up)
         label = label_of(plan.name, placement.action, describe(*placement.own_size))
         label, stroke = (picked_up.label, picked_up.stroke) if picked_up else (label, None)
+        made = False
 
-        def change(told: Progress) -> Change | None:
-            edits = [Edit(source, Dig())] if source else []
-            edits += options.edits_of([placement], told)
-            made.append(self.state.apply(*edits, stroke=stroke, label=label, progress=told))
-            return made[0]
+        def make(progress: Progress) -> Change | None:
+            nonlocal made
+            edits = [Edit(plan.moved_from, Dig())] if plan.moved_from else []
+            edits += options.edits_of([placement], progress)
+            change = self.state.apply(*edits, stroke=stroke, label=label, progress=progress)
+            made = True
+            return change
 
         def conclude() -> bool:
             if picked_up and not made:
                 self._put_back(picked_up)
-            return bool(made)
+            return made
 
-        made: list[Change | None] = []
-        self.write(change, placement.action, width=sorted(placement.size)[1])
-        self.editor.run(conclude, then)
+        self.write(make, placement.action, _width(placement.size))
+        self.editor.run(conclude, then)  # queued apart, so that it runs even if `make` is refused
         self.built.append(Built(plan, options, label, picked_up))
         self.selected_last = False
         return True
 
-    def put_back(self, picked_up: PickedUp) -> None:
-        """Leave no trace of the picking up."""
-        self.editor.change(lambda _: self._put_back(picked_up))
-
-    def _put_back(self, picked_up: PickedUp) -> Change | None:
-        if self.state.history.label() is not picked_up.label:
-            return None
-        change = self.state.undo()
-        self.state.history.forget_redo()
-        return change
+    def commit(
+        self, shape: Shape, action: Action, label: Label | None = None, stroke: Stroke | None = None
+    ) -> None:
+        edits = self.options.edits_of_shape(shape, action)
+        self.apply(edits, action, label, stroke, _width(size_of(*shape.bounds())))
 
     def apply(
         self,
@@ -232,24 +183,57 @@ class ToolContext:
         width: int = 0,
     ) -> None:
         """A generator of edits runs on the writer's thread, where it may wait or refuse."""
-        self.write(
-            lambda told: self.state.apply(*edits, stroke=stroke, label=label, progress=told),
-            action,
-            width,
-        )
+
+        def make(progress: Progress) -> Change | None:
+            return self.state.apply(*edits, stroke=stroke, label=label, progress=progress)
+
+        self.write(make, action, width)
 
     def write(
         self,
-        change: Callable[[Progress], Change | None],
+        make: Callable[[Progress], Change | None],
         action: Action,
         width: int = 0,
         then: Callable[[Change | None], None] = lambda _: None,
     ) -> None:
-        """The one way from the tools to the world."""
-        self.editor.change(change, then)
+        """`action` and `width` only choose the sound and the debris."""
+        self.editor.change(make, then)
         self.just_edited = True
         self._on_edit(action, width)
 
+    def put_back(self, picked_up: PickedUp) -> None:
+        """Undo the picking up of a build, and leave no trace of that in the history."""
+        self.editor.change(lambda _: self._put_back(picked_up))
 
-def _width(shape: Shape) -> int:
-    return sorted(size_of(*shape.bounds()))[1]
+    def _put_back(self, picked_up: PickedUp) -> Change | None:
+        if self.state.history.label() is not picked_up.label:
+            return None
+        change = self.state.undo()
+        self.state.history.forget_redo()
+        return change
+
+    def _problem_building(self, plan: Plan, picked_up: PickedUp | None) -> str:
+        """Most things are built round the player. Some would be spoilt by that gap."""
+        placement, form = plan.placement, plan.placement.form
+        if isinstance(form, Form):
+            must_be_whole = form.cuts
+        else:
+            must_be_whole = isinstance(form, Model) or bool(plan.moved_from or picked_up)
+        if problem := problem_with(placement):
+            return problem
+        if must_be_whole and placement.builds_into(self.clearance()):
+            return "You are standing in its way"
+        return ""
+
+    def _options_for(self, plan: Plan, picked_up: PickedUp | None) -> EditOptions:
+        """What was picked up keeps its own mirror and mask, and a move is never mirrored."""
+        options = self.options
+        if picked_up:
+            original = picked_up.options
+            options = replace(options, symmetry=original.symmetry, mask=original.mask)
+        return replace(options, symmetry=None) if plan.moved_from else options
+
+
+def _width(size: Int3) -> int:
+    """The middle one of three sides, so that neither a long stroke nor a thin slab misleads."""
+    return sorted(size)[1]

@@ -5,33 +5,25 @@ from dataclasses import replace
 
 from engine.building.forms import Action, Form
 from engine.building.placement import Placement
+from engine.core.boxes import size_of
 from engine.core.coords import Int3, int3, shifted
-from engine.core.errors import Refusal
 from engine.core.viewpoint import Viewpoint
 from engine.editing.orientation import Orientation
 from game.tools.aim import aim_at_plane, box_of
-from game.tools.context import Plan, ToolContext
-from game.tools.sizes import describe, stepped
+from game.tools.context import ToolContext
+from game.tools.plan import Plan
+from game.tools.preview import Preview, preview_of
+from game.tools.sizes import check_typed_box, describe, stepped
 from game.tools.spot import SNAP_ANGLE, Spot
-from game.tools.tool import TURN_AND_FLIP, WHEEL, Keys, Preview, Tool
+from game.tools.tool import TURN_AND_FLIP, WHEEL, Keys, Tool
 
 _TYPED_HINT = "{place} or {dig} sets it down. Back to dragging: {smaller bigger}"
-
-
-def preview_of(placement: Placement, spot: Spot | None) -> Preview:
-    """A ghost of what it places, or else a tint on what it changes."""
-    box = placement.lo, placement.hi
-    lines = spot.guides(*box) if spot else ()
-    if placement.action == "place":
-        return Preview([placement], outline=box, lines=lines)
-    layers = placement.layers()  # the first takes in any turf
-    return Preview(alters=layers[0].shape if layers else None, outline=box, lines=lines)
 
 
 class DragTool(Tool):
     hint = "Drag over a surface, or press {type_size} and type a size. Depth: {smaller bigger}"
     size_prompt = "Width × height × depth in cm, or nothing to drag again"
-    snaps = True
+    measures_faces = True
     usual_depth = 10  # voxels
     depth_word = "deep"
     turns = False  # whether the turn and flip keys are for the shape, not for its material
@@ -53,24 +45,24 @@ class DragTool(Tool):
         return self.typed
 
     def drag_depth(self, spot: Spot, size: Int3) -> int:
-        """Square to the face, given the size of the rectangle on it."""
+        """How far a dragged box reaches from the face, given the size of the rectangle on it."""
         return self.depth
 
     def finish(self, plan: Plan) -> None:
         self.context.build(plan)
 
     def key_help(self) -> Keys:
-        return {
+        keys = {
             "place": "Build",
             "dig": "Dig out",
             WHEEL: "Depth" if self.depth_word == "deep" else "Height",
             "type_size": "Type a size",
             TURN_AND_FLIP: "Turn, flip" if self.turns else "Turn the material",
             "hold": "Hold, to adjust",
-            **(
-                {"pick_up": "Pick up the last", "repeat": "Repeat it"} if self.context.built else {}
-            ),
         }
+        if self.context.built:
+            keys |= {"pick_up": "Pick up the last", "repeat": "Repeat it"}
+        return keys
 
     def point(self, ray: Viewpoint) -> None:
         if self._start is None:
@@ -112,8 +104,7 @@ class DragTool(Tool):
             super().flip()
 
     def type_size(self, voxels: list[int]) -> None:
-        if len(voxels) not in (0, 2, 3):
-            raise Refusal("Type a width and a height, like 80 x 200, and a depth if you like")
+        check_typed_box(voxels)
         self.typed = int3([*voxels, self.depth][:3]) if voxels else None
         self.hint = _TYPED_HINT if voxels else type(self).hint
 
@@ -142,12 +133,13 @@ class DragTool(Tool):
         if plan and plan.spot and (self._start or self.click_size(plan.spot)):
             facing = Orientation(plan.spot.quarters + self._quarters * (not self._start))
             size = describe(*facing.size(plan.placement.size))
+        elif self.typed:
+            size = describe(*self.typed)
         else:
-            size = (
-                describe(*self.typed) if self.typed else f"{describe(self.depth)} {self.depth_word}"
-            )
-        turned = f"turned {90 * self._quarters}°" * bool(self._quarters)
-        return ", ".join(filter(None, (size, turned, "flipped" * self._flipped)))
+            size = f"{describe(self.depth)} {self.depth_word}"
+        turned = [f"turned {90 * self._quarters}°"] if self._quarters else []
+        flipped = ["flipped"] if self._flipped else []
+        return ", ".join([size, *turned, *flipped])
 
     def problem(self) -> str:
         sized = self._start or (self.spot and self.click_size(self.spot))
@@ -169,7 +161,7 @@ class DragTool(Tool):
         return self._placed(start, *box_of(spans), quarters)
 
     def _placed(self, spot: Spot, lo: Int3, hi: Int3, quarters: int) -> Placement:
-        form = self.form(spot, shifted(hi, lo, -1))
+        form = self.form(spot, size_of(lo, hi))
         orientation = Orientation().turned(quarters + self._quarters)
         if self._flipped:
             orientation = orientation.flipped(orientation.axis(form.flip_axis))

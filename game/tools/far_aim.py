@@ -11,7 +11,7 @@ from game.tools.context import ToolContext
 from game.tools.lookout import Query
 from game.tools.tool import Tool
 
-_NEAR = 500  # voxels
+_COMPARED_AT = 500  # voxels from the eye: two rays are alike if they are close together there
 
 
 class FarTool(Tool):
@@ -20,9 +20,9 @@ class FarTool(Tool):
     def __init__(self, context: ToolContext) -> None:
         super().__init__(context)
         self.sighting: Sighting | None = None
-        self._sight, self._sight_of = Sight(context.state.cells), context.state.edited_at
-        self._sighting: Query[Sighting | None] = Query(context.lookout)
-        self._ring: Query[Array] = Query(context.lookout)
+        self._sight, self._sight_revision = Sight(context.state.cells), context.state.edited_at
+        self._sighting: Query[tuple[Sight, Viewpoint], Sighting | None] = Query(context.lookout)
+        self._ring: Query[object, Array] = Query(context.lookout)
 
     @property
     def has_target(self) -> bool:
@@ -31,10 +31,14 @@ class FarTool(Tool):
     def point(self, ray: Viewpoint) -> None:
         super().point(ray)
         context = self.context
-        if self._sight_of != context.state.edited_at and context.edits_shown and not self.action:
-            self._sight, self._sight_of = Sight(context.state.cells), context.state.edited_at
+        if (
+            self._sight_revision != context.state.edited_at
+            and context.edits_shown
+            and not self.action
+        ):
+            self._sight, self._sight_revision = Sight(context.state.cells), context.state.edited_at
         self.sighting = self._sighting.ask((self._sight, ray), partial(self._sight.along, ray))
-        self.sure = self._is_recent(ray)
+        self.aim_ready = self._is_recent(ray)
 
     def look_away(self) -> None:
         super().look_away()
@@ -51,6 +55,8 @@ class FarTool(Tool):
 
     def _is_recent(self, ray: Viewpoint) -> bool:
         """Whether the sighting is of this land, and of nearly this ray."""
-        if not isinstance(key := self._sighting.key, tuple) or key[0] is not self._sight:
+        if self._sighting.answered is None:
             return False
-        return math.dist(key[1].ahead(_NEAR), ray.ahead(_NEAR)) < _NEAR / 8
+        sight, sighted_along = self._sighting.answered
+        apart = math.dist(sighted_along.ahead(_COMPARED_AT), ray.ahead(_COMPARED_AT))
+        return sight is self._sight and apart < _COMPARED_AT / 8

@@ -9,34 +9,29 @@ from engine.core.coords import Float3, Int3, float3, with_axis
 from engine.core.viewpoint import Viewpoint
 from game.tools.spot import SNAP_ANGLE, Spot
 
-Bounds = tuple[Int3, Int3]
+Corners = tuple[Int3, Int3]
 Handle = tuple[int, bool]  # an axis, and whether it is on the high side
 
 HANDLES = [(axis, high) for axis in range(3) for high in (False, True)]
 _PICK_ANGLE = 0.05  # radians
 _END_ON = 0.985  # the cosine within which an axis points too nearly at the eye to drag along
-_LONGEST = 5000
+_LONGEST = 5000  # voxels
 
 
-def place_of(handle: Handle, box: Bounds) -> Float3:
+def place_of(handle: Handle, box: Corners) -> Float3:
     axis, high = handle
     return float3(box[high][n] if n == axis else (box[0][n] + box[1][n]) / 2 for n in range(3))
 
 
-def handle_at(ray: Viewpoint, box: Bounds) -> Handle | None:
-    """Of two that are in line, the nearer."""
-
-    def score(handle: Handle) -> tuple[float, float]:
+def handle_at(ray: Viewpoint, box: Corners) -> Handle | None:
+    """The handle that a ray points at, if any. Of two that are in line, the nearer."""
+    near = []
+    for handle in HANDLES:
         way = np.subtract(place_of(handle, box), ray.eye)
         distance = float(np.linalg.norm(way)) + 1e-9
-        return math.acos(min(max(way @ ray.direction / distance, -1), 1)), distance
-
-    near = [
-        (angle // (_PICK_ANGLE / 3), away, h)
-        for h in HANDLES
-        for angle, away in [score(h)]
-        if angle < _PICK_ANGLE
-    ]
+        angle = math.acos(min(max(way @ ray.direction / distance, -1), 1))
+        if angle < _PICK_ANGLE:
+            near.append((angle // (_PICK_ANGLE / 3), distance, handle))  # similar angles tie
     return min(near)[2] if near else None
 
 
@@ -65,11 +60,11 @@ def snapped(
 
 
 class HandleDrag:
-    def __init__(self, handle: Handle, box: Bounds, ray: Viewpoint) -> None:
+    def __init__(self, handle: Handle, box: Corners, ray: Viewpoint) -> None:
         self.handle, self._box, self._from = handle, box, place_of(handle, box)
         self._grabbed_at = along(ray, self._from, handle[0])
 
-    def box(self, ray: Viewpoint, grid: int, spots: Iterable[Spot | None]) -> Bounds:
+    def box(self, ray: Viewpoint, grid: int, spots: Iterable[Spot | None]) -> Corners:
         (axis, high), (lo, hi) = self.handle, self._box
         moved = round((along(ray, self._from, axis) - self._grabbed_at) / grid) * grid
         side = self._from[axis] + moved
@@ -82,13 +77,16 @@ class HandleDrag:
 
 
 class BoxDrag:
-    """Slides a box by the side that was grabbed. By its top it goes any level way."""
+    """Slides a box in the plane of the side that was grabbed.
 
-    def __init__(self, box: Bounds, axis: int, point: Float3) -> None:
+    By the top or the bottom it moves freely. By an upright side it keeps to one axis.
+    """
+
+    def __init__(self, box: Corners, axis: int, point: Float3) -> None:
         self._box, self._axis, self._from = box, axis, point
 
     @classmethod
-    def at(cls, ray: Viewpoint, box: Bounds) -> "BoxDrag | None":
+    def at(cls, ray: Viewpoint, box: Corners) -> "BoxDrag | None":
         """None unless the ray meets the box from outside."""
         ends = np.subtract(box, ray.eye) / (np.array(ray.direction) + 1e-12)
         enters = ends.min(axis=0)

@@ -5,8 +5,8 @@ from engine.core.errors import Refusal
 from engine.core.progress import Progress
 from engine.state.change import Change, Label, Stroke
 from engine.state.history import Step
-from game.tools.context import PickedUp, Plan
 from game.tools.doors import SWING
+from game.tools.plan import PickedUp, Plan
 from game.tools.select import SelectTool
 from game.tools.selection import copy_in_place
 from game.tools.toolbox import Toolbox
@@ -29,28 +29,34 @@ def pick_up(toolbox: Toolbox) -> None:
     context, state = toolbox.context, toolbox.context.state
     if toolbox.holding or toolbox.picking_up:
         return
-    remembered, taken = list(context.built), list[tuple[Plan, PickedUp]]()
+    remembered = list(context.built)
+    taken: tuple[Plan, PickedUp] | None = None
 
     def take_out(progress: Progress) -> Change:
-        steps = 2 if state.history.label() is SWING else 1  # trying a door out is in nobody's way
+        nonlocal taken
+        # A door that was built and then tried out can still be picked up.
+        steps = 2 if state.history.label() is SWING else 1
         built = next((b for b in remembered if b.label is state.history.label(steps)), None)
         if built is None:
             raise Refusal("only a shape, a part or a paste can be picked up, as the last step")
         newest_first = [state.history.step_to_undo(back + 1) for back in range(steps)]
+        if built.picked_up:  # so its own step began with an earlier copy of it in the world
+            newest_first.append(built.picked_up.without_it)
         without_it = Step()
-        for step in filter(None, (*newest_first, built.picked_up and built.picked_up.without_it)):
+        for step in filter(None, newest_first):
             without_it.chunks.update(step.chunks)
             without_it.motion.update(step.motion)
         picked_up = PickedUp(
             built.options, Label(built.plan.name, "adjusted"), Stroke(), without_it
         )
         change = state.revert(without_it, picked_up.stroke, picked_up.label, progress)
-        taken.append((built.plan, picked_up))
+        taken = built.plan, picked_up
         return change
 
     def hold_it(_: None) -> None:
         toolbox.picking_up = False
-        for plan, picked_up in taken:
+        if taken:
+            plan, picked_up = taken
             if isinstance(plan.placement.form, Form):
                 context.take_material(picked_up.options.material)
                 context.rotation = picked_up.options.rotation

@@ -14,17 +14,16 @@ from engine.formats.importing import read_model
 from engine.formats.registry import importer_for
 from game.text import printable
 from game.tools.aim import facing_axes, quarter_turns
-from game.tools.context import Plan, ToolContext
-from game.tools.drag import preview_of
+from game.tools.context import ToolContext
 from game.tools.far_aim import FarTool
+from game.tools.plan import Plan
+from game.tools.preview import Preview, preview_of
 from game.tools.sizes import STEPS, describe, describe_long, stepped
-from game.tools.tool import LIFT, WHEEL, Keys, Preview
+from game.tools.tool import LIFT, WHEEL, Keys
 
 _LENGTHS = (*STEPS, 600, 750, 1000, 1250, 1500, 2000, 3000, 4000)
-_LIKELY_M, _USUAL_M = (
-    (0.3, 30),
-    2,
-)  # a mesh's units are taken for metres if that gives such a length
+_LIKELY_M = 0.3, 30  # a mesh's units are taken for metres if its length is then in this range
+_USUAL_M = 2  # the length of any other mesh
 
 
 def _in_metres(size: Int3) -> str:
@@ -32,9 +31,9 @@ def _in_metres(size: Int3) -> str:
 
 
 def load(path: Path, up: str | None = None) -> Model:
-    """It takes a while."""
+    """Read a model and make its ghost's sketch. Both are too slow for the main thread."""
     model = read_model(path, up=up)
-    _ = model.sketch
+    _ = model.sketch  # a cached property
     return model
 
 
@@ -42,13 +41,14 @@ class ImportTool(FarTool):
     name = "Import"
     hint = "{smaller bigger} sizes it, {place} sets it down, and Esc puts it away"
     uses_material = False
-    snaps = True
+    measures_faces = True
 
     def __init__(self, context: ToolContext) -> None:
         super().__init__(context)
         self.folder: Path | None = None  # where the player last looked for a file
         self._model: Model | None = None
-        self._path, self._up = Path(), ""  # which is empty unless it is a mesh
+        self._path = Path()
+        self._up = ""  # the file's upward axis, "y" or "z"; empty unless it is a mesh
         self._orientation, self._lift = UPRIGHT, 0
         self._size: Int3 = (1, 1, 1)
         self._building = False
@@ -62,14 +62,11 @@ class ImportTool(FarTool):
         return self.plan() is not None
 
     def give(self, path: Path, model: Model, up: str | None = None) -> None:
-        """It starts at its own size, if that is a likely one."""
+        """Put a model in hand. It starts at its own size, if that is a likely one."""
         importer = importer_for(path)
         self._model, self._path, self._up = model, path, up or (importer and importer.up) or ""
-        self._orientation, self._lift, self._size = (
-            Orientation(0 if model.blocks else quarter_turns(self.ray.yaw)),
-            0,
-            model.size,
-        )
+        self._orientation = Orientation(0 if model.blocks else quarter_turns(self.ray.yaw))
+        self._size, self._lift = model.size, 0
         self.size_prompt = (
             "The width of one block, like 50 cm or 1 m"
             if model.blocks

@@ -20,9 +20,10 @@ from engine.landscaping.warm_up import load_landscaping_kernels
 from engine.state.change import Stroke
 from game.tools.context import ToolContext
 from game.tools.far_aim import FarTool
-from game.tools.pace import Pace
+from game.tools.hold_timer import HoldTimer
+from game.tools.preview import Preview
 from game.tools.sizes import describe_long, stepped
-from game.tools.tool import WHEEL, Keys, Preview
+from game.tools.tool import WHEEL, Keys
 
 WIDTHS = (10, 15, 25, 40, 50, 75, 100, 150, 200, 300, 400, 500, 600, 800, 1000, 1200, LARGEST)
 _DAB_EVERY_S = 0.25
@@ -61,13 +62,13 @@ class LandTool(FarTool):
         return Preview(lines=self.ring(place, self.width / 2), dots=(float3(place),), stays=True)
 
     def _ground(self) -> Int3:
-        """The place that is pointed at."""
+        """The place that is pointed at. Raises a Refusal in a cave."""
         assert self.sighting
         if self.sighting.underground:
             raise Refusal("the land tools work on the open ground, not in caves")
         return self.sighting.place
 
-    def _paint(self) -> int:
+    def _ground_material(self) -> int:
         block = self.context.block
         if block.id >= NAMED_MATERIALS or not (block.collides and block.shape == "cube"):
             raise Refusal("the ground takes only a solid, named material, such as sand or cobble")
@@ -88,7 +89,7 @@ class LandBrush(LandTool):
         super().__init__(context)
         self._stroke, self._seed = Stroke(), 0
         self._first = self._last = (0, 0, 0)  # where the stroke has dabbed
-        self._pace = Pace(_DAB_EVERY_S, context.clock)
+        self._timer = HoldTimer(_DAB_EVERY_S, context.clock)
 
     def brush(self, centre: Int3, action: Action) -> brushes.Brush:
         raise NotImplementedError
@@ -107,7 +108,7 @@ class LandBrush(LandTool):
             return
         if self.action and self.sighting and not self.sighting.underground:
             moved = math.dist(self.sighting.place[::2], self._last[::2]) > self.width / 8
-            due = self.builds_up and self._pace.is_due()
+            due = self.builds_up and self._timer.is_due()
             if moved or due:
                 self._dab(self.sighting.place, self.action)
 
@@ -118,7 +119,7 @@ class LandBrush(LandTool):
 
     def _dab(self, centre: Int3, action: Action) -> None:
         self._last = centre
-        self._pace.restart()
+        self._timer.restart()
         self._reshape(self.brush(centre, action), self._stroke)
 
 
@@ -126,11 +127,11 @@ class RaiseTool(LandBrush):
     name = "Raise, lower"
     hint = "Hold {place} to raise the ground, or {dig} to lower it. For a whole hill, type its size"
     size_prompt = "Width, or width × height, like 24 x 6 m"
+    builds_up = True
 
     def __init__(self, context: ToolContext) -> None:
         super().__init__(context)
         self.lift: int | None = None  # typed, for one dab a click
-        self.builds_up = True
 
     def brush(self, centre: Int3, action: Action) -> brushes.Brush:
         lift = self.lift or max(self.width * _LIFT_PER_WIDTH, 2)
@@ -210,7 +211,7 @@ class PaintGroundTool(LandBrush):
         self._material = 0
 
     def press(self, action: Action) -> None:
-        self._material = self._paint()
+        self._material = self._ground_material()
         super().press(action)
 
     def brush(self, centre: Int3, action: Action) -> brushes.Brush:
@@ -290,8 +291,9 @@ class PathTool(SlopeTool):
         return {"dig": "Mark a point", **super().key_help(), "place": "End here, and lay it"}
 
     def press(self, action: Action) -> None:
-        paint, place = self._paint(), self._ground()
-        points = self.points + [place] * (not self.points or self.points[-1][::2] != place[::2])
+        paint, place = self._ground_material(), self._ground()
+        is_new = not self.points or self.points[-1][::2] != place[::2]
+        points = [*self.points, place] if is_new else self.points
         if action == "dig" or len(points) < 2:
             self.points = points
         else:

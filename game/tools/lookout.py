@@ -6,6 +6,7 @@ from typing import Any, Generic, TypeVar
 
 from engine.core.errors import Refusal, WorldError
 
+K = TypeVar("K")
 T = TypeVar("T")
 
 
@@ -26,21 +27,21 @@ class Lookout:
         self._thread.shutdown(cancel_futures=True)
 
 
-class Query(Generic[T]):
+class Query(Generic[K, T]):
     """A question that is asked every frame, and worked out again whenever its key changes."""
 
     def __init__(self, lookout: Lookout) -> None:
-        self.key: object = None  # of the answer that there is
+        self.answered: K | None = None  # the key that the latest answer is for
         self._answer: T | None = None
         self._lookout = lookout
-        self._pending: tuple[object, Future[T]] | None = None
+        self._pending: tuple[K, Future[T]] | None = None
 
-    def ask(self, key: object, work: Callable[[], T]) -> T | None:
+    def ask(self, key: K, work: Callable[[], T]) -> T | None:
         """The latest answer, which may be to an earlier key. None if the work was refused."""
         if self._pending and self._pending[1].done():
-            (self.key, future), self._pending = self._pending, None
+            (self.answered, future), self._pending = self._pending, None
             refused = isinstance(future.exception(), Refusal | WorldError)
             self._answer = None if refused else future.result()
-        if key != self.key and not self._pending:
+        if key != self.answered and not self._pending:
             self._pending = key, self._lookout.submit(work)
         return self._answer

@@ -9,15 +9,19 @@ from engine.building.placement import Placement
 from engine.building.railing import POST, Railing
 from engine.building.roofs import Dome, Roof, overhang_beyond
 from engine.building.stairs import SpiralStairs, Stairs
+from engine.core.boxes import size_of
 from engine.core.coords import Int3, int3, shifted, with_axis
-from game.tools.context import Plan, ToolContext
+from game.tools.context import ToolContext
 from game.tools.drag import DragTool
+from game.tools.plan import Plan
+from game.tools.preview import Preview
 from game.tools.spot import Spot
-from game.tools.tool import WHEEL, Keys, Preview
+from game.tools.tool import WHEEL, Keys
 
 _SCALE_STEP, _MOST_STEPS = 1.1, 16  # of the wheel
 _RUN_PER_RISE = 1.25
 _NARROW = 15  # a strip of no more than this gets one railing, not one on each side
+_ALL_SIDES = (0, False), (0, True), (2, False), (2, True)  # an axis, and whether its high end
 _SMALLEST_TO_FIT = 15
 _LINTEL = 10  # between a window and the ceiling
 
@@ -25,7 +29,7 @@ _LINTEL = 10  # between a window and the ceiling
 class PartTool(DragTool):
     size_prompt = "Width × height × depth in cm, or nothing for the usual size"
     turns = True
-    usual: Int3  # its size
+    usual: Int3  # its width, height and depth in voxels
     digs = False  # whether the dig button and the modes work with it. If not, they place it
 
     def __init__(self, context: ToolContext) -> None:
@@ -60,7 +64,8 @@ class PartTool(DragTool):
     def type_size(self, voxels: list[int]) -> None:
         super().type_size(voxels)
         self.hint, self._typed_depth = type(self).hint, len(voxels) == 3
-        self._steps *= bool(voxels)
+        if not voxels:
+            self._steps = 0
 
     def plan(self, action: Action | None = None) -> Plan | None:
         return super().plan(action if self.digs else "place")
@@ -108,8 +113,10 @@ class StairsTool(PartTool):
 
 def _height_to_climb(spot: Spot) -> int | None:
     """To the next floor, or to the top of the wall that is pointed at."""
-    if (face := spot.face) is None or face.storey or not spot.on_wall:
-        return face.storey if face else None
+    if (face := spot.face) is None:
+        return None
+    if face.storey or not spot.on_wall:
+        return face.storey
     top = face.ends[1][1]
     return top - face.floor if top is not None and face.floor is not None else None
 
@@ -126,7 +133,8 @@ class SpiralStairsTool(StairsTool):
         return with_axis(self.usual, 1, super().usual_size(spot)[1])
 
     def type_size(self, voxels: list[int]) -> None:
-        super().type_size(voxels + voxels[:1] * (len(voxels) == 2))
+        depth = voxels[:1] if len(voxels) == 2 else []  # the same as its width
+        super().type_size(voxels + depth)
 
 
 def _through_the_wall(placement: Placement, spot: Spot) -> Placement:
@@ -165,7 +173,7 @@ class _Opening(PartTool):
     def _in_its_storey(self, placement: Placement, spot: Spot) -> Placement:
         return _on_the_floor(placement, spot)
 
-    def _settled(self, placement: Placement, spot: Spot) -> Placement:
+    def _refit(self, placement: Placement, spot: Spot) -> Placement:
         if spot.on_wall:
             axis = spot.aim.face.axis
             placement = placement.resized(with_axis(placement.size, axis, self._depth_at(spot)))
@@ -173,7 +181,7 @@ class _Opening(PartTool):
 
     def plan(self, action: Action | None = None) -> Plan | None:
         plan = super().plan(action)
-        return replace(plan, settled=self._settled) if plan else None
+        return replace(plan, refit=self._refit) if plan else None
 
     def _placed(self, spot: Spot, lo: Int3, hi: Int3, quarters: int) -> Placement:
         return _through_the_wall(super()._placed(spot, lo, hi, quarters), spot)
@@ -213,37 +221,34 @@ class WindowTool(_Opening):
         return Window()
 
     def _in_its_storey(self, placement: Placement, spot: Spot) -> Placement:
-        if spot.face is None or spot.face.ceiling is None or not spot.snaps:
+        if spot.face is None or spot.face.ceiling is None or not spot.snaps_to_builds:
             return placement
         drop = max(placement.hi[1] + _LINTEL - spot.face.ceiling, 0)
         fits = spot.face.floor is None or placement.lo[1] - drop >= spot.face.floor
         return placement.moved((0, -drop, 0)) if fits else placement
 
 
-class _Topping(PartTool):
+class _FittedOnTop(PartTool):
     """A click on the top of something built fits it to the whole of that."""
 
     def fit(self, spot: Spot, lo: Int3, hi: Int3) -> Placement | None:
-        """Given the flat box of the top."""
+        """The part, fitted to a top whose box has no height. None if it does not suit."""
         raise NotImplementedError
 
     def _clicked(self, spot: Spot, own_size: Int3, outward: bool) -> Placement:
         top = spot.face.box() if spot.face and spot.on_floor and not self.typed else None
-        fitted = (
-            top and max(shifted(top[1], top[0], -1)) >= _SMALLEST_TO_FIT and self.fit(spot, *top)
-        )
+        fitted = top and max(size_of(*top)) >= _SMALLEST_TO_FIT and self.fit(spot, *top)
         return fitted or super()._clicked(spot, own_size, outward)
 
 
-class RailingTool(_Topping):
+class RailingTool(_FittedOnTop):
     name = "Railing"
     hint = "{place} on a balcony rails its open sides. Or drag a line, or a rectangle"
     usual = (100, 48, POST)
     lies_lengthwise = True
 
     def form(self, spot: Spot, size: Int3) -> Form:
-        sides = tuple((axis, high) for axis in (0, 2) for high in (False, True))
-        return Railing(sides) if min(size[::2]) > _NARROW else Railing()
+        return Railing(_ALL_SIDES) if min(size[::2]) > _NARROW else Railing()
 
     def usual_size(self, spot: Spot) -> Int3:
         return with_axis(super().usual_size(spot), 2, POST)
@@ -251,9 +256,9 @@ class RailingTool(_Topping):
     def fit(self, spot: Spot, lo: Int3, hi: Int3) -> Placement | None:
         assert spot.face
         hi = shifted(hi, (0, self.usual_size(spot)[1], 0))
-        if min((size := shifted(hi, lo, -1))[::2]) <= _NARROW:
+        if min((size := size_of(lo, hi))[::2]) <= _NARROW:
             return self._placed(spot, lo, hi, int(size[0] < size[2]))
-        sides = {(axis, high) for axis in (0, 2) for high in (False, True)} - spot.face.walled
+        sides = set(_ALL_SIDES) - spot.face.walled
         return Placement(Railing(tuple(sorted(sides))), lo, hi) if sides else None
 
     def _placed(self, spot: Spot, lo: Int3, hi: Int3, quarters: int) -> Placement:
@@ -263,7 +268,7 @@ class RailingTool(_Topping):
         return placement.resized(placement.orientation.size(with_axis(placement.own_size, 2, POST)))
 
 
-class GableRoofTool(_Topping):
+class GableRoofTool(_FittedOnTop):
     name = "Gable roof"
     hint = "{place} on top of a building, or drag over it. {smaller bigger} sets the pitch"
     usual = (200, 63, 150)
@@ -284,9 +289,9 @@ class GableRoofTool(_Topping):
         return overhang_beyond(width)
 
     def fit(self, spot: Spot, lo: Int3, hi: Int3) -> Placement | None:
-        margin = self.margin(min(shifted(hi, lo, -1)[::2]))
+        margin = self.margin(min(size_of(lo, hi)[::2]))
         lo, hi = shifted(lo, (margin, 0, margin), -1), shifted(hi, (margin, 0, margin))
-        size = shifted(hi, lo, -1)
+        size = size_of(lo, hi)
         top = shifted(hi, (0, self.drag_depth(spot, size), 0))
         return self._placed(spot, lo, top, int(size[0] < size[2]))
 

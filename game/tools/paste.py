@@ -8,14 +8,15 @@ from engine.core.coords import shifted, with_axis
 from engine.editing.clipboard import Clip
 from engine.editing.orientation import UPRIGHT, Orientation
 from game.tools.aim import facing_axes, quarter_turns
-from game.tools.context import Plan, ToolContext
-from game.tools.drag import preview_of
+from game.tools.context import ToolContext
+from game.tools.plan import Plan
+from game.tools.preview import Preview, preview_of
 from game.tools.sizes import describe
 from game.tools.spot import Spot
-from game.tools.tool import TURN_AND_FLIP, WHEEL, Keys, Preview, Tool
+from game.tools.tool import TURN_AND_FLIP, WHEEL, Keys, Tool
 
 
-def _settled(placement: Placement, spot: Spot) -> Placement:
+def _refit(placement: Placement, spot: Spot) -> Placement:
     return spot.clear_of_walls(placement)
 
 
@@ -23,13 +24,13 @@ class PasteTool(Tool):
     name = "Paste"
     hint = "{place} sets it down, and Esc puts it away"
     uses_material = False
-    snaps = True
+    measures_faces = True
 
     def __init__(self, context: ToolContext) -> None:
         super().__init__(context)
         self.lift = 0  # voxels
         self._orientation = UPRIGHT
-        self._clip: Clip | None = None  # which those two are for
+        self._clip: Clip | None = None  # the one that the lift and the orientation were chosen for
 
     def key_help(self) -> Keys:
         return {
@@ -58,7 +59,7 @@ class PasteTool(Tool):
         )
         plan = Plan(self.name, placement, self.spot)
         if self.context.clipboard_name:  # furniture stops at walls
-            return replace(plan, placement=_settled(placement, self.spot), settled=_settled)
+            return replace(plan, placement=_refit(placement, self.spot), refit=_refit)
         return plan
 
     def press(self, action: Action) -> None:

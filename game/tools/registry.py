@@ -51,7 +51,7 @@ _GROUPS: dict[Group, tuple[type[Tool], ...]] = {
     Group.HIDDEN: (PasteTool, AdjustTool, ImportTool),
 }
 # fmt: on
-# A new player holds the first.
+# Each tool's group. A new player holds the first tool.
 TOOLS = {kind: group for group, kinds in _GROUPS.items() for kind in kinds}
 
 

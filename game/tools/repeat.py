@@ -26,12 +26,14 @@ from engine.editing.modes import Edit
 from engine.landscaping.land import Land
 from engine.state.change import Label
 from game.tools.aim import Plane, aim_at_plane, facing_axes, relative_to
-from game.tools.context import Plan, ToolContext
+from game.tools.context import ToolContext
 from game.tools.far_aim import FarTool
 from game.tools.lookout import Query
+from game.tools.plan import Plan
+from game.tools.preview import Preview
 from game.tools.selection import copy_in_place
 from game.tools.sizes import describe, describe_long, following, parse_count
-from game.tools.tool import LIFT, NUDGE, WHEEL, Keys, Preview
+from game.tools.tool import LIFT, NUDGE, WHEEL, Keys
 
 _STRAIGHTENS_WITHIN = math.tan(math.radians(5))
 _MOST_GROUNDED_GHOSTS = 100
@@ -44,10 +46,10 @@ class RepeatTool(FarTool):
 
     def __init__(self, context: ToolContext) -> None:
         super().__init__(context)
-        self.count = self.usual_count  # the original among them
+        self.count = self.usual_count  # including the original
         self.source: Plan | None = None
         self._options = EditOptions(context.material)
-        self._grounded: Query[list[Placement]] = Query(context.lookout)
+        self._grounded: Query[object, list[Placement]] = Query(context.lookout)
         self._land = Land(context.state)
         self._finished = False
 
@@ -77,7 +79,8 @@ class RepeatTool(FarTool):
         if context.selection and (context.selected_last or not context.built):
             copy_in_place(context, self._take_copy)
         elif context.built:
-            self.source, self._options = context.built[-1][:2]
+            last = context.built[-1]
+            self.source, self._options = last.plan, last.options
 
     def escape(self) -> bool:
         self._finished = True
@@ -121,7 +124,9 @@ class RepeatTool(FarTool):
         ghosts = copies[1:]
         if first.action != "place":
             ghosts = [replace(each, action="place") for each in ghosts]
-        return Preview(ghosts, None, (first.lo, first.hi), self._options, (feet,), stays=True)
+        return Preview(
+            ghosts, outline=(first.lo, first.hi), options=self._options, lines=(feet,), stays=True
+        )
 
     def size_text(self) -> str:
         return f"{self.count} × {self.source.name}" if self.source else "nothing to repeat"
@@ -158,7 +163,7 @@ class LineRepeat(RepeatTool):
     name = "Repeat in a line"
     hint = "Point at where the last one goes, and {place} builds them all"
     size_prompt = "How many in all, like 20; or with their spacing, like 20 x 50 cm"
-    snaps = True
+    measures_faces = True
 
     def __init__(self, context: ToolContext) -> None:
         super().__init__(context)
@@ -195,7 +200,7 @@ class CircleRepeat(RepeatTool):
     hint = "Point at the centre, and {place} builds them all"
     size_prompt = "How many in all"
     usual_count = 8
-    snaps = True
+    measures_faces = True
 
     def copies(self, first: Placement) -> list[Placement]:
         centre = self._centre(first)
@@ -239,7 +244,7 @@ class OffsetRepeat(RepeatTool):
 
     def point(self, ray: Viewpoint) -> None:
         super().point(ray)
-        self.sure = True
+        self.aim_ready = True
         if self.source and self._offset is None:
             (axis, sign), _ = facing_axes(ray.yaw)
             self._offset = with_axis((0, 0, 0), axis, sign * self.source.placement.size[axis])

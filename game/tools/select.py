@@ -9,26 +9,28 @@ from engine.core.viewpoint import Viewpoint
 from engine.editing.orientation import Orientation
 from engine.editing.profiles import Cuboid, Primitive
 from engine.editing.shapes import Box
-from game.tools.aim import facing_axes, quarter_turns
-from game.tools.context import Plan, ToolContext
+from game.tools.aim import facing_axes
+from game.tools.context import ToolContext
 from game.tools.drag import DragTool
 from game.tools.handles import HANDLES, Handle, HandleDrag, handle_at, place_of
+from game.tools.plan import Plan, resized_as_typed
+from game.tools.preview import Preview
 from game.tools.sizes import describe, stepped
 from game.tools.spot import Spot
-from game.tools.tool import LIFT, NUDGE, WHEEL, Keys, Preview
+from game.tools.tool import LIFT, NUDGE, WHEEL, Keys
 
 
 class SelectTool(DragTool):
     name = "Select"
     hint = "Drag with {dig} for what is on a surface, {place} for what is in it"
     usual_depth = 60
+    uses_material = False
 
     def __init__(self, context: ToolContext) -> None:
         super().__init__(context)
         self._depth_axis, self._deepens_towards = 1, 1  # from the surface that was dragged over
         self._drag: HandleDrag | None = None
         self._made_at: Spot | None = None
-        self.uses_material = False
 
     @property
     def has_target(self) -> bool:
@@ -62,7 +64,7 @@ class SelectTool(DragTool):
     def point(self, ray: Viewpoint) -> None:
         super().point(ray)
         self.uses_material = self.context.selection is not None  # to fill or replace with
-        self.sure |= self._handle is not None
+        self.aim_ready |= self._handle is not None
         if self._drag:
             self.context.select(
                 Box(*self._drag.box(ray, self.context.snap, (self._made_at, self.spot)))
@@ -72,6 +74,7 @@ class SelectTool(DragTool):
         if (handle := self._handle) and (box := self.context.selection):
             self.action, self._drag = action, HandleDrag(handle, box.bounds(), self.ray)
         else:
+            # A box that "places" stands on the surface, and one that "paints" is sunk into it.
             super().press("place" if action == "dig" else "paint")
 
     def release(self) -> None:
@@ -114,11 +117,8 @@ class SelectTool(DragTool):
         box = self._selection_on_show()
         super().type_size(voxels)
         if box and self.typed:
-            facing, old = (
-                Orientation(quarter_turns(self.ray.yaw)),
-                Placement(Solid(Cuboid()), box.lo, box.hi),
-            )
-            new = old.resized(facing.size(int3([*voxels, facing.size(old.size)[2]][:3])))
+            old = Placement(Solid(Cuboid()), box.lo, box.hi)
+            new = resized_as_typed(old, self.ray.yaw, voxels)
             self.context.select(Box(new.lo, new.hi))
             super().type_size([])
 

@@ -7,12 +7,13 @@ from engine.building.forms import WALL
 from engine.building.placement import Placement
 from engine.core.boxes import check_box, size_of
 from engine.core.coords import shifted
+from engine.core.progress import Progress
 from engine.editing.clipboard import MOST_CLIP_VOXELS, Clip
 from engine.editing.modes import Dig, Edit, Hollow
 from engine.editing.shapes import Box
 from engine.editing.swinging import hang
 from engine.state.cells import Cells
-from engine.state.change import Label
+from engine.state.change import Change, Label
 from game.tools.aim import aim_at_world
 from game.tools.context import ToolContext
 from game.tools.sizes import describe
@@ -32,7 +33,7 @@ def lift(context: ToolContext, box: Box, cells: Cells) -> Clip:
 
 
 def copy_in_place(context: ToolContext, then: Callable[[Placement], None]) -> None:
-    """`then` is given a copy of what is selected, which stands where that does."""
+    """Copy the selection on the editor's thread, and give `then` the copy, placed over it."""
     box = selected(context)
 
     def lifted(clip: Clip) -> None:
@@ -79,18 +80,14 @@ def replace_material(tool: Tool) -> None:
 
 
 def hinge(tool: Tool) -> None:
-    """At the upright edge that is nearer to the aim."""
-    context, box, towards = tool.context, selected(tool.context), tool.ray.ahead(tool.sight)
+    """Make it a door, hinged at the upright edge that is nearer to the aim."""
+    context, box, towards = tool.context, selected(tool.context), tool.ray.ahead(tool.ray_length)
 
-    def hung(_: object) -> None:
-        context.say("Hinged at the side nearer to your aim")
+    def make(progress: Progress) -> Change | None:
+        edit = hang(context.state.cells, box, towards)
+        return context.state.apply(edit, label=_label("Hinge", box), progress=progress)
 
-    context.editor.change(
-        lambda told: context.state.apply(
-            hang(context.state.cells, box, towards), label=_label("Hinge", box), progress=told
-        ),
-        hung,
-    )
+    context.editor.change(make, lambda _: context.say("Hinged at the side nearer to your aim"))
 
 
 CHANGES = {

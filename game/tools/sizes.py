@@ -43,6 +43,12 @@ def describe_long(voxels: float, decimals: int = 1) -> str:
     return f"{cm} cm" if cm < 100 else f"{round(cm / 100, decimals):g} m"
 
 
+def check_typed_box(voxels: list[int]) -> None:
+    """Nothing at all is allowed too."""
+    if len(voxels) not in (0, 2, 3):
+        raise Refusal("Type a width and a height, like 80 x 200, and a depth if you like")
+
+
 def parse_count(text: str) -> tuple[int, list[int]]:
     """A number of things, and any lengths after it. Those may be zero or negative."""
     if not (match := re.fullmatch(r"([0-9]{1,9})(?:(?:\s*[xX×*]\s*|,?\s+)(.+))?", text.strip())):

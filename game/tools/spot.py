@@ -17,7 +17,7 @@ from engine.core.voxel import Array
 from game.tools.aim import Aim, centred_span, quarter_turns, span_from
 
 SNAP_ANGLE = 0.025  # radians: how near an edge must look for a shape to snap to it
-_MOST_OF_A_FACE = 1 / 6  # that one edge attracts, so that small things can be placed freely
+_MOST_OF_A_FACE = 1 / 6  # the share that one edge attracts, so that small faces have free room
 _THICKEST_SLAB = 15
 
 
@@ -25,9 +25,9 @@ _THICKEST_SLAB = 15
 class Spot:
     aim: Aim
     yaw: float
-    face: Face | None = None  # as it was measured
+    face: Face | None = None  # its edges and surroundings, if they were measured
     grid: int = 1
-    snaps: bool = True
+    snaps_to_builds: bool = True
 
     @property
     def on_wall(self) -> bool:
@@ -52,7 +52,7 @@ class Spot:
 
     def anchor(self, size: Int3, outward: bool = True) -> Int3:
         """The low corner of a box that stands on the face, or else is sunk into it."""
-        (face, voxel), grid = (self.aim.face, self.aim.voxel), self.grid
+        face, voxel, grid = self.aim.face, self.aim.voxel, self.grid
         lo = [centred_span(*each, grid)[0] for each in zip(voxel, size, strict=True)]
         lo[1] = voxel[1] // grid * grid
         lo = [self._snapped(axis, lo[axis], size[axis]) for axis in range(3)]
@@ -70,7 +70,7 @@ class Spot:
         return int3(self._snapped(axis, n, 1) for axis, n in enumerate(self.aim.voxel))
 
     def stops(self, axis: int) -> list[float]:
-        """The edges and the middle of the face along an axis."""
+        """The coordinates to snap to along an axis: the face's edges and its middle."""
         ends = [end for end in self._ends(axis) if end is not None]
         floors = [self._floor_behind] if axis == 1 and self._floor_behind is not None else []
         return [*ends, *[sum(ends) / 2] * (len(ends) == 2), *floors]
@@ -100,7 +100,7 @@ class Spot:
 
     def clear_of_walls(self, placement: Placement, gaps: Int3 = (0, 0, 0)) -> Placement:
         """On a floor, slide it away from the walls, by as much of each axis's gap as will fit."""
-        if self.face is None or not (self.on_floor and self.snaps):
+        if self.face is None or not (self.on_floor and self.snaps_to_builds):
             return placement
         by = [0, 0, 0]
         for axis in (0, 2):
@@ -117,10 +117,10 @@ class Spot:
 
     @property
     def _floor_behind(self) -> int | None:
-        return self.face.floor_behind if self.face and self.snaps else None
+        return self.face.floor_behind if self.face and self.snaps_to_builds else None
 
     def _ends(self, axis: int) -> tuple[int | None, int | None]:
-        return self.face.ends[axis] if self.face and self.snaps else (None, None)
+        return self.face.ends[axis] if self.face and self.snaps_to_builds else (None, None)
 
     def _snapped(self, axis: int, start: int, length: int) -> int:
         """Where a span starts. Pointing at an edge sets it flush, however long it is."""

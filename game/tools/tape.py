@@ -9,15 +9,16 @@ from engine.core.coords import Float3, float3
 from game.tools.context import ToolContext
 from game.tools.far_aim import FarTool
 from game.tools.handles import snapped
+from game.tools.preview import Preview
 from game.tools.sizes import describe_long
-from game.tools.tool import Keys, Preview
+from game.tools.tool import Keys
 
 
 class TapeTool(FarTool):
     name = "Tape measure"
     hint = "{dig} marks one end and then the other. It snaps to corners, edges and middles"
     uses_material = False
-    snaps = True
+    measures_faces = True
 
     def __init__(self, context: ToolContext) -> None:
         super().__init__(context)
@@ -27,7 +28,7 @@ class TapeTool(FarTool):
     def has_target(self) -> bool:
         return self._point() is not None
 
-    def is_fine(self) -> bool:
+    def aims_at_single_voxels(self) -> bool:
         return True
 
     def key_help(self) -> Keys:

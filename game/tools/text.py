@@ -4,13 +4,14 @@ from engine.building.forms import Action, Form
 from engine.building.lettering import HIGHEST, LOWEST, Lettering, Sign, Words
 from engine.core.coords import Int3
 from game.text import font_file
-from game.tools.context import Plan, ToolContext
+from game.tools.context import ToolContext
 from game.tools.drag import DragTool
+from game.tools.plan import Plan
 from game.tools.sizes import describe, stepped
 from game.tools.spot import Spot
 from game.tools.tool import WHEEL, Keys
 
-_LEGS = 45
+_LEGS = 45  # voxels, under a sign on the ground
 
 
 class TextTool(DragTool):

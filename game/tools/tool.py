@@ -1,63 +1,57 @@
 """What a tool is. To add one, subclass `Tool` and list it in registry.py."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import math
 from functools import partial
+from typing import NamedTuple
 
 from engine.building.faces import Face, measure_face
 from engine.building.forms import Action
-from engine.building.placement import EditOptions, Placement
 from engine.collision.ray import ChunkSource
-from engine.core.coords import Float3, Int3
+from engine.core.coords import Int3
 from engine.core.rotations import ROTATION_COUNT, TURNED
 from engine.core.viewpoint import Viewpoint
-from engine.core.voxel import Array
-from engine.editing.profiles import Primitive
-from engine.physics.water.surface import Spout
 from engine.state.change import Label
 from game.tools.aim import REACH, Aim, aim_at_plane, aim_at_world, on_level_ground
-from game.tools.context import Plan, ToolContext, label_of, problem_with
+from game.tools.context import ToolContext
 from game.tools.lookout import Query
+from game.tools.plan import Plan, label_of, problem_with
+from game.tools.preview import Preview
 from game.tools.sizes import parse_sizes
 from game.tools.spot import Spot
 
-Keys = dict[str, str]  # the ids of some actions, with spaces between: what their keys do
+# The lines of a tool's help. A key is an action's id, or several with spaces between them.
+Keys = dict[str, str]
 WHEEL, TURN_AND_FLIP = "smaller bigger", "turn flip"
 NUDGE, LIFT = "nudge_left nudge_right nudge_ahead nudge_back", "nudge_up nudge_down"
 
 
-@dataclass(frozen=True)
-class Preview:
-    """What a click would do."""
+class _FaceKey(NamedTuple):
+    """What the measuring of a face depends on."""
 
-    adds: Sequence[Placement] = ()  # drawn as ghosts. They differ only in place and orientation
-    alters: Primitive | None = None  # its surfaces are tinted
-    outline: tuple[Int3, Int3] | None = None
-    options: EditOptions | None = None  # the ghosts' material, if not the one in hand
-    lines: tuple[Array, ...] = ()  # each is some points, [n, 3]
-    dots: tuple[Float3, ...] = ()
-    chosen_dot: Float3 | None = None
-    blue: bool = False  # the tint is of water or a selection
-    stays: bool = False  # it is drawn even just after an edit
-    spout: Spout | None = None
+    edited_at: int
+    axis: int
+    outward: int
+    voxel: Int3
 
 
 class Tool:
+    """Each frame calls `point`, then any of the methods for keys and buttons, then `preview`."""
+
     name = ""
     hint = ""  # what to do next; {action} stands for its key, and {one other} for the keys of both
     uses_material = True
     size_prompt = ""  # asks for a typed size; empty if the tool takes none
-    snaps = False  # whether it needs the face that it points at measured
+    measures_faces = False  # whether it needs the edges of the face that it points at
 
     def __init__(self, context: ToolContext) -> None:
         self.context = context
         self.ray = Viewpoint((0, 0, 0))
         self.aim: Aim | None = None
         self.spot: Spot | None = None  # the aim, with what is known of its face
-        self.sure = False  # whether all that the aim depends on has been read
-        self.sight: float = REACH  # how far the ray goes before it meets the world
+        self.aim_ready = False  # whether all that it depends on is loaded. A click waits for that
+        self.ray_length: float = REACH  # from the eye to the first solid voxel
         self.action: Action | None = None  # of the button that is held
-        self._face: Query[Face] = Query(context.lookout)
+        self._face: Query[_FaceKey, Face] = Query(context.lookout)
 
     @property
     def has_target(self) -> bool:
@@ -66,7 +60,7 @@ class Tool:
 
     @property
     def done(self) -> bool:
-        """Whether it has served, and the tool before it should come back."""
+        """Whether its job is over, and the previous tool should be back in hand."""
         return False
 
     def key_help(self) -> Keys:
@@ -76,24 +70,24 @@ class Tool:
         """It has been put in hand."""
 
     def put_away(self) -> None:
-        """Another is about to be."""
+        """Another tool is about to be put in hand."""
 
     def point(self, ray: Viewpoint) -> None:
-        """Update the aim. Called every frame, before the other methods."""
+        """Update the aim."""
         self.ray = ray
-        self.aim, self.sure = aim_at_world(self._world(), ray)
-        self.sight = self.aim.distance if self.aim else REACH
-        if self.aim and not self.is_fine():
+        self.aim, self.aim_ready = aim_at_world(self._world(), ray)
+        self.ray_length = self.aim.distance if self.aim else REACH
+        if self.aim and not self.aims_at_single_voxels():
             self.aim = on_level_ground(self._world(), self.aim)
         if plane := self.context.plane:
-            self.aim = aim_at_plane(plane, ray, *([self.aim.distance] if self.aim else []))
+            self.aim = aim_at_plane(plane, ray, self.aim.distance if self.aim else math.inf)
         self.spot = self._spot_at(self.aim) if self.aim else None
 
     def look_away(self) -> None:
-        self.aim, self.spot, self.sure = None, None, True
+        self.aim, self.spot, self.aim_ready = None, None, True
 
-    def is_fine(self) -> bool:
-        """Whether it aims at the sides of single voxels. Other tools take tiny steps for ground."""
+    def aims_at_single_voxels(self) -> bool:
+        """If not, the side of a one-voxel step in natural ground counts as the step's top."""
         return False
 
     def press(self, action: Action) -> None:
@@ -151,17 +145,20 @@ class Tool:
         return self.context.voxels.chunk
 
     def _spot_at(self, aim: Aim) -> Spot:
-        context, plane, face = self.context, aim.face, None
-        if self.snaps and aim.value is not None:
-            where = aim.voxel, plane.axis, plane.outward
-            key = context.state.edited_at, plane.axis, plane.outward, where
-            face = self._face.ask(key, partial(measure_face, context.state.cells, *where))
-            # One that was measured a moment ago serves, unless it is of another face.
-            answered = self._face.key
-            current = isinstance(answered, tuple) and answered[:3] == key[:3]
-            if not current or (face and not face.may_hold(aim.voxel, plane.level)):
-                face, self.sure = None, False
-        return Spot(aim, self.ray.yaw, face, context.snap, context.snaps_to_builds)
+        face = self._measured_face(aim) if self.measures_faces and aim.value is not None else None
+        return Spot(aim, self.ray.yaw, face, self.context.snap, self.context.snaps_to_builds)
+
+    def _measured_face(self, aim: Aim) -> Face | None:
+        """A measurement from another voxel of the same face will do. Failing that, clicks wait."""
+        state, plane = self.context.state, aim.face
+        key = _FaceKey(state.edited_at, plane.axis, plane.outward, aim.voxel)
+        measure = partial(measure_face, state.cells, aim.voxel, plane.axis, plane.outward)
+        face, answered = self._face.ask(key, measure), self._face.answered
+        current = answered and answered._replace(voxel=aim.voxel) == key
+        if current and (face is None or face.may_hold(aim.voxel, plane.level)):
+            return face
+        self.aim_ready = False
+        return None
 
     def _reorient(self, rotation: int) -> None:
         if not self.uses_material:

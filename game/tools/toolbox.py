@@ -8,12 +8,13 @@ from engine.building.forms import Action
 from engine.core.coords import Float3, Int3, float3, int3
 from engine.core.errors import Refusal
 from engine.core.viewpoint import Viewpoint
-from game.tools import steps
+from game.tools import undo
 from game.tools.adjust import AdjustTool
 from game.tools.aim import relative_to
-from game.tools.context import MODES, SNAPS, PickedUp, Plan, ToolContext
+from game.tools.context import MODES, SNAPS, ToolContext
 from game.tools.drag import DragTool
 from game.tools.paste import PasteTool
+from game.tools.plan import PickedUp, Plan
 from game.tools.registry import TOOLS, Group, tools_in
 from game.tools.sizes import following
 from game.tools.tool import Tool
@@ -21,7 +22,7 @@ from game.tools.tool import Tool
 _LONGEST_WAIT_S = 1.5  # any later, and a click would land where the player no longer expects it
 _STILL = 0.03  # radians: the aim has not left an edit while it is this near
 _BUILDERS = Group.BRUSH, Group.SHAPE, Group.PART
-_PASSING = Group.REPEAT, Group.HIDDEN  # the tool before one of these comes back after it
+_TEMPORARY = Group.REPEAT, Group.HIDDEN  # the tool before one of these comes back after it
 
 
 @dataclass
@@ -38,11 +39,12 @@ class Toolbox:
         self.context = context
         self.tools = {kind: kind(context) for kind in TOOLS}
         first = next(iter(TOOLS))
-        restorable = {kind.name: kind for kind, group in TOOLS.items() if group not in _PASSING}
-        self.tool = self.tools[kind := restorable.get(last_used, first)]
+        restorable = {kind.name: kind for kind, group in TOOLS.items() if group not in _TEMPORARY}
+        kind = restorable.get(last_used, first)
+        self.tool = self.tools[kind]
         self.tool.taken()
         self._builder = kind if TOOLS[kind] in _BUILDERS else first
-        self._before = kind  # the tool to go back to from one that is done
+        self._previous = kind  # the tool to go back to from one that is done
         self.picking_up = False  # until the build is out of the world, and held
         self._waiting: _Click | None = None
         self._edited_from = self.tool.ray
@@ -55,8 +57,10 @@ class Toolbox:
         self.cancel()
         self.tool.put_away()
         ray, self.tool = self.tool.ray, self.tools[kind]
-        self._builder = kind if TOOLS[kind] in _BUILDERS else self._builder
-        self._before = self._before if kind is not PasteTool and TOOLS[kind] in _PASSING else kind
+        if TOOLS[kind] in _BUILDERS:
+            self._builder = kind
+        if TOOLS[kind] not in _TEMPORARY or kind is PasteTool:  # a held paste goes back to pasting
+            self._previous = kind
         self.context.just_edited = False
         self.tool.taken()
         self.tool.point(ray)
@@ -78,31 +82,19 @@ class Toolbox:
         self.holding.hold(plan, picked_up)
 
     def point(self, ray: Viewpoint) -> None:
+        """Call in each frame in which the player can build."""
         context = self.context
         if self.tool.done:
-            edited = context.just_edited
-            self.take(self._before)
-            context.just_edited = edited
+            just_edited = context.just_edited  # which `take` would clear
+            self.take(self._previous)
+            context.just_edited = just_edited
         tool = self.tool
         tool.point(ray)
-        if tool.action or not context.just_edited:
-            self._edited_from = ray
-        elif (
-            math.dist(*(r.ahead(tool.sight) for r in (ray, self._edited_from)))
-            > _STILL * tool.sight
-        ):
-            context.just_edited = False
-        context.voxels.load_along(ray.eye, float3(tool.sight * way for way in ray.direction))
+        self._notice_aim_leaving_edit(ray)
+        context.voxels.load_along(ray.eye, float3(tool.ray_length * way for way in ray.direction))
         if tool.aim:
             context.editor.anticipate(tool.aim.voxel)
-        if (click := self._waiting) and time.perf_counter() > click.made_at + _LONGEST_WAIT_S:
-            self._waiting = None
-            context.say("That part of the world is still loading")
-        elif click and tool.sure:
-            self._waiting = None
-            self.press(click.action)
-            if not click.held:
-                self.release()
+        self._retry_waiting_click()
 
     def look_away(self, eye: Float3) -> None:
         """Aim at nothing, for a frame in which the player cannot build."""
@@ -113,7 +105,7 @@ class Toolbox:
     def press(self, action: Action) -> None:
         if self.tool.action:
             self.cancel()  # pressing the other button cancels a drag
-        elif not self.tool.sure:
+        elif not self.tool.aim_ready:
             self._waiting = _Click(action, time.perf_counter())
         elif not self.tool.has_target:
             self.context.say("Nothing in reach")
@@ -133,7 +125,7 @@ class Toolbox:
         self.tool.cancel()
 
     def escape(self) -> bool:
-        """Call off the nearest thing. Returns whether there was one."""
+        """Cancel a drag, or else whatever the tool has begun. Returns whether there was any."""
         if self.tool.action:
             self.cancel()
         elif isinstance(self.tool, PasteTool):
@@ -154,7 +146,7 @@ class Toolbox:
         self.context.snap = following(SNAPS, self.context.snap)
 
     def may_edit(self) -> bool:
-        """False while part of the world is in hand, and the player is told so."""
+        """False, with a notice, while something that was picked up or is being moved is held."""
         waits = self.picking_up or bool(self.holding and self.holding.is_from_the_world)
         if waits:
             self.context.say("First build what you are holding, or let it go with Esc")
@@ -165,15 +157,35 @@ class Toolbox:
         if self.holding or (isinstance(self.tool, DragTool) and self.tool.action):
             self.escape()
         else:
-            self.go(-1)
+            self.move_in_history(-1)
 
     def redo(self) -> None:
-        self.go(1)
+        self.move_in_history(1)
 
-    def go(self, by: int) -> None:
-        """Through the undo history."""
+    def move_in_history(self, steps: int) -> None:
+        """Redo some steps, or undo them if the number is negative."""
         if not self.may_edit():
             return
         self.cancel()
         self.context.just_edited = True
-        steps.go(self.context, by, self.tool.ray)
+        undo.move_in_history(self.context, steps, self.tool.ray)
+
+    def _notice_aim_leaving_edit(self, ray: Viewpoint) -> None:
+        """The preview is hidden after an edit, and comes back when the aim moves on."""
+        length = self.tool.ray_length
+        if self.tool.action or not self.context.just_edited:
+            self._edited_from = ray
+        elif math.dist(ray.ahead(length), self._edited_from.ahead(length)) > _STILL * length:
+            self.context.just_edited = False
+
+    def _retry_waiting_click(self) -> None:
+        if (click := self._waiting) is None:
+            return
+        if time.perf_counter() > click.made_at + _LONGEST_WAIT_S:
+            self._waiting = None
+            self.context.say("That part of the world is still loading")
+        elif self.tool.aim_ready:
+            self._waiting = None
+            self.press(click.action)
+            if not click.held:
+                self.release()

@@ -4,17 +4,17 @@ import numpy as np
 
 from engine.building.forms import Action
 from engine.core.boxes import size_of
-from engine.core.coords import Int3, int3, split_box
+from engine.core.coords import Int3, split_box
 from engine.core.voxel import Array
 from engine.physics.fire.ignition import Ignite
 from game.tools.aim import Aim
-from game.tools.tool import Keys, Preview, Tool
+from game.tools.preview import Preview
+from game.tools.tool import Keys, Tool
 
 
 def _flame_at(aim: Aim) -> Ignite:
     """In front of the face, so that it lights nothing behind a thin wall."""
-    face = aim.face
-    return Ignite(int3(n + face.outward * (axis == face.axis) for axis, n in enumerate(aim.voxel)))
+    return Ignite(aim.in_front)
 
 
 class TorchTool(Tool):
@@ -22,7 +22,7 @@ class TorchTool(Tool):
     hint = "{dig} sets fire to wood, leaves and grass. It needs physics on."
     uses_material = False
 
-    def is_fine(self) -> bool:
+    def aims_at_single_voxels(self) -> bool:
         return True
 
     def key_help(self) -> Keys:

@@ -8,7 +8,7 @@ from functools import partial
 from engine.building.forms import Action, Solid
 from engine.building.placement import EditOptions, Placement
 from engine.content.table import block_table
-from engine.core.coords import VOXELS_PER_M, Float3, Int3, int3, shifted
+from engine.core.coords import VOXELS_PER_M, Float3, Int3, shifted
 from engine.core.errors import Refusal
 from engine.core.viewpoint import Viewpoint
 from engine.editing.modes import Dig, Edit, Fill
@@ -20,11 +20,12 @@ from engine.physics.water.surface import Spout
 from engine.state.change import Label, Stroke
 from game.tools.aim import Aim, box_of, centred_span, span_from
 from game.tools.context import ToolContext
+from game.tools.preview import Preview
 from game.tools.sizes import describe, stepped
-from game.tools.tool import WHEEL, Keys, Preview, Tool
+from game.tools.tool import WHEEL, Keys, Tool
 
 _POUR_EVERY_S = 0.08
-_POUR_SPEED = 10  # voxels a second through a spout of one; a wider one's is quicker, by its root
+_POUR_SPEED = 10  # voxels a second, times the square root of the spout's width
 _LEAK_SHOWN_S = 8.0
 _COMPASS = (
     "north",
@@ -38,16 +39,12 @@ _COMPASS = (
 )
 
 
-def _in_front(aim: Aim) -> Int3:
-    return int3(n + aim.face.outward * (axis == aim.face.axis) for axis, n in enumerate(aim.voxel))
-
-
 def _way_to(place: Int3, eye: Float3) -> str:
     point = _COMPASS[round(math.atan2(place[0] - eye[0], place[2] - eye[2]) / math.tau * 8) % 8]
     return f"{math.dist(place, eye) / VOXELS_PER_M:.1f} m to the {point}"
 
 
-class _Sized(Tool):
+class _DiscTool(Tool):
     """A tool that has one size, and works on the voxels in front of a face."""
 
     uses_material = False
@@ -57,7 +54,7 @@ class _Sized(Tool):
         super().__init__(context)
         self.size = 2
 
-    def is_fine(self) -> bool:
+    def aims_at_single_voxels(self) -> bool:
         return True
 
     def key_help(self) -> Keys:
@@ -83,7 +80,7 @@ class _Sized(Tool):
         return Primitive(*box_of(spans), Round(1))
 
 
-class PourTool(_Sized):
+class PourTool(_DiscTool):
     name = "Pour"
     hint = "Hold {dig} or {place} to pour water. {elements} gives the next such tool."
     size_prompt = "Spout size in cm"
@@ -110,7 +107,7 @@ class PourTool(_Sized):
     def preview(self) -> Preview:
         if self.aim is None:
             return Preview()
-        onto, pouring = _in_front(self.aim), self.action and self._height
+        onto, pouring = self.aim.in_front, self.action and self._height
         spout = Spout(onto, onto[1] + self._height, self.size) if pouring else None
         return Preview(alters=self.disc(self.aim, self.size, sunk=True), blue=True, spout=spout)
 
@@ -125,7 +122,7 @@ class PourTool(_Sized):
 
     def _pour(self, seconds: float) -> None:
         if self.aim and (physics := self.context.physics):
-            onto, volume = _in_front(self.aim), self._flow * seconds
+            onto, volume = self.aim.in_front, self._flow * seconds
             self.context.editor.run(
                 partial(edits.pour, physics, onto, self.size, volume, self._stroke),
                 lambda top: setattr(self, "_height", top - onto[1]),
@@ -139,7 +136,7 @@ class _HollowTool(Tool):
         super().__init__(context)
         self._leak: tuple[Int3, float] | None = None  # and when it was found
 
-    def is_fine(self) -> bool:
+    def aims_at_single_voxels(self) -> bool:
         return True
 
     def key_help(self) -> Keys:
@@ -156,7 +153,7 @@ class _HollowTool(Tool):
         return Preview()
 
     def _attempt(self, work: Callable[[Physics], bool], nothing: str, leaks: str) -> None:
-        """The words are for work that finds nothing to do, and for a leak."""
+        """Run `work` as the writer. Say `nothing` if it returns False, or `leaks` at a Leak."""
 
         def attempt() -> bool | Int3:
             try:
@@ -181,15 +178,14 @@ class FillTool(_HollowTool):
 
     def press(self, action: Action) -> None:
         if self.aim:
-            start, nothing = _in_front(self.aim), "It is full to that height already"
-            leaks = (
-                "It would leak" if self.aim.face.axis != 1 else "Point at a hollow's side. It leaks"
-            )
+            start, on_wall = self.aim.in_front, self.aim.face.axis != 1
+            nothing = "It is full to that height already"
+            leaks = "It would leak" if on_wall else "Point at a hollow's side. It leaks"
             self._attempt(partial(edits.fill, start=start, height=start[1] + 1), nothing, leaks)
 
     def _preview(self, aim: Aim) -> Preview:
         """The waterline."""
-        (x, y, z), half = _in_front(aim), 100
+        (x, y, z), half = aim.in_front, 100
         line = Primitive((x - half, y, z - half), (x + half, y + 1, z + half), Round(1))
         return Preview(alters=line, blue=True)
 
@@ -202,13 +198,13 @@ class DrainTool(_HollowTool):
         if self.aim:
             leaks = f"It is joined to water over {REACH_M} m away,"
             self._attempt(
-                partial(edits.drain, start=_in_front(self.aim)),
+                partial(edits.drain, start=self.aim.in_front),
                 "No water touches that. Point at its bed",
                 leaks,
             )
 
 
-class SpringTool(_Sized):
+class SpringTool(_DiscTool):
     name = "Spring"
     hint = "{place} sets a spring, and {dig} takes those within 44 cm. A grate lets water off."
     size_prompt = "Spring size in cm"

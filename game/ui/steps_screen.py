@@ -47,5 +47,7 @@ class StepsScreen(ToolsPage):
         state = "undone" if redos > 0 else "" if redos else "you are here"
         canvas.text(rect.right - 12, y, state, theme.SMALL, ink, "right")
         canvas.targets.append(
-            Target(label.name, rect, node, self.closing(partial(self.toolbox.go, redos)))
+            Target(
+                label.name, rect, node, self.closing(partial(self.toolbox.move_in_history, redos))
+            )
         )

@@ -316,7 +316,7 @@ def test_the_orbit_camera_stays_in_open_space(builder):
             builder.settle()
             x, y, z = player.viewpoint.eye
             assert max(abs(x), abs(z)) < 55 and 0 < y < 105
-            assert builder.toolbox.tool.sight < 200
+            assert builder.toolbox.tool.ray_length < 200
     finally:
         builder.press("o")
 

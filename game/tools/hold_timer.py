@@ -1,11 +1,11 @@
-"""The pace at which a held button acts again."""
+"""Tells when a button that is held down should act again."""
 
 from collections.abc import Callable
 
 _LONGEST_FRAME_S = 0.1  # or a click in a slow frame would count as holding the button
 
 
-class Pace:
+class HoldTimer:
     def __init__(self, every_s: float, clock: Callable[[], float]) -> None:
         self._every_s, self._clock = every_s, clock
         self.restart()

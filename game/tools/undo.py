@@ -12,7 +12,7 @@ from game.tools.context import ToolContext
 _SIDES = ("ahead", "to your right", "behind you", "to your left")
 
 
-def whereabouts(place: Float3, view: Viewpoint) -> str:
+def _whereabouts(place: Float3, view: Viewpoint) -> str:
     way = Viewpoint.towards(view.eye, place)
     side = _SIDES[round((way.yaw - view.yaw) / 90) % 4]
     if abs(way.pitch) > 60:
@@ -20,14 +20,15 @@ def whereabouts(place: Float3, view: Viewpoint) -> str:
     return f"{max(round(math.dist(place, view.eye) / VOXELS_PER_M), 1):,} m {side}"
 
 
-def go(context: ToolContext, steps: int, view: Viewpoint) -> None:
+def move_in_history(context: ToolContext, steps: int, view: Viewpoint) -> None:
     """Redo some steps, or undo them if the number is negative."""
     state, verb = context.state, "Redid" if steps > 0 else "Undid"
     names: list[str] = []
 
     def step(progress: Progress) -> Change | None:
         label = state.history.label(0 if steps > 0 else 1)
-        if change := state.redo(progress) if steps > 0 else state.undo(progress):
+        change = state.redo(progress) if steps > 0 else state.undo(progress)
+        if change:
             names.append(label.name)
         elif not names:
             raise Refusal(f"Nothing to {'redo' if steps > 0 else 'undo'}")
@@ -36,7 +37,7 @@ def go(context: ToolContext, steps: int, view: Viewpoint) -> None:
     def tell(change: Change | None) -> None:
         place = change.nearest_to(view.eye) if change else None
         what = names[-1] if abs(steps) == 1 else f"{len(names)} steps, as far as {names[-1]}"
-        context.say(f"{verb}: {what}" + (f", {whereabouts(place, view)}" if place else ""))
+        context.say(f"{verb}: {what}" + (f", {_whereabouts(place, view)}" if place else ""))
 
     for _ in range(abs(steps) - 1):
         context.editor.change(step)
