@@ -4,7 +4,7 @@ import statistics
 
 _SHARES = (1.0, 0.85, 0.72, 0.6, 0.5)  # of the chosen detail
 _LEAST_DETAIL = 1.5
-_JUDGED_S = 2.0
+_JUDGED_S = 2.0  # frames are judged in batches this long
 _HEADROOM = 1.15  # a step up costs about 1.4 times the quads, but only part of a frame is quads
 _FIRST_RETRY_S = 6.0
 _TOLERANCE = 0.97  # a "60 Hz" display may show 59.94 frames a second, and meets a target of 60
@@ -13,14 +13,14 @@ _BLIND_WAIT = 3
 
 
 class AutoDetail:
-    """It cannot hunt: each time a step up proves too slow, the wait before the next one triples."""
+    """To keep it from oscillating, the wait before a step up triples each time one fails."""
 
     def __init__(self, chosen: float) -> None:
         self._chosen, self._step = chosen, 0
         self._frames_s: list[float] = []
         self._elapsed = self._fast_for = 0.0
         self._retry_s = _FIRST_RETRY_S
-        self._on_trial = False
+        self._on_trial = False  # whether the last step was up
 
     @property
     def detail(self) -> float:

@@ -1,10 +1,14 @@
-"""What the functions in game/input/actions.py act on: the parts of the game, and steps to take."""
+"""What the functions in game/input/actions.py act on: the game's parts, and its commands.
+
+A click goes from `Controls` through `Commands.run` to its action, which calls `Toolbox.press`.
+The tool in hand then queues an edit through its `ToolContext`.
+"""
 
 from collections.abc import Callable
 from functools import partial
 
 from engine.formats.registry import export_suffixes
-from game.app.photography import Photography, save_screenshot
+from game.app.photography import Photography
 from game.input.actions import ACTIONS
 from game.input.keyboard import Keyboard
 from game.session.player import FLIGHT_BOOST, FLIGHT_SPEEDS_M_S
@@ -40,6 +44,7 @@ class Commands:
         hud: Hud,
         menus: Menus,
         keyboard: Keyboard,
+        photography: Photography,
     ) -> None:
         self.session: Session = session
         self.toolbox: Toolbox = session.toolbox
@@ -48,16 +53,17 @@ class Commands:
         self.hud: Hud = hud
         self.guide: Guide = hud.guide
         self.menus: Menus = menus
-        self.photography: Photography = Photography(session, preferences, menus, hud.say)
+        self.photography: Photography = photography
         self._say, self._keyboard, self._cap = hud.say, keyboard, keyboard.cap
 
     def run(self, action_id: str) -> None:
         """Do what an action does when its key goes down, if anything."""
         action, photo = ACTIONS[action_id], self.session.photo
-        if photo and self.photography.run(photo, action_id):
+        if photo and self.photography.intercept(photo, action_id):
             return
-        if action.run and (action.visitor or self.may_build()):
-            self.session.context.just_edited &= action_id in ("dig", "place")
+        if action.run and (action.visitor or self._may_build()):
+            if action_id not in ("dig", "place"):
+                self.session.context.just_edited = False
             action.run(self)
 
     def release(self, action_id: str) -> None:
@@ -65,7 +71,7 @@ class Commands:
         if action.release and (action.visitor or not self.session.visitor):
             action.release(self)
 
-    def may_build(self) -> bool:
+    def _may_build(self) -> bool:
         """False for a visitor, who is told so."""
         if self.session.visitor:
             self._say("A visitor can only look around")
@@ -83,6 +89,7 @@ class Commands:
         self.toolbox.take_builder()
 
     def take_next(self, action_id: str) -> None:
+        """The next tool of the group that an action cycles through."""
         self.toolbox.take_next(next(group for group in Group if group.action == action_id))
 
     def hold(self) -> None:
@@ -192,17 +199,6 @@ class Commands:
         scene.set_view(following(VIEWS, scene.view))
         self._say(f"View: {scene.view}")
 
-    def screenshot(self) -> None:
-        session, interface = self.session, self.menus.surface.root
-        interface.hide()
-        session.previews.show(session.toolbox, visible=False)
-        picture = session.scene.capture()
-        interface.show()
-        save_screenshot(session, picture, self._say)
-
-    def _ask(self, title: str, field: Field, accept: Callable[[str], None]) -> None:
-        self.menus.open(Prompt(self.menus, title, field, accept))
-
     def ask_size(self) -> None:
         tool = self.toolbox.tool
         if tool.size_prompt:
@@ -228,7 +224,11 @@ class Commands:
         if self._has_selection():
             self._ask("Save as a stamp", Field("Its name"), save)
 
+    def _ask(self, title: str, field: Field, accept: Callable[[str], None]) -> None:
+        self.menus.open(Prompt(self.menus, title, field, accept))
+
     def _has_selection(self) -> bool:
+        """If not, the player is told so."""
         if self.session.context.selection is None:
             self._say(f"Select something first: press {self._cap('select')} and drag")
         return self.session.context.selection is not None

@@ -15,15 +15,16 @@ from game.settings.preferences import Preferences
 from game.tools.tool import NUDGE
 from game.ui.screen import Menus
 
-DEGREES_PER_PIXEL = 0.12
+_DEGREES_PER_PIXEL = 0.12
 _KEY_TURN_DEGREES_S = 100
+_ORBIT_GAIN = 3  # a drag turns the orbit this many times faster than the mouse turns the view
 _CLICK_PX = 4  # a drag that is shorter than this is a click
 
 
 @dataclass
 class _OrbitDrag:
     key: str
-    if_clicked: list[str]  # the other actions of its key, which wait to see whether it drags
+    if_clicked: list[str]  # the actions of its key, which run only if it turns out not to drag
     at: tuple[float, float]
     moved_px: float = 0.0
 
@@ -48,7 +49,7 @@ class Controls:
         nudging = NUDGE in self._session.toolbox.tool.key_help()
         held = set() if self._menus.stack else self._keyboard.held_actions(nudging)
         self._look(seconds, held)
-        self._session.steer(seconds, _steering(held), self._glance())
+        self._session.steer(seconds, _steering(held), self._cursor())
         self._handle_events()  # after aiming, so that a click acts on where it was made
 
     @property
@@ -77,12 +78,12 @@ class Controls:
             self._orbit_drag = None
         elif drag := self._orbit_drag:
             now = self._pointer.position
-            x, y = 3 * (now[0] - drag.at[0]), 3 * (now[1] - drag.at[1])
+            x, y = _ORBIT_GAIN * (now[0] - drag.at[0]), _ORBIT_GAIN * (now[1] - drag.at[1])
             drag.at, drag.moved_px = now, drag.moved_px + math.dist(now, drag.at)
-        degrees = DEGREES_PER_PIXEL * settings.sensitivity
+        degrees = _DEGREES_PER_PIXEL * settings.sensitivity
         camera.turn(x * degrees, y * degrees * (1 if settings.invert_look else -1))
         if self._playing:
-            right, up = _way(held, "look_right", "look_left"), _way(held, "look_up", "look_down")
+            right, up = _axis(held, "look_right", "look_left"), _axis(held, "look_up", "look_down")
             camera.turn(right * _KEY_TURN_DEGREES_S * seconds, up * _KEY_TURN_DEGREES_S * seconds)
 
     def _ask_for_click(self) -> None:
@@ -93,7 +94,7 @@ class Controls:
             self._asked_for_click = self._click_awaited = True
             self._commands.hud.say("Click in the window to keep the pointer inside it")
 
-    def _glance(self) -> tuple[float, float] | None:
+    def _cursor(self) -> tuple[float, float] | None:
         """Where the tools point: the middle of the picture, the free cursor, or nowhere."""
         if self._menus.stack or self._session.photo:
             return None
@@ -108,8 +109,9 @@ class Controls:
         just_opened = False
         self._keyboard.wheel.pace = IN_MENUS if self._menus.stack else IN_PLAY
         for event in self._keyboard.take_events():
-            awaited = self._click_awaited and event.key in BUTTONS
-            self._click_awaited &= not awaited
+            awaited = self._click_awaited and event.key in BUTTONS  # see `_ask_for_click`
+            if awaited:
+                self._click_awaited = False
             if self._menus.stack:
                 if not (just_opened and event.kind == "text"):  # the key that opened the menu
                     self._menus.handle(event)
@@ -144,8 +146,9 @@ class Controls:
             self._commands.release(action)
         if (drag := self._orbit_drag) and drag.key == key:
             self._orbit_drag = None
-            for action in drag.if_clicked if drag.moved_px < _CLICK_PX else ():
-                self._commands.run(action)
+            if drag.moved_px < _CLICK_PX:
+                for action in drag.if_clicked:
+                    self._commands.run(action)
 
     def _escape(self) -> None:
         toolbox = self._session.toolbox
@@ -158,10 +161,10 @@ class Controls:
             self._pause()
 
 
-def _way(held: set[str], positive: str, negative: str) -> int:
+def _axis(held: set[str], positive: str, negative: str) -> int:
     return (positive in held) - (negative in held)
 
 
 def _steering(held: set[str]) -> Steering:
-    forward, right = _way(held, "forward", "back"), _way(held, "right", "left")
+    forward, right = _axis(held, "forward", "back"), _axis(held, "right", "left")
     return Steering(forward, right, "jump" in held, "crouch" in held, "run" in held)

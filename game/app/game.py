@@ -12,6 +12,8 @@ from game.app import garbage
 from game.app.auto_detail import AutoDetail
 from game.app.commands import Commands
 from game.app.controls import Controls
+from game.app.photography import Photography
+from game.app.view_config import ViewConfig
 from game.input.keyboard import Keyboard
 from game.input.pointer import Pointer
 from game.rendering.placement import FullScreen
@@ -53,29 +55,32 @@ class Game:
 
     def frame(self) -> None:
         """Read the controls, move everything on, and draw."""
-        now, arriving = time.perf_counter(), self.session.arriving
+        now, was_arriving = time.perf_counter(), self.session.arriving
         seconds, self._frame_began = now - self._frame_began, now
-        if tuple(self.app.win.size) != self.surface.pixels:
+        if self._window_was_resized:
             self._apply_settings()
-        if not arriving:
-            garbage.collect_the_young()
-        self.controls.update(seconds)
-        if photo := self.session.photo:
-            photo.step()
-        self._photography.keep_view_configured()
-        self.session.update(seconds, now)
-        if not (arriving or self.menus.stack or self.session.photo):
+        if not was_arriving:
+            garbage.collect_young()
+
+        self.controls.update(seconds)  # a click in a menu may replace the session
+        session, in_menu = self.session, bool(self.menus.stack)
+        if session.photo:
+            session.photo.step()
+        self._view_config.update()
+        session.update(seconds, now)
+        if not (was_arriving or in_menu or session.photo):
             self._adjust_detail(seconds)
-        self.hud.update(self.session, seconds, in_menu=bool(self.menus.stack))
+
+        self.hud.update(session, seconds, in_menu)
         self.menus.update(self.pointer.position)
         if not self.menus.dragging and (save := self.preferences.unsaved()):
-            self.session.editor.run_aside(save)
+            session.editor.run_aside(save)
+
         self.app.step()
-        world_view = self.session.world_view
-        if problem := world_view.avoid_rejected_shaders(self.preferences.do_without):
+        if problem := session.world_view.avoid_rejected_shaders(self.preferences.do_without):
             self.hud.say(problem)
-        if arriving and not self.session.arriving:
-            garbage.start_afresh()
+        if was_arriving and not session.arriving:
+            garbage.freeze_all()
 
     def is_playing(self, folder: Path) -> bool:
         return folder.resolve() == self.session.state.folder.resolve()
@@ -112,15 +117,21 @@ class Game:
         except WorldError as error:
             offer_rescue(self.menus, self.session, error, retry=self.quit, leave=self._abandon)
 
+    @property
+    def _window_was_resized(self) -> bool:
+        return tuple(self.app.win.size) != self.surface.pixels
+
     def _abandon(self) -> None:
         self.running = self.must_save = False
 
     def _begin(self, world: OpenWorld, at: Float3 | None = None) -> None:
-        settings = self.preferences.settings
-        self.session = Session(self.app, world, settings, self.sounds, self.hud.say, at)
-        commands = Commands(self.session, self.preferences, self.hud, self.menus, self.keyboard)
-        self._photography = commands.photography
-        self.controls.attach(self.session, commands, lambda: self.menus.open(self._pause_screen()))
+        preferences, hud, menus = self.preferences, self.hud, self.menus
+        session = Session(self.app, world, preferences.settings, self.sounds, hud.say, at)
+        self.session = session
+        self._view_config = ViewConfig(session, preferences)
+        self._photography = Photography(session, preferences, self._view_config, menus, hud.say)
+        commands = Commands(session, preferences, hud, menus, self.keyboard, self._photography)
+        self.controls.attach(session, commands, lambda: menus.open(self._pause_screen()))
         self._apply_settings()
 
     def _pause_screen(self) -> PauseScreen:
@@ -134,12 +145,12 @@ class Game:
         settings = self.preferences.settings
         if self._full_screen.set(settings.video.fullscreen):
             self.pointer.expect_window_to_move()
-        if tuple(self.app.win.size) != self.surface.pixels:
+        if self._window_was_resized:
             self.surface.resize(*self.app.win.size)
             self.menus.redraw()
         self._auto_detail = AutoDetail(self.preferences.quality.detail)
         self.keyboard.bindings, self.sounds.volume = settings.keys, settings.sound.volume
-        self._photography.keep_view_configured(again=True)
+        self._view_config.apply()
         garbage.trim_soon()
 
     def _adjust_detail(self, frame_s: float) -> None:

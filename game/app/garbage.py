@@ -13,7 +13,7 @@ _world_closed = False
 _malloc_trim = getattr(ctypes.CDLL(None), "malloc_trim", None) if sys.platform == "linux" else None
 
 
-def start_afresh() -> None:
+def freeze_all() -> None:
     """Call when loading ends. Hides every object that exists now from the cycle collector.
 
     A full collection would visit every tile and Entity, and take over a frame to find nothing.
@@ -27,7 +27,7 @@ def start_afresh() -> None:
     gc.freeze()
 
 
-def collect_the_young() -> None:
+def collect_young() -> None:
     """Call every frame. Collects new cycles, and hides the survivors from the collector too.
 
     Python's own schedule counts objects made less objects freed, so while tiles come and go it
@@ -40,7 +40,7 @@ def collect_the_young() -> None:
     if _frames_until_trim:
         _frames_until_trim -= 1
         if not _frames_until_trim:
-            trim_heap()
+            _trim_heap()
 
 
 def collect_after_loading() -> None:
@@ -58,7 +58,7 @@ def trim_soon() -> None:
     _frames_until_trim = _TRIM_AFTER
 
 
-def trim_heap() -> None:
+def _trim_heap() -> None:
     """Give the C heap's free pages back to the system.
 
     By itself glibc returns only the top of a heap, so one live block keeps all the freed ones

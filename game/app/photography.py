@@ -1,13 +1,13 @@
-"""What the keys do in photo mode, and how the view follows its settings."""
+"""Screenshots, and what the keys do in photo mode."""
 
 import time
 from collections.abc import Callable
-from dataclasses import replace
 
 from PIL import Image
 
 from engine.collision.ray import cast_ray
 from engine.core.coords import VOXELS_PER_M
+from game.app.view_config import ViewConfig
 from game.errors import GameError
 from game.rendering.capture import save_png
 from game.session.photo import FARTHEST_FOCUS_M, PhotoMode
@@ -17,26 +17,29 @@ from game.settings.preferences import Preferences
 from game.ui.photo_screen import PhotoScreen
 from game.ui.screen import Menus
 
-_AS_USUAL = {"slower", "faster", "headlamp", "fullscreen"}
-
-
-def save_screenshot(session: Session, picture: Image.Image, say: Callable[[str], None]) -> None:
-    folder, stem = home.home() / "screenshots", time.strftime("%Y-%m-%d %H.%M.%S")
-
-    def write() -> str:
-        folder.mkdir(parents=True, exist_ok=True)
-        save_png(picture, path := home.unused_name(folder, stem, ".png"))
-        return f"Saved {path}"
-
-    session.editor.run_aside(write, say)
+_ALSO_IN_PHOTO_MODE = {"slower", "faster", "headlamp", "fullscreen"}  # other actions do nothing
 
 
 class Photography:
     def __init__(
-        self, session: Session, preferences: Preferences, menus: Menus, say: Callable[[str], None]
+        self,
+        session: Session,
+        preferences: Preferences,
+        view_config: ViewConfig,
+        menus: Menus,
+        say: Callable[[str], None],
     ) -> None:
-        self._session, self._preferences, self._menus, self._say = session, preferences, menus, say
-        self._configured_for: object = None
+        self._session, self._preferences, self._view_config = session, preferences, view_config
+        self._menus, self._say = menus, say
+
+    def screenshot(self) -> None:
+        """Of the view as it is, without the interface or the tool's preview."""
+        session, interface = self._session, self._menus.surface.root
+        interface.hide()
+        session.previews.show(session.toolbox, visible=False)
+        picture = session.scene.capture()
+        interface.show()
+        self._save(picture)
 
     def enter(self) -> None:
         session, degrees = self._session, self._preferences.settings.video.field_of_view
@@ -51,8 +54,8 @@ class Photography:
         else:
             self._session.photo = None
 
-    def run(self, photo: PhotoMode, action_id: str) -> bool:
-        """Do what an action does in photo mode. False if that is what it always does."""
+    def intercept(self, photo: PhotoMode, action_id: str) -> bool:
+        """Do what an action means in photo mode. Returns False if it should run as usual."""
         match action_id:
             case "photo":
                 self.escape()
@@ -69,26 +72,8 @@ class Photography:
             case "tools":
                 self._menus.open(PhotoScreen(self._menus, photo, lambda: self._take(photo)))
             case _:
-                return action_id not in _AS_USUAL
+                return action_id not in _ALSO_IN_PHOTO_MODE
         return True
-
-    def keep_view_configured(self, again: bool = False) -> None:
-        """Call in each frame, and `again` when the settings or the window have changed."""
-        photo, preferences = self._session.photo, self._preferences
-        if photo and photo.progress:
-            self._configured_for = "a still"
-            return
-        wanted = photo and (photo.field_of_view, bool(photo.blur))
-        if again or wanted != self._configured_for:
-            if self._configured_for == "a still":
-                self._session.world_view.end_loading()
-            self._configured_for = wanted
-            quality = played = preferences.quality
-            if photo and photo.blur:  # which `low` cannot show
-                quality = preferences.at_least("medium")
-                quality = replace(quality, view_m=played.view_m, detail=played.detail)
-            degrees = photo.field_of_view if photo else preferences.settings.video.field_of_view
-            self._session.world_view.configure(quality, degrees)
 
     def _focus(self, photo: PhotoMode) -> None:
         chunk_at, view = self._session.state.cells.chunk, photo.viewpoint
@@ -103,11 +88,17 @@ class Photography:
         try:
             if quality.is_low:
                 raise GameError("the graphics driver rejects the shaders that a photo needs")
-            photo.take(
-                session.world_view,
-                quality,
-                lambda still: save_screenshot(session, still, self._say),
-            )
+            photo.take(session.world_view, quality, self._save)
         except GameError as error:
             self._say(str(error))
-            self.keep_view_configured(again=True)
+            self._view_config.apply()
+
+    def _save(self, picture: Image.Image) -> None:
+        folder, stem = home.home() / "screenshots", time.strftime("%Y-%m-%d %H.%M.%S")
+
+        def write() -> str:
+            folder.mkdir(parents=True, exist_ok=True)
+            save_png(picture, path := home.unused_name(folder, stem, ".png"))
+            return f"Saved {path}"
+
+        self._session.editor.run_aside(write, self._say)

@@ -212,7 +212,7 @@ _ALL = (
            second_key="/", visitor=True, corner_line="Hide this"),
     Action("guide", "f5", "Show or skip the guide", GENERAL, lambda c: c.guide.toggle(),
            second_key="'"),
-    Action("screenshot", "f2", "Screenshot", GENERAL, lambda c: c.screenshot(),
+    Action("screenshot", "f2", "Screenshot", GENERAL, lambda c: c.photography.screenshot(),
            second_key="ctrl+p", visitor=True),
     Action("photo", "f6", "Photo mode", GENERAL, lambda c: c.photography.enter(),
            second_key=";", visitor=True),
