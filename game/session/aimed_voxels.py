@@ -9,6 +9,8 @@ _CORE_M = 0.7  # either side of the aim: room for the largest brush
 
 
 class AimedVoxels:
+    """The game's `LoadedVoxels`."""
+
     def __init__(self, state: WorldState, streamer: Streamer) -> None:
         self.presence = Presence((0, 0, 0), core_m=0)
         self.chunk = state.chunks.peek

@@ -61,20 +61,17 @@ class LivePhysics:
         self._editor.run(self.physics.resume)
 
     def update(self, character: Character, aim: Aim | None, in_menu: bool) -> None:
-        """Call in each frame of play, after streaming. `aim` is that of a player at rest."""
+        """Call in each frame of play, after streaming. `aim` is None unless the player is still."""
         physics, (lo, hi) = self.physics, character.box()
-        physics.focus, physics.shown_revision = character.eye, self._streamer.pieces.shown_revision
-        physics.pusher, physics.in_menu = Pusher(lo, hi, float3(character.velocity)), in_menu
+        physics.focus, physics.in_menu = character.eye, in_menu
+        physics.shown_revision = self._streamer.pieces.shown_revision
+        physics.pusher = Pusher(lo, hi, float3(character.velocity))
         at_wood = aim and aim.value and block_table().roles[aim.value & 0xFF] & WOOD
         physics.threatened = key_of(aim.voxel) if aim and at_wood else None
         self.obstacles.update(*physics.placed, lo, hi)
         if self.on and self._loader.ident is None:
             self._loader.start()
-        news = self._state.edited_at, physics.shown_revision, physics.threatened
-        situation = *news, self.on, physics.paused, in_menu
-        if situation != self._woken_for and self._loaded.is_set():
-            self._woken_for = situation
-            self.runner.wake()
+        self._wake_on_change()
         failure, self.runner.failure = self.runner.failure, None
         if isinstance(failure, WorldError):
             self._report(f"Physics is held up: {describe_error(failure)}")
@@ -82,12 +79,21 @@ class LivePhysics:
             raise failure
 
     def close(self) -> None:
-        """Close the `Kernels` first."""
+        """Close the `Kernels` first, or this may wait for them to compile."""
         self.runner.close()
         if self._loader.is_alive():
             self._loader.join()
 
+    def _wake_on_change(self) -> None:
+        """The physics thread sleeps while all is at rest. Any of these may give it work."""
+        physics = self.physics
+        revisions = self._state.edited_at, physics.shown_revision
+        situation = revisions, physics.threatened, self.on, physics.paused, physics.in_menu
+        if situation != self._woken_for and self._loaded.is_set():
+            self._woken_for = situation
+            self.runner.wake()
+
     def _load(self, kernels: Kernels) -> None:
-        """Nothing moves until then, which on a first launch is some seconds."""
+        """Nothing moves until this is done, which on a first launch takes some seconds."""
         if kernels.load(*kernels.moving):
             self._loaded.set()

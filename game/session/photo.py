@@ -26,23 +26,19 @@ class PhotoMode:
     def __init__(
         self, viewpoint: Viewpoint, hour: float, field_of_view: int, size: tuple[int, int]
     ) -> None:
-        self.viewpoint, self.hour, self.field_of_view, self.size = (
-            viewpoint,
-            hour,
-            field_of_view,
-            size,
-        )
+        self.viewpoint, self.hour = viewpoint, hour
+        self.field_of_view, self.size = field_of_view, size
         self.focus_m, self.blur, self.samples = 3.0, 0.0, 16
         self.progress: tuple[str, float] | None = None  # of the still that is being taken
         self._steps: Iterator[tuple[str, float]] = iter(())
 
     @property
     def focus(self) -> tuple[float, float] | None:
-        """As an Ambience has it."""
+        """The distance in voxels and the widest blur, for `Ambience`. None with no blur."""
         return (self.focus_m * VOXELS_PER_M, self.blur * _WIDEST_BLUR) if self.blur else None
 
     def focus_on(self, distance: float | None) -> None:
-        """None is as far as can be."""
+        """`distance` is in voxels. None focuses on the horizon."""
         self.focus_m = FARTHEST_FOCUS_M if distance is None else max(distance / VOXELS_PER_M, 0.1)
         self.blur = self.blur or _USUAL_BLUR
 
@@ -53,17 +49,21 @@ class PhotoMode:
 
     def turn(self, right_degrees: float, up_degrees: float) -> None:
         """A longer lens turns more slowly."""
-        view, share = self.viewpoint, min(self.field_of_view / 70, 1) * (not self.progress)
+        if self.progress:
+            return
+        view, share = self.viewpoint, min(self.field_of_view / 70, 1)
         pitch = min(max(view.pitch + up_degrees * share, -89.9), 89.9)
         self.viewpoint = replace(view, yaw=(view.yaw + right_degrees * share) % 360, pitch=pitch)
 
     def move(self, steering: Steering, distance: float) -> None:
+        if self.progress:
+            return
         view, heading = self.viewpoint, math.radians(self.viewpoint.yaw)
         east = steering.forward * math.sin(heading) + steering.right * math.cos(heading)
         north = steering.forward * math.cos(heading) - steering.right * math.sin(heading)
         ways = zip(view.eye, (east, steering.up - steering.down, north), WORLD_HI, strict=True)
         eye = float3(min(max(p + distance * way, -most), most) for p, way, most in ways)
-        self.viewpoint = view if self.progress else replace(view, eye=eye)
+        self.viewpoint = replace(view, eye=eye)
 
     def take(self, view: WorldView, quality: Quality, then: Callable[[Image.Image], None]) -> None:
         """Begin a still. The caller configures the view again once `progress` is None."""
@@ -74,6 +74,7 @@ class PhotoMode:
         self._steps, self.progress = self._taking(view, then), ("Loading the view", 0.0)
 
     def step(self) -> None:
+        """Call in each frame, to go on with any still that is being taken."""
         self.progress = next(self._steps, None)
 
     def cancel(self) -> None:

@@ -38,7 +38,7 @@ _AIR = uniform(AIR)
 
 
 def open_air(_: Key) -> Array:
-    """The voxels of a visitor, who has none and so passes through everything."""
+    """The world as a visitor collides with it: all air."""
     return _AIR
 
 

@@ -1,5 +1,6 @@
 """Draws the tool's preview, the selection, and the planes of the modifiers."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -33,7 +34,7 @@ def _square(axis: int, level: float, aim: Aim) -> tuple[Int3, Int3]:
     """A square on a plane, around the aim and small enough to be seen whole."""
     half = 4 + aim.distance // 5
     lo, hi = [p - half for p in aim.voxel], [p + half + 1 for p in aim.voxel]
-    lo[axis], hi[axis] = level // 1, -(-level // 1)
+    lo[axis], hi[axis] = math.floor(level), math.ceil(level)
     return int3(lo), int3(hi)
 
 
@@ -73,7 +74,8 @@ class Previews:
         if context.just_edited and not (tool.action or preview.stays):
             preview = Preview()  # the player wants to see what they have done
         self._show_ghosts(preview, toolbox)
-        digs = (tool.action or ("dig" if context.mode == "place" else context.mode)) == "dig"
+        # Until a button is held in place mode, the tint shows what the dig button would remove.
+        digs = tool.action == "dig" if tool.action else context.mode == "place"
         self._tint.show(preview.alters, _BLUE if preview.blue else _DIG if digs else _ALTER)
         self._marks.show(
             [*self._modifier_marks(preview, toolbox), *_marks_of(preview)] if visible else []
@@ -81,10 +83,12 @@ class Previews:
 
     def _show_ghosts(self, preview: Preview, toolbox: Toolbox) -> None:
         adds, alike = preview.adds, defaultdict[Orientation, list[Placement]](list)
-        for placement in (*adds[: _MOST_GHOSTS - 1], *adds[_MOST_GHOSTS - 1 :][-1:]):
+        shown = adds if len(adds) <= _MOST_GHOSTS else (*adds[: _MOST_GHOSTS - 1], adds[-1])
+        for placement in shown:
             alike[placement.orientation].append(placement)
         groups, options = list(alike.values()), preview.options or toolbox.context.options
-        plain = adds and isinstance(adds[0].form, Solid | Room)  # it hides much, and shows little
+        # A plain shape is fainter, since it hides much and has no detail to show.
+        plain = adds and isinstance(adds[0].form, Solid | Room)
         opacity = (0.45 if toolbox.tool.action or preview.stays else 0.33) if plain else 0.7
         x_ray = bool(adds) and isinstance(adds[0].form, Form) and adds[0].form.cuts
         for n, ghosts in enumerate(self.ghosts):

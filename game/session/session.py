@@ -1,7 +1,11 @@
-"""One stay in one world: the player, their tools, and the view that shows it all."""
+"""One stay in one world: the player, their tools, and the view that shows it all.
+
+A frame calls `steer`, then runs the frame's key presses and clicks, and then calls `update`.
+"""
 
 import math
 import time
+from collections import deque
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -11,7 +15,7 @@ from engine.core.coords import VOXELS_PER_M, Float3
 from engine.state.editor import Editor
 from game.rendering.scene import Ambience
 from game.session.aimed_voxels import AimedVoxels
-from game.session.effects import Effects
+from game.session.feedback import Feedback
 from game.session.live_physics import LivePhysics
 from game.session.nature import Nature
 from game.session.opening import OpenWorld
@@ -31,9 +35,8 @@ from game.tools.toolbox import Toolbox
 
 DAY_S = 20 * 60
 _REMEMBER_EVERY_S = 1.0
-_WIDEST_BURST = 70  # voxels
 _RESTING_SPEED = 0.2 * VOXELS_PER_M
-_FINEST_TO_BUILD = 1  # the tools are put away at speeds whose finest level is coarser
+_FINEST_TO_BUILD = 1  # no aiming in flight so fast that even the nearest tiles are above this level
 
 
 class Session:
@@ -51,7 +54,8 @@ class Session:
         saved = self.state.meta.get("habits")
         self.world_preferences, saved_tools = WorldPreferences.load(saved), SavedTools.load(saved)
         self.bookmarks = load_bookmarks(self.state.meta.get("bookmarks"))
-        self._unstuck_at = 0  # the last change that the player has been checked against
+        self._checked_revision = 0  # the last change that may have buried the player
+        self._postponed_notices: deque[str] = deque()
         self._remembered_at, self._aiming, self._in_menu = 0.0, False, False
 
         self.world_view = WorldView(app, world, settings.streaming)
@@ -60,7 +64,7 @@ class Session:
         self.world_view.allow_smooth(kernels.has(kernels.smooth))
         self.streamer, self.scene = self.world_view.streamer, self.world_view.scene
         self.editor = Editor(self.state, say)
-        self.effects = Effects(self.scene.particles, sounds, self.state.palette)
+        self._feedback = Feedback(self.scene.particles, sounds, self.state.palette)
         self.physics: LivePhysics | None = None
         if not self.visitor:
             report = self.streamer.queue.report
@@ -78,14 +82,12 @@ class Session:
         self.toolbox = Toolbox(self.context, saved_tools.tool)
         self.photo: PhotoMode | None = None
         self.previews = Previews(self.scene, self.streamer.queue, self.context.lookout)
-        if not self.visitor:
-            self.streamer.presences += [self.player.presence, aimed.presence]
-        else:
+        if self.visitor:
             self.state.follow_commits()
+        else:
+            self.streamer.presences += [self.player.presence, aimed.presence]
         if backup := self.state.backup_of_old_format:
-            self.streamer.queue.report(  # which is said once the loading screen has gone
-                f"World upgraded. A copy from before is in its “{backup.name}”"
-            )
+            self.say_after_loading(f"World upgraded. A copy from before is in its “{backup.name}”")
         self.spawner = Spawner(self.world_view, self.editor, self.player, say)
         self.travel = Travel(self.state, self.player, self.spawner)
         self.nature = Nature(self.world_view, sounds)
@@ -109,70 +111,61 @@ class Session:
     @property
     def progress(self) -> float:
         """How far the work that the player waits for has come: making an edit, then meshing it."""
-        if self.editor.busy and not self.editor.writing:
+        if self.editor.writing:
+            return self.editor.progress / 2
+        if self.editor.busy:  # with a file, which has no meshing to follow
             return self.editor.progress
-        return (
-            self.editor.progress / 2
-            if self.editor.busy
-            else 0.5 + self.streamer.tiles.swap_progress / 2
-        )
+        return 0.5 + self.streamer.tiles.swap_progress / 2
 
-    def steer(self, seconds: float, steering: Steering, glance: tuple[float, float] | None) -> None:
-        """Move and aim. `glance` is where in the picture the tools point; None in a menu."""
+    def say_after_loading(self, words: str) -> None:
+        """For a notice that would run out behind the loading screen."""
+        self._postponed_notices.append(words)
+
+    def steer(self, seconds: float, steering: Steering, cursor: tuple[float, float] | None) -> None:
+        """Take the editor's results, move, and aim.
+
+        `cursor` is where the tools point, as in `Viewpoint.glancing`. It is None in a menu and in
+        photo mode.
+        """
         self.editor.poll()
-        if self.photo:
-            self.photo.move(steering, self.player.flight_speed(steering) * min(seconds, 0.25))
-        elif not self.arriving:
-            self.streamer.take_collision_results()
-            self._free_if_buried()
-            self.player.move(steering, seconds)
-        speed = 0 if self.photo else math.hypot(*self.player.character.velocity)
-        self.world_view.camera.set_speed(speed, seconds)
-        view = self.player.viewpoint
-        able = not (
-            self.arriving or self.visitor or self.world_view.camera.finest > _FINEST_TO_BUILD
-        )
-        self._aiming, self._in_menu = able and glance is not None, glance is None
-        if not able:
-            self.toolbox.look_away(view.eye)
-        elif glance:
-            self.toolbox.point(view.glancing(*glance) if any(glance) else view)
+        self._move(steering, seconds)
+        self._aim(cursor)
 
     def update(self, seconds: float, frame_began: float) -> None:
         """Bring what is shown up to date."""
-        world_preferences, photo = self.world_preferences, self.photo
-        if world_preferences.time_runs and not photo:
-            world_preferences.pass_time(24 * seconds / DAY_S)
-        view, hour = (photo or self.player).viewpoint, (photo or world_preferences).hour
-        water_level = self.world_view.water_level(self.state.chunks.peek, view.eye)
-        focus = photo.focus if photo else None
-        self.scene.ambience = Ambience(hour, world_preferences.headlamp, water_level, focus)
-        if photo and photo.progress:
+        view = (self.photo or self.player).viewpoint
+        self._update_ambience(seconds, view.eye)
+        if self.photo and self.photo.progress:  # it loads and draws the view by itself
             return
         if self.arriving:
             self.spawner.wait()
             return
+
         self._use_what_is_compiled()
         self.world_view.follow(view)
         self.nature.update(view.eye)
         self._sounds.loop("fire", self.scene.fires.loudness)
         self.previews.show(self.toolbox, self._aiming)
         self.world_view.water.spout = self.previews.spout
-        while self.streamer.queue.problems:
-            self._say(self.streamer.queue.problems.popleft())
+        for notices in (self.streamer.queue.problems, self._postponed_notices):
+            while notices:
+                self._say(notices.popleft())
         if time.perf_counter() > self._remembered_at + _REMEMBER_EVERY_S:
             self._remember()
+
+        # Streaming comes late, as it takes whatever is left of the frame's time.
         resting = self.world_view.camera.speed < _RESTING_SPEED
         player_idle = resting and not self.toolbox.tool.action
         self.streamer.update(1000 * (time.perf_counter() - frame_began), player_idle, seconds)
         self.world_view.place_pieces()
-        self.effects.splash(self.world_view.water.mesh, view.eye)
-        self._meet_physics(self.toolbox.tool.aim if resting and self._aiming else None)
+        self._feedback.splash(self.world_view.water.mesh, view.eye)
+        self._update_physics(self.toolbox.tool.aim if resting and self._aiming else None)
 
     def save(self) -> None:
         """Finish every edit and wait for the disk. Raises a WorldError if that fails."""
-        if not self.spawner.placed:  # so there are none, and it may be compiling for a while yet
-            return self.state.flush()
+        if not self.spawner.placed:  # no edits yet, and the editor may be waiting for a compiler
+            self.state.flush()
+            return
         self.editor.finish()
         try:
             self._put_back_what_is_held()
@@ -203,6 +196,34 @@ class Session:
         self.scene.close()
         self._world.close()
 
+    def _move(self, steering: Steering, seconds: float) -> None:
+        if self.photo:
+            self.photo.move(steering, self.player.flight_speed(steering) * min(seconds, 0.25))
+        elif not self.arriving:
+            self.streamer.take_collision_results()
+            self._free_if_buried()
+            self.player.move(steering, seconds)
+        speed = 0 if self.photo else math.hypot(*self.player.character.velocity)
+        self.world_view.camera.set_speed(speed, seconds)
+
+    def _aim(self, cursor: tuple[float, float] | None) -> None:
+        view, too_fast = self.player.viewpoint, self.world_view.camera.finest > _FINEST_TO_BUILD
+        can_build = not (self.arriving or self.visitor or too_fast)
+        self._in_menu = cursor is None
+        self._aiming = can_build and not self._in_menu
+        if not can_build:
+            self.toolbox.look_away(view.eye)
+        elif cursor:
+            self.toolbox.point(view.glancing(*cursor) if any(cursor) else view)
+
+    def _update_ambience(self, seconds: float, eye: Float3) -> None:
+        preferences, photo = self.world_preferences, self.photo
+        if preferences.time_runs and not photo:
+            preferences.pass_time(24 * seconds / DAY_S)
+        hour, focus = (photo.hour, photo.focus) if photo else (preferences.hour, None)
+        water_level = self.world_view.water_level(self.state.chunks.peek, eye)
+        self.scene.ambience = Ambience(hour, preferences.headlamp, water_level, focus)
+
     def _use_what_is_compiled(self) -> None:
         kernels = self.kernels
         self.world_view.allow_smooth(kernels.has(kernels.smooth))
@@ -218,26 +239,26 @@ class Session:
             self.editor.finish()
 
     def _on_edit(self, action: Action, width: int) -> None:
-        if action in ("dig", "blast") and (aim := self.toolbox.tool.aim):
-            self.effects.dig(aim, min(width, _WIDEST_BURST), action == "blast")
-        else:
-            self._sounds.play(action if action in ("dig", "ignite") else "place")
+        self._feedback.edit(action, self.toolbox.tool.aim, width)
         self._world.pool.expect_edit()
 
-    def _meet_physics(self, aim: Aim | None) -> None:
+    def _update_physics(self, aim: Aim | None) -> None:
         if self.physics:
             self.physics.update(self.player.character, aim, self._in_menu)
             while impacts := self.physics.physics.impacts:
-                self.effects.impact(impacts.popleft(), self.player.viewpoint.eye)
+                self._feedback.impact(impacts.popleft(), self.player.viewpoint.eye)
 
     def _free_if_buried(self) -> None:
         """An undo may have filled the hole that the player stood in, or a piece come down."""
-        revision, edited_at = self.state.feed.revision, self.edited_at
-        if revision > self._unstuck_at and self.player.knows_surroundings:
-            by_an_edit, self._unstuck_at = edited_at > self._unstuck_at, revision
-            stuck = self.player.is_stuck and (by_an_edit or not self.player.make_room())
-            if stuck and self.player.character.is_stuck(self.streamer.clearance.chunk):
-                self.spawner.unstick()  # not for a piece alone, which will move on
+        player, revision = self.player, self.state.feed.revision
+        if revision <= self._checked_revision or not player.knows_surroundings:
+            return
+        by_an_edit = self.edited_at > self._checked_revision
+        self._checked_revision = revision
+        stuck = player.is_stuck and (by_an_edit or not player.make_room())
+        # This second test leaves out falling pieces, which will move on by themselves.
+        if stuck and player.character.is_stuck(self.streamer.clearance.chunk):
+            self.spawner.unstick()
 
     def _remember(self) -> None:
         self._remembered_at, context = time.perf_counter(), self.context

@@ -13,7 +13,7 @@ _BIRDSONG: ByHour = {4.3: 0, 5.3: 1, 6.8: 1, 9: 0.35, 13: 0.2, 17: 0.4, 18.3: 0.
 _NIGHT: ByHour = {4.3: 1, 5.4: 0, 18.2: 0, 19.3: 1}
 _FLYING: ByHour = {5.5: 0, 6.3: 1, 17.8: 1, 18.6: 0}
 _BREEZE: ByHour = {4: 0.6, 13: 1, 17: 1, 22: 0.6}
-_SKY_LIGHTS = 0.03, 0.6  # at the eye: nothing is heard from outside; all of it is
+_SKY_LIGHTS = 0.03, 0.6  # at the eye: from where nothing outside is heard, to where all of it is
 _CAVE_DEPTHS_M = 1, 4
 
 
@@ -27,7 +27,7 @@ def night_share(hour: float) -> float:
 
 
 def flying_share(hour: float) -> float:
-    """Of the birds."""
+    """The share of the birds that are in the air."""
     return _at(hour, _FLYING)
 
 

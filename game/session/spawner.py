@@ -24,7 +24,7 @@ class Spawner:
     def __init__(
         self, world_view: WorldView, editor: Editor, player: Player, say: Callable[[str], None]
     ) -> None:
-        self.under_way = True
+        self.under_way = True  # whether the loading screen is up
         self.placed = False  # whether the player has a position: finding a spawn takes a while
         self._world_view, self._editor, self._player, self._say = world_view, editor, player, say
         self._lifted = False
@@ -98,7 +98,7 @@ class Spawner:
 
 
 def room_to_stand(cells: Cells, lo: Int3, hi: Int3) -> int:
-    """The lowest height, from a character's own up, at which nothing is in it. This may wait."""
+    """The lowest height, from `lo` up, at which a character of this box can stand. It may wait."""
     feet, needed = lo[1], math.ceil(STANDING)
     while feet + needed < WORLD_HI[1]:
         column = cells.box((lo[0], feet, lo[2]), (hi[0], feet + needed, hi[2]))

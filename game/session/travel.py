@@ -35,7 +35,9 @@ def parse_place(text: str) -> tuple[float, float | None, float]:
 
 class Travel:
     def __init__(self, state: WorldState, player: Player, spawner: Spawner) -> None:
-        self.departures: deque[Pose] = deque(maxlen=_MOST_DEPARTURES)  # the latest last
+        self.departures: deque[Pose] = deque(
+            maxlen=_MOST_DEPARTURES
+        )  # where each journey began, the latest last
         self.map_span_m = 1024.0  # as the map was last left
         self._state, self._player, self._spawner = state, player, spawner
 
@@ -66,17 +68,17 @@ def _landing(state: WorldState, x: float, y: float | None, z: float) -> Int3:
         min(max(n, _EDGE - limit), limit - _EDGE - STANDING)
         for n, limit in zip((x, y or 0, z), WORLD_HI, strict=True)
     )
-    if y is not None and not is_solid(state.cells.box(*_body(asked))).any():
+    if y is not None and not is_solid(state.cells.box(*_character_box(asked))).any():
         return asked
     east, _, north = asked
     top = state.surface(east, north)
     if not _is_a_crown(state, east, top, north):
-        return east, room_to_stand(state.cells, *_body((east, top, north))), north
+        return east, room_to_stand(state.cells, *_character_box((east, top, north))), north
 
     def on_the_ground(i: int, k: int) -> Int3:
         relief = state.generator.relief(0, i // CHUNK, k // CHUNK)
         ground = math.floor(relief[0, i % CHUNK + 1, k % CHUNK + 1])
-        return i, room_to_stand(state.cells, *_body((i, ground, k))), k
+        return i, room_to_stand(state.cells, *_character_box((i, ground, k))), k
 
     places = [on_the_ground(east + i, north + k) for i, k in _BESIDE_A_TRUNK]
     lowest = min(place[1] for place in places)
@@ -90,6 +92,6 @@ def _is_a_crown(state: WorldState, x: int, top: int, z: int) -> bool:
     return bool(block_table().roles[materials(look)] == LEAVES)
 
 
-def _body(feet: Int3) -> tuple[Int3, Int3]:
+def _character_box(feet: Int3) -> tuple[Int3, Int3]:
     (x, y, z), half = feet, math.ceil(HALF_WIDTH)
     return (x - half, y, z - half), (x + half, y + math.ceil(STANDING), z + half)

@@ -31,8 +31,8 @@ _PANS = {
 
 @dataclass
 class _Press:
-    began: Point
-    at: Point  # in the window's pixels, as the other is
+    began: Point  # in the window's pixels
+    at: Point
     dragging: bool = False
 
 
@@ -46,12 +46,8 @@ class MapScreen(Screen):
         x, _, z = session.player.pose.feet
         self.view = MapView((x, z), session.travel.map_span_m * VOXELS_PER_M, (1, 1))
         self._area = Rect(0, 0, 1, 1)  # of the map itself
-        surface = menus.surface
-        self._land, self._symbols, self._readout = (
-            LandLayer(surface),
-            Canvas(surface),
-            Canvas(surface),
-        )
+        self._land = LandLayer(menus.surface)
+        self._symbols, self._readout = Canvas(menus.surface), Canvas(menus.surface)
         self._coordinates = Field("x, z or x, y, z in metres", longest=48)
         self._press: _Press | None = None
         self._shown: dict[str, object] = {}  # what each layer was last drawn for
@@ -72,9 +68,9 @@ class MapScreen(Screen):
         cap = self._keyboard.cap
         pans = f"Drag, or {cap('forward', 'left', 'back', 'right')}, to pan"
         zooms = f"Wheel, {cap('slower')} or {cap('faster')} to zoom"
-        hint = "   ·   ".join(("Click to travel", pans, zooms))
-        hint = "" if self.message else hint  # which takes its place
-        canvas.text(area.x + 70, area.y - 30, hint, theme.SMALL, theme.FAINT, fit=area.width - 140)
+        if not self.message:  # a message is drawn in the same place
+            hint, room = theme.SEPARATOR.join(("Click to travel", pans, zooms)), area.width - 140
+            canvas.text(area.x + 70, area.y - 30, hint, theme.SMALL, theme.FAINT, fit=room)
         self._draw_buttons(canvas, area._replace(y=self._area.bottom + 10, height=theme.ROW))
 
     def update(self, pointer: Point) -> None:
@@ -231,4 +227,4 @@ class MapScreen(Screen):
     def _leave(self) -> None:
         self.menus.close()
         way_back = f"{self._keyboard.cap('map')}, then Backspace"
-        self._session.streamer.queue.problems.append(f"To go back: press {way_back}")
+        self._session.say_after_loading(f"To go back: press {way_back}")

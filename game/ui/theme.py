@@ -16,7 +16,8 @@ VEIL: Color = (0.03, 0.04, 0.05, 0.45)
 PANEL: Color = (0.09, 0.115, 0.13, 0.96)
 GLASS: Color = (0.05, 0.065, 0.075, 0.7)
 BUTTON: Color = (0.19, 0.235, 0.26, 1)
-WELL: Color = (0.04, 0.05, 0.06, 1)
-
+WELL: Color = (0.04, 0.05, 0.06, 1)  # a sunken area, such as a text field
+UNTINTED: Color = (1, 1, 1, 1)  # for a picture
 SMALL, BODY, HEADING, TITLE = 12.5, 14.5, 22, 46
 ROW = 32  # the height of a button
+SEPARATOR = "   ·   "  # between the parts of a line of text

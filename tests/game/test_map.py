@@ -111,7 +111,7 @@ def test_bad_coordinates_are_refused(text, app):
 
 def test_a_traveller_lands_under_a_tree_and_never_in_the_ground(tmp_path, app):
     from engine.overview.top_view import Edits, top_view
-    from game.session.travel import _body, _landing
+    from game.session.travel import _character_box, _landing
 
     with World.create(tmp_path / "w", seed=1, terrain="hills") as world:
         state = world._state
@@ -130,7 +130,7 @@ def test_a_traveller_lands_under_a_tree_and_never_in_the_ground(tmp_path, app):
         for height in (None, -5000):
             feet = _landing(state, x, height, z)
             assert abs(feet[1] - 32 * view.ground[cell]) < 60 < world.surface(x, z) - feet[1] - 60
-            assert not is_solid(state.cells.box(*_body(feet))).any()
+            assert not is_solid(state.cells.box(*_character_box(feet))).any()
 
 
 def test_the_map_key_gives_way_to_a_player_who_has_bound_it(tmp_path):
