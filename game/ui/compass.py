@@ -23,7 +23,7 @@ _ARRIVED = 3 * VOXELS_PER_M  # a bookmark that is nearer than this has no bearin
 
 
 class Compass:
-    """Turning only moves what has been drawn."""
+    """The whole dial is drawn once. Turning slides it behind a clipping rectangle."""
 
     def __init__(self, surface: Surface) -> None:
         self.marks: list[tuple[float, float, str]] = []  # degrees to the right, voxels, and name
@@ -97,7 +97,7 @@ class Compass:
         dial.root.flatten_strong()  # into a draw call for each font
         dial.root.reparent_to(frame.clipped(strip._replace(x=strip.x + 4, width=_WIDTH - 8)))
         place, icon = Rect(0, strip.bottom - 11, _MARK, _MARK), symbol_icon(map_symbols.bookmark)
-        self._symbols = [frame.panel(place, (1, 1, 1, 1), 0, icon) for _ in range(_MOST_MARKS)]
+        self._symbols = [frame.panel(place, theme.UNTINTED, 0, icon) for _ in range(_MOST_MARKS)]
 
 
 def _along(degrees: float) -> float:

@@ -9,7 +9,7 @@ from game.input.layout import NO_KEY
 from game.ui import theme
 from game.ui.canvas import Canvas, Rect
 
-LINE = 21  # the height of one
+LINE = 21  # the height of a line
 OVERHANG = 6  # how far a line may reach beyond each side of its area
 _MOST_KEYS_WIDTH, _MOST_BRIEF_KEYS_WIDTH, _GAP = 160, 140, 10
 
@@ -45,7 +45,7 @@ def _lines_of(
     brief: bool,
     own_words: bool,
 ) -> Iterator[Line]:
-    """The fewest lines in which the keys fit, and it is plain which key is whose."""
+    """Actions share a line if their keys fit on it and pair up. If not, each key has its own."""
 
     def fits(keys: str) -> bool:
         return canvas.width_of(keys, theme.SMALL) <= (

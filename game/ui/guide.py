@@ -14,15 +14,15 @@ from game.ui.canvas import Canvas, Rect
 WIDTH = 230
 
 
-class _Progress(NamedTuple):
-    """What a lesson can ask to have changed."""
+class _Baseline(NamedTuple):
+    """How things stood when a lesson began."""
 
     feet: tuple[float, ...]
     edited_at: int
-    built: object
+    built: object  # the label of the last build
 
     @classmethod
-    def of(cls, session: Session) -> "_Progress":
+    def of(cls, session: Session) -> "_Baseline":
         built = session.context.built
         return cls(
             tuple(session.player.character.feet),
@@ -34,25 +34,25 @@ class _Progress(NamedTuple):
 class Lesson(NamedTuple):
     title: str
     words: str  # as a tool's hint is written
-    learnt: Callable[[Session, _Progress], bool]  # given how things stood when it began
+    learnt: Callable[[Session, _Baseline], bool]
 
 
-def _edited_with(group: Group) -> Callable[[Session, _Progress], bool]:
+def _edited_with(group: Group) -> Callable[[Session, _Baseline], bool]:
     return lambda session, _: (
         session.context.just_edited and TOOLS.get(type(session.toolbox.tool)) is group
     )
 
 
-def _walked(session: Session, before: _Progress) -> bool:
+def _walked(session: Session, before: _Baseline) -> bool:
     return math.dist(session.player.character.feet[::2], before.feet[::2]) > 2 * VOXELS_PER_M
 
 
-def _edited(session: Session, before: _Progress) -> bool:
+def _edited(session: Session, before: _Baseline) -> bool:
     return session.edited_at > before.edited_at and not session.toolbox.tool.action
 
 
-def _built(session: Session, before: _Progress) -> bool:
-    return _Progress.of(session).built is not before.built
+def _built(session: Session, before: _Baseline) -> bool:
+    return _Baseline.of(session).built is not before.built
 
 
 LESSONS = (
@@ -98,7 +98,7 @@ class Guide:
     def __init__(self, preferences: Preferences) -> None:
         self._preferences = preferences
         self._lesson = 0
-        self._before: tuple[Session, _Progress] | None = None
+        self._before: tuple[Session, _Baseline] | None = None
 
     def toggle(self) -> None:
         self._lesson, self._before = 0, None
@@ -109,7 +109,7 @@ class Guide:
         if not self._preferences.settings.controls.guide:
             return None
         if self._before is None or self._before[0] is not session:
-            self._before = session, _Progress.of(session)
+            self._before = session, _Baseline.of(session)
         elif LESSONS[self._lesson].learnt(*self._before):
             self._lesson, self._before = self._lesson + 1, None
         if self._lesson == len(LESSONS):

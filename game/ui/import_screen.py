@@ -47,6 +47,7 @@ def _listing(folder: Path) -> list[_Entry] | str:
 
 class ImportScreen(ToolsPage):
     title = "Import"
+    grows = False
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
@@ -61,9 +62,6 @@ class ImportScreen(ToolsPage):
         self._entries: list[_Entry] | str = ""
         downloads = self._places["Downloads"]
         self._go(self._tool.folder or (downloads if downloads.is_dir() else Path.home()))
-
-    def content_height(self, canvas: Canvas, width: float) -> float:
-        return 0
 
     def edited(self) -> None:
         self.scroller.show(0)

@@ -47,8 +47,10 @@ def button_rows(
     height: float = theme.ROW,
     usual_columns: int = 0,
 ) -> list[Row]:
-    """Buttons of equal width, with room for the longest label. They fill their rows evenly, unless
-    a usual number of columns is given."""
+    """Buttons of equal width, with room for the longest label.
+
+    They fill their rows evenly, unless a usual number of columns is given.
+    """
     if not choices:
         return []
     widest = max(canvas.width_of(choice.label) for choice in choices) + _BUTTON_MARGINS

@@ -16,7 +16,6 @@ from game.ui.icons import symbol_icon
 from game.ui.surface import Surface
 
 SYMBOL = 24  # its width
-_WHITE = (1, 1, 1, 1)
 _MOST_NAMES, _LONGEST_NAME, _LONGEST_BAR = 40, 150, 130
 
 
@@ -34,7 +33,7 @@ class LandLayer:
         for key, pixels in tiles.items():
             if key not in self._cards:
                 texture = fill_texture(new_texture(smooth=key[0] > 0), np.flipud(pixels))
-                self._cards[key] = pixels, self.canvas.panel(area, _WHITE, 0, texture)
+                self._cards[key] = pixels, self.canvas.panel(area, theme.UNTINTED, 0, texture)
                 self._cards[key][1].reparent_to(self.canvas.root, sort=-key[0])  # finer on top
             left, top, right, bottom = view.square_of(key)
             place, size = (x + left, -y - top, 0), (right - left, bottom - top, 1)
@@ -93,7 +92,7 @@ def _draw_north_and_scale(canvas: Canvas, view: MapView, area: Rect) -> None:
 
 def _put(canvas: Canvas, symbol: Callable[[], Image.Image], place: Point, yaw: float = 0) -> None:
     card = canvas.panel(
-        Rect(-SYMBOL / 2, -SYMBOL / 2, SYMBOL, SYMBOL), _WHITE, 0, symbol_icon(symbol)
+        Rect(-SYMBOL / 2, -SYMBOL / 2, SYMBOL, SYMBOL), theme.UNTINTED, 0, symbol_icon(symbol)
     )
     card.reparent_to(pivot := canvas.root.attach_new_node("symbol"))
     x, y = (round(n * canvas.surface.scale) for n in place)

@@ -14,12 +14,11 @@ from game.rendering.textures import fill_texture, new_texture
 from game.tools.context import ToolContext
 from game.ui import theme
 from game.ui.canvas import Canvas, Rect, Target
-from game.ui.hud import draw_slots
+from game.ui.hotbar import draw_slots
 from game.ui.icons import material_icon, material_label
 from game.ui.screen import Field, Menus, Screen
 
 _COLUMNS, _ROWS = 8, 4
-_WHITE = (1, 1, 1, 1)
 
 
 def _picture(hsv: list[list[tuple[float, float, float]]]) -> Any:
@@ -83,7 +82,9 @@ class PaletteScreen(Screen):
             for rect, name in zip(grid.row(row, 70, 4).columns(_COLUMNS, 4), line, strict=False):
                 node = canvas.panel(rect, theme.BUTTON)
                 x, _ = rect.middle
-                canvas.panel(Rect(x - 22, rect.y + 5, 44, 44), _WHITE, 0, material_icon(name))
+                canvas.panel(
+                    Rect(x - 22, rect.y + 5, 44, 44), theme.UNTINTED, 0, material_icon(name)
+                )
                 ink = theme.ACCENT if name == self._context.material else theme.INK
                 label = material_label(name)
                 canvas.text(x, rect.bottom - 11, label, 10.5, ink, "center", rect.width)
@@ -102,8 +103,8 @@ class PaletteScreen(Screen):
         hue, saturation, value = self._hsv
         square, strip = area._replace(height=190), Rect(area.x, area.y + 200, area.width, 22)
         shades = [[(hue, s / 15, v / 15) for s in range(16)] for v in range(16)]
-        canvas.panel(square, _WHITE, 6, _picture(shades))
-        canvas.panel(strip, _WHITE, 6, _hues())
+        canvas.panel(square, theme.UNTINTED, 6, _picture(shades))
+        canvas.panel(strip, theme.UNTINTED, 6, _hues())
         x, y = square.x + saturation * square.width, square.bottom - value * square.height
         spot = Rect(x - 6, y - 6, 12, 12)
         dot = canvas.panel(spot, theme.INK)

@@ -89,11 +89,13 @@ class Screen:
 class ListScreen(Screen):
     """A screen that is one list of rows. It grows to hold them, and then scrolls."""
 
+    grows = True  # or else it keeps its `size`, and only scrolls
+
     def rows(self, canvas: Canvas, width: float) -> list[Row]:
         raise NotImplementedError
 
     def content_height(self, canvas: Canvas, width: float) -> float:
-        return height_of(self.rows(canvas, width))
+        return height_of(self.rows(canvas, width)) if self.grows else 0
 
     def draw(self, canvas: Canvas, area: Rect) -> None:
         self.scroller.draw(canvas, area, self.rows(canvas, area.width))
@@ -216,29 +218,26 @@ class Menus:
         return next((t for t in reversed(self.canvas.targets) if t.rect.holds(x, y)), None)
 
     def _draw_if_changed(self) -> None:
-        if not self._dirty:
-            return
-        canvas, self._dirty, self._hovered = self.canvas, False, None
-        canvas.clear()
-        if self.stack:
-            screen = self.stack[-1]
-            self.frame = frame = screen.panel(canvas)
-            if frame == canvas.whole:
-                canvas.panel(frame, theme.BACKDROP, 0)
-            else:
-                if not screen.stands_aside:
-                    canvas.panel(canvas.whole, theme.VEIL, 0)
-                canvas.panel(frame, theme.PANEL, 12)
-            area = Rect(
-                frame.x + _SIDE,
-                frame.y + _TOP,
-                frame.width - 2 * _SIDE,
-                frame.height - _TOP - _BOTTOM,
-            )
-            canvas.text(area.x, frame.y + 32, screen.title, theme.HEADING, fit=frame.width - 120)
-            canvas.button(Rect(frame.right - 72, frame.y + 18, 50, 26), "Esc", self.back)
-            screen.draw(canvas, area)
-            if screen.message:
-                y = min(frame.bottom + 6, canvas.whole.bottom - 52)
-                y = 18 if frame == canvas.whole else y  # beside the title
-                canvas.pill(frame.middle[0], y, screen.message, color=theme.ALARM)
+        if self._dirty:
+            self._dirty, self._hovered = False, None
+            self.canvas.clear()
+            if self.stack:
+                self._draw(self.stack[-1], self.canvas)
+
+    def _draw(self, screen: Screen, canvas: Canvas) -> None:
+        self.frame = frame = screen.panel(canvas)
+        fills_window = frame == canvas.whole
+        if fills_window:
+            canvas.panel(frame, theme.BACKDROP, 0)
+        else:
+            if not screen.stands_aside:
+                canvas.panel(canvas.whole, theme.VEIL, 0)
+            canvas.panel(frame, theme.PANEL, 12)
+        width, height = frame.width - 2 * _SIDE, frame.height - _TOP - _BOTTOM
+        area = Rect(frame.x + _SIDE, frame.y + _TOP, width, height)
+        canvas.text(area.x, frame.y + 32, screen.title, theme.HEADING, fit=frame.width - 120)
+        canvas.button(Rect(frame.right - 72, frame.y + 18, 50, 26), "Esc", self.back)
+        screen.draw(canvas, area)
+        if screen.message:  # beside the title, or else under the panel
+            y = 18 if fills_window else min(frame.bottom + 6, canvas.whole.bottom - 52)
+            canvas.pill(frame.middle[0], y, screen.message, color=theme.ALARM)

@@ -19,17 +19,15 @@ _COLUMNS, _HEIGHT, _NAME_HEIGHT = 8, 104, 22
 
 
 class StampsScreen(ToolsPage):
-    """Pictures are made off the frame, for the stamps that are in view."""
+    """Pictures are made on another thread, and only for the stamps that are in view."""
 
     title = "Stamps"
+    grows = False
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
         self._stamps = stamp_files()
         self._textures: dict[Path, Any] = {}  # None until its picture is made, or if it has none
-
-    def content_height(self, canvas: Canvas, width: float) -> float:
-        return 0
 
     def rows(self, canvas: Canvas, width: float) -> list[Row]:
         firsts = range(0, len(self._stamps), _COLUMNS)
@@ -40,18 +38,15 @@ class StampsScreen(ToolsPage):
 
     def _draw_shelf(self, canvas: Canvas, paths: Sequence[Path], area: Rect) -> None:
         for rect, path in zip(area.columns(_COLUMNS), paths, strict=False):
-            node, (x, _), side = (
-                canvas.panel(rect, theme.BUTTON),
-                rect.middle,
-                _HEIGHT - _NAME_HEIGHT,
-            )
+            node = canvas.panel(rect, theme.BUTTON)
+            x, side = rect.middle[0], _HEIGHT - _NAME_HEIGHT
             if path not in self._textures:
                 self._textures[path] = None
                 self.toolbox.context.editor.run_aside(
                     partial(picture_of, path), partial(self._take, path)
                 )
             elif texture := self._textures[path]:
-                canvas.panel(Rect(x - side / 2, rect.y + 3, side, side), (1, 1, 1, 1), 0, texture)
+                canvas.panel(Rect(x - side / 2, rect.y + 3, side, side), theme.UNTINTED, 0, texture)
             canvas.text(
                 x, rect.bottom - 11, path.stem, theme.SMALL, align="center", fit=rect.width - 6
             )

@@ -13,10 +13,8 @@ _START = Label("Before all of these")
 
 class StepsScreen(ToolsPage):
     title = "Steps"
+    grows = False
     _steps: list[tuple[int, Label]] | None = None  # see `History.recent`
-
-    def content_height(self, canvas: Canvas, width: float) -> float:
-        return 0
 
     def rows(self, canvas: Canvas, width: float) -> list[Row]:
         if self._steps is None:
@@ -29,25 +27,21 @@ class StepsScreen(ToolsPage):
 
     def _take(self, steps: list[tuple[int, Label]]) -> None:
         self._steps = steps
-        self.scroller.show(
-            next((n for n, (redos, _) in enumerate(steps) if redos <= 0), len(steps)) - 6
-        )
+        undone = sum(redos > 0 for redos, _ in steps)
+        self.scroller.show(undone - 6)  # so that the current step is in view
         self.menus.redraw()
 
     def _draw_step(self, canvas: Canvas, redos: int, label: Label, rect: Rect) -> None:
-        node = canvas.panel(
-            rect, theme.WELL if redos > 0 else theme.BUTTON if redos else theme.ACCENT
-        )
-        ink, (_, y) = (
-            theme.FAINT if redos > 0 else theme.INK if redos else theme.DARK_INK,
-            rect.middle,
-        )
+        """`redos` is how many it takes to reach the step; negative for undos."""
+        if redos > 0:
+            color, ink, state = theme.WELL, theme.FAINT, "undone"
+        elif redos == 0:
+            color, ink, state = theme.ACCENT, theme.DARK_INK, "you are here"
+        else:
+            color, ink, state = theme.BUTTON, theme.INK, ""
+        node, y = canvas.panel(rect, color), rect.middle[1]
         canvas.text(rect.x + 12, y, label.name, color=ink, fit=200)
         canvas.text(rect.x + 220, y, label.detail, theme.SMALL, ink, fit=rect.width - 340)
-        state = "undone" if redos > 0 else "" if redos else "you are here"
         canvas.text(rect.right - 12, y, state, theme.SMALL, ink, "right")
-        canvas.targets.append(
-            Target(
-                label.name, rect, node, self.closing(partial(self.toolbox.move_in_history, redos))
-            )
-        )
+        go_there = self.closing(partial(self.toolbox.move_in_history, redos))
+        canvas.targets.append(Target(label.name, rect, node, go_there))

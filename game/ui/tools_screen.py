@@ -70,7 +70,7 @@ class ToolsScreen(ToolsPage):
         return rows
 
     def _sections(self) -> Iterator[tuple[str, str, list[Choice]]]:
-        """Each heading, the action that goes through its buttons, and those."""
+        """For each: its heading, the action that cycles through its buttons, and the buttons."""
         toolbox, cap = self.toolbox, self.keyboard.cap
         tool, context = toolbox.tool, toolbox.context
         for group in Group:
@@ -92,7 +92,7 @@ class ToolsScreen(ToolsPage):
         on = context.snaps_to_builds
         to_builds = Choice("To builds", partial(setattr, context, "snaps_to_builds", not on), on)
         yield "Snapping", "snap", [*snaps, to_builds]
-        aids = [
+        at_the_aim = [
             Choice(label, partial(toggle, tool), state is not None)
             for label, toggle, state in (
                 (f"Plane lock ({cap('plane_lock')})", modifiers.toggle_plane, context.plane),
@@ -100,7 +100,7 @@ class ToolsScreen(ToolsPage):
                 (f"Mask ({cap('mask')})", modifiers.toggle_mask, context.mask),
             )
         ]
-        yield "At your aim", "", aids
+        yield "At your aim", "", at_the_aim
 
 
 def _draw_row(canvas: Canvas, heading: str, cap: str, buttons: Row, rect: Rect) -> None:

@@ -76,7 +76,7 @@ def test_a_typed_size_resizes_the_selection_and_a_refusal_shows_before_the_click
     assert builder.context.selection.bounds() == ((-5, 0, 0), (15, 30, 10))
     builder.take("Stairs")
     builder.type("90 x 300 x 50")
-    assert "at least" in builder.game.hud._status_lines(builder.session)[1]
+    assert "at least" in builder.game.hud._status._shown[0].modifiers
 
 
 def test_a_stamp_that_is_nearly_all_air_has_no_picture(tmp_path):

@@ -8,7 +8,9 @@ from tests.support.window import Window
 
 
 def status(window):
-    return window.ask("game.hud._status_lines(session)[1]")
+    return window.ask(
+        "from game.ui.status import status_of; status_of(session, game.keyboard).modifiers"
+    )
 
 
 def test_a_blast_brings_a_tower_down_and_undo_and_the_switch_show(play, home):

@@ -67,7 +67,9 @@ class Builder:
 
     @property
     def status(self):
-        return self.game.hud._status_lines(self.session)[2]
+        from game.ui.status import status_of  # it imports Ursina
+
+        return status_of(self.session, self.game.keyboard).hand
 
     def drag(self, button, *points):
         self.point(*points[0])
