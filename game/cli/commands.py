@@ -101,7 +101,7 @@ def play(
         folder = home.worlds()[0]
     else:
         folder = home.unused_name(home.home(), "World")
-    usual_terrain = "valleys" if seed is None else "hills"  # a seed has always named a `hills`
+    usual_terrain = "valleys" if seed is None else "hills"  # so a seed gives what it always gave
     new = None if is_world(folder) else new_terrain(seed, terrain or usual_terrain)
     if not new and (seed is not None or terrain):
         facts = describe(folder)
@@ -110,8 +110,8 @@ def play(
                 f"{folder.name!r} already exists, with seed {facts['seed']} and {facts['terrain']}"
                 " terrain; choose another name for a new world"
             )
-    usual = click.get_current_context().get_parameter_source("size") is ParameterSource.DEFAULT
-    launch.play(folder, new, settings, size, at, visitor, fit_screen=usual)
+    no_size = click.get_current_context().get_parameter_source("size") is ParameterSource.DEFAULT
+    launch.play(folder, new, settings, size, at, visitor, fit_screen=no_size)
 
 
 @smidgen.command()

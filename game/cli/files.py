@@ -40,7 +40,7 @@ def _metres(voxels: Int3, between: str) -> str:
     return between.join(f"{value:.2f}".rstrip("0").rstrip(".") for value in to_metres(voxels))
 
 
-def _before_the_player(state: WorldState, size: Int3) -> Int3:
+def _in_front_of_player(state: WorldState, size: Int3) -> Int3:
     """Where a model's low corner goes so that it stands on the ground in plain view."""
     pose = Pose.load(state.meta.get("player")).or_spawn(state.generator)
     distance, yaw = 1.5 * VOXELS_PER_M + math.hypot(size[0], size[2]) / 2, math.radians(pose.yaw)
@@ -106,7 +106,7 @@ def import_(
         model = read_model(file, scale, height and height * VOXELS_PER_M, up)
         with refusing_to_import(file):
             model.check_as_asked()
-            lo = _nearest(at) if at else _before_the_player(state, model.size)
+            lo = _nearest(at) if at else _in_front_of_player(state, model.size)
             edit = shielded(partial(model.placed_at, lo), partial(report, "Making voxels"))
         shielded(partial(_apply_and_save, state, edit), partial(report, "Importing"))
     for text in model.warnings:

@@ -9,8 +9,8 @@ from game.input.keys import ARROWS, BUTTONS, DIGITS, WHEEL, is_key, without_ctrl
 Bindings = dict[str, tuple[str, ...]]  # an action's id: its keys, the main one first
 MOST_KEYS = 2  # for one action
 
-# The defaults of release 1, which no later default may be. Every player has always had them, so
-# to bind one without moving its action is a mistake. Any other default gives way to the player.
+# The default keys of release 1. To bind one without moving its action is refused as a mistake.
+# Any later default gives way instead, as an older settings file may have that key for another use.
 _FIRST_DEFAULTS = {
     *(*WHEEL, *BUTTONS[:3], *ARROWS, *DIGITS),
     *"abcdefghklmopqrstuvwx-=[]",
@@ -60,7 +60,7 @@ def with_choices(bindings: Bindings, choices: Mapping[str, str | Sequence[str]])
 
 
 def rebound(bindings: Bindings, action: str, slot: int, key: str | None) -> Bindings:
-    """Bindings in which one of an action's keys is another, or is gone if `key` is None.
+    """A copy with one of an action's keys replaced, or removed if `key` is None.
 
     An action that had the new key gets the old one in exchange, if it can use it.
     """

@@ -56,7 +56,7 @@ class Keyboard:
         return self.layout.shortcut(event.key) if event.kind == "shortcut" else event.key
 
     def actions_of(self, event: Event) -> list[str]:
-        """The actions that a press is bound to. Only those that may share a key are ever two."""
+        """The actions that a press is bound to: at most one, unless two may share a key."""
         actions = self._bound_to(self.key_of(event))
         return actions or (self._bound_to(event.key) if event.key in WORK_WITH_CTRL else [])
 
@@ -68,19 +68,19 @@ class Keyboard:
         kind, actions = "shortcut" if "ctrl" in self.held else "down", set()
         for key in self.held:
             actions.update(self.actions_of(Event(kind, key)))
-            if kind == "shortcut" and (not nudging if key in ARROWS else self._bound_to("ctrl")):
+            ignores_ctrl = not nudging if key in ARROWS else bool(self._bound_to("ctrl"))
+            if kind == "shortcut" and ignores_ctrl:
                 actions.update(self._bound_to(key))
         return {action for action in actions if ACTIONS[action].held}
 
     def cap(self, *actions: str) -> str:
-        """How the main key of an action is written, or those of a group of actions."""
+        """The label of an action's main key, like "F1"; or of a group's, like "W  A  S  D"."""
         return self._caps(actions, 0) or NO_KEY
 
     def all_caps(self, *actions: str) -> str:
         """The same with the other keys too, like "F1 or /"."""
-        return (
-            " or ".join(filter(None, (self._caps(actions, n) for n in range(MOST_KEYS)))) or NO_KEY
-        )
+        caps = (self._caps(actions, slot) for slot in range(MOST_KEYS))
+        return " or ".join(filter(None, caps)) or NO_KEY
 
     def press(self, key: str) -> None:
         self._events.append(self._press_of(key))

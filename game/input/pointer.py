@@ -9,7 +9,7 @@ from panda3d.core import WindowProperties
 Point = tuple[float, float]
 
 _CAPTURED = WindowProperties.M_relative if sys.platform == "darwin" else WindowProperties.M_confined
-_PROOF = 3  # this many warps that did nothing show that the platform ignores them
+_MOST_FAILED_WARPS = 3  # after this many, the platform is taken to ignore warps
 _EDGE_PX, _EDGE_TURN_PX_S = 4, 700
 _WINDOW_MOVES_S = 0.4
 _ESCAPE_FRAMES = 3  # any desktop may take a frame or two to bring the pointer in
@@ -101,8 +101,8 @@ class Pointer:
         x, y = now[0] - before[0], now[1] - before[1]
         off_centre = math.dist(now, (size[0] // 2, size[1] // 2)) > min(size) / 4
         if (last is None or off_centre) and not self._warp_to_middle(now):
-            self._failed_warps = _PROOF
-        if self._failed_warps >= _PROOF:
+            self._failed_warps = _MOST_FAILED_WARPS
+        if self._failed_warps >= _MOST_FAILED_WARPS:
             x += ((now[0] >= size[0] - _EDGE_PX) - (now[0] < _EDGE_PX)) * _EDGE_TURN_PX_S * seconds
         return x, y
 
@@ -122,7 +122,7 @@ class Pointer:
         stayed, jump = math.dist(now, origin), math.dist(origin, last)
         if jump < 32:
             return last  # too short to tell
-        if self._failed_warps >= _PROOF:
+        if self._failed_warps >= _MOST_FAILED_WARPS:
             failed = stayed < math.dist(now, last)
         else:
             failed = self._failed_warps >= 0 and 0 < stayed < jump / 4

@@ -15,7 +15,7 @@ _QUIET_S = 0.2  # a pause this long ends a swipe
 
 
 class Pace(NamedTuple):
-    """What a swipe is worth."""
+    """How many steps a swipe gives."""
 
     every_s: float  # a step as it starts, and one more each time it has lasted this long
     most: int

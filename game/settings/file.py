@@ -25,7 +25,7 @@ def settings_path() -> Path:
 
 
 def _read_text(path: Path, errors: str) -> str:
-    """`errors` handles the letters of a Windows code page, which only comments can hold."""
+    """`errors` is the codec's handler for a comment that was typed in a Windows code page."""
     try:
         with path.open("rb") as file:
             data = file.read(_MOST_BYTES + 1)
@@ -82,9 +82,7 @@ def _parse(text: str) -> Settings:
         tables = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         line = re.search(r"line (\d+)", str(error))
-        quoted = (
-            text.rstrip().split("\n")[-1] if line is None else text.split("\n")[int(line[1]) - 1]
-        )
+        quoted = text.split("\n")[int(line[1]) - 1] if line else text.rstrip().split("\n")[-1]
         raise Refusal(f"{error}: {quoted.strip()[:80]}") from None
     settings = Settings()
     defaults = settings.values()
@@ -118,7 +116,7 @@ def _about(settings: Settings, section: str, name: str) -> str:
 
 
 def _as_written(name: str, value: Any) -> Any:
-    """A key is written alone, unless that would bring its action's second default back."""
+    """One key is written as a plain string, unless that would be read as keeping the second."""
     if not isinstance(value, tuple):
         return value
     return value[0] if len(value) == 1 and not ACTIONS[name].second_key else list(value)

@@ -1,4 +1,8 @@
-"""What a world remembers of its player. A value that makes no sense is replaced by its default."""
+"""What a world remembers of its player. A value that makes no sense is replaced by its default.
+
+In the world's `meta`, "player" holds a Pose and "bookmarks" a list of them. "habits" holds
+SavedTools and WorldPreferences, in one map.
+"""
 
 from dataclasses import asdict, dataclass
 from typing import Any, Self
@@ -62,7 +66,7 @@ class Pose(_Saved):
 
 @dataclass
 class SavedTools(_Saved):
-    """What the player had in hand. It is saved in one map with WorldPreferences."""
+    """What the player had in hand, and their flying speed."""
 
     hotbar: list[str] = checked(list(DEFAULT_HOTBAR), test=_is_hotbar)
     slot: int = checked(0, within=(0, len(DEFAULT_HOTBAR) - 1))

@@ -49,7 +49,10 @@ class Preferences:
         self._apply()
 
     def do_without(self, effect: str | None) -> None:
-        """For the rest of this run. It is not saved, as the next driver may do better."""
+        """Give up an effect that the driver rejects; or for None, every quality but `low`.
+
+        It is not saved, as the next driver may do better.
+        """
         self._refused.add(effect)
         self._apply()
 
