@@ -70,7 +70,7 @@ def film(world: OpenWorld, settings: Settings) -> list[Image.Image]:
         with world.state.lock:
             physics.simulate(1 / FRAMES_A_SECOND)
         view.load_everything(VIEW, lambda *_: None)
-        view.scene.pose(VIEW, frame / FRAMES_A_SECOND)
+        view.scene.prepare_sample(VIEW, frame / FRAMES_A_SECOND)
         frames.append(view.scene.capture().convert("RGB"))
     return frames
 

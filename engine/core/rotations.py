@@ -5,6 +5,7 @@ import numpy as np
 from engine.core.coords import Int3, int3, shifted, with_axis
 
 FACES = ("east", "west", "top", "bottom", "north", "south")  # +x, −x, +y, −y, +z, −z
+TOP = FACES.index("top")
 NORMALS = np.array([(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 1), (0, 0, -1)])
 ROTATION_COUNT = 24
 

@@ -9,7 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from engine.content.blocks import NAMED_MATERIALS
 from engine.content.palette import Colors, Palette
-from engine.content.table import CUBE, FLAGS, PLANT, block_table
+from engine.content.table import CUBE, FLAGS, PLANT, BlockTable, block_table
 from engine.core.boxes import overlap, window
 from engine.core.coords import Int3, shifted
 from engine.core.voxel import AIR, Array, materials
@@ -88,30 +88,30 @@ class Blast(Dig):
 
 
 @dataclass(frozen=True)
-class DigTurf(Pointwise):
-    """Remove soil and plants, and nothing that was built."""
-
-    def __call__(self, voxels: Array, *_: object) -> Array:
-        turf = block_table().soils | (block_table().roles == PLANT)
-        return np.where(turf.take(materials(voxels)), np.uint32(AIR), voxels)
-
-
-@dataclass(frozen=True)
-class DigLand(Pointwise):
-    """Remove ground, trees and plants."""
-
-    def __call__(self, voxels: Array, *_: object) -> Array:
-        land = block_table().lands | (block_table().roles == PLANT)
-        return np.where(land.take(materials(voxels)), np.uint32(AIR), voxels)
-
-
-@dataclass(frozen=True)
 class Mow(Pointwise):
     """Remove plants."""
 
+    def removes(self, table: BlockTable) -> Array:
+        """bool [material]."""
+        return table.roles == PLANT
+
     def __call__(self, voxels: Array, *_: object) -> Array:
-        plants = block_table().roles.take(materials(voxels)) == PLANT
-        return np.where(plants, np.uint32(AIR), voxels)
+        removed = self.removes(block_table()).take(materials(voxels))
+        return np.where(removed, np.uint32(AIR), voxels)
+
+
+class DigTurf(Mow):
+    """Remove soil and plants, and nothing that was built."""
+
+    def removes(self, table: BlockTable) -> Array:
+        return table.soils | super().removes(table)
+
+
+class DigLand(Mow):
+    """Remove ground, trees and plants."""
+
+    def removes(self, table: BlockTable) -> Array:
+        return table.lands | super().removes(table)
 
 
 class Paint(_OneLook):

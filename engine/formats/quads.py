@@ -21,7 +21,7 @@ def quads_of(region: Region, most: int) -> tuple[Array, Array]:
     mesher, corners, packed = GreedyMesher(block_table()), [], []
     count = 0
     for place, padded in region.sections(TILE, mesher.padding):
-        flat = np.frombuffer(mesher.mesh_alone(padded).vertices, np.uint8)
+        flat = np.frombuffer(mesher.mesh_block(padded).vertices, np.uint8)
         vertices = flat.reshape(-1, 4, mesher.layout.vertex_bytes)
         corners.append(
             (vertices[..., :3] & mesher.layout.position_mask) + np.array(place, np.int32)

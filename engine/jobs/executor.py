@@ -1,7 +1,7 @@
 """Carries out jobs: generates or loads cells, and meshes them."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from engine.content.table import CULLS_SAME, FLAGS, block_table
+from engine.core.compiler import Load
 from engine.core.coords import (
     PADDED,
     Int3,
@@ -33,6 +34,7 @@ from engine.jobs.messages import (
     LampsJob,
     ModelJob,
     ModelResult,
+    PageJob,
     PageResult,
     PieceJob,
     PieceResult,
@@ -74,7 +76,7 @@ class WorkerConfig:
     mesher: str = "greedy"
     mesh_cache_mb: int = 256
     writes_cache: bool = False  # worth it only for visitors, who need nothing but meshes
-    warm_ups: tuple[Callable[[], None], ...] = ()  # to load kernels while it has no job yet
+    warm_ups: tuple[Load, ...] = ()  # to load kernels while it has no job yet
 
 
 @dataclass
@@ -140,7 +142,9 @@ class JobExecutor:
                 return ModelResult(self._meshers.cubes.mesh_model(job.looks))
             case PieceJob():
                 return self._piece(job)
-        return self._page(job)
+            case PageJob():
+                return self._page(job)
+        raise TypeError(f"no worker can run a {type(job).__name__}")
 
     def close(self) -> None:
         self._database.close()
@@ -210,7 +214,7 @@ class JobExecutor:
         """A large piece is mostly a tree, so it keeps a tree's smooth light."""
         model = unpack_model(job.model)
         for level in range(level_for(model, job.most_chunks), MOST_LEVEL + 1):
-            tiles = self._meshers.cubes.mesh_loose(
+            tiles = self._meshers.cubes.mesh_piece(
                 padded_chunks(model, level), smooth=len(model) > 100
             )
             if sum(mesh.quads for mesh in tiles.values()) <= _PIECE_QUADS_A_CHUNK * job.most_chunks:
@@ -222,7 +226,7 @@ class JobExecutor:
         edited = np.array(self._database.column_ends(*region_box(x, z)), np.int64).reshape(-1, 4)
         return BoundsResult(self._generator.bounds(x, z), edited)
 
-    def _page(self, job: Job) -> PageResult:
+    def _page(self, job: PageJob) -> PageResult:
         edits, chunks = self._saved(job, 0, *page_box(job.key)), {}
         for key in page_chunks(job.key):
             if edits.words(key) is not None:

@@ -13,7 +13,7 @@ from engine.core.background import CONTEXT, become_background_process
 
 
 class Worker(NamedTuple):
-    """It sends a greeting, is sent its `WorkerConfig`, and then answers lists of jobs one by one."""
+    """It sends a greeting, is sent its `WorkerConfig`, and then answers lists of jobs."""
 
     process: BaseProcess
     pipe: Any

@@ -25,7 +25,7 @@ def _current(east: float, north: float) -> tuple[int, int]:
 
 
 @kernel
-def part_currents(water: Array, y0: int, material: int, sloping: bool, looks: Array) -> None:
+def split_by_current(water: Array, y0: int, material: int, sloping: bool, looks: Array) -> None:
     """Give water's cells states that differ with its speed, so that no quad spans two speeds.
 
     With `sloping`, no quad spans two cells of a slope either. The states are too small to show.
@@ -75,7 +75,8 @@ def mark_currents(
         lift = surface - (signed(vertex[1] & 0x7F) - (y0 & CHUNK) + y0)
         if not abs(lift) < spread + 1.01:
             continue
-        vertex[7] *= vertex[7] > 15
+        if vertex[7] <= 15:  # a state from `split_by_current`, which must not lower the surface
+            vertex[7] = 0
         if surface > 0 or east != 0 or north != 0:
             heading, speed = _current(east, north)
             vertex[5], vertex[6] = (_WATER << 3) | sloping, heading | (speed << 5)

@@ -23,7 +23,7 @@ from engine.core.coords import (
 from engine.core.faces import FaceLooks
 from engine.core.marks import CHANGED
 from engine.core.voxel import Array
-from engine.meshing.currents import mark_currents, part_currents
+from engine.meshing.currents import mark_currents, split_by_current
 from engine.meshing.layouts import VertexLayout
 from engine.meshing.mesh import Mesh
 
@@ -77,13 +77,13 @@ class Mesher(ABC):
     def _mesh_with_currents(self, chunk: ChunkCells, terrain: bool, counts: Array) -> bytes:
         first_cell, looks = chunk_origin(chunk.key), chunk.looks.copy()
         sloping = chunk.key[0] >= self.sloping_water_from
-        part_currents(chunk.water, first_cell[1], self.table.water, sloping, looks)
+        split_by_current(chunk.water, first_cell[1], self.table.water, sloping, looks)
         made = self.mesh_chunk(chunk._replace(looks=looks), terrain, counts)
         vertices = np.frombuffer(made, np.uint8).reshape(-1, self.layout.vertex_bytes).copy()
         mark_currents(chunk.water, first_cell, sloping, vertices)
         return vertices.tobytes()
 
-    def mesh_alone(self, padded: Array) -> Mesh:
+    def mesh_block(self, padded: Array) -> Mesh:
         """The mesh of uint16 looks that are not terrain: up to a tile of them, and the padding."""
         width, chunks = self._width, []
         padded = np.pad(padded, [(0, CHUNK + width - size) for size in padded.shape])
@@ -93,7 +93,7 @@ class Mesher(ABC):
                 chunks.append(ChunkCells(key, cells, self._no_relief, self._all_changed))
         return self.mesh(chunks, terrain=False)
 
-    def mesh_loose(
+    def mesh_piece(
         self, chunks: Iterable[tuple[Key, Array, FaceLooks | None]], smooth: bool
     ) -> dict[Int3, Mesh]:
         """The meshes of padded chunks that are not terrain, by each tile's first cell."""
@@ -114,7 +114,7 @@ class Mesher(ABC):
         padded, width = np.pad(looks, self.padding), TILE + 2 * self.padding
         places = itertools.product(*(range(0, size, TILE) for size in looks.shape))
         meshes = {
-            (x, y, z): self.mesh_alone(padded[x : x + width, y : y + width, z : z + width])
+            (x, y, z): self.mesh_block(padded[x : x + width, y : y + width, z : z + width])
             for x, y, z in places
         }
         return {place: mesh for place, mesh in meshes.items() if mesh.quads}

@@ -47,7 +47,7 @@ class Clearance:
         self._chunks, self._changes, self._queue = state.chunks, state.feed.subscribe(), queue
         self._ground = uniform(next(iter(state.pristine.ground_materials), AIR))
         self._spans = np.zeros((spans.REGIONS * CHUNK, spans.REGIONS * CHUNK, 6), np.int32)
-        self._places = np.full((spans.REGIONS, spans.REGIONS, 3), NOWHERE)
+        self._region_table = np.full((spans.REGIONS, spans.REGIONS, 3), NOWHERE)
         self._pages = np.empty((_MOST_PAGES, 3), np.int64)
         self.regions: dict[tuple[int, int], Region] = {}
         self._selected_for: object = None
@@ -56,7 +56,7 @@ class Clearance:
         """Voxels that are solid exactly where a chunk's are, or None if that is not known yet."""
         if self._changes.behind:
             self.follow_changes()
-        kind = spans.classify(self._spans, self._places, key[1], key[2], key[3])
+        kind = spans.classify(self._spans, self._region_table, key[1], key[2], key[3])
         if kind == spans.ALL_AIR:
             return _AIR
         return self._ground if kind == spans.ALL_GROUND else self._chunks.peek(key)
@@ -64,12 +64,12 @@ class Clearance:
     def unknown_pages(self, character: Presence) -> list[Int3]:
         """The pages along a character's heading for which bounds will not do."""
         way = map(float3, (character.position, character.heading, character.half_size or ()))
-        count = spans.pages_along(self._spans, self._places, *way, self._pages)
+        count = spans.pages_along(self._spans, self._region_table, *way, self._pages)
         return list(map(tuple, self._pages[:count].tolist()))
 
     def follow_changes(self) -> None:
         for change in self._changes.take():
-            spans.add_edits(self._spans, self._places, change.keys)
+            spans.add_edits(self._spans, self._region_table, change.keys)
 
     def select(self, character: Presence | None) -> None:
         """Keep the regions within reach. If that is more than fits, keep those ahead."""
@@ -99,14 +99,15 @@ class Clearance:
     def job_for(self, region: Region) -> BoundsJob:
         # The feed tells of later edits, and the worker reads those that are committed.
         unsaved = list(self._chunks.unsaved(0, *region_box(*region.key[1:])))
-        spans.add_edits(self._spans, self._places, np.array(unsaved, np.int64).reshape(-1, 4))
+        spans.add_edits(self._spans, self._region_table, np.array(unsaved, np.int64).reshape(-1, 4))
         return BoundsJob(region.key)
 
     def take(self, region: Region, result: BoundsResult) -> None:
         _, x, z = region.key
         self._columns(x, z)[..., : spans.EDITS_BOTTOM] = np.moveaxis(result.bounds, 0, -1)
-        spans.add_edits(self._spans, self._places, result.edited)
-        self._places[x % spans.REGIONS, z % spans.REGIONS, spans.LOADED] = region.loaded = True
+        spans.add_edits(self._spans, self._region_table, result.edited)
+        self._region_table[x % spans.REGIONS, z % spans.REGIONS, spans.LOADED] = True
+        region.loaded = True
         region.move(State.ACTIVE)
 
     def give_up(self, region: Region) -> None:
@@ -118,14 +119,16 @@ class Clearance:
 
     def _want(self, place: tuple[int, int], distance: float) -> None:
         x, z = place
-        other = tuple(self._places[x % spans.REGIONS, z % spans.REGIONS, : spans.LOADED].tolist())
+        other = tuple(
+            self._region_table[x % spans.REGIONS, z % spans.REGIONS, : spans.LOADED].tolist()
+        )
         if other in self.regions:
             self._drop(other)
-        self._places[x % spans.REGIONS, z % spans.REGIONS] = x, z, False
+        self._region_table[x % spans.REGIONS, z % spans.REGIONS] = x, z, False
         self._columns(x, z)[..., spans.EDITS_BOTTOM :] = NOWHERE, -NOWHERE
         self.regions[place] = region = Region(("bounds", x, z), 0, distance_sq=distance**2)
         self._queue.request(region, self)
 
     def _drop(self, place: tuple[int, int]) -> None:
         self._queue.withdraw(self.regions.pop(place))
-        self._places[place[0] % spans.REGIONS, place[1] % spans.REGIONS] = NOWHERE
+        self._region_table[place[0] % spans.REGIONS, place[1] % spans.REGIONS] = NOWHERE

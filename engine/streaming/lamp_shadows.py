@@ -30,7 +30,7 @@ _DESERVED = {64: (112, 60), 128: (10, 20), _SHARPEST: (4, 12)}
 _RAYS_A_JOB, _RAYS_A_GROUP = 40_000, 8_000  # gathering a group's blockers takes as long as these
 _GROUP_WIDTH = 256  # voxels
 _REACH, _REACHES = 8 * VOXELS_PER_M, (1.5 * VOXELS_PER_M, 10 * VOXELS_PER_M)  # at a power of 1
-# A lamp beyond this waits for the terrain, out to so many times its distance past this.
+# A lamp that is d beyond _NEAR has the place in the queue of a tile _FARTHER × d away.
 _NEAR, _FARTHER = 12 * VOXELS_PER_M, 20
 _CROWD = 4  # more lamps than this in a group share out their reach
 _STRIDE = VOXELS_PER_M  # of the camera, before the nearest lamps are chosen again
@@ -51,7 +51,7 @@ def _lay_out() -> tuple[dict[int, Array], int]:
 _CORNERS, ATLAS_HEIGHT = _lay_out()
 
 
-class Lights:
+class LampShadows:
     """Arrays by row. A light shines once it has a map, which is when its `size` is not 0."""
 
     def __init__(self, state: WorldState, queue: JobQueue) -> None:

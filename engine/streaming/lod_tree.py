@@ -61,9 +61,11 @@ class Tile(Resource):
     meshed_at: float = 0.0  # when that was installed
     edit_version: int = 0  # of the last swap that changed it
     in_swap: bool = False
-    remesh_all: bool = True  # `mesh` may lack changes that `stale` does not tell of
-    shielded_revision: int = 0  # of the snapshot, when its latest job began
-    redone: bool = False  # that job replaces one that saw an edit too soon
+    remesh_all: bool = True  # True forces all eight octants to be remeshed, not just the stale ones
+    # Its latest job was given old chunks in place of those changed up to this revision. A later
+    # edit can reach the job through the database, and then the job is `redone`, once.
+    shielded_revision: int = 0
+    redone: bool = False
     # The rest are masks of octants.
     shown: int = 0
     stale: int = 0  # those that have changed since `mesh` was begun
@@ -83,9 +85,7 @@ class Tile(Resource):
 class _Swap:
     version: int
     builds: bool  # False if it is all landscaping
-    octants: dict[TileKey, int] = field(
-        default_factory=dict
-    )  # that it changes, in tiles loaded or not
+    octants: dict[TileKey, int] = field(default_factory=dict)  # that it changes, loaded or not
     tiles: set[Tile] = field(default_factory=set)  # that it waits for
     staged: dict[Tile, Upload] = field(default_factory=dict)
 

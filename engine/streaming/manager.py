@@ -114,7 +114,7 @@ class Streamer:
         core_sq = (presence.core_m * VOXELS_PER_M) ** 2
         return (
             self.tiles.settled
-            and (not presence.editor or self.pages.has_core(presence))
+            and (not presence.loads_voxels or self.pages.has_core(presence))
             and not any(
                 resource.distance_sq <= max(core_sq, resource.needed_within_sq)
                 for resource in self.queue.owners
@@ -146,7 +146,7 @@ class Streamer:
         self.take_collision_results()
         while self._state.coarse.problems:
             self.queue.report(self._state.coarse.problems.popleft())
-        editors = [presence for presence in self.presences if presence.editor]
+        editors = [presence for presence in self.presences if presence.loads_voxels]
         self.clearance.select(next((editor for editor in editors if editor.half_size), None))
         self.pages.select(editors)
         self.tiles.follow_changes()

@@ -55,8 +55,8 @@ class SurroundingsFollower:
                 # A run of clicks is left to finish, so that none of them waits for a worker.
                 self._changed_at = now if change.atomic else self._changed_at
         moved = self._eye is None or math.dist(eye, self._eye) > _STRIDE
-        rested = now > max(self._asked_at, self._changed_at) + _EDITING_PAUSE_S
-        due = (moved and now > self._asked_at + _MOVING_PAUSE_S) or (self._outdated and rested)
+        pause_over = now > max(self._asked_at, self._changed_at) + _EDITING_PAUSE_S
+        due = (moved and now > self._asked_at + _MOVING_PAUSE_S) or (self._outdated and pause_over)
         if wanted and due and not self._job.running:
             self._eye, self._asked_at, self._outdated = eye, now, False
             unsaved = self._chunks.unsaved(*surroundings_box(eye))

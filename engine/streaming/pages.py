@@ -212,13 +212,16 @@ class Pages:
             self._drop(page)
 
     def _count(self, page: Page) -> None:
-        """Then drop pages early to stay in budget, but never those that somebody stands in."""
         self._uncounted.pop(page, None)
         if not page.loaded:
             return
         self.nbytes -= page.nbytes
         page.nbytes = self._chunks.page_bytes(page.key)
         self.nbytes += page.nbytes
+        self._evict_over_budget()
+
+    def _evict_over_budget(self) -> None:
+        """Idle pages go first, then the farthest, but never those that somebody stands in."""
         while self.nbytes > self._budgets.page_mb << 20:
             spare = next(itertools.chain(self._saving, self._compressed, self._idle), None)
             spare = spare or max(

@@ -15,15 +15,15 @@ class Presence:
     far_m: float = 0.0  # meshes are shown this far out, and never awaited
     core_m: float = 1.5  # what lies this close can be awaited
     detail: float = 2.0  # K: a node splits while this is closer than K of its widths
-    editor: bool = True  # an editor loads the voxels of its core range; a visitor only meshes
+    loads_voxels: bool = True  # of its core range. A camera needs only meshes
     heading: Float3 = (0.0, 0.0, 0.0)  # voxels are loaded along this line, ahead of need
     # A character has half the size of a box that holds it. Along its heading it needs only to know
     # what blocks that box, and it keeps the terrain's bounds for `reach` voxels all round.
     half_size: Float3 | None = None
     reach: float = 0.0
     soon: tuple[Int3, Int3] | None = None  # voxels worth unpacking before they are asked for
-    finest: int = 0
-    speed: float = 0.0
+    finest: int = 0  # the finest level that is meshed for it
+    speed: float = 0.0  # voxels a second, as `set_speed` smooths it
 
     def set_speed(self, voxels_per_s: float, seconds: float) -> None:
         """Give up the levels that would be left behind before they were seen.
@@ -45,6 +45,6 @@ def zoomed_in(camera: Presence, direction: Float3, zoom: float) -> list[Presence
         )
         finest = max(int(math.log2(distance / zoom / (camera.detail * CHUNK))), 0)
         far_m = 2 * distance / zoom / VOXELS_PER_M
-        chain.append(Presence(place, far_m, 0, camera.detail, editor=False, finest=finest))
+        chain.append(Presence(place, far_m, 0, camera.detail, loads_voxels=False, finest=finest))
         distance *= 1 + 1 / zoom
     return chain

@@ -59,8 +59,8 @@ class Skylight:
         swapping = showing_edit and now <= self._asked_at + _LONGEST_PAUSE_S + _SWAP_S
         if swapping or ((simulated or clicking) and not overdue):  # sand changes in every tick
             return
-        rested = {n for n in levels if now >= self._made_at[n] + _EDIT_PAUSES_S.get(n, 0)}
-        if due := strayed | (self._outdated & rested):
+        pause_over = {n for n in levels if now >= self._made_at[n] + _EDIT_PAUSES_S.get(n, 0)}
+        if due := strayed | (self._outdated & pause_over):
             self._ask(levels := [n for n in reversed(levels) if n <= max(due)], camera)
             self._asked_at = now
             self._made_at.update(dict.fromkeys(levels, now))

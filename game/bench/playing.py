@@ -133,7 +133,7 @@ def _clicks_ms(pilot: Pilot) -> list[float]:
 def _box_s(pilot: Pilot, action: Action, offset: Int3, size: Int3) -> float:
     pilot.settle()
     context, lo = pilot.session.context, shifted(int3(pilot.player.character.feet), offset)
-    context.commit(Primitive(lo, shifted(lo, size), Cuboid()), action)
+    context.apply_shape(Primitive(lo, shifted(lo, size), Cuboid()), action)
     return pilot.until(lambda: context.caught_up)
 
 

@@ -4,21 +4,14 @@ import math
 from typing import Any
 
 import numpy as np
-from panda3d.core import (
-    BoundingBox,
-    Geom,
-    GeomNode,
-    GeomTriangles,
-    GeomVertexArrayFormat,
-    GeomVertexData,
-    GeomVertexFormat,
-)
+from panda3d.core import BoundingBox, GeomNode
 
 from engine.content.table import TEXTURE, block_table
 from engine.core.coords import VOXELS_PER_M, Float3, Int3
 from engine.core.voxel import Array
 from engine.jobs.overview_jobs import BackdropResult
 from engine.overview.backdrop import REACH, RINGS, SPOKES, VERTEX
+from game.rendering.geometry import triangle_geom, vec4_format
 from game.rendering.passes import SKY_BIN
 from game.rendering.shaders import Uniforms, load_shader
 from game.settings.quality import Quality
@@ -52,15 +45,12 @@ class Backdrop:
             self._root.set_shader(load_shader("backdrop"))
 
     def show(self, result: BackdropResult) -> None:
-        layout = GeomVertexArrayFormat()
-        for name in VERTEX.names or ():
-            layout.add_column(name, 4, Geom.NT_float32, Geom.C_other)
         self._middle = result.middle
         self._root.node().remove_all_children()
         spokes = SPOKES // _SECTORS
         for first in range(0, SPOKES, spokes):
             vertices = result.vertices[:, np.arange(first, first + spokes + 1) % SPOKES]
-            if node := _sector(vertices, GeomVertexFormat.register_format(layout)):
+            if node := _sector(vertices):
                 self._root.attach_new_node(node)
 
     def update(self, eye: Float3, origin: Int3, sky_light: float, under_water: bool) -> None:
@@ -76,7 +66,7 @@ class Backdrop:
             self._root.hide()
 
 
-def _sector(vertices: Array, layout: Any) -> Any:
+def _sector(vertices: Array) -> Any:
     """A node for VERTEX [ring, spoke], or None if it has no land."""
     numbers = np.arange(vertices.size, dtype=np.uint16).reshape(RINGS, -1)
     a, b, c, d = numbers[:-1, :-1], numbers[:-1, 1:], numbers[1:, 1:], numbers[1:, :-1]
@@ -85,15 +75,9 @@ def _sector(vertices: Array, layout: Any) -> Any:
     corners = corners[places[corners, 3].all(axis=1)]
     if not len(corners):
         return None
-    data, triangles = (
-        GeomVertexData("backdrop", layout, Geom.UH_static),
-        GeomTriangles(Geom.UH_static),
-    )
-    data.modify_array_handle(0).copy_data_from(np.ascontiguousarray(vertices).view(np.float32))
-    triangles.set_index_type(Geom.NT_uint16)
-    triangles.modify_vertices().modify_handle().copy_data_from(corners)
-    geom, node = Geom(data), GeomNode("backdrop")
-    geom.add_primitive(triangles)
+    floats = np.ascontiguousarray(vertices).view(np.float32)
+    geom = triangle_geom(vec4_format(*VERTEX.names or ()), floats, corners)
+    node = GeomNode("backdrop")
     box = BoundingBox(tuple(places[:, :3].min(axis=0)), tuple(places[:, :3].max(axis=0)))
     geom.set_bounds(box)
     node.add_geom(geom)

@@ -21,7 +21,11 @@ class Exposure:
     def adapt(
         self, sky: float, bounce: Float3, outdoors: float, lit: float, seconds: float
     ) -> None:
-        """`sky` is the root of a share of the light `outdoors`. `lit` is that of other lights."""
+        """Move towards the gain that suits the light at the eye.
+
+        `outdoors` is the brightness of the whole sky, and `sky` the square root of the share of it
+        that reaches the eye. `lit` is the brightness of the headlamp and of fires.
+        """
         quick = 1 - math.exp(-seconds / _TO_LIGHT_S)
         red, green, blue = (a + (b - a) * quick for a, b in zip(self.bounce, bounce, strict=True))
         self.bounce = red, green, blue

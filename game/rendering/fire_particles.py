@@ -3,30 +3,22 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from panda3d.core import (
-    ColorBlendAttrib,
-    Geom,
-    GeomNode,
-    GeomTriangles,
-    GeomVertexArrayFormat,
-    GeomVertexData,
-    GeomVertexFormat,
-    OmniBoundingVolume,
-)
+from panda3d.core import ColorBlendAttrib, Geom
 
 from engine.core.voxel import Array
+from game.rendering.geometry import triangle_geom, unculled_node, vec4_format
 from game.rendering.shader_variants import FLAMES, SMOKE, SPARKS, Switches, fire_variant
 from game.rendering.shaders import load_shader
 
 _SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
 _CORNER, _BIRTH, _EXTENT = range(3)  # the columns of a vertex: see fire.vert
 _MOST_GROWTH = 1.7
-_LOW_QUALITY_COUNT, _LOW_QUALITY_OVERDRAW = 0.25, 0.1  # shares of a style's
+_LOW_QUALITY_COUNT, _LOW_QUALITY_OVERDRAW = 0.25, 0.1  # shares of a kind's
 _USUAL_HEIGHT = 30  # voxels, of flames
 _SCATTER = 3.0  # voxels from its ember
 
 
-class Style(NamedTuple):
+class ParticleKind(NamedTuple):
     switches: Switches
     most: int
     life_s: float
@@ -37,10 +29,10 @@ class Style(NamedTuple):
 
 
 # In the order that they are drawn.
-STYLES = (
-    Style(SMOKE, most=200, life_s=4.0, density=1.3, crowding=0, size=0.9, overdraw=1.6),
-    Style(FLAMES, most=1400, life_s=0.75, density=5.0, crowding=1, size=1.0, overdraw=16.0),
-    Style(SPARKS, most=320, life_s=1.8, density=1.0, crowding=0, size=1.0, overdraw=np.inf),
+PARTICLE_KINDS = (
+    ParticleKind(SMOKE, most=200, life_s=4.0, density=1.3, crowding=0, size=0.9, overdraw=1.6),
+    ParticleKind(FLAMES, most=1400, life_s=0.75, density=5.0, crowding=1, size=1.0, overdraw=16.0),
+    ParticleKind(SPARKS, most=320, life_s=1.8, density=1.0, crowding=0, size=1.0, overdraw=np.inf),
 )
 
 
@@ -54,28 +46,26 @@ class Sources(NamedTuple):
 
 
 class FireParticles:
-    def __init__(self, parent: Any, style: Style) -> None:
-        self._style, self._random = style, np.random.default_rng(style.most)
-        self._vertices = np.zeros((style.most, len(_SQUARE), 3, 4), np.float32)
+    def __init__(self, parent: Any, kind: ParticleKind) -> None:
+        self._kind, self._random = kind, np.random.default_rng(kind.most)
+        self._vertices = np.zeros((kind.most, len(_SQUARE), 3, 4), np.float32)
         self._vertices[:, :, _CORNER, :2] = _SQUARE
-        self._vertices[:, :, _CORNER, 2:] = self._random.uniform(-1, 1, (style.most, 1, 2))
-        self._deaths = np.zeros(style.most)
+        self._vertices[:, :, _CORNER, 2:] = self._random.uniform(-1, 1, (kind.most, 1, 2))
+        self._deaths = np.zeros(kind.most)
         self.clear()
-        self._node = GeomNode("fire")
-        self._node.add_geom(_quads(style.most))
-        self._node.set_bounds(OmniBoundingVolume())
-        self._node.set_final(True)
+        self._node = unculled_node("fire")
+        self._node.add_geom(_quads(self._vertices))
         self._path = path = parent.attach_new_node(self._node)
         self.set_quality(low=True)
         path.set_two_sided(True)
         path.set_depth_write(False)
-        path.set_bin("fixed", 4 + STYLES.index(style))
+        path.set_bin("fixed", 4 + PARTICLE_KINDS.index(kind))
         blend = ColorBlendAttrib
         path.set_attrib(blend.make(blend.M_add, blend.O_one, blend.O_one_minus_incoming_alpha))
 
     def set_quality(self, low: bool) -> None:
         self._low_quality = low
-        self._path.set_shader(load_shader(*fire_variant(self._style.switches, low)))
+        self._path.set_shader(load_shader(*fire_variant(self._kind.switches, low)))
 
     def alive(self, now: float) -> int:
         return int(np.count_nonzero(self._deaths > now))
@@ -86,25 +76,25 @@ class FireParticles:
 
     def emit(self, sources: Sources, start: float, end: float, at_once: bool) -> None:
         """Those that are born in a span of time; or `at_once`, a whole generation before it."""
-        style, random = self._style, self._random
-        most, overdraw = float(style.most), style.overdraw
+        kind, random = self._kind, self._random
+        most, overdraw = float(kind.most), kind.overdraw
         if self._low_quality:
             most, overdraw = most * _LOW_QUALITY_COUNT, overdraw * _LOW_QUALITY_OVERDRAW
-        numbers = sources.strengths * (_USUAL_HEIGHT / sources.heights) ** style.crowding
+        numbers = sources.strengths * (_USUAL_HEIGHT / sources.heights) ** kind.crowding
         chances = numbers / np.maximum(sources.distances, 100)  # the near get more
         chances /= chances.sum()
-        wanted = style.density * numbers.sum()
-        sizes = sources.heights * style.size
+        wanted = kind.density * numbers.sum()
+        sizes = sources.heights * kind.size
         cover = chances @ np.minimum(sizes / sources.distances, 0.5) ** 2
         alive = min(wanted, most, overdraw / cover)
         # If there are too few, each is larger, as far as the overdraw allows.
         sizes *= min((wanted / alive) ** (1 / 3), (overdraw / cover / alive) ** 0.5, _MOST_GROWTH)
 
-        count = int(alive * (1 if at_once else (end - start) / style.life_s) + random.random())
+        count = int(alive * (1 if at_once else (end - start) / kind.life_s) + random.random())
         slots = np.flatnonzero(self._deaths <= start)[:count]
         chosen = random.choice(len(chances), len(slots), p=chances)
         delays, lives, scales, seeds = random.random((4, len(slots)))
-        lives = style.life_s * (0.7 + 0.6 * lives)
+        lives = kind.life_s * (0.7 + 0.6 * lives)
         births = start + delays * (-lives if at_once else end - start)
         places = sources.places[chosen] + random.uniform(-_SCATTER, _SCATTER, (len(slots), 3))
         extents = sizes[chosen] * (0.6 + 0.7 * scales), lives, seeds, seeds
@@ -115,16 +105,7 @@ class FireParticles:
         data.modify_array_handle(0).copy_data_from(self._vertices)
 
 
-def _quads(count: int) -> Any:
-    layout = GeomVertexArrayFormat()
-    for name in ("corner", "birth", "extent"):
-        layout.add_column(name, 4, Geom.NT_float32, Geom.C_other)
-    data = GeomVertexData("fire", GeomVertexFormat.register_format(layout), Geom.UH_dynamic)
-    data.set_num_rows(count * len(_SQUARE))
-    triangles, geom = GeomTriangles(Geom.UH_static), Geom(data)
-    indices = np.arange(count)[:, None] * len(_SQUARE) + (0, 1, 2, 0, 2, 3)
-    triangles.set_index_type(Geom.NT_uint16)
-    triangles.modify_vertices().modify_handle().copy_data_from(indices.astype(np.uint16))
-    geom.add_primitive(triangles)
-    geom.set_bounds(OmniBoundingVolume())
-    return geom
+def _quads(vertices: Array) -> Any:
+    indices = np.arange(len(vertices))[:, None] * len(_SQUARE) + (0, 1, 2, 0, 2, 3)
+    layout = vec4_format("corner", "birth", "extent")
+    return triangle_geom(layout, vertices, indices.astype(np.uint16), Geom.UH_dynamic)

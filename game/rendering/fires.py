@@ -9,24 +9,25 @@ from engine.content.table import block_table
 from engine.core.coords import VOXELS_PER_M, Float3, Int3
 from engine.physics.fire.awake import flames_of
 from game.rendering.fire_light import FireLight
-from game.rendering.fire_particles import STYLES, FireParticles, Sources
+from game.rendering.fire_particles import PARTICLE_KINDS, FireParticles, Sources
+from game.rendering.geometry import set_shown
 from game.rendering.lamps import MovingLight
 from game.rendering.shaders import Uniforms
 
 _BATCH_S = 0.2
 _LONGEST_GAP_S = 3.0  # between frames. After a longer one, fires appear as if they had been there
-_HEARD_IN_FULL_M = 2.0
+_FELT_IN_FULL_M = 2.0
 
 
 class Fires:
     def __init__(self, root: Any) -> None:
         self.row: bytes | None = None  # the caller keeps it current
-        self.loudness = 0.0  # at the eye, from 0 to 1
+        self.intensity = 0.0  # how loud and how bright they are at the eye, from 0 to 1
         self.lights: dict[int, MovingLight] = {}
         self._root = root.attach_new_node("fires")
         self._root.hide()
         self._uniforms = Uniforms(self._root, "fire_clock")
-        self._particles = [FireParticles(self._root, style) for style in STYLES]
+        self._particles = [FireParticles(self._root, kind) for kind in PARTICLE_KINDS]
         self._light = FireLight()
         blocks = block_table().by_material
         self._heights = np.array([blocks[n].flame_m * VOXELS_PER_M for n in range(256)])
@@ -63,8 +64,8 @@ class Fires:
                 particles.emit(sources, start, self._batch_at, afresh)
         burning = bool(sources or len(self))
         self._light.follow(sources, at_once=afresh or not burning)
-        self.loudness += (_loudness(sources) - self.loudness) * (0.3 if burning else 1)
-        (self._root.show if burning else self._root.hide)()
+        self.intensity += (_intensity(sources) - self.intensity) * (0.3 if burning else 1)
+        set_shown(self._root, burning)
 
     def _sources(self, eye: Float3) -> Sources | None:
         places, embers, fuels = flames_of(self.row)
@@ -75,8 +76,8 @@ class Fires:
         return Sources(places, strengths, heights, np.linalg.norm(places - eye, axis=1) + 1)
 
 
-def _loudness(sources: Sources | None) -> float:
+def _intensity(sources: Sources | None) -> float:
     if not sources:
         return 0.0
-    nearness = np.minimum(_HEARD_IN_FULL_M * VOXELS_PER_M / sources.distances, 1)
+    nearness = np.minimum(_FELT_IN_FULL_M * VOXELS_PER_M / sources.distances, 1)
     return math.tanh(0.03 * math.sqrt((sources.strengths * sources.heights) @ nearness**2))

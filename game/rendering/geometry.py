@@ -1,4 +1,4 @@
-"""Hands packed vertices to Panda3D without touching them one by one."""
+"""Hands vertices to Panda3D without touching them one by one."""
 
 from functools import cache
 from typing import Any
@@ -54,7 +54,7 @@ def _no_indices() -> Any:
     return GeomVertexArrayData(GeomVertexFormat.get_v3().get_array(0), Geom.UH_static)
 
 
-def set_index_range(triangles: Any, vertices: int) -> None:
+def _set_index_range(triangles: Any, vertices: int) -> None:
     """Panda3D would read every index to find their range. The last two arguments are for strips."""
     triangles.set_minmax(0, vertices - 1, _no_indices(), _no_indices())
 
@@ -111,7 +111,7 @@ class MeshData:
         triangles = GeomTriangles(Geom.UH_static)
         triangles.set_index_type(Geom.NT_uint16 if short else Geom.NT_uint32)
         triangles.modify_vertices().modify_handle().copy_data_from(indices[: 6 * quads])
-        set_index_range(triangles, 4 * self.quads)
+        _set_index_range(triangles, 4 * self.quads)
         geom = Geom(self._data)
         geom.add_primitive(triangles)
         geom.set_bounds(self.bounds(octants))
@@ -132,6 +132,48 @@ class MeshData:
         )
 
 
+@cache
+def vec4_format(*names: str) -> Any:
+    """The format of vertices whose attributes are each four float32s."""
+    array = GeomVertexArrayFormat()
+    for name in names:
+        array.add_column(name, 4, Geom.NT_float32, Geom.C_other)
+    return GeomVertexFormat.register_format(array)
+
+
+def triangle_geom(
+    layout: Any, vertices: Array | bytes, indices: Array | None = None, usage: int = Geom.UH_static
+) -> Any:
+    """A Geom that is never culled. `indices` are uint16 or uint32, or None to go in order."""
+    data, triangles = GeomVertexData("triangles", layout, usage), GeomTriangles(usage)
+    data.modify_array_handle(0).copy_data_from(vertices)
+    if indices is None:
+        triangles.add_next_vertices(data.get_num_rows())
+    else:
+        triangles.set_index_type(getattr(Geom, f"NT_{indices.dtype.name}"))
+        triangles.modify_vertices().modify_handle().copy_data_from(indices)
+        _set_index_range(triangles, data.get_num_rows())
+    geom = Geom(data)
+    geom.add_primitive(triangles)
+    geom.set_bounds(OmniBoundingVolume())
+    return geom
+
+
+def unculled_node(name: str) -> Any:
+    """A GeomNode for vertices whose place only their shader knows."""
+    node = GeomNode(name)
+    node.set_bounds(OmniBoundingVolume())
+    node.set_final(True)
+    return node
+
+
+def set_shown(path: Any, shown: object) -> None:
+    if shown:
+        path.show()
+    else:
+        path.hide()
+
+
 _SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 0), (1, 1), (0, 1)])
 
 
@@ -149,14 +191,8 @@ def numbered_squares(parent: Any, count: int) -> Any:
 
 
 def _always_in_view(parent: Any, vertices: Array) -> Any:
-    data = GeomVertexData("squares", GeomVertexFormat.get_v3(), Geom.UH_static)
-    data.modify_array_handle(0).copy_data_from(vertices.astype(np.float32))
-    triangles, geom, node = GeomTriangles(Geom.UH_static), Geom(data), GeomNode("squares")
-    triangles.add_next_vertices(data.get_num_rows())
-    geom.add_primitive(triangles)
-    node.add_geom(geom)
-    node.set_bounds(OmniBoundingVolume())
-    node.set_final(True)
+    node = unculled_node("squares")
+    node.add_geom(triangle_geom(GeomVertexFormat.get_v3(), vertices.astype(np.float32)))
     path = parent.attach_new_node(node)
     path.set_two_sided(True)
     return path

@@ -89,9 +89,9 @@ class Tint:
 
     def show(self, primitive: Primitive | None, color: Color) -> None:
         if primitive is None:
-            self._scene.highlight((0, 0, 0), (1, 1, 1), _NO_TINT)
+            self._scene.place_highlight((0, 0, 0), (1, 1, 1), _NO_TINT)
             return
         if (primitive.size, primitive.profile) != self._sampled:
             self._sampled = primitive.size, primitive.profile
-            self._scene.set_highlight(primitive.sample(TILE))
-        self._scene.highlight(primitive.lo, primitive.size, color)
+            self._scene.set_highlight_shape(primitive.sample(TILE))
+        self._scene.place_highlight(primitive.lo, primitive.size, color)

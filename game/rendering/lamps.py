@@ -11,9 +11,9 @@ from engine.content.palette import Palette
 from engine.core.coords import Float3, Int3, float3
 from engine.core.voxel import Array, materials
 from engine.lighting import grid
-from engine.streaming.lamp_shadows import MOVING_LIGHTS, Lights
+from engine.streaming.lamp_shadows import MOVING_LIGHTS, LampShadows
 from engine.streaming.lamps import MOST_LAMPS
-from game.rendering.geometry import numbered_squares
+from game.rendering.geometry import numbered_squares, set_shown
 from game.rendering.shader_variants import LAMP_LIST_WIDTH
 from game.rendering.shaders import Uniforms, load_shader, zero_vectors
 from game.rendering.textures import fill_texture, new_texture, release_texture
@@ -48,11 +48,11 @@ class Lamps:
         points.set_bin("fixed", 0)
         self._lights = np.zeros((MOST_LAMPS, 3))
         self._shown: object = (0, (0, 0, 0), 0)
-        self._atlas_version = 0
+        self._atlas_version, self._any = 0, False
         self._fill("lamp_atlas", np.zeros((1, 1), np.uint16))
         self._fill_tables(np.zeros(0, np.int64), np.zeros((0, 3, 4)), np.zeros((0, 2, 3)))
 
-    def show(self, lights: Lights, eye: Float3, origin: Int3) -> Array | None:
+    def show(self, lights: LampShadows, eye: Float3, origin: Int3) -> Array | None:
         """Returns the boxes that are lit, if they have changed."""
         if lights.atlas_version != self._atlas_version:
             self._atlas_version = lights.atlas_version
@@ -85,7 +85,7 @@ class Lamps:
         return MovingLight(place, _CARRIED_REACH, float3(self.light_of(lamp[None])[0]), _HALVED_AT)
 
     def show_moving(
-        self, lights: Lights, moving: Iterable[tuple[int, MovingLight]], origin: Int3
+        self, lights: LampShadows, moving: Iterable[tuple[int, MovingLight]], origin: Int3
     ) -> None:
         """Each comes with its slot, whose shadow map it uses."""
         count = 0
@@ -99,7 +99,7 @@ class Lamps:
                 self._moving.set_element(4 * (count - 1) + n, LVecBase4f(*texel))
         self._uniforms.set("lights_moving", count)
 
-    def bounce_at(self, lights: Lights, eye: Float3) -> Float3:
+    def bounce_at(self, lights: LampShadows, eye: Float3) -> Float3:
         """The light that the walls give back, from the lamps that shine on the eye."""
         if not self._any:
             return 0.0, 0.0, 0.0
@@ -123,7 +123,7 @@ class Lamps:
         self._fill("lamp_list", listed.reshape(-1, LAMP_LIST_WIDTH))
         fill_texture(self._textures["lamp_table"], whole)
         self._any = len(rows) > 0
-        (self._points.show if self._any else self._points.hide)()
+        set_shown(self._points, self._any)
 
     def _fill(self, name: str, values: Array) -> None:
         fill_texture(self._textures[name], values[..., None])

@@ -42,7 +42,7 @@ class Lens:
         self._last = None
 
     def follow(self, viewpoint: Viewpoint, in_scene: Float3, jitters: bool) -> None:
-        """For the next frame of a film."""
+        """For the next frame of play."""
         self._frame = (self._frame + 1) % _LIVE_SAMPLES * jitters
         self.aim(viewpoint, in_scene, self._frame, WITH_HISTORY if self._last else NO_HISTORY)
 

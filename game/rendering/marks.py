@@ -1,21 +1,14 @@
 """Lines and dots in the world that keep their width on the screen, and show faintly through it."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from panda3d.core import (
-    Geom,
-    GeomNode,
-    GeomTriangles,
-    GeomVertexArrayFormat,
-    GeomVertexData,
-    GeomVertexFormat,
-    OmniBoundingVolume,
-)
+from panda3d.core import Geom
 
 from engine.core.coords import OCTANTS, Float3, Int3
 from engine.core.voxel import Array
+from game.rendering.geometry import triangle_geom, unculled_node, vec4_format
 from game.rendering.scene import Scene
 from game.rendering.shaders import load_shader
 
@@ -44,18 +37,9 @@ def dots(points: Sequence[Float3]) -> Array:
     return np.array(points, float).reshape(-1, 1, 3).repeat(2, axis=1)
 
 
-def _format() -> Any:
-    layout = GeomVertexArrayFormat()
-    for name in ("start", "end", "ink", "style"):
-        layout.add_column(name, 4, Geom.NT_float32, Geom.C_other)
-    return GeomVertexFormat.register_format(layout)
-
-
 class Marks:
     def __init__(self, scene: Scene) -> None:
-        self._scene, self._node, self._format = scene, GeomNode("marks"), _format()
-        self._node.set_bounds(OmniBoundingVolume())
-        self._node.set_final(True)
+        self._scene, self._node = scene, unculled_node("marks")
         self._root = root = scene.blended.attach_new_node("marks")
         root.set_shader(load_shader("marks"))
         root.set_transparency(True)
@@ -77,13 +61,8 @@ class Marks:
         self._shown = vertices
         self._node.remove_all_geoms()
         if vertices:
-            data = GeomVertexData("marks", self._format, Geom.UH_stream)
-            data.modify_array_handle(0).copy_data_from(vertices)
-            triangles, geom = GeomTriangles(Geom.UH_stream), Geom(data)
-            triangles.add_next_vertices(data.get_num_rows())
-            geom.add_primitive(triangles)
-            geom.set_bounds(OmniBoundingVolume())
-            self._node.add_geom(geom)
+            layout = vec4_format("start", "end", "ink", "style")
+            self._node.add_geom(triangle_geom(layout, vertices, usage=Geom.UH_stream))
 
     def _vertices(self, mark: Mark) -> Array:
         """float32 [segment, corner, column, 4]: see marks.vert."""

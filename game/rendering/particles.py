@@ -6,18 +6,11 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from panda3d.core import (
-    Geom,
-    GeomNode,
-    GeomTriangles,
-    GeomVertexArrayFormat,
-    GeomVertexData,
-    GeomVertexFormat,
-    OmniBoundingVolume,
-)
+from panda3d.core import GeomNode
 
 from engine.core.coords import Float3, Int3
 from engine.core.rotations import NORMALS
+from game.rendering.geometry import triangle_geom, vec4_format
 from game.rendering.shaders import load_shader
 
 _MOST_BURSTS, _LIFE_S = 14, 1.7
@@ -52,16 +45,7 @@ def _geom(dust: bool, variety: int) -> Any:
     vertices[..., 0, :3], vertices[..., 0, 3], vertices[..., 1, :3] = corners, dust, facings
     vertices[..., 1, 3] = np.arange(count)[:, None] / count
     vertices[..., 2, :] = np.random.default_rng([variety, dust]).uniform(-1, 1, (count, 1, 4))
-    layout = GeomVertexArrayFormat()
-    for name in ("corner", "facing", "seed"):
-        layout.add_column(name, 4, Geom.NT_float32, Geom.C_other)
-    data = GeomVertexData("particles", GeomVertexFormat.register_format(layout), Geom.UH_static)
-    data.modify_array_handle(0).copy_data_from(vertices)
-    triangles, geom = GeomTriangles(Geom.UH_static), Geom(data)
-    triangles.add_next_vertices(data.get_num_rows())
-    geom.add_primitive(triangles)
-    geom.set_bounds(OmniBoundingVolume())
-    return geom
+    return triangle_geom(vec4_format("corner", "facing", "seed"), vertices)
 
 
 class Particles:

@@ -13,13 +13,14 @@ from engine.content.palette import Palette
 from engine.core.coords import Float3, Int3, float3, int3, shifted
 from engine.core.viewpoint import Viewpoint
 from engine.core.voxel import Array
-from engine.streaming.lamp_shadows import MOVING_LIGHTS, Lights
+from engine.streaming.lamp_shadows import MOVING_LIGHTS, LampShadows
 from engine.terrain.generator import Generator
 from game.rendering.backdrop import Backdrop
 from game.rendering.capture import capture
 from game.rendering.exposure import Exposure
 from game.rendering.fire_light import FIRE_LIGHTS
 from game.rendering.fires import Fires
+from game.rendering.geometry import set_shown
 from game.rendering.lamps import Lamps, MovingLight
 from game.rendering.lens import NO_HISTORY, ONE_OF_MANY, Lens
 from game.rendering.particles import Particles
@@ -74,7 +75,7 @@ class Scene:
         self.water = Water(self.blended)
         self.sky_boxes = SkyBoxes(self.root)
         self.moving_lights: dict[int, MovingLight] = {}  # by slot
-        self.lights: Lights | None = None  # the caller gives them, and keeps them current
+        self.lights: LampShadows | None = None  # the caller gives them, and keeps them current
         self._lamps = Lamps(self.root, self.blended, palette)
         self._sky = Sky(self.root, self.blended, generator.has_sea)
         self._has_rivers = generator.has_rivers
@@ -103,7 +104,7 @@ class Scene:
             *("eye", "gaze", "lens", "eye_light", "effects"),
             *("highlight_corner", "highlight_scale", "highlight_color"),
         )
-        self.set_highlight(np.zeros((1, 1, 1), bool))
+        self.set_highlight_shape(np.zeros((1, 1, 1), bool))
         overlap_pixels_with_vertices(app, self.root)
 
     def configure(
@@ -136,7 +137,7 @@ class Scene:
         self._keep_pipeline()
 
     def set_visible(self, visible: bool) -> None:
-        (self.root.show if visible else self.root.hide)()
+        set_shown(self.root, visible)
         self._lens.forget()
         self._now = -math.inf
         if self._pipeline:
@@ -160,7 +161,9 @@ class Scene:
         self._update_shadows(eye, everything=self.origin != origin)
         self._set_lens()
 
-    def pose(self, viewpoint: Viewpoint, now: float, sample: int = 0, samples: int = 1) -> None:
+    def prepare_sample(
+        self, viewpoint: Viewpoint, now: float, sample: int = 0, samples: int = 1
+    ) -> None:
         """For one sample of a still, which owes nothing to earlier frames."""
         eye = viewpoint.eye
         if sample == 0:
@@ -174,11 +177,11 @@ class Scene:
             self._shadows.hold()
         self._set_lens()
 
-    def set_highlight(self, mask: Array) -> None:
-        """Choose the shape that `highlight` tints."""
+    def set_highlight_shape(self, mask: Array) -> None:
+        """Choose the shape that `place_highlight` tints."""
         fill_texture(self._highlight, mask[..., None] * np.uint8(255), Texture.TT_3d_texture)
 
-    def highlight(self, lo: Int3, size: Int3, color: tuple[float, ...]) -> None:
+    def place_highlight(self, lo: Int3, size: Int3, color: tuple[float, ...]) -> None:
         """Tint the surfaces of the voxels in the highlighted shape, stretched over a box."""
         self._uniforms.set("highlight_corner", *self.to_scene(lo))
         self._uniforms.set("highlight_scale", *(1 / n for n in size))
@@ -252,7 +255,7 @@ class Scene:
             bounce = lamps.bounce_at(self.lights, eye)
         self.sky_boxes.update(eye, self.origin, afresh=seconds == math.inf)
         outdoors = 3 * self._sky.daylight.colors["sky_light"][1]
-        lit = 0.5 * self.ambience.headlamp + self.fires.loudness
+        lit = 0.5 * self.ambience.headlamp + self.fires.intensity
         exposure.adapt(self.sky_boxes.at_eye, bounce, outdoors, lit, seconds)
         self._uniforms.set("eye_light", *exposure.bounce, self.sky_boxes.at_eye)
         other_lights = self.ambience.headlamp or bool(self.moving_lights)

@@ -109,8 +109,12 @@ class Variant(NamedTuple):
         return _ONLY_FOR.get(self.name) or next(compiled_in, None)
 
 
-def _reflections(style: Style) -> Switches:
-    return ("REFLECTIONS",) * (style.reflections and not style.low_quality)
+def _switches(**on: object) -> Switches:
+    return tuple(name for name, value in on.items() if value)
+
+
+def _reflects(style: Style) -> bool:
+    return style.reflections and not style.low_quality
 
 
 def terrain_variant(
@@ -122,32 +126,34 @@ def terrain_variant(
     lit_by: Switches,
 ) -> Variant:
     """Only `low` saves enough by leaving out a tool's tint, or some of the lights."""
+    translucent = draw_pass == TRANSLUCENT
     if lighting == PIXEL_LIT:
-        lighting, highlighted = _reflections(style) * (draw_pass == TRANSLUCENT), True
+        lighting, highlighted = _switches(REFLECTIONS=translucent and _reflects(style)), True
     else:
-        if draw_pass == TRANSLUCENT and lighting == VERTEX_LIT_NEAR:
+        if translucent and lighting == VERTEX_LIT_NEAR:
             lighting = VERTEX_LIT
-        lighting += lit_by * (style.view == "normal")
-    switches = lighting + ("FADING",) * fading + ("HIGHLIGHTED",) * highlighted
-    switches += ("RIVERS",) * (style.rivers and draw_pass == TRANSLUCENT)
-    return Variant("terrain", switches + _PASS_SWITCHES[draw_pass], style.view)
+        if style.view == "normal":
+            lighting += lit_by
+    others = _switches(FADING=fading, HIGHLIGHTED=highlighted, RIVERS=translucent and style.rivers)
+    return Variant("terrain", lighting + others + _PASS_SWITCHES[draw_pass], style.view)
 
 
 def piece_variant(draw_pass: int, style: Style) -> Variant:
-    lighting = (*VERTEX_LIT, "LAMPLIT_VERTICES") * style.low_quality
+    lighting = _switches(VERTEX_LIT=style.low_quality, LAMPLIT_VERTICES=style.low_quality)
     return Variant("terrain", (*lighting, "PIECE", *_PASS_SWITCHES[draw_pass]), style.view)
 
 
 def water_variant(style: Style) -> Variant:
-    return Variant("water", VERTEX_LIT * style.low_quality + _reflections(style), style.view)
+    switches = _switches(VERTEX_LIT=style.low_quality, REFLECTIONS=_reflects(style))
+    return Variant("water", switches, style.view)
 
 
 def sky_variant(style: Style, night: bool) -> Variant:
-    return Variant("sky", ("NIGHT",) * night + ("DETAILED",) * (not style.low_quality), style.view)
+    return Variant("sky", _switches(NIGHT=night, DETAILED=not style.low_quality), style.view)
 
 
 def fire_variant(particle: Switches, low_quality: bool) -> Variant:
-    return Variant("fire", particle + ("DETAILED",) * (not low_quality))
+    return Variant("fire", particle + _switches(DETAILED=not low_quality))
 
 
 def pass_variant(name: str, effects: Collection[str], view: str) -> Variant:

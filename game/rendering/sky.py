@@ -6,7 +6,7 @@ from panda3d.core import DepthTestAttrib
 
 from engine.core.coords import VOXELS_PER_M, Int3
 from game.rendering.daylight import COLOR_NAMES, daylight
-from game.rendering.geometry import screen_cover
+from game.rendering.geometry import screen_cover, set_shown
 from game.rendering.passes import SKY_BIN
 from game.rendering.shader_variants import CLOUD_PERIOD, Style, sky_variant
 from game.rendering.shaders import Uniforms, load_shader
@@ -22,7 +22,7 @@ class Sky:
         self._uniforms = Uniforms(
             root, *COLOR_NAMES, "sun", "air", "levels", "lowest_sky", "cloud_shift"
         )
-        self._sky, self._sun = _backdrop(root, 32, 22, 0), _backdrop(root, 1, 1, 1)
+        self._sky, self._sun = _behind_terrain(root, 32, 22, 0), _behind_terrain(root, 1, 1, 1)
         self._sun.set_transparency(True)
         self._waterline = screen_cover(blended)
         self._waterline.set_shader(load_shader("waterline"))
@@ -52,17 +52,17 @@ class Sky:
         shift = (origin[0] + _CLOUD_SPEED * now, origin[2])
         self._uniforms.set("cloud_shift", *(n / CLOUD_PERIOD % 1 for n in shift))
         shows = water_level is not None and self._style.view == "normal"
-        (self._waterline.show if shows else self._waterline.hide)()
+        set_shown(self._waterline, shows)
         # Above a sea, land or water covers every steep downward ray, so no sky is drawn there.
         grounded = self._has_sea and height > 0 and not under_water
         lowest = -0.15 - 1.5 * height / VOXELS_PER_M / self.view_m
         self._uniforms.set("lowest_sky", lowest if grounded else -2)
 
 
-def _backdrop(root: Any, columns: int, rows: int, order: int) -> Any:
+def _behind_terrain(root: Any, columns: int, rows: int, order: int) -> Any:
     """It is drawn after the terrain, to skip covered pixels."""
-    backdrop = screen_cover(root, columns, rows)
-    backdrop.set_bin(SKY_BIN, order)
-    backdrop.set_depth_write(False)
-    backdrop.set_attrib(DepthTestAttrib.make(DepthTestAttrib.M_less_equal))
-    return backdrop
+    cover = screen_cover(root, columns, rows)
+    cover.set_bin(SKY_BIN, order)
+    cover.set_depth_write(False)
+    cover.set_attrib(DepthTestAttrib.make(DepthTestAttrib.M_less_equal))
+    return cover

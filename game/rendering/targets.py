@@ -35,11 +35,14 @@ class Target:
         wanted.rgb_color, wanted.float_color = layout.color_bits > 0, layout.color_bits == 16
         wanted.depth_bits, wanted.aux_rgba = layout.depth_bits, 2 * layout.g_buffer
         flags, gsg = GraphicsPipe.BF_refuse_window, app.win.get_gsg()
+        refused = RefusedTarget(f"a buffer of {size[0]} × {size[1]}")
+        if max(size) > gsg.max_texture_dimension:
+            raise refused
         self.buffer = app.graphicsEngine.make_output(
             app.pipe, name, sort, wanted, WindowProperties(size=size), flags, gsg, app.win
         )
-        if self.buffer is None or max(size) > gsg.max_texture_dimension:
-            raise RefusedTarget(f"a buffer of {size[0]} × {size[1]}")
+        if self.buffer is None:
+            raise refused
         self.buffer.disable_clears()
         self.buffer.set_clear_depth_active(layout.depth_bits > 0)
         self.region = self.buffer.make_display_region()

@@ -5,7 +5,7 @@ import math
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from panda3d.core import LMatrix4f, ShaderAttrib
@@ -32,6 +32,15 @@ from game.rendering.translucent import Sorter, TranslucentPart
 _JUMP = 2000  # voxels in one frame
 
 
+class _Choice(NamedTuple):
+    """All that decides which of a mesh's quads are drawn."""
+
+    octants: int = 0
+    steady: int = 0  # those of them that are not fading
+    eye_box: tuple[Int3, Int3] | None = None  # at `low`, quads that face away from it are left out
+    vacated: Sequence[Vacated] = ()
+
+
 @dataclass(eq=False, slots=True)
 class TileMesh:
     """One mesh of one tile."""
@@ -43,8 +52,7 @@ class TileMesh:
     passes: list[int] = field(default_factory=list)  # of each of its Geoms
     translucent: TranslucentPart | None = None
     lamplit: bool | None = None  # whether a lamp reaches it, if that is known
-    # The drawn and the steady octants, the eye box, and what is left out.
-    built_for: tuple[int, int, Any, Sequence[Vacated]] = (0, 0, None, ())
+    built_for: _Choice = field(default_factory=_Choice)
 
 
 class Terrain:
@@ -62,7 +70,7 @@ class Terrain:
         self._style = Style()
         self._sorter = Sorter()
         self._lamplit = np.zeros((0, 2, 3))  # boxes
-        self._daylit_from: float = math.inf  # the level
+        self._daylit_from: float = math.inf  # tiles from this level up are lit by daylight alone
         self._highlighted: set[TileKey] = set()
         self._vacated: list[Vacated] = []
         self._fades: deque[tuple[float, TileMesh]] = deque()  # by when they end
@@ -140,7 +148,7 @@ class Terrain:
         self._exact_eye, self._eye = eye, int3(p // step * step for p in eye)
         if self._style.low_quality and (self._eye, step) != before:
             for tile in list(self.drawn.values()):
-                if tile.built_for[2] != eye_box(tile.key, self._eye, tile.mesh.layout, step):
+                if tile.built_for.eye_box != eye_box(tile.key, self._eye, tile.mesh.layout, step):
                     self._refresh(tile)
 
     def leave_out(self, vacated: list[Vacated]) -> None:
@@ -194,7 +202,7 @@ class Terrain:
             else None
         )
         vacated = [each for each in self._vacated if each.reaches(tile.key)]
-        if (wanted := (octants, tile.fade.steady, seen_from, vacated)) != tile.built_for:
+        if (wanted := _Choice(octants, tile.fade.steady, seen_from, vacated)) != tile.built_for:
             tile.built_for, self.version = wanted, self.version + 1
             self._build(tile)
         self._assign_shaders(tile)

@@ -8,12 +8,12 @@ from typing import Any
 from panda3d.core import CullBinAttrib, GeomNode, NodePath
 
 from engine.core.coords import TILE, Float3, TileKey, float3
+from engine.core.rotations import TOP
 from engine.meshing.blocky.quads import SHAPE_PART
 from engine.meshing.blocky.vertices import TRANSLUCENT
 from game.rendering.geometry import MeshData
 from game.rendering.passes import TRANSLUCENT_BIN, draw_blended
 
-_TOP = 2  # a face
 _FIRST = -(1 << 30)
 _COARSE = 3  # a level
 _STRIDE = 0.3  # of its distance: how far the eye may travel before a part is sorted again
@@ -36,7 +36,7 @@ class TranslucentPart:
         self.node = GeomNode("translucent")
         self._key, self._mesh, self._chosen = key, mesh, (octants, steady)
         faces = mesh.counts[:, TRANSLUCENT, : SHAPE_PART + 1].sum(axis=0)
-        self.needs_sorting = bool(faces.sum() > faces[_TOP])
+        self.needs_sorting = bool(faces.sum() > faces[TOP])
         self._sorted_for: Float3 | None = None
         self._order = 0
         self.node.set_bounds(mesh.bounds(octants))

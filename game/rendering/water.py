@@ -3,21 +3,13 @@
 from typing import Any
 
 import numpy as np
-from panda3d.core import (
-    Geom,
-    GeomNode,
-    GeomTriangles,
-    GeomVertexArrayFormat,
-    GeomVertexData,
-    GeomVertexFormat,
-    OmniBoundingVolume,
-)
+from panda3d.core import Geom
 
 from engine.content.table import TEXTURE, block_table
 from engine.core.coords import Int3
 from engine.core.voxel import Array
 from engine.streaming.water import NO_WATER, WaterMesh
-from game.rendering.geometry import set_index_range
+from game.rendering.geometry import triangle_geom, unculled_node, vec4_format
 from game.rendering.passes import TRANSLUCENT_BIN
 from game.rendering.shader_variants import Style, water_variant
 from game.rendering.shaders import load_shader
@@ -27,9 +19,7 @@ _ORDER = -(1 << 29)  # its place in the order: after the sea, and before any pan
 
 class Water:
     def __init__(self, parent: Any) -> None:
-        self._node = GeomNode("water")
-        self._node.set_bounds(OmniBoundingVolume())
-        self._node.set_final(True)
+        self._node = unculled_node("water")
         self._root = parent.attach_new_node(self._node)
         self._root.set_two_sided(True)
         self._root.set_transparency(True)
@@ -38,10 +28,6 @@ class Water:
         table = block_table()
         texels = table.textures[table.traits[TEXTURE, table.water]]
         self._root.set_shader_input("water_color", tuple((texels.mean(axis=(0, 1)) / 255).tolist()))
-        layout = GeomVertexArrayFormat()
-        for name in ("place_foam", "velocity_body", "facing"):
-            layout.add_column(name, 4, Geom.NT_float32, Geom.C_other)
-        self._format = GeomVertexFormat.register_format(layout)
         self._indices: Array = np.zeros((0, 6), np.uint32)
         self.mesh = NO_WATER
 
@@ -61,13 +47,5 @@ class Water:
         if len(self._indices) < len(quads):
             starts = np.arange(0, 8 * len(quads), 4)[:, None]
             self._indices = np.add(starts, (0, 1, 2, 0, 2, 3)).astype(np.uint32)
-        data = GeomVertexData("water", self._format, Geom.UH_stream)
-        data.modify_array_handle(0).copy_data_from(quads)
-        triangles = GeomTriangles(Geom.UH_stream)
-        triangles.set_index_type(Geom.NT_uint32)
-        triangles.modify_vertices().modify_handle().copy_data_from(self._indices[: len(quads)])
-        set_index_range(triangles, 4 * len(quads))
-        geom = Geom(data)
-        geom.add_primitive(triangles)
-        geom.set_bounds(OmniBoundingVolume())
-        return geom
+        layout = vec4_format("place_foam", "velocity_body", "facing")
+        return triangle_geom(layout, quads, self._indices[: len(quads)], Geom.UH_stream)

@@ -8,7 +8,7 @@ from panda3d.core import ColorBlendAttrib
 from engine.core.coords import Int3
 from engine.core.voxel import Array
 from engine.overview.surroundings import MOST_FIREFLIES, MOST_FLOCKS, Surroundings
-from game.rendering.geometry import numbered_squares
+from game.rendering.geometry import numbered_squares, set_shown
 from game.rendering.shader_variants import BIRDS_IN_A_FLOCK
 from game.rendering.shaders import Uniforms, load_shader, zero_vectors
 
@@ -38,8 +38,8 @@ class Wildlife:
             _fill(self._homes, around.fireflies, origin)
         flocks, homes = len(around.flocks), len(around.fireflies)
         self._uniforms.set("wildlife", birds, fireflies, flocks, homes)
-        (self.birds.show if birds and flocks else self.birds.hide)()
-        (self.fireflies.show if fireflies and homes else self.fireflies.hide)()
+        set_shown(self.birds, birds and flocks)
+        set_shown(self.fireflies, fireflies and homes)
 
 
 def _fill(vectors: Any, rows: Array, origin: Int3) -> None:

@@ -54,7 +54,7 @@ class OffscreenRenderer:
         water_level = world_view.water_level(self._world.state.cells.chunk, viewpoint.eye)
         world_view.scene.ambience, taken = Ambience(hour, headlamp, water_level), Samples()
         for sample in range(samples):
-            world_view.scene.pose(viewpoint, -1.0, sample, samples)
+            world_view.scene.prepare_sample(viewpoint, -1.0, sample, samples)
             taken.add(world_view.scene.capture())
             if problem := world_view.avoid_rejected_shaders(self._do_without):
                 if world_view.scene.view != view:  # a picture of another view would mislead

@@ -88,7 +88,7 @@ class PhotoMode:
         taken, now = Samples(), view.now
         for sample in range(self.samples):
             view.scene.set_visible(True)
-            view.scene.pose(self.viewpoint, now, sample, self.samples)
+            view.scene.prepare_sample(self.viewpoint, now, sample, self.samples)
             taken.add(view.scene.capture())
             view.scene.set_visible(False)  # or the window's own frame would draw it all again
             yield "Taking the photo. Esc cancels", 0.25 + 0.75 * taken.count / self.samples

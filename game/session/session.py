@@ -144,7 +144,7 @@ class Session:
         self._use_what_is_compiled()
         self.world_view.follow(view)
         self.nature.update(view.eye)
-        self._sounds.loop("fire", self.scene.fires.loudness)
+        self._sounds.loop("fire", self.scene.fires.intensity)
         self.previews.show(self.toolbox, self._aiming)
         self.world_view.water.spout = self.previews.spout
         for notices in (self.streamer.queue.problems, self._postponed_notices):

@@ -14,7 +14,7 @@ from engine.jobs.queue import MOST_FAILURES
 from engine.physics.rows import FIRE
 from engine.physics.water.currents import moving_surface
 from engine.streaming.budgets import Budgets
-from engine.streaming.lamp_shadows import Lights
+from engine.streaming.lamp_shadows import LampShadows
 from engine.streaming.manager import Streamer
 from engine.streaming.overview import BackdropFollower
 from engine.streaming.presence import Presence, zoomed_in
@@ -40,11 +40,11 @@ class WorldView:
         self.streamer = Streamer(state, self.pool, self.scene.terrain, budgets)
         self.water = MovingWater(state)
         self._skylight = Skylight(state, self.streamer.queue, self.scene.sky_boxes.show)
-        self.scene.lights = self._lights = Lights(state, self.streamer.queue)
+        self.scene.lights = self._lights = LampShadows(state, self.streamer.queue)
         self._backdrop = BackdropFollower(self.streamer.queue, self.scene.backdrop.show)
         self._refusal: str | None = None
         self._surface, self._smooth_allowed = "cubes", True
-        self.camera = Presence((0, 0, 0), editor=False, core_m=4)
+        self.camera = Presence((0, 0, 0), loads_voxels=False, core_m=4)
         self.streamer.presences.append(self.camera)
         self._zoomed: list[Presence] = []
         self._started, self.now = time.perf_counter(), 0.0
@@ -139,10 +139,9 @@ class WorldView:
         return "Loading the landscape", round(start + (1 - start) * made / (made + 400), 2)
 
     def begin_loading(self) -> None:
-        self._cold, self._counted = (
-            not self._kernels.has(*self._kernels.standing) or share_compiled() < 0.5,
-            self.streamer.queue.counters.total(),
-        )
+        # In play the compilers say so. For a picture there are none, and the workers compile.
+        self._cold = not self._kernels.has(*self._kernels.standing) or share_compiled() < 0.5
+        self._counted = self.streamer.queue.counters.total()
         self.scene.set_visible(False)
 
     def end_loading(self) -> None:

@@ -36,7 +36,7 @@ class BlastTool(Tool):
         if self.aim:
             self._set_off_at = time.perf_counter()
             crater = self.ball(self.aim, Ragged(abs(hash(self.aim.voxel))))
-            self.context.commit(crater, "blast", self.label())
+            self.context.apply_shape(crater, "blast", self.label())
 
     def scroll(self, by: int) -> None:
         self.size = max(stepped(self.size, by, _LARGEST), _SMALLEST)

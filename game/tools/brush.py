@@ -151,7 +151,7 @@ class Brush(Tool):
             if key not in self._as_it_was and (chunk := self.context.voxels.chunk(key)) is not None:
                 self._as_it_was[key] = chunk  # chunks are never changed in place
         self._timer.restart()
-        self.context.commit(shape, self.action, self.label(self.action), self._stroke)
+        self.context.apply_shape(shape, self.action, self.label(self.action), self._stroke)
 
     def _joined(self, primitive: Primitive) -> Shape:
         """The dab, drawn back to the one before it if both are on the same surface."""

@@ -168,7 +168,7 @@ class ToolContext:
         self.selected_last = False
         return True
 
-    def commit(
+    def apply_shape(
         self, shape: Shape, action: Action, label: Label | None = None, stroke: Stroke | None = None
     ) -> None:
         edits = self.options.edits_of_shape(shape, action)

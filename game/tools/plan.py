@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from engine.building.forms import Action
-from engine.building.orientation import Orientation
 from engine.building.placement import EditOptions, Placement
 from engine.core.coords import int3
 from engine.core.errors import Refusal
+from engine.editing.orientation import Orientation
 from engine.editing.shapes import Box
 from engine.state.change import Label, Stroke
 from engine.state.history import Step

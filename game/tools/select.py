@@ -6,7 +6,6 @@ from engine.building.forms import Action, Form, Solid
 from engine.building.placement import Placement
 from engine.core.coords import Int3, int3, shifted
 from engine.core.viewpoint import Viewpoint
-from engine.editing.orientation import Orientation
 from engine.editing.profiles import Cuboid, Primitive
 from engine.editing.shapes import Box
 from game.tools.aim import facing_axes

@@ -7,6 +7,7 @@ from typing import Any
 from engine.core.coords import VOXELS_PER_M
 from engine.core.viewpoint import Viewpoint
 from engine.overview.map_view import distance_in_words
+from game.rendering.geometry import set_shown
 from game.settings.player_state import Pose
 from game.ui import map_symbols, theme
 from game.ui.canvas import Canvas, Rect
@@ -38,7 +39,7 @@ class Compass:
     def show(self, view: Viewpoint | None, bookmarks: Sequence[Pose]) -> None:
         """With no `view`, it is hidden."""
         for canvas in (self._frame, self._label):
-            (canvas.root.show if view else canvas.root.hide)()
+            set_shown(canvas.root, view)
         if view is None:
             self._sorted_for = None  # bookmarks change only in a menu
             return
@@ -48,7 +49,7 @@ class Compass:
         self._dial.root.set_x(-round(_along(view.yaw % 360) * scale))
         self._find_marks(view, bookmarks)
         for n, symbol in enumerate(self._symbols):
-            (symbol.show if n < len(self.marks) else symbol.hide)()
+            set_shown(symbol, n < len(self.marks))
             if n < len(self.marks):
                 x = self._frame.whole.middle[0] + _along(self.marks[n][0]) - _MARK / 2
                 symbol.set_x(round(x * scale))

@@ -23,7 +23,7 @@ FASTEST = 5000  # voxels a second
 
 class Flight:
     def __init__(self, world, feet, yaw):
-        self.rig = Rig(world, far_m=0, editor=False)
+        self.rig = Rig(world, far_m=0, loads_voxels=False)
         self.player = Player(self.rig.streamer.clearance.chunk, len(FLIGHT_SPEEDS_M_S) - 1, int)
         self.player.put(Pose(list(feet), yaw, flying=True))
         self.rig.streamer.presences.append(self.player.presence)

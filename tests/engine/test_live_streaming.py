@@ -172,7 +172,7 @@ def test_a_visitor_follows_an_editor_and_never_has_a_mesh_before_its_colors(
             CommitWatcher, "_publish", lambda *given: (go_on.wait(60), publish(*given))
         )
         visited.follow_commits()
-        rig = Rig(visited, editor=False)
+        rig = Rig(visited, loads_voxels=False)
         rig.settle()
         world.fill(Box((-99, -1, -99), (99, 0, 99)), "#12ab34")
         world.flush()
@@ -189,7 +189,7 @@ def test_a_visitor_follows_an_editor_and_never_has_a_mesh_before_its_colors(
 
 def test_a_visitor_who_has_missed_many_commits_redraws_everything(world, home):
     with closing(WorldState(home / "w", read_only=True)) as visited:
-        rig = Rig(visited, editor=False)
+        rig = Rig(visited, loads_voxels=False)
         rig.settle()
         for n in range(103):
             world.fill(
@@ -230,7 +230,7 @@ def test_a_zeroed_page_of_the_file_is_named_with_its_repair_and_the_rest_loads(w
 
 def test_a_picture_of_a_world_that_is_being_edited_elsewhere_finishes(world, home):
     with closing(WorldState(home / "w", read_only=True)) as pictured:
-        rig = Rig(pictured, editor=False)
+        rig = Rig(pictured, loads_voxels=False)
         world.fill(Box((0, 0, 0), (9, 9, 9)), "#ff0000")
         world.flush()
         rig.settle()

@@ -148,13 +148,13 @@ def test_shapes_share_the_mesh_and_each_block_has_its_pass():
     cells[5, 5, 5] = GLASS
     cells[8, 2:9, 8] = TUFT
     cells[11:20, 11, 11] = WEDGE
-    by_pass = MESHERS["greedy"].mesh_alone(cells).counts.sum(axis=(0, 2))
+    by_pass = MESHERS["greedy"].mesh_block(cells).counts.sum(axis=(0, 2))
     assert (by_pass[OPAQUE], by_pass[CUTOUT], by_pass[TRANSLUCENT]) == (6 + 5, 2, 6)
 
 
 @given(st.integers(0, 2**32), st.tuples(*[st.integers(-8, 40)] * 3), st.integers(1, 9))
 def test_exactly_the_quads_that_face_some_corner_of_the_eyes_box_are_kept(seed, lo, size):
-    mesh = MESHERS["greedy"].mesh_alone((random_cells(seed, (34,) * 3) > 0) * np.uint16(STONE))
+    mesh = MESHERS["greedy"].mesh_block((random_cells(seed, (34,) * 3) > 0) * np.uint16(STONE))
     vertices, indices = np.frombuffer(mesh.vertices, np.uint8), np.empty(6 * mesh.quads, np.uint32)
     listed = write_indices(mesh.counts, OPAQUE, 0xFF, 0, WHOLE_PLANTS, indices)
     kept = keep_facing(vertices, lo, tuple(n + size for n in lo), listed, indices)

@@ -262,7 +262,7 @@ def test_a_change_of_surface_reaches_every_tile_even_in_mid_job(world):
         assert sorted(level for level, _ in layouts) == every_level
         return sorted(level for level, layout in layouts if layout == SMOOTH)
 
-    with closing(Rig(world, editor=False)) as rig:
+    with closing(Rig(world, loads_voxels=False)) as rig:
         rig.here.position, tiles = (5, 20, 5), rig.streamer.tiles
         assert smooth_levels() == []
         tiles.set_surface("smooth")

@@ -279,7 +279,9 @@ def test_tiles_that_were_fading_out_come_back(world):
 
 def test_several_presences_each_get_their_detail(world):
     rig = Rig(world)
-    rig.streamer.presences.append(other := Presence((-5_000_000, 80, 0), far_m=10, editor=False))
+    rig.streamer.presences.append(
+        other := Presence((-5_000_000, 80, 0), far_m=10, loads_voxels=False)
+    )
     rig.settle()
     assert [rig.drawing(x, -1, 0)[0].key[0] for x in (5, -5_000_000)] == [0, 0] and not rig.drawing(
         90_000_00, -1, 0
@@ -351,7 +353,7 @@ def test_a_chunk_that_is_still_being_saved_is_there_on_return(world):
 
 def test_a_visitor_reads_no_voxels_the_second_time_and_the_cache_is_disposable(world, home):
     def visit(most_mb=256):
-        rig = Rig(world, editor=False)
+        rig = Rig(world, loads_voxels=False)
         rig.executor = JobExecutor(
             WorkerConfig(rig.config.folder, rig.config.terrain, "greedy", most_mb, True)
         )

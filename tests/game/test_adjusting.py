@@ -263,7 +263,7 @@ def test_the_list_of_steps_names_them_and_jumps_to_one(builder):
 def test_escape_calls_off_a_slow_edit(builder):
     go_on, game = threading.Event(), builder.game
     builder.session.editor.run(go_on.wait)
-    builder.context.commit(Box((0, 0, 0), (9, 9, 9)), "place")
+    builder.context.apply_shape(Box((0, 0, 0), (9, 9, 9)), "place")
     try:
         wait_for(lambda: game.frame() or game.hud.shows_progress)
         game.keyboard.press("escape")

@@ -58,7 +58,7 @@ def test_birds_and_fireflies_show_by_the_hour_unless_hidden_or_turned_off(
             return 0
         app.win.active, counts = True, []
         for now in (1.0, 3.0):
-            scene.pose(session.player.viewpoint, now)
+            scene.prepare_sample(session.player.viewpoint, now)
             shown = np.asarray(scene.capture())
             node.hide()
             counts.append((np.asarray(scene.capture()) != shown).any(axis=-1).sum())

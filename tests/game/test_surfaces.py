@@ -94,11 +94,11 @@ def test_smooth_ground_is_highlighted_and_can_be_left_out(world, camera_on, qual
     )
     with camera_on(world, quality=quality, surface="smooth") as camera:
         plain, scene = camera.see(view), camera.world_view.scene
-        scene.set_highlight(np.ones((1, 1, 1), bool))
-        scene.highlight((16, 480, 0), (16, 32, 32), (0, 0, 1, 0.8))
+        scene.set_highlight_shape(np.ones((1, 1, 1), bool))
+        scene.place_highlight((16, 480, 0), (16, 32, 32), (0, 0, 1, 0.8))
         blue = camera.see(view)[100:140, :, 0] < plain[100:140, :, 0] - 50
         assert blue[:, 205:235].all() and not blue[:, :195].any()
-        scene.highlight((0, 0, 0), (1, 1, 1), (0, 0, 0, 0))
+        scene.place_highlight((0, 0, 0), (1, 1, 1), (0, 0, 0, 0))
         camera.see(view, view="holes")
         scene.terrain.leave_out([gone])
         sky = magenta(scene.capture())[100:120]

@@ -47,7 +47,7 @@ def test_a_fall_is_white_and_moves_and_a_lake_is_neither(valleys, camera_on, qua
             camera.see(view := above(spot, 1))
             frames = []
             for seconds in (10.0, 10.3):
-                camera.world_view.scene.pose(view, seconds)
+                camera.world_view.scene.prepare_sample(view, seconds)
                 frames.append(np.asarray(camera.world_view.scene.capture(), int)[70:170, 150:250])
             return frames[0].min(axis=2).mean(), abs(frames[1] - frames[0]).mean()
 

@@ -5,7 +5,7 @@ from engine.core.jit import at, count_bits, helper, inline
 from engine.core.voxel import Array
 from engine.meshing.blocky.greedy import FILLERS
 
-CRISP = 0  # in place of a normal
+NO_NORMAL = 0  # the quad is lit by its face's direction
 
 # 4³ cells are the 64 bits of a word: 16 x + 4 y + z. These pick those whose x, y or z is odd, and
 # those for which it is 2 or 3.
@@ -18,7 +18,7 @@ def encode_normal(x: float, y: float, z: float) -> int:
     """The octahedral encoding of a direction in two bytes, with +y in the middle."""
     size = abs(x) + abs(y) + abs(z)
     if size == 0:
-        return CRISP
+        return NO_NORMAL
     u, v = x / size, z / size
     if y < 0:
         u, v = (1 - abs(v)) * (1 if u >= 0 else -1), (1 - abs(u)) * (1 if v >= 0 else -1)

@@ -13,6 +13,7 @@ from engine.content.table import FILLED, OCCLUDER
 from engine.core.coords import CHUNK, PADDED
 from engine.core.jit import at, helper, inline, kernel, lowest_bit
 from engine.core.marks import OPENED
+from engine.core.rotations import TOP
 from engine.core.voxel import Array
 from engine.meshing.blocky.greedy import ALL_32, FILLERS, merge_plane
 from engine.meshing.blocky.quads import (
@@ -33,7 +34,6 @@ from engine.meshing.blocky.quads import (
 )
 
 DEPTH = 4  # cells: enough for a neighbour three levels coarser
-_TOP = 2
 
 
 @helper
@@ -98,7 +98,7 @@ def surface_look(cells: Array, sides: Array, cell: int, traits: Array) -> int:
         if not flags_of(cells[at(cell + Y)], traits) & OCCLUDER:
             break
         cell += Y
-    return sides[side_of(sides, _TOP), at(cell)]
+    return sides[side_of(sides, TOP), at(cell)]
 
 
 @helper

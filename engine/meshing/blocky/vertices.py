@@ -22,7 +22,7 @@ from engine.core.jit import at, helper, inline, kernel, signed
 from engine.core.marks import CHANGED
 from engine.core.rotations import OWN_FACE, TEXTURE_TURN
 from engine.core.voxel import LANDSCAPED, Array
-from engine.meshing.blocky.normals import CRISP, encode_normal, normal_from_cells
+from engine.meshing.blocky.normals import NO_NORMAL, encode_normal, normal_from_cells
 from engine.meshing.blocky.quads import (
     AXES,
     SHAPE_PART,
@@ -115,7 +115,7 @@ def _pack_face(quad: Any, chunk: LoadedChunk, traits: Array, out: Array) -> None
         i = x + front[0] * out_by + row[0] * up + column[0] * along
         j = y + front[1] * out_by + row[1] * up + column[1] * along
         k = z + front[2] * out_by + row[2] * up + column[2] * along
-        depth, normal = depth_class(relief, i, y0 + j, k, cell_m), CRISP
+        depth, normal = depth_class(relief, i, y0 + j, k, cell_m), NO_NORMAL
         if skirt and depth == SHELTERED:
             depth = ON_GROUND
         elif depth == BURIED and (

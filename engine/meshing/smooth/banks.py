@@ -5,10 +5,10 @@ Water is otherwise left to the blocky mesher, which also makes the quads for the
 
 from engine.core.coords import CHUNK, PADDED
 from engine.core.jit import at, inline, kernel, lowest_bit, signed
+from engine.core.rotations import TOP
 from engine.core.voxel import Array
 from engine.meshing.blocky.greedy import ALL_32
 from engine.meshing.blocky.quads import FIRST_CELL, LoadedChunk, X, Y, Z, side_of
-from engine.meshing.smooth.field import TOP
 from engine.meshing.smooth.net import GROUND, LIQUID, MOVED, SOLID, Net, pattern_at
 
 _AROUND = (X, -X, Z, -Z, X + Z, X - Z, Z - X, -X - Z)

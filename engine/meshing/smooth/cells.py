@@ -27,7 +27,7 @@ from engine.meshing.smooth.net import (
     FOLIAGE,
     GROUND,
     LIQUID,
-    ODD,
+    OFF_RELIEF,
     SOLID,
     TRUNK,
 )
@@ -38,20 +38,20 @@ _LEAVES, _WOOD, _LIQUID = 4, 8, 16
 _WHOLE_ROW = (1 << PADDED) - 1
 
 
-def sorts_of(table: BlockTable) -> Array:
+def material_classes(table: BlockTable) -> Array:
     """uint8 [material]: what each is to the smooth mesher. Trunks are too thin to be smoothed."""
-    sorts = np.zeros(256, np.uint8)
+    classes = np.zeros(256, np.uint8)
     for block in table.named.values():
         if block.liquid:
-            sorts[block.id] = _LIQUID
+            classes[block.id] = _LIQUID
         elif block.natural and block.drawn and block.shape == "cube":
             if block.draw_pass == "cutout":
-                sorts[block.id] = _LEAVES
+                classes[block.id] = _LEAVES
             elif block.holds_leaves:
-                sorts[block.id] = _WOOD
+                classes[block.id] = _WOOD
             elif block.draw_pass == "opaque":
-                sorts[block.id] = _EARTH | (_SOIL if block.loose or block.sound == "soil" else 0)
-    return sorts
+                classes[block.id] = _EARTH | (_SOIL if block.loose or block.sound == "soil" else 0)
+    return classes
 
 
 @helper
@@ -75,7 +75,7 @@ def _mask_heights(heights: Array, y0: int, masks: Array) -> None:
 
 
 @kernel
-def sort_cells(chunk: LoadedChunk, sorts: Array, masks: Array) -> tuple[bool, bool]:
+def classify_cells(chunk: LoadedChunk, classes: Array, masks: Array) -> tuple[bool, bool]:
     """Fill in `masks`, and clear the smooth cells from `chunk.rows`, which must be classified.
 
     Returns whether there is any foliage, and any liquid.
@@ -88,16 +88,16 @@ def sort_cells(chunk: LoadedChunk, sorts: Array, masks: Array) -> tuple[bool, bo
         earth = soil = leaves = wood = liquid = edited = done = 0
         run_ends = ends_of_runs(cells, first) if rows[row, CUBES] else 0
         while run_ends:
-            sort = signed(sorts[at(cells[at(first + lowest_bit(run_ends))] & 0xFF)])
+            kind = signed(classes[at(cells[at(first + lowest_bit(run_ends))] & 0xFF)])
             through = run_ends ^ (run_ends - 1)
             run, done = through ^ done, through
             run_ends &= run_ends - 1
-            earth, soil = earth | if_set(sort, _EARTH, run), soil | if_set(sort, _SOIL, run)
+            earth, soil = earth | if_set(kind, _EARTH, run), soil | if_set(kind, _SOIL, run)
             leaves, liquid = (
-                leaves | if_set(sort, _LEAVES, run),
-                liquid | if_set(sort, _LIQUID, run),
+                leaves | if_set(kind, _LEAVES, run),
+                liquid | if_set(kind, _LIQUID, run),
             )
-            wood |= if_set(sort, _WOOD, run)
+            wood |= if_set(kind, _WOOD, run)
         if chunk.edited:
             for z in range(PADDED):
                 built = signed(cells[at(first + z)]) >> 8 != LANDSCAPED
@@ -122,7 +122,7 @@ def sort_cells(chunk: LoadedChunk, sorts: Array, masks: Array) -> tuple[bool, bo
         ground, foliage = (earth & ~edited) | soil | skin | (wood & under), leaves & ~skin
         masks[row, GROUND], masks[row, FOLIAGE] = ground, foliage
         masks[row, LIQUID], masks[row, EDITED], masks[row, TRUNK] = liquid, edited, wood
-        masks[row, ODD] = ((ground & over) | (~ground & under)) & _WHOLE_ROW
+        masks[row, OFF_RELIEF] = ((ground & over) | (~ground & under)) & _WHOLE_ROW
         rows[row, CUBES] &= ~(ground | foliage) | wood
         rows[row, OCCLUDERS] |= ground
         rows[row, PARTIALS] &= ~leaves

@@ -31,7 +31,7 @@ from engine.meshing.smooth.net import (
     FREE,
     GROUND,
     LIQUID,
-    ODD,
+    OFF_RELIEF,
     PATTERN_CELLS,
     PATTERN_COUNT,
     SNAPPED,
@@ -160,7 +160,7 @@ def place_corners(chunk: LoadedChunk, net: Net, field: Field, free: Array) -> bo
             if not has_surface:
                 find_heights(columns, heights)
                 has_surface = True
-            pinned, odd = touching(masks, CRISP, row), touching(masks, ODD, row)
+            pinned, odd = touching(masks, CRISP, row), touching(masks, OFF_RELIEF, row)
             edited, wet = touching(masks, EDITED, row), touching(masks, LIQUID, row)
             while bits:
                 z, bit = lowest_bit(bits), bits & -bits

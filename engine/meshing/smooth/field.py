@@ -2,6 +2,7 @@
 
 from engine.core.coords import CHUNK, PADDED
 from engine.core.jit import at, byte_of, helper, inline, kernel, lowest_bit, signed
+from engine.core.rotations import TOP
 from engine.core.voxel import Array
 from engine.meshing.blocky.greedy import ALL_32
 from engine.meshing.blocky.quads import FIRST_CELL, LoadedChunk, X, Y, Z, side_of
@@ -10,8 +11,6 @@ from engine.meshing.smooth.heights import fits_one_quad
 from engine.meshing.smooth.net import GROUND, SNAPPED, SOLID, Field, Net
 from engine.meshing.smooth.trunks import hide_roots
 from engine.meshing.smooth.vertices import grow, put_quad
-
-TOP = 2  # a face
 
 
 @helper

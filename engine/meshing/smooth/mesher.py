@@ -11,7 +11,7 @@ from engine.meshing.layouts import SMOOTH
 from engine.meshing.mesher import ChunkCells
 from engine.meshing.smooth.banks import flood_banks
 from engine.meshing.smooth.blobs import BLOB_LEVELS, blob_quads
-from engine.meshing.smooth.cells import sort_cells, sorts_of
+from engine.meshing.smooth.cells import classify_cells, material_classes
 from engine.meshing.smooth.corners import place_corners
 from engine.meshing.smooth.faces import face_quads
 from engine.meshing.smooth.field import field_quads
@@ -30,7 +30,7 @@ class SmoothMesher(GreedyMesher):
 
     def __init__(self, table: BlockTable) -> None:
         super().__init__(table)
-        self._sorts, self._net, self._field = sorts_of(table), new_net(), new_field()
+        self._classes, self._net, self._field = material_classes(table), new_net(), new_field()
         self._corner_list = np.zeros(CORNERS**3, np.int64)
         self._leaf_patterns = np.zeros(PADDED**3, np.uint16)
         self._crisp_skirts = np.zeros(6 * CHUNK**2, QUAD)
@@ -56,7 +56,7 @@ class SmoothMesher(GreedyMesher):
         for array in (net.kinds, field.uneven, field.looks, field.sizes, field.slides):
             array.fill(0)
         self._classify_rows()
-        has_foliage, has_liquid = sort_cells(chunk, self._sorts, net.masks)
+        has_foliage, has_liquid = classify_cells(chunk, self._classes, net.masks)
         count = crisp = 0
         if has_ground := place_corners(chunk, net, field, self._corner_list):
             count = field_quads(chunk, traits, net, field, self._corner_list)

@@ -28,7 +28,7 @@ FOLIAGE = 3  # leaves that are drawn as round crowns
 LIQUID = 4
 EDITED = 5
 BELOW_HEIGHT, ABOVE_HEIGHT = 6, 7  # some of it is below the generator's height; some is above
-ODD = 8  # it is ground where that height says air, or the reverse: a cave, a boulder or a dig
+OFF_RELIEF = 8  # ground where that height says air, or the reverse: a cave, a boulder or a dig
 TRUNK = 9  # of a far tree: see trunks.py. Below the generator's height it is GROUND too
 MASKS = 10
 
