@@ -47,5 +47,6 @@ def build(world: World, x: int, y: int, z: int) -> None:
 
 
 if __name__ == "__main__":
-    with World.create(sys.argv[1], terrain="flat") as world:
+    folder = sys.argv[1] if sys.argv[1:] else "saves/cottage"
+    with World.create(folder, terrain="flat") as world:
         build(world, -150, world.surface(0, 0), 300)

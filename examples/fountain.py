@@ -22,7 +22,8 @@ def bowl(radius: int, rim: int, depth: int, spouts: int) -> tuple[np.ndarray, np
     return stone, hollow & (y < rim - 4)
 
 
-with World.create(sys.argv[1], terrain="flat") as world:
+folder = sys.argv[1] if sys.argv[1:] else "saves/fountain"
+with World.create(folder, terrain="flat") as world:
     corner = np.subtract(MIDDLE, (RADIUS, 0, RADIUS))
     for stone, water in bowl(RADIUS, 20, 16, 0), bowl(46, 58, 9, 8), bowl(22, 88, 7, 4):
         world.stamp(corner, water, "water")

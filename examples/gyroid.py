@@ -14,7 +14,8 @@ a, b, c = (2 * np.pi * axis / WAVELENGTH for axis in (x, y, z))
 sheet = abs(np.sin(a) * np.cos(b) + np.sin(b) * np.cos(c) + np.sin(c) * np.cos(a)) < 0.3
 ball = sheet & (x**2 + y**2 + z**2 < RADIUS**2)
 
-with World.create(sys.argv[1], terrain="flat") as world:
+folder = sys.argv[1] if sys.argv[1:] else "saves/gyroid"
+with World.create(folder, terrain="flat") as world:
     corner = (-RADIUS, world.surface(0, 0) - 2, 150)
     for band in range(BANDS):
         red, green, blue = (

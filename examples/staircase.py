@@ -21,7 +21,8 @@ for turn in range(2):
     posts = (abs(step % 1 - 0.5) < 0.045) & (y >= top) & (y < step * RISE + 50)
     rail = rail | (step < STEPS) & (abs(distance - RADIUS + 3) < 1.3) & (handrail | posts)
 
-with World.create(sys.argv[1], terrain="flat") as world:
+folder = sys.argv[1] if sys.argv[1:] else "saves/staircase"
+with World.create(folder, terrain="flat") as world:
     corner = (-RADIUS, world.surface(0, 0), 200)
     world.stamp(corner, treads, "planks")
     world.stamp(corner, rail, "#30343a")

@@ -2,5 +2,7 @@
 
 import gc
 
+__version__ = "0.2.0"
+
 # Importing and compiling make millions of objects, and searching them for garbage slows a launch.
 gc.set_threshold(100_000)

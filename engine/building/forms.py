@@ -95,6 +95,12 @@ class Room(Form):
         whole = box(ORIGIN, size)
         return [Layer(whole, "dig"), Layer(self.outline(size)), *[footing(whole)] * on_ground]
 
+    def layers(self, size: Int3, action: Action, on_ground: bool) -> list[Layer]:
+        """Digging makes a cellar, and painting covers the walls alone."""
+        if action == "dig":
+            return Solid(Cuboid()).layers(size, action, on_ground)
+        return super().layers(size, action, on_ground)
+
 
 @dataclass(frozen=True)
 class Beam(Form):

@@ -14,6 +14,7 @@ HALF_WIDTH = 0.24 * M
 STANDING, CROUCHING = 1.76 * M, 1.0 * M
 EYE_BELOW_TOP = 0.14 * M
 STEP_HEIGHT, DUCK_HEIGHT = 0.36 * M, 0.24 * M
+SIDESTEP = 0.2 * M  # an obstacle that overlaps it by less is walked round
 STEEPEST_WALK = 1.35  # height gained for each unit of distance
 GRAVITY, JUMP_SPEED, FASTEST_FALL = 20 * M, 5.8 * M, 55 * M
 WALK_SPEED, RUN_SPEED, CROUCH_SPEED, SWIM_SPEED = 2.4 * M, 5.2 * M, 1.0 * M, 2.0 * M
@@ -191,7 +192,9 @@ class Character:
         for axis, distance in ((0, east), (2, north)):
             rest = distance - self._move(world, axis, distance)
             if abs(rest) > 1e-6 and not (
-                self._step_up(world, axis, rest) or self._duck(world, axis, rest)
+                self._step_up(world, axis, rest)
+                or self._duck(world, axis, rest)
+                or self._sidestep(world, axis, rest, (north, east)[axis // 2])
             ):
                 self.velocity[axis] *= 0.0 if self.flying else 0.8
         if self.grounded and not self.flying:  # keep to the ground on the way down a slope
@@ -224,6 +227,23 @@ class Character:
             return False
         self._move(world, 1, -drop)
         return True
+
+    def _sidestep(self, world: ChunkSource, axis: int, distance: float, across: float) -> bool:
+        """On foot, slide round what catches a shoulder, such as a bush or a door frame.
+
+        `across` is how far the stride goes along the other axis.
+        """
+        if self.flying or abs(across) > abs(distance) / 2:
+            return False
+        start, side, ahead = self.feet.copy(), 2 - axis, math.copysign(SIDESTEP, distance)
+        for way in (1, -1) if across >= 0 else (-1, 1):
+            room = self._move(world, side, way * SIDESTEP)
+            is_clear = abs(sweep(world, *self.box(), axis, ahead) - ahead) < 1e-6
+            self.feet = start.copy()
+            if is_clear:
+                self._move(world, side, way * min(abs(room), abs(distance)))
+                return True
+        return False
 
     def _rise(self, world: ChunkSource, distance: float) -> None:
         if self.grounded and distance < 0:

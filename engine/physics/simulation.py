@@ -83,6 +83,7 @@ class Physics:
         # And reads these: the pieces with their poses, and what they have hit.
         self.placed = _NO_PIECES
         self.impacts: deque[Impact] = deque(maxlen=64)
+        self.left_hanging = False  # an edit has cut off something that is too large to fall
         self._changes, self._surveys = state.feed.subscribe(), Surveys(state)
         self._moving: Moving | None = None
         self._strikes: deque[Job] = deque(maxlen=16)  # past that, the oldest hits do no harm
@@ -243,6 +244,7 @@ class Physics:
                 return without_waking(edits, trial, motion) | fire
             woken = with_waking(edits, trial, motion, self.budgets.piece_chunks)
             self._surveys.expect(trial)
+            self.left_hanging |= trial.left_hanging
             return woken | fire
         return {}
 

@@ -158,6 +158,7 @@ class Trial(Space):
     def __init__(self, base: Space, changes: Changes | None = None) -> None:
         self.base, self.changes = base, {} if changes is None else changes
         self.read: set[Key] = set()
+        self.left_hanging = False  # its changes cut off something that is too large to fall
         self.new_surveys: dict[Key, Survey] = {}
         self._lowest: dict[tuple[int, int], int] = {}  # by column: the y of its lowest change
         for key, changed in self.changes.items():

@@ -108,21 +108,29 @@ def _cut_off(
     was_propped = cache(partial(_is_propped, trial.base, most_chunks))
     seen, found = set(), []
     for suspect in suspects:
-        if suspect in seen or finish(after.hold_of(suspect)) is not Hold.NONE:
+        if suspect in seen:
+            continue
+        hold = finish(after.hold_of(suspect))
+        if hold is Hold.TOO_LARGE and not trial.left_hanging:
+            trial.left_hanging = _any_stood(before, _origins(trial, suspect))
+        if hold is not Hold.NONE:
             continue
         seen.update(whole := finish(joined_to(trial, suspect)))
         suspects += [load for part in whole for load in loads(trial, part) if load not in seen]
         origins = [origin for part in whole for origin in _origins(trial, part)]
         if kind_of(trial, suspect) != RIGID or not origins:
             continue  # sand finds its own way down
-        stood = any(finish(before.hold_of(part)) is Hold.GROUND for part in origins)
-        if stood or (  # or else it was sawn off a tree that lies on its crown
+        if _any_stood(before, origins) or (  # or else it was sawn off a tree that lies on its crown
             before.known[origins[0]] is Hold.NONE
             and was_propped(min(finish(joined_to(trial.base, origins[0]))))
             and not _is_propped(trial, most_chunks, suspect)
         ):
             found.append(voxel_of(trial, suspect))
     return found
+
+
+def _any_stood(support: Support, parts: list[Part]) -> bool:
+    return any(finish(support.hold_of(part)) is Hold.GROUND for part in parts)
 
 
 def _is_propped(space: Space, most_chunks: int, part: Part) -> bool:

@@ -9,6 +9,7 @@ from engine.terrain.generator import NOWHERE, PADDED_SHAPE, Generator, level_bou
 
 class Empty(Generator):
     name, version = "empty", 1
+    summary = "Nothing at all: build in mid-air"
 
     def cells(self, chunk: Key) -> Array:
         return np.zeros(PADDED_SHAPE, np.uint16)

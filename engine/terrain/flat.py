@@ -12,6 +12,7 @@ class Flat(Generator):
     """Grass on half a metre of soil on stone, with air from y = 0 up."""
 
     name, version = "flat", 1
+    summary = "An endless lawn to build on"
     ground_materials = (materials.GRASS, materials.DIRT, materials.STONE)
 
     def cells(self, chunk: Key) -> Array:

@@ -48,6 +48,7 @@ class Generator(ABC):
 
     name: ClassVar[str]
     version: ClassVar[int]
+    summary: ClassVar[str] = ""  # one line, for the New World screen
     has_sea: ClassVar[bool] = False
     has_rivers: ClassVar[bool] = False
     ground_materials: ClassVar[tuple[int, ...]] = ()  # all solid

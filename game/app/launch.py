@@ -68,6 +68,8 @@ def play(
             with contextlib.suppress(OSError):
                 save_settings(settings_path(), Settings())
         game = Game(app, world, settings, at)
+        if new:  # so that a mistyped name is noticed
+            game.session.say_after_loading(f"This is a new world, “{folder.name}”")
     except BaseException:
         if world:
             world.close()

@@ -49,6 +49,15 @@ class Number(click.FloatRange):
         return number
 
 
+class Seed(click.ParamType):
+    name = "N"
+
+    def convert(self, value: Any, param: Any, context: Any) -> int:
+        if (seed := click.INT.convert(value, param, context)) not in SEEDS:
+            self.fail(f"{seed} is not in the range {SEEDS[0]} to {SEEDS[-1]}", param, context)
+        return seed
+
+
 def check_png_path(out: Path, what: str) -> None:
     """Refuse, before the slow work begins, a path that the picture could not be written to."""
     if out.suffix.lower() != ".png":
@@ -64,8 +73,7 @@ def choice(options: Any) -> click.Choice:
 FILE = click.Path(dir_okay=False, path_type=Path)
 seed = click.option(
     "--seed",
-    type=click.IntRange(SEEDS[0], SEEDS[-1]),
-    metavar="N",
+    type=Seed(),
     help="For a new world; else random.",
 )
 terrain = click.option(

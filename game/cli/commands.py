@@ -18,6 +18,7 @@ from engine.meshing.registry import SURFACES
 from engine.physics.simulation import SWITCH
 from engine.storage.folder import create_folder, describe, is_world, last_saved
 from engine.terrain.registry import new_terrain
+from game import __version__
 from game.app import launch
 from game.bench.checkout import find_checkout
 from game.bench.figures import print_table
@@ -55,7 +56,7 @@ def _settings(quality: str | None) -> Settings:
 class _Commands(click.Group):
     def parse_args(self, context: click.Context, args: list[str]) -> list[str]:
         """A newcomer's first guess is to leave out `play`."""
-        if args and args[0] not in (*self.commands, *_HELP):
+        if args and args[0] not in (*self.commands, *_HELP, "--version"):
             context.fail(
                 f"{args[0]!r} is not a command; to play, put `play` before it."
                 f" The commands are {', '.join(self.commands)}"
@@ -66,6 +67,7 @@ class _Commands(click.Group):
 @click.group(
     cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": _HELP}
 )
+@click.version_option(__version__, prog_name="Smidgen")
 @click.pass_context
 def smidgen(context: click.Context) -> None:
     """A sandbox game whose voxels are 2 cm wide. With no command, plays the last world.

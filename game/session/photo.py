@@ -1,4 +1,4 @@
-"""Photo mode: a free camera, and a clean still of any size at high quality."""
+"""Photo mode: a free camera, and a clean still at high quality."""
 
 import math
 from collections.abc import Callable, Iterator

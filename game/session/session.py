@@ -55,6 +55,7 @@ class Session:
         self.world_preferences, saved_tools = WorldPreferences.load(saved), SavedTools.load(saved)
         self.bookmarks = load_bookmarks(self.state.meta.get("bookmarks"))
         self._checked_revision = 0  # the last change that may have buried the player
+        self.last_action: Action | None = None  # of the latest edit
         self._postponed_notices: deque[str] = deque()
         self._remembered_at, self._aiming, self._in_menu = 0.0, False, False
 
@@ -239,6 +240,7 @@ class Session:
             self.editor.finish()
 
     def _on_edit(self, action: Action, width: int) -> None:
+        self.last_action = action
         self._feedback.edit(action, self.toolbox.tool.aim, width)
         self._world.pool.expect_edit()
 
@@ -247,6 +249,9 @@ class Session:
             self.physics.update(self.player.character, aim, self._in_menu)
             while impacts := self.physics.physics.impacts:
                 self._feedback.impact(impacts.popleft(), self.player.viewpoint.eye)
+            if self.physics.physics.left_hanging:
+                self.physics.physics.left_hanging = False
+                self._say("What you cut off is too large to fall")
 
     def _free_if_buried(self) -> None:
         """An undo may have filled the hole that the player stood in, or a piece come down."""

@@ -17,11 +17,11 @@ from game.tools.sizes import check_typed_box, describe, stepped
 from game.tools.spot import SNAP_ANGLE, Spot
 from game.tools.tool import TURN_AND_FLIP, WHEEL, Keys, Tool
 
-_TYPED_HINT = "{place} or {dig} sets it down. Back to dragging: {smaller bigger}"
+_TYPED_HINT = "{place} builds it, and {dig} digs it out. {smaller bigger} drops the typed size"
 
 
 class DragTool(Tool):
-    hint = "Drag over a surface, or press {type_size} and type a size. Depth: {smaller bigger}"
+    hint = "Drag over a surface, or press {type_size} and type a size"
     size_prompt = "Width × height × depth in cm, or nothing to drag again"
     measures_faces = True
     usual_depth = 10  # voxels

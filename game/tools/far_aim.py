@@ -17,6 +17,8 @@ _COMPARED_AT = 500  # voxels from the eye: two rays are alike if they are close 
 class FarTool(Tool):
     """While a button is held it sees the land as it was, so a hill does not creep nearer."""
 
+    no_target = "Nothing in reach: point at the ground"
+
     def __init__(self, context: ToolContext) -> None:
         super().__init__(context)
         self.sighting: Sighting | None = None

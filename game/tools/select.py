@@ -55,7 +55,7 @@ class SelectTool(DragTool):
             "repeat": "Repeat",
             "fill": "Fill",
             "hollow": "Hollow",
-            "replace": "Replace the aimed",
+            "replace": "Replace a material",
             "delete": "Empty it",
             "hinge": "Hinge as a door",
         }

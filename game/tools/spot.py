@@ -18,6 +18,7 @@ from game.tools.aim import Aim, centred_span, quarter_turns, span_from
 
 SNAP_ANGLE = 0.025  # radians: how near an edge must look for a shape to snap to it
 _MOST_OF_A_FACE = 1 / 6  # the share that one edge attracts, so that small faces have free room
+_PULL_OF_A_FIT = 1 / 4  # the share of its length within which an exact fit attracts
 _THICKEST_SLAB = 15
 
 
@@ -136,4 +137,7 @@ class Spot:
             centred = (low + high - length) // 2
             options.append((abs(start - centred), centred))
         miss, snapped = min(options, default=(0, start))
-        return snapped if miss <= self.pull(axis) else start
+        pull = self.pull(axis)
+        if low is not None and high is not None and length == high - low:  # such as a second storey
+            pull = max(pull, length * _PULL_OF_A_FIT)
+        return snapped if miss <= pull else start

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from engine.building.faces import Face, measure_face
 from engine.building.forms import Action
 from engine.collision.ray import ChunkSource
-from engine.core.coords import Int3
+from engine.core.coords import VOXELS_PER_M, Int3
 from engine.core.rotations import ROTATION_COUNT, TURNED
 from engine.core.viewpoint import Viewpoint
 from engine.state.change import Label
@@ -39,6 +39,7 @@ class Tool:
 
     name = ""
     hint = ""  # what to do next; {action} stands for its key, and {one other} for the keys of both
+    no_target = f"Nothing in reach: come within {REACH // VOXELS_PER_M} m"  # said of a vain click
     uses_material = True
     size_prompt = ""  # asks for a typed size; empty if the tool takes none
     measures_faces = False  # whether it needs the edges of the face that it points at

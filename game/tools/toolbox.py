@@ -108,7 +108,7 @@ class Toolbox:
         elif not self.tool.aim_ready:
             self._waiting = _Click(action, time.perf_counter())
         elif not self.tool.has_target:
-            self.context.say("Nothing in reach")
+            self.context.say(self.tool.no_target)
         else:
             try:
                 self.tool.press(action)

@@ -26,7 +26,7 @@ class TorchTool(Tool):
         return True
 
     def key_help(self) -> Keys:
-        return {"dig": "Light it", "elements": "Next such tool"}
+        return {"dig": "Light it", "elements": "Water tools"}
 
     def press(self, action: Action) -> None:
         if not self.aim:

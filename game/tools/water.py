@@ -58,7 +58,7 @@ class _DiscTool(Tool):
         return True
 
     def key_help(self) -> Keys:
-        return {"place": self.name, WHEEL: "Size", "elements": "Next such tool"}
+        return {"place": self.name, WHEEL: "Size", "elements": "Next tool"}
 
     def scroll(self, by: int) -> None:
         self.size = stepped(self.size, by, self.largest)
@@ -140,7 +140,7 @@ class _HollowTool(Tool):
         return True
 
     def key_help(self) -> Keys:
-        return {"place": self.name, "elements": "Next such tool"}
+        return {"place": self.name, "elements": "Next tool"}
 
     def preview(self) -> Preview:
         if self._leak and time.perf_counter() < self._leak[1] + _LEAK_SHOWN_S:
@@ -206,7 +206,7 @@ class DrainTool(_HollowTool):
 
 class SpringTool(_DiscTool):
     name = "Spring"
-    hint = "{place} sets a spring, and {dig} takes those within 44 cm. A grate lets water off."
+    hint = "{place} sets a spring, and {dig} removes nearby ones. The grate block drains water"
     size_prompt = "Spring size in cm"
 
     def press(self, action: Action) -> None:

@@ -38,33 +38,42 @@ class Lesson(NamedTuple):
 
 
 def _edited_with(group: Group) -> Callable[[Session, _Baseline], bool]:
-    return lambda session, _: (
-        session.context.just_edited and TOOLS.get(type(session.toolbox.tool)) is group
-    )
+    """Met once the button is let go."""
+
+    def learnt(session: Session, _: _Baseline) -> bool:
+        tool = session.toolbox.tool
+        return session.context.just_edited and not tool.action and TOOLS.get(type(tool)) is group
+
+    return learnt
 
 
 def _walked(session: Session, before: _Baseline) -> bool:
     return math.dist(session.player.character.feet[::2], before.feet[::2]) > 2 * VOXELS_PER_M
 
 
-def _edited(session: Session, before: _Baseline) -> bool:
-    return session.edited_at > before.edited_at and not session.toolbox.tool.action
+def _placed(session: Session, before: _Baseline) -> bool:
+    done = session.edited_at > before.edited_at and not session.toolbox.tool.action
+    return done and session.last_action == "place"
 
 
 def _built(session: Session, before: _Baseline) -> bool:
     return _Baseline.of(session).built is not before.built
 
 
+def _built_or_planted(session: Session, before: _Baseline) -> bool:
+    return _built(session, before) or _edited_with(Group.PLANT)(session, before)
+
+
 LESSONS = (
     Lesson(
         "Walk",
-        "Look with the mouse, and walk with {forward left back right}. {fly} flies.",
+        "Look with the mouse, and walk with {forward left back right}. To fly, press {fly}.",
         _walked,
     ),
     Lesson(
         "Dig and place",
-        "Point at the ground. {dig} digs, {place} places, and {undo} undoes anything.",
-        _edited,
+        "Point at the ground. Dig with {dig}, then place with {place}. {undo} undoes anything.",
+        _placed,
     ),
     Lesson(
         "Drag out a box",
@@ -89,7 +98,7 @@ LESSONS = (
     Lesson(
         "Find the rest",
         "{tools} has stairs, doors, roofs, trees and furniture. Set one down.",
-        _edited,
+        _built_or_planted,
     ),
 )
 

@@ -9,6 +9,7 @@ from game.input.keyboard import Event, Keyboard
 from game.settings.preferences import Preferences
 from game.ui import theme
 from game.ui.canvas import Canvas, Rect
+from game.ui.dialogs import Question
 from game.ui.layout import Row, in_columns
 from game.ui.screen import ListScreen, Menus, Screen
 
@@ -44,8 +45,16 @@ class KeysScreen(ListScreen):
                 canvas.button(place, label, partial(self._ask, action, slot), color=color)
 
     def _draw_reset(self, canvas: Canvas, area: Rect) -> None:
-        reset = partial(self._preferences.change, "keys", **default_bindings())
-        canvas.button(area.right_end(2 * _KEY_WIDTH), "Reset all", reset)
+        canvas.button(area.right_end(2 * _KEY_WIDTH), "Reset all", self._ask_to_reset)
+
+    def _ask_to_reset(self) -> None:
+        answers = {"Keep mine": self.menus.back, "Reset them": self._reset}
+        words = "Every action gets its usual keys back."
+        self.menus.open(Question(self.menus, "Reset all the keys?", words, answers))
+
+    def _reset(self) -> None:
+        self._preferences.change("keys", **default_bindings())
+        self.menus.back()
 
     def _ask(self, action: Action, slot: int) -> None:
         bind = partial(self._bind, action.id, slot)

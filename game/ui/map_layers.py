@@ -7,6 +7,7 @@ import numpy as np
 from PIL import Image
 
 from engine.core.voxel import Array
+from engine.overview.map_painting import BUILD_MARK, CAVE_MARK, DIG_MARK, LANDMARK_MARK
 from engine.overview.map_view import MapKey, MapView, Point
 from game.rendering.textures import fill_texture, new_texture, release_texture
 from game.settings.player_state import Pose
@@ -17,6 +18,7 @@ from game.ui.surface import Surface
 
 SYMBOL = 24  # its width
 _MOST_NAMES, _LONGEST_NAME, _LONGEST_BAR = 40, 150, 130
+_LEGEND = {"Built": BUILD_MARK, "Dug": DIG_MARK, "Landmark": LANDMARK_MARK, "Cave": CAVE_MARK}
 
 
 class LandLayer:
@@ -76,6 +78,19 @@ def draw_symbols(
     if area.holds(*place_of(player)):
         _put(canvas, map_symbols.player, place_of(player), player.yaw)
     _draw_north_and_scale(canvas, view, area)
+    _draw_legend(canvas, area)
+
+
+def _draw_legend(canvas: Canvas, area: Rect) -> None:
+    widths = [canvas.width_of(words, theme.SMALL) + 28 for words in _LEGEND]
+    strip = Rect(area.x + 8, area.y + 8, sum(widths) + 8, 24)
+    canvas.panel(strip, theme.GLASS, 8)
+    x, y = strip.x + 10, strip.middle[1]
+    for (words, (red, green, blue)), width in zip(_LEGEND.items(), widths, strict=True):
+        canvas.panel(Rect(x - 1, y - 6, 12, 12), theme.FAINT, 6)
+        canvas.panel(Rect(x, y - 5, 10, 10), (red / 255, green / 255, blue / 255, 1), 5)
+        canvas.text(x + 16, y - 1, words, theme.SMALL)
+        x += width
 
 
 def _draw_north_and_scale(canvas: Canvas, view: MapView, area: Rect) -> None:

@@ -136,4 +136,12 @@ class NewWorldScreen(Screen):
         ]
         words = "Physics on: things fall" if self._physics else "Physics off: nothing falls"
         switch = Choice(words, partial(setattr, self, "_physics", not self._physics), False)
-        return button_rows(canvas, choices, width, 36) + button_rows(canvas, [switch], width, 36)
+        return [
+            *button_rows(canvas, choices, width, 36),
+            Row(18, partial(_draw_summary, canvas, GENERATORS[self._terrain].summary)),
+            *button_rows(canvas, [switch], width, 36),
+        ]
+
+
+def _draw_summary(canvas: Canvas, words: str, rect: Rect) -> None:
+    canvas.text(*rect.middle, words, theme.SMALL, theme.FAINT, "center", fit=rect.width)

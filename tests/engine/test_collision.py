@@ -54,6 +54,17 @@ def test_no_tunnelling_through_a_thin_wall_at_five_frames_a_second(world, flying
     assert character.feet[2] == pytest.approx(701 - HALF_WIDTH)
 
 
+@pytest.mark.parametrize("fps", [8, 60])
+@pytest.mark.parametrize("side", [-1, 1])
+@pytest.mark.parametrize(("overlap", "passes"), [(1, True), (9, True), (12, False)])
+def test_a_walker_slides_round_what_catches_a_shoulder(world, fps, side, overlap, passes):
+    near, far = sorted((side * (12 - overlap), side * 200))
+    world.fill(Box((near, 0, 100), (far, 40, 140)), "leaves")
+    run(world, character := Character((0, 0, 0)), Intent(north=1), 3, fps)
+    assert (character.feet[2] > 200) == passes
+    assert 0 <= -side * character.feet[0] <= (overlap + 8 if passes else 0)
+
+
 def test_no_falling_through_a_thin_floor(world):
     world.fill(Box((-40, 500, -40), (40, 501, 40)), "planks")
     run(world, character := Character((0, 9000, 0)), Intent(), 6, fps=5)

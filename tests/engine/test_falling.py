@@ -294,6 +294,19 @@ def test_past_the_budgets_things_wait_or_stay_and_nothing_is_lost(world):
     assert (most, len(planks), planks[:, 1].max()) == (3, 5120, 7) and world.surface(0, 41) == 18
 
 
+def test_the_player_is_told_only_when_an_edit_cuts_off_what_is_too_large_to_fall(world):
+    world._physics = physics = Physics(world._state, PhysicsBudgets(piece_chunks=8))
+    world.fill(Box((0, 0, 0), (4, 600, 4)), "metal")
+    world.physics = True
+    world.fill(Box((0, 10, 0), (2, 12, 4)), "air")
+    assert not physics.left_hanging
+    world.fill(Box((0, 10, 0), (4, 12, 4)), "air")
+    assert physics.left_hanging and world.simulate(1) and world.surface(0, 0) == 600
+    physics.left_hanging = False
+    world.fill(Box((0, 20, 0), (2, 22, 4)), "air")
+    assert not physics.left_hanging
+
+
 def test_what_is_far_from_the_player_waits_and_a_script_reaches_it_all(world):
     for x in (0, 40_000_000):
         world.fill(Box((x, 0, 0), (x + 8, 28, 8)), "planks")

@@ -329,9 +329,21 @@ def test_the_guide_moves_on_as_its_steps_are_done_and_can_be_skipped(builder):
     builder.press("f5")
     assert "W  A  S  D" in lesson()[1]
     builder.point(0, 0, 0, eye=(150, 260, -150))
-    builder.press("mouse1", "t")
+    builder.press("mouse1")
+    assert lesson()[0] == 1
+    builder.press("mouse3", "t")
     assert lesson()[0] == 2
     builder.press("mouse3", "backspace", "mouse3")
     assert lesson()[0] == 5
+    builder.press("ctrl+b")
+    builder.drag("mouse3", (300, 0, 300), (330, 0, 300))
+    builder.settle()
+    assert lesson()[0] == 6
+    builder.take("Stairs")
+    builder.point(-200, 0, 0)
+    builder.press("mouse3")
+    assert not lesson() and "whole guide" in builder.notice
+    builder.press("f5")
+    assert lesson()[0] == 0
     builder.press("f5")
     assert not lesson() and not builder.game.preferences.settings.controls.guide

@@ -123,6 +123,20 @@ def test_a_room_on_a_slope_gets_a_footing(builder):
     assert (builder.voxels()[inside((0, -9, 0), (9, 0, 9))] == BRICK).all()
 
 
+def test_digging_with_the_room_makes_a_cellar(builder):
+    builder.take("Room").type_size([40, 30, 40])
+    builder.point(0, 0, 0)
+    assert builder.changed(lambda: builder.press("mouse1")).sum() == 40 * 30 * 40
+
+
+def test_a_storey_snaps_onto_one_of_its_size_from_well_off_the_middle(builder):
+    builder.fill((-60, 0, -60), (60, 20, 60), BRICK)
+    tool = builder.take("Room")
+    tool.type_size([120, 30, 120])
+    builder.point(22, 20, -25)
+    assert tool.plan().placement.lo == (-60, 20, -60)
+
+
 def test_the_riser_of_a_step_in_the_ground_is_not_a_wall(builder):
     builder.fill((-50, 0, 10), (50, 1, 50), GRASS)
     builder.take("Box").type_size([5, 6, 7])

@@ -25,10 +25,13 @@ class Builder:
 
     def settle(self):
         def step():
+            # An answer is taken only by a frame that begins after it, and may raise a question.
+            answered, asked = not lookout.busy, lookout._newest
             self.game.frame()
-            waiting = self.session.arriving or self.context.lookout.busy
+            waiting = self.session.arriving or not answered or lookout._newest is not asked
             return not waiting and self.context.caught_up and self.session.streamer.idle
 
+        lookout = self.context.lookout
         self.game.frame()
         wait_for(lambda: step() and step())
 

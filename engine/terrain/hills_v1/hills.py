@@ -47,6 +47,7 @@ class Column:
 
 class Hills(Generator):
     name, version = "hills", 1
+    summary = "Meadows, woods and mountains by the sea"
     has_sea, strata = True, ground.MEAN_STRATA
     ground_materials = (*range(materials.GRASS, materials.MOSS + 1), materials.LOG, materials.BIRCH)
 

@@ -42,6 +42,7 @@ class Column(NamedTuple):
 
 class Valleys(Generator):
     name, version = "valleys", 1
+    summary = "Rivers, forests, canyons and snowfields, with caves and ruins"
     has_sea, has_rivers, strata = True, True, ground.MEAN_STRATA
     ground_materials = (
         *range(m.GRASS, m.MOSS + 1),
