@@ -97,9 +97,10 @@ class BlockTable:
     @cached_property
     def colors(self) -> Array:
         """uint8 [material, RGB]: the average color of each named block's east face."""
-        texels = self.textures.reshape(len(self.textures), -1, 4).astype(float)
-        weight = texels[..., 3:]
-        average = (texels[..., :3] * weight).sum(axis=1) / weight.sum(axis=1)
+        average = []
+        for texture in self.textures:  # all at once would take 70 MB, and longer
+            texels = texture.reshape(-1, 4).astype(float)
+            average.append(texels[:, 3] @ texels[:, :3] / texels[:, 3].sum())
         colors = np.zeros((256, 3), np.uint8)
         for block in self.by_material.values():
             if block.textures:

@@ -12,6 +12,7 @@ from multiprocessing.process import BaseProcess
 from typing import Any, NamedTuple
 
 import psutil
+from numba.core.compiler import Flags
 
 from engine.core.background import CONTEXT, become_background_process
 from engine.core.jit import CACHE_FOLDERS
@@ -88,6 +89,7 @@ class Compiler:
 
 def _run(loads: Sequence[Load], waiting: Any) -> None:
     become_background_process()
+    _speed_up_numba()
     for load in loads:
         if load.stage > FIRST:
             wait([waiting])
@@ -96,6 +98,12 @@ def _run(loads: Sequence[Load], waiting: Any) -> None:
         load()
         CACHE_FOLDERS.mark(load.name)
     os._exit(0)  # freeing the compiler's objects one by one would take a second
+
+
+def _speed_up_numba() -> None:
+    """Its look-ups compare sets of flags, and reading those takes a tenth of its time."""
+    defaults = {name: option.default for name, option in Flags.options.items()}
+    Flags.values = lambda flags: defaults | flags._values
 
 
 def _lower_priority() -> None:

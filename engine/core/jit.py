@@ -13,6 +13,7 @@ from numba.core import cgutils, types
 from numba.core.types.misc import unliteral
 from numba.extending import intrinsic
 
+from engine.core.helper_compiler import HelperCompiler
 from engine.core.kernel_cache import CacheFolders, KernelCache
 
 # numba tests every signed index for a negative value. `array[at(i)]` spares a hot loop that test.
@@ -21,24 +22,22 @@ at: Any = np.uint64
 signed: Any = np.int64
 
 _ROOT = Path(__file__).parents[2]
-_DEFINES_KERNEL = re.compile(r"^@(kernel|brief_kernel|helper|inline)$", re.MULTILINE)
-_IMPORT = re.compile(r"^from (engine[\w.]*) import (\w+(?:, \w+)*)?", re.MULTILINE)
+_DECORATORS = [f"\n@{name}\n" for name in ("kernel", "brief_kernel", "helper", "inline")]
+_IMPORT = re.compile(r"\nfrom (engine[\w.]*) import (\w+(?:, \w+)*)?")
 
 
 def kernel_sources(root: Path = _ROOT) -> list[Path]:
     """Every module that defines a kernel, and all that those import, directly or not."""
-    imports, found = {}, set()
+    paths, sources = {}, {}  # by the module's name
     for path in (root / "engine").rglob("*.py"):
-        if _DEFINES_KERNEL.search(source := path.read_text("utf-8")):
-            found.add(path)
-        imports[path] = {
-            root.joinpath(*name.split(".")).with_suffix(".py")
-            for module, names in _IMPORT.findall(source)
-            for name in (module, *(f"{module}.{each}" for each in names.split(", ") if each))
-        }
-    while more := {each for path in found for each in imports[path] & imports.keys()} - found:
-        found |= more
-    return sorted(found)
+        name = ".".join(path.parts[len(root.parts) :]).removesuffix(".py")
+        paths[name], sources[name] = path, "\n" + path.read_text("utf-8")
+    found = [name for name, source in sources.items() if any(map(source.__contains__, _DECORATORS))]
+    for name in found:  # which grows
+        for module, names in _IMPORT.findall(sources[name]):
+            imported = module, *(f"{module}.{each}" for each in names.split(", "))
+            found += [each for each in imported if each in sources and each not in found]
+    return [paths[name] for name in sorted(found)]
 
 
 def _hash_kernel_sources() -> str:
@@ -75,13 +74,14 @@ def brief_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def helper(function: Callable[..., Any], forceinline: bool = False) -> Callable[..., Any]:
-    """Compile a function that only kernels call. Having no Python wrapper, it compiles faster."""
+    """Compile a function that only kernels call. It cannot be called from Python."""
     compiled = numba.njit(
         error_model="numpy",
         _nrt=False,
         no_cpython_wrapper=True,
         no_cfunc_wrapper=True,
         forceinline=forceinline,
+        pipeline_class=HelperCompiler,
     )(function)
     # numba would compile it again for each constant that it is given: a quarter of a first launch.
     resolve = compiled.get_call_template

@@ -19,6 +19,7 @@ from engine.physics.simulation import SWITCH
 from engine.storage.folder import create_folder, needs_upgrade
 from game.errors import GameError
 from game.session.opening import OpenWorld, open_world
+from game.session.warm_up import Kernels
 from game.settings import home
 from game.settings.file import save_settings, settings_path
 from game.settings.schema import Settings
@@ -50,6 +51,7 @@ def play(
     sys.setswitchinterval(0.001)  # so that the editor's thread cannot hold a frame up for long
     upgrading = not new and not visitor and needs_upgrade(folder)
     world = None if new or upgrading else open_world(folder, settings, visitor)
+    kernels = Kernels(new, to_play=True) if new else None  # they compile while the window opens
     try:
         from game.rendering.window import open_window
 
@@ -63,7 +65,7 @@ def play(
             create_folder(folder, new, {SWITCH: True})
         if upgrading:
             world = _upgraded(app, folder, settings)
-        world = world or open_world(folder, settings, visitor)
+        world = world or open_world(folder, settings, visitor, kernels=kernels)
         if not settings_path().exists():
             with contextlib.suppress(OSError):
                 save_settings(settings_path(), Settings())
@@ -71,8 +73,8 @@ def play(
         if new:  # so that a mistyped name is noticed
             game.session.say_after_loading(f"This is a new world, “{folder.name}”")
     except BaseException:
-        if world:
-            world.close()
+        if started := world or kernels:
+            started.close()
         raise
     _run(game)
 

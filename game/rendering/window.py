@@ -91,6 +91,7 @@ def open_window(size: tuple[int, int], offscreen: bool = False) -> Any:
     if offscreen and linux:
         load_prc_file_data("", "load-display p3headlessgl\naux-display pandagl")
     ursina.application.print_info = ursina.application.print_warnings = False
+    ursina.window.make_editor_gui = _make_empty_editor_gui
     try:
         with _quietly(), _without_native_errors():
             app = ursina.Ursina(
@@ -131,9 +132,13 @@ def _last_logged() -> str:
     return f" (Panda3D's last message was “{lines[-1].strip()}”)" if lines else ""
 
 
+def _make_empty_editor_gui() -> None:
+    """Ursina's own brings counters, a menu and keys, and takes a tenth of a second to make."""
+    ursina.window.editor_ui = ursina.Entity(enabled=False)
+
+
 def _disable_ursina_extras(app: Any) -> None:
-    """Turn off Ursina's editor keys, mouse picking and overlay, none of which the game uses."""
-    ursina.window.input_entity.ignore = True
+    """Turn off Ursina's mouse picking, overlay and tasks, none of which the game uses."""
     ursina.mouse.enabled = False
     ursina.camera.overlay.enabled = False
     for camera in (app.cam2d, app.cam2dp):  # empty, but each frame would clear the depth for them

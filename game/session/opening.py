@@ -29,10 +29,12 @@ def open_world(
     visiting: bool = False,
     read_only: bool = False,
     upgrading: Progress = no_progress,
+    kernels: Kernels | None = None,
 ) -> OpenWorld:
+    """Give it the `kernels` if they have been started already."""
     state, workers = WorldState(folder, visiting or read_only, upgrading), settings.workers
     cache_mb = settings.streaming.mesh_cache_mb
-    kernels = Kernels(state.terrain, to_play=not read_only)
+    kernels = kernels or Kernels(state.terrain, to_play=not read_only)
     warm_ups = kernels.compiled_for_workers()
     config = WorkerConfig(state.folder, state.terrain, workers.mesher, cache_mb, visiting, warm_ups)
     return OpenWorld(state, WorkerPool(config, workers.count or default_worker_count()), kernels)
