@@ -30,7 +30,6 @@ _EVERY = (1, 4, 8, 32)  # each map is redrawn at most once in this many frames
 _SLACK = 32  # texels that the eye may stray from the middle of a map that is otherwise current
 _SUN_JUMP = 0.02  # radians. After more, maps of different ages would show two suns.
 _SORT = -100
-_DEPTH_BITS = 16  # a step of depth is then under half a texel, in every map
 _TO_TEXTURE = LMatrix4f.scale_mat(0.5) * LMatrix4f.translate_mat(0.5, 0.5, 0.5)
 _TOWARD_SUN_M = 250  # what stands this far towards the sun still casts into a map
 
@@ -140,7 +139,7 @@ class Shadows:
             f"sun shadows {n + 1}",
             (SHADOW_SIZE, SHADOW_SIZE),
             _SORT,
-            Layout(0, _DEPTH_BITS),
+            Layout(0, 24),
         )
         depth = target.add_texture(GraphicsOutput.RTP_depth, SamplerState.FT_shadow)
         self._root.set_shader_input(f"shadow_map{n}", depth)

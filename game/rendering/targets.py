@@ -21,7 +21,7 @@ class RefusedTarget(Exception):
 class Layout(NamedTuple):
     color_bits: int = 16  # of each of four channels. 16 are floating point, and 0 is no color
     depth_bits: int = 0
-    g_buffer: bool = False  # two more colors, of four bytes each
+    g_buffer: bool = False  # two more colors
 
 
 class Target:

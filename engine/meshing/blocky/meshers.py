@@ -8,6 +8,7 @@ from engine.content.table import FLAGS, OCCLUDER, BlockTable
 from engine.core.coords import CHUNK, PADDED, VOXEL_M, octant_of
 from engine.core.faces import FaceLooks
 from engine.core.rotations import ROTATION_COUNT
+from engine.core.scratch import sparse_zeros
 from engine.core.voxel import Array, materials
 from engine.meshing.blocky.culled import culled_quads
 from engine.meshing.blocky.greedy import ROW_MASKS, classify_rows, greedy_quads, plain_ranges
@@ -36,7 +37,7 @@ class BlockyMesher(Mesher):
         self._cells = np.zeros(PADDED**3 + _SLACK, np.uint16)
         self._six_sides = np.zeros((6, len(self._cells)), np.uint16)
         self._rows = np.zeros((PADDED * PADDED, ROW_MASKS), np.int64)
-        self._quads = np.zeros(MOST_QUADS, QUAD)
+        self._quads = sparse_zeros(MOST_QUADS, QUAD)
         self._scratch = Scratch(
             planes=np.zeros((6, CHUNK, CHUNK), np.int64),
             per_cell=np.zeros_like(self._cells),

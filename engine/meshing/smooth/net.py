@@ -15,6 +15,7 @@ import numpy as np
 
 from engine.core.coords import CHUNK, PADDED
 from engine.core.jit import at, inline
+from engine.core.scratch import sparse_zeros
 from engine.core.voxel import Array
 from engine.meshing.blocky.quads import MOST_QUADS, QUAD
 
@@ -78,7 +79,7 @@ def new_net() -> Net:
         masks=np.zeros((PADDED**2, MASKS), np.int64),
         kinds=np.zeros(PADDED**3, np.uint8),
         corners=np.zeros(PADDED**3, VERTEX),
-        out=np.zeros((MOST_QUADS, 4), VERTEX),
+        out=sparse_zeros(4 * MOST_QUADS, VERTEX).reshape(-1, 4),
         merged=np.zeros(CHUNK**2, QUAD),
     )
 
