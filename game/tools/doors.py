@@ -45,7 +45,7 @@ def swing_door(tool: Tool) -> None:
 
 class HandTool(Tool):
     name = "Empty hand"
-    hint = "Clicks neither dig nor build. Choose a material to get your tool back"
+    hint = "It neither digs nor builds. Choose a material to get your tool back"
     uses_material = False
 
     @property
