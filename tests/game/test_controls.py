@@ -88,7 +88,8 @@ def test_the_help_and_the_hints_name_what_is_bound(builder, bind, monkeypatch):
     builder.press("o")
     words = "\n".join(shown)
     assert not re.search(r"(?i)click|wheel|middle-|button|[{}]", words)
-    assert all(each in words for each in ("Hold Z or J", "Depth: N  Y", "hold Mouse 4 to turn"))
+    for each in ("Hold Z or J", "N  Y sets the pitch", "hold Mouse 4 to turn"):
+        assert each in words
     assert "F7" in shown
 
 
