@@ -17,6 +17,7 @@ from game.app.view_config import ViewConfig
 from game.input.keyboard import Keyboard
 from game.input.pointer import Pointer
 from game.rendering.placement import FullScreen
+from game.rendering.software import overlap_pixels_with_next_frame
 from game.rendering.window import is_software_renderer
 from game.session.opening import OpenWorld, open_world
 from game.session.session import Session
@@ -43,6 +44,7 @@ class Game:
         self.preferences = Preferences(settings, is_software_renderer(app), self._apply_settings)
         self.keyboard, self.pointer, self.sounds = Keyboard(app), Pointer(app.win), Sounds(app)
         self.surface = Surface()
+        overlap_pixels_with_next_frame(app, self.surface.root)
         self.hud = Hud(self.surface, self.keyboard, Guide(self.preferences))
         self.menus = Menus(self.surface)
         self.controls = Controls(self.keyboard, self.pointer, self.menus, self.preferences)

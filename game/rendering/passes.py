@@ -41,6 +41,8 @@ for _sort, _name in enumerate(("near", FLUSH_BIN, "cutouts", "far", SKY_BIN), st
     CullBinManager.get_global_ptr().add_bin(_name, _order, _sort)
 TRANSLUCENT_BIN = "translucent"  # after Panda3D's "opaque" one
 CullBinManager.get_global_ptr().add_bin(TRANSLUCENT_BIN, CullBinManager.BT_fixed, 25)
+LAST_BIN = "last"  # after all of Panda3D's, and so after the interface
+CullBinManager.get_global_ptr().add_bin(LAST_BIN, CullBinManager.BT_fixed, 100)
 
 # The masks of the cameras that see only a part of the scene. At `low`, one camera sees all.
 SEES_CASTERS, SEES_OPAQUE, SEES_BLENDED = (BitMask32.bit(n) for n in (1, 2, 3))
