@@ -5,6 +5,15 @@ import pytest
 
 from engine import World
 from engine.content.table import block_table
+from tests.support.rig import Rig
+
+
+@pytest.fixture(autouse=True)
+def closed_rigs():
+    """From Python 3.13, a database that is left open warns in whichever test collects it."""
+    yield
+    while Rig.executors:
+        Rig.executors.pop().close()
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """A streaming manager with a fake clock and display, whose real jobs end when a test says."""
 
 from contextlib import closing
+from typing import ClassVar
 
 import numpy as np
 
@@ -18,10 +19,13 @@ from engine.streaming.presence import Presence
 class Rig:
     """It is the manager's clock, runner and display."""
 
+    executors: ClassVar = []  # those of the present test, which a fixture closes
+
     def __init__(self, world, budgets=None, mesher="greedy", **presence):
         self.state, self.now = getattr(world, "_state", world), 1.0
         self.config = WorkerConfig(self.state.folder, self.state.terrain, mesher)
         self.executor = JobExecutor(self.config)
+        self.executors.append(self.executor)
         self.running, self.done, self.started, self.handles = [], [], [], []
         self._ages = {}
         self.streamer = Streamer(self.state, self, self, budgets or Budgets(), lambda: self.now)
