@@ -30,8 +30,7 @@ while time.monotonic() < end:
 """
 
 
-def _call(name: str, environment: Environment, *arguments: Any) -> Any:
-    os.environ.update(environment)
+def _call(name: str, *arguments: Any) -> Any:
     module, function = name.split(".")
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # so that what it started is stopped too
     try:
@@ -43,10 +42,17 @@ def _call(name: str, environment: Environment, *arguments: Any) -> Any:
 def apart(name: str, *arguments: Any, environment: Environment | None = None) -> Any:
     """Call "module.function" in a fresh process: Ursina starts once, and memory must begin clean.
 
-    It goes by name so that this process need not import Ursina.
+    It goes by name so that this process need not import Ursina. It inherits `environment`, since
+    some of that is read by its first imports.
     """
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-        return process.submit(_call, name, environment or {}, *arguments).result()
+    usual = dict(os.environ)
+    os.environ.update(environment or {})
+    try:
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+            return process.submit(_call, name, *arguments).result()
+    finally:
+        os.environ.clear()
+        os.environ.update(usual)
 
 
 def in_window(name: str, *arguments: Any) -> Any:

@@ -7,6 +7,12 @@ from game.tools.registry import TOOLS, Group
 from tests.support.window import Window
 
 
+def catch_up(window):
+    """A window never settles once a spring runs or a fire burns."""
+    window.frames()
+    window.wait("context.caught_up and not context.lookout.busy")
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("terrain", ["hills", "valleys"])
 def test_no_tool_or_view_needs_a_kernel_that_was_not_compiled_ahead(
@@ -20,14 +26,17 @@ def test_no_tool_or_view_needs_a_kernel_that_was_not_compiled_ahead(
     ahead = compiled()
     with Window(display, home, "w", "--terrain", terrain, "--seed", 1, **cache) as window:
         window.ask("from game.tools.registry import TOOLS; 0")
+        window.settle()
         for n, group in enumerate(TOOLS.values()):
             if group is not Group.HIDDEN:
                 window.ask(f"session.toolbox.cancel(); session.toolbox.take([*TOOLS][{n}]); 0")
-                window.look(37 * n, -30)
-                window.click(1 if group is Group.BRUSH else 3)
+                window.ask(f"player.yaw, player.pitch = {37 * n}, -30; 0")
+                catch_up(window)
+                window.do("click", 1 if group is Group.BRUSH else 3)
+                catch_up(window)
                 if window.ask("bool(game.menus.stack)"):
                     window.keys("Escape")
         window.keys("ctrl+z", "y")
-        window.settle()
+        window.frames(30)
         assert window.ask("session.edited_at")
     assert ahead and not compiled() - ahead
