@@ -108,7 +108,8 @@ def playing(
 
 @contextmanager
 def virtual_display() -> Iterator[Environment]:
-    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1280x720x24"]
+    # Left to itself, the server restarts when its last window closes, and refuses the next one.
+    command = ["Xvfb", "-displayfd", "1", "-noreset", "-screen", "0", "1280x720x24"]
     with running(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
         assert server.stdout
         yield {**os.environ, "DISPLAY": f":{server.stdout.readline().strip()}"}

@@ -35,7 +35,16 @@ PARTS = {
     "town": "town.measure",
     "long-flight": "playing.long_flight",
 }
-USUAL_PARTS = [name for name in PARTS if name not in ("presets", "town", "long-flight")]
+_NO_TARGET = {"live", "passes", "presets"}
+_LONG = {"falling", "flooding", "burning", "frame-time", "models", "town", "long-flight"}
+PARTS_WITH_TARGETS = [name for name in PARTS if name not in _NO_TARGET]
+USUAL_PARTS = [name for name in PARTS_WITH_TARGETS if name not in _LONG]  # under ten minutes
+
+
+def compile_kernels() -> None:
+    """Done first, so that no part is measured beside a compiler."""
+    for terrain in ("hills", "valleys"):
+        apart("launching.compile_everything", terrain)
 
 
 def run(

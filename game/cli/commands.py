@@ -23,7 +23,7 @@ from game.app import launch
 from game.bench.checkout import find_checkout
 from game.bench.figures import print_table
 from game.bench.processes import apart
-from game.bench.run import PARTS, USUAL_PARTS, run
+from game.bench.run import PARTS, PARTS_WITH_TARGETS, USUAL_PARTS, compile_kernels, run
 from game.cli import arguments, files, map_picture
 from game.cli.progress import progress_bar
 from game.errors import GameError
@@ -214,7 +214,7 @@ def render(
     "--against",
     type=click.Path(path_type=Path),
     metavar="CHECKOUT",
-    help="Compare with another copy of Smidgen, run by turns.",
+    help="Measure every target, by turns with another copy of Smidgen.",
 )
 def bench(
     as_json: bool,
@@ -230,8 +230,11 @@ def bench(
         print(f"Wrote {count} chunks of 34 x 34 x 34 bytes to {dump_chunks}")
         return
     other = find_checkout(against) if against else None
-    parts = [*(only or USUAL_PARTS), *["long-flight"] * long_flight]
+    default = PARTS_WITH_TARGETS if other else USUAL_PARTS
+    parts = [*(only or default), *["long-flight"] * long_flight]
     with progress_bar() as report:
+        report("Compiling", 0)
+        compile_kernels()
         figures = run(list(dict.fromkeys(parts)), plot, report, other)
     if as_json:
         print(json.dumps({"figures": [figure.as_json() for figure in figures]}, indent=2))
