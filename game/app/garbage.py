@@ -6,9 +6,10 @@ import itertools
 import sys
 
 _COLLECT_EVERY = 8  # frames
+_TRIM_EVERY = 256  # frames; a trim costs 1 ms for each 10 MB, so little must gather between two
 _TRIM_AFTER = 8  # frames; the driver frees what it was told to a few frames late
 _frames = itertools.count()
-_frames_until_trim = 0
+_frames_until_trim = _TRIM_EVERY
 _world_closed = False
 _malloc_trim = getattr(ctypes.CDLL(None), "malloc_trim", None) if sys.platform == "linux" else None
 
@@ -31,16 +32,17 @@ def collect_young() -> None:
     """Call every frame. Collects new cycles, and hides the survivors from the collector too.
 
     Python's own schedule counts objects made less objects freed, so while tiles come and go it
-    would let thousands gather.
+    would let thousands gather. Now and then this also trims the C heap, which would otherwise
+    stay as large as the densest place that the player has passed needed it to be.
     """
     global _frames_until_trim
     if next(_frames) % _COLLECT_EVERY == 0:
         gc.collect(0)
         gc.freeze()
-    if _frames_until_trim:
-        _frames_until_trim -= 1
-        if not _frames_until_trim:
-            _trim_heap()
+    _frames_until_trim -= 1
+    if not _frames_until_trim:
+        _frames_until_trim = _TRIM_EVERY
+        _trim_heap()
 
 
 def collect_after_loading() -> None:
