@@ -35,7 +35,7 @@ def on_a_display(part, *arguments):
 # Each is called with an empty folder, and raises if it fails.
 PARTS = {
     "limits": limits,
-    "kills": on_a_display(kills, 1000),
+    "kills": on_a_display(kills, 5),
     "falls": on_a_display(kills_in_motion, falling, 6),
     "floods": on_a_display(kills_in_motion, flooding, 6),
     "soak-edits": on_a_display(soak, 20),

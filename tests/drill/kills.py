@@ -45,18 +45,20 @@ def kill_game(display, folder, worker_kills):
     return killing.check_after_kill(folder, made, 0, killed_at)
 
 
-def kills(display, folder, count):
-    World.create(folder, seed=1, terrain="flat").close()
-    games = count // 8
-    scripts = count - 3 * games
-    lost = [
-        killing.kill_a_script(folder, rng.uniform(0, rng.choice((0.3, 0.8, 2.5))))
-        for _ in range(scripts)
-    ]
-    lost += [kill_game(display, folder, worker_kills=2) for _ in range(games)]
-    assert not check(folder).problems
+def kills(display, scratch, worlds):
+    """Each world takes 200 kills. More would make more edits than a voxel can number."""
+    scripts, games, lost = 125, 25, []
+    for number in range(worlds):
+        World.create(folder := scratch / str(number), seed=1, terrain="flat").close()
+        for _ in range(scripts):
+            lost.append(killing.kill_a_script(folder, rng.uniform(0, rng.choice((0.3, 0.8, 2.5)))))
+        lost += [kill_game(display, folder, worker_kills=2) for _ in range(games)]
+        assert not check(folder).problems
+        print(
+            f"{scripts} scripts, {games} games and {2 * games} workers killed in world {number + 1} of {worlds}",
+            flush=True,
+        )
     print(
-        f"{count} kills ({scripts} scripts, {games} games, {2 * games} workers): none torn, none flushed"
-        f" or older than {killing.PROMISE_S} s lost, no process left; {sum(map(bool, lost))} lost a newer edit",
-        flush=True,
+        f"None torn, none flushed or older than {killing.PROMISE_S} s lost, no process left;"
+        f" {sum(map(bool, lost))} lost a newer edit"
     )

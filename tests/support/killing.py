@@ -58,6 +58,7 @@ def kill_a_script(folder, after_s):
     ) as script:
         lines = [script.stdout.readline()]
         time.sleep(after_s)
+        assert script.poll() is None, "the script ended before it was killed"
         killed_at = time.monotonic()
         script.kill()
         lines += script.stdout.readlines()

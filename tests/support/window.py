@@ -92,7 +92,9 @@ class Window:
         for line in self.process.stdout:
             if line.startswith("= "):
                 return json.loads(line[2:])
-        raise AssertionError(f"the game ended: {self.process.stderr.read()}")
+        logs = Path(self.environment["SMIDGEN_HOME"]).glob("logs/crash*")
+        details = [self.process.stderr.read(), *(log.read_text("utf-8") for log in logs)]
+        raise AssertionError(f"the game ended: {''.join(details)}")
 
     def wait(self, code):
         return wait_for(lambda: self.ask(code), code)
