@@ -3,7 +3,7 @@
 import itertools
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import cast
 
 import numpy as np
@@ -18,6 +18,8 @@ from engine.editing.models import Volume
 
 MOST_CHUNKS = 2**17
 
+_Packed = list[tuple[bytes, bytes]] | bytes  # batches of places and colors, or a compressed cube
+
 
 def _runs_by_chunk(axis: Array) -> list[tuple[int, slice, Array]]:
     """Each chunk that some coordinates fall in, which of them do, and where in it."""
@@ -26,14 +28,23 @@ def _runs_by_chunk(axis: Array) -> list[tuple[int, slice, Array]]:
     return [(int(chunks[a]), slice(a, b), within[a:b]) for a, b in itertools.pairwise(starts)]
 
 
+def _unpack(chunks: Mapping[Key, _Packed], key: Key) -> Array:
+    if isinstance(batches := chunks[key], bytes):
+        return np.frombuffer(zlib.decompress(batches), np.uint8).reshape(CHUNK_SHAPE)
+    dense = np.zeros(CHUNK**3, np.uint8)
+    for places, colors in batches:
+        dense[np.frombuffer(places, np.uint16)] = np.frombuffer(colors, np.uint8)
+    return dense.reshape(CHUNK_SHAPE)
+
+
 class SparseModel:
     """Color numbers, 1 to 255, kept in cubes of 32 at three bytes a voxel. 0 is empty."""
 
     def __init__(self) -> None:
         self.colors_used = np.zeros(256, bool)
-        self._chunks: dict[Key, list[tuple[bytes, bytes]] | bytes] = {}
+        self._chunks: dict[Key, _Packed] = {}
         self._lo, self._hi = np.full(3, 2**62), np.full(3, -(2**62))
-        self._dense = lru_cache(maxsize=64)(self._unpack)
+        self._dense = lru_cache(maxsize=64)(partial(_unpack, self._chunks))
 
     def __bool__(self) -> bool:
         return bool(self._chunks)
@@ -88,14 +99,6 @@ class SparseModel:
             if key in self._chunks:
                 colors[outside] = self._dense(key)[inside]
         return colors
-
-    def _unpack(self, key: Key) -> Array:
-        if isinstance(batches := self._chunks[key], bytes):
-            return np.frombuffer(zlib.decompress(batches), np.uint8).reshape(CHUNK_SHAPE)
-        dense = np.zeros(CHUNK**3, np.uint8)
-        for places, colors in batches:
-            dense[np.frombuffer(places, np.uint16)] = np.frombuffer(colors, np.uint8)
-        return dense.reshape(CHUNK_SHAPE)
 
 
 class SparseVolume(Volume):

@@ -1,7 +1,8 @@
 """Keeps the coarse levels up to date with the voxels, a batch of changes at a time."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 
 from engine.core.boxes import union
 from engine.core.coords import TOP_LEVEL, Key, in_groups, octant_of, parent, shifted
@@ -97,21 +98,23 @@ class CoarseLevels:
                 alike[inputs] = self._reduced(key, old, children[key], many)
             return alike[inputs]
 
-        def reduce_group(keys: list[Key]) -> dict[Key, ChunkChange]:
-            try:
-                olds = self._chunks.read(keys)
-                return {key: changed for key in keys if (changed := reduce(key, olds[key]))}
-            except DamagedRecord as error:
-                if len(keys) > 1:
-                    return {
-                        k: changed for key in keys for k, changed in reduce_group([key]).items()
-                    }
-                self.problems.append(describe_error(error))
-                return {}  # it is left as it is, for a repair to rebuild
-
-        groups = in_groups(children)
+        reduce_group, groups = partial(self._reduce_group, reduce), in_groups(children)
         reduced = parallel_map(reduce_group, groups) if many else map(reduce_group, groups)
         return {key: changed for group in reduced for key, changed in group.items()}
+
+    def _reduce_group(
+        self, reduce: Callable[[Key, Chunk], ChunkChange | None], keys: list[Key]
+    ) -> dict[Key, ChunkChange]:
+        """One damaged summary does not stop the rest of its group."""
+        try:
+            olds = self._chunks.read(keys)
+            return {key: changed for key in keys if (changed := reduce(key, olds[key]))}
+        except DamagedRecord as error:
+            if len(keys) > 1:
+                singly = (self._reduce_group(reduce, [key]) for key in keys)
+                return {key: changed for one in singly for key, changed in one.items()}
+            self.problems.append(describe_error(error))
+            return {}  # it is left as it is, for a repair to rebuild
 
     def _reduced(
         self, key: Key, old: Chunk, children: list[tuple[int, ChunkChange]], many: bool

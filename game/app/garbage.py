@@ -18,7 +18,8 @@ def freeze_all() -> None:
     """Call when loading ends. Hides every object that exists now from the cycle collector.
 
     A full collection would visit every tile and Entity, and take over a frame to find nothing.
-    Reference counting still frees all that is not in a cycle.
+    Reference counting still frees all that is not in a cycle. So whatever play makes must be in
+    none: no nested function that calls itself, and no object that caches its own bound method.
     """
     global _world_closed
     if _world_closed:

@@ -11,6 +11,7 @@ from engine import World
 from game.tools import clips
 from game.tools.stamps import stamp_files
 from tests.support.builder import BRICK, GRASS, STONE, inside
+from tests.support.cycles import leaving_no_cycles
 from tests.support.models import packed, sponge
 
 HUT = {(x, y, z): "bricks" for x, y, z in np.ndindex(3, 3, 3) if (x, y, z) != (1, 1, 1)}
@@ -35,6 +36,14 @@ def take(builder, path):
 
 def built(builder):
     return (builder.voxels() != 0) & inside((-80, 0, -80), (80, 90, 80))
+
+
+@pytest.mark.parametrize("name", ["Crate.STL", "hut.schem"])
+def test_a_model_is_freed_once_it_is_placed(builder, files, name):
+    with leaving_no_cycles():
+        take(builder, files / name)
+        builder.press("mouse3")
+        assert built(builder).any()
 
 
 def test_a_mesh_is_chosen_from_a_list_sized_stood_up_and_undone(builder, files):

@@ -1,4 +1,4 @@
-"""Random keys in the real game: nothing is raised, and undo and redo are exact.
+"""Random keys in the real game: nothing is raised or leaked, and undo and redo are exact.
 
 SMIDGEN_MONKEYS=20 tries more seeds. A failure prints what was done.
 """
@@ -11,6 +11,7 @@ import pytest
 from game.tools import clips
 from game.tools.registry import TOOLS, Group
 from game.tools.stamps import stamp_files
+from tests.support.cycles import leaving_no_cycles
 
 MOVES = 120
 NAMES = [kind.name for kind, group in TOOLS.items() if group not in (Group.ELEMENT, Group.HIDDEN)]
@@ -72,8 +73,9 @@ def test_a_monkey_breaks_nothing(builder, seed):
     random.seed(seed)  # for the land tools
     builder.point(0, 0, 0)
     at_first = everything(state)
-    for _ in range(MOVES):
-        move(builder, chance)
+    with leaving_no_cycles():
+        for _ in range(MOVES):
+            move(builder, chance)
     builder.game.keyboard.release_all()
     builder.settle()
     builder.take("Empty hand")

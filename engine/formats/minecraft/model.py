@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from functools import cache
 
 import numpy as np
 
@@ -37,7 +36,7 @@ class Schematic(Model):
         self.cells, self.states = blocks
         self.blocks = int3(self.cells.shape)
         self.size = int3(side * scale for side in self.blocks)
-        self._filled = cache(self._find_filled)
+        self._known_filled: dict[int, tuple[Array, int]] = {}
         self._filled(1)
         unknown = sorted(
             {each.name for each in self.states[1:] if entry_for(*each).material == STAND_IN}
@@ -79,12 +78,14 @@ class Schematic(Model):
         blocks_to_a_chunk = CHUNK * max(self.blocks) // max(size)
         return 1 << (blocks_to_a_chunk // 2).bit_length()  # the power of two at or below that
 
-    def _find_filled(self, group: int) -> tuple[Array, int]:
+    def _filled(self, group: int) -> tuple[Array, int]:
         """Which groups hold any block, and how many do."""
-        filled = self.cells != 0 if group == 1 else self._filled(group // 2)[0]
-        for axis in range(3) if group > 1 else ():
-            filled = np.logical_or.reduceat(filled, range(0, filled.shape[axis], 2), axis)
-        return filled, int(np.count_nonzero(filled))
+        if group not in self._known_filled:
+            filled = self.cells != 0 if group == 1 else self._filled(group // 2)[0]
+            for axis in range(3) if group > 1 else ():
+                filled = np.logical_or.reduceat(filled, range(0, filled.shape[axis], 2), axis)
+            self._known_filled[group] = filled, int(np.count_nonzero(filled))
+        return self._known_filled[group]
 
 
 @kernel

@@ -93,14 +93,15 @@ def _reduced(colors: Array) -> Array:
     return plain
 
 
-def _chunk(name: str, *parts: bytes | int | dict[str, str]) -> bytes:
-    def encoded(part: bytes | int | dict[str, str]) -> bytes:
-        if isinstance(part, dict):
-            texts = (text.encode() for pair in part.items() for text in pair)
-            return encoded(len(part)) + b"".join(encoded(len(text)) + text for text in texts)
-        return part if isinstance(part, bytes) else struct.pack("<i", part)
+def _encoded(part: bytes | int | dict[str, str]) -> bytes:
+    if isinstance(part, dict):
+        texts = (text.encode() for pair in part.items() for text in pair)
+        return _encoded(len(part)) + b"".join(_encoded(len(text)) + text for text in texts)
+    return part if isinstance(part, bytes) else struct.pack("<i", part)
 
-    content = b"".join(map(encoded, parts))
+
+def _chunk(name: str, *parts: bytes | int | dict[str, str]) -> bytes:
+    content = b"".join(map(_encoded, parts))
     return name.encode() + struct.pack("<ii", len(content), 0) + content
 
 
