@@ -88,13 +88,14 @@ class Window:
         print(json.dumps(code), file=self.process.stdin, flush=True)
 
     def ask(self, code):
-        self.send(code)
+        with suppress(BrokenPipeError):  # the game has ended, and why is told below
+            self.send(code)
         for line in self.process.stdout:
             if line.startswith("= "):
                 return json.loads(line[2:])
         logs = Path(self.environment["SMIDGEN_HOME"]).glob("logs/crash*")
         details = [self.process.stderr.read(), *(log.read_text("utf-8") for log in logs)]
-        raise AssertionError(f"the game ended: {''.join(details)}")
+        raise AssertionError(f"the game ended with {self.process.wait()}: {''.join(details)}")
 
     def wait(self, code):
         return wait_for(lambda: self.ask(code), code)
