@@ -41,7 +41,7 @@ from engine.physics.lifting import read_ahead
 from engine.physics.moving import Moving
 from engine.physics.piece import Piece
 from engine.physics.surveys import Surveys, Trial
-from engine.physics.work import finish
+from engine.physics.work import finish, work_until
 from engine.state.change import Cause
 from engine.state.draft import Changes
 from engine.state.world_state import WorldState
@@ -66,7 +66,7 @@ class _RunningJob:
     start: Job
     trial: Trial
     work: Handover
-    stale: set[Key] = field(default_factory=set)  # the chunks that have changed since it began
+    stale: set[Key] = field(default_factory=set)  # the chunks that have changed since it last ran
 
 
 class Physics:
@@ -156,17 +156,16 @@ class Physics:
                 return True
             while lane := self._next_lane(moving):
                 job = self._jobs[lane]
-                try:
-                    next(job.work)
-                    while time.perf_counter() < deadline:
-                        next(job.work)
-                    return True
-                except StopIteration as end:
-                    commit = end.value
-                del self._jobs[lane]
-                if not job.stale.isdisjoint(job.trial.read):
-                    # What it read has changed. Do it again without pausing, or that could recur.
+                if job.stale.isdisjoint(job.trial.read):
+                    job.stale.clear()
+                    commit = work_until(job.work, deadline)
+                else:
+                    # What it read has changed, so the parts that it holds may be gone.
+                    # Do it again without pausing, or that could recur.
                     commit = finish(job.start(moving, Trial(self._surveys)))
+                if commit is None:
+                    return True
+                del self._jobs[lane]
                 commit()
                 self._follow()
                 if time.perf_counter() > deadline:

@@ -128,6 +128,19 @@ def test_a_piece_that_waits_to_land_falls_on_if_its_floor_is_dug_away(world):
     assert world.simulate(9) and places(world, "planks", (-20, -40, -20))[:, 1].max() == -25
 
 
+@pytest.mark.parametrize("steps", range(1, 24, 2))
+def test_what_is_being_lifted_may_be_dug_away_at_any_moment(world, steps):
+    cut_a_slab_loose(world)
+    with world._state.lock:
+        for _ in range(steps):
+            assert world._physics.work(0)
+    assert not world._physics.placed[0]
+    world.fill(Box((0, 100, 0), (32, 106, 40)), "air")
+    assert world.simulate(9)
+    planks = places(world, "planks", (-20, 0, -20))
+    assert len(planks) == 8 * 6 * 40 and planks[:, 1].max() == 5
+
+
 def test_a_tree_that_was_aimed_at_is_lifted_without_generating_it_again(tmp_path, monkeypatch):
     x, y, z = 79338, 425, -71723
     with World.create(tmp_path, 1) as world:
