@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.core.coords import CHUNK
-from engine.core.voxel import CHUNK_SHAPE
+from engine.core.voxel import CHUNK_SHAPE, frozen
 from engine.landscaping.columns import (
     UNDERGROWTH,
     Stack,
@@ -12,6 +12,7 @@ from engine.landscaping.columns import (
     reshape_stack,
 )
 from engine.terrain.generator import PADDED_SHAPE
+from engine.terrain.registry import BOULDERS, Seedling
 
 
 def load_landscaping_kernels() -> None:
@@ -20,6 +21,7 @@ def load_landscaping_kernels() -> None:
         np.zeros((1, *PADDED_SHAPE), np.uint16),
     )
     survey, plan = np.zeros((4, CHUNK, CHUNK), np.int32), np.zeros((6, CHUNK, CHUNK), np.int32)
-    find_ground(voxels[0], generated[0], kinds_by_material(), 0, survey)
+    find_ground(voxels[0], frozen(generated[0]), kinds_by_material(), 0, survey)
     stack = Stack(voxels, generated, kinds_by_material(), np.zeros(1, bool), 0)
     reshape_stack(stack, np.zeros_like(survey), plan, 0, np.zeros(UNDERGROWTH, np.uint16))
+    Seedling(BOULDERS["boulder"], 0, (0, 0, 0), lambda x, z: None).materials((0, 0, 0, 0))

@@ -27,8 +27,9 @@ from engine.physics.rows import SEED
 from engine.physics.simulation import Physics
 from engine.physics.surveys import Isolated, Trial
 from engine.physics.waking import after_losses
-from engine.physics.water import edits
+from engine.physics.water import edits, transfer
 from engine.physics.water.currents import moving_surface
+from engine.physics.water.patches import PATCH
 from engine.physics.water.surface import mesh_water
 from engine.physics.work import finish
 from engine.state.world_state import WorldState
@@ -80,6 +81,7 @@ def load_fire_kernels() -> None:
 
 def load_water_kernels() -> None:
     """By letting some water fall in a world of its own, and filling and draining a hollow."""
+    transfer.push_aside(np.zeros(0, PATCH), np.zeros(1, rows.DROP)[0], 0.0)
     with tempfile.TemporaryDirectory() as scratch:
         create_folder(folder := Path(scratch, "world"), new_terrain(0, "flat"))
         with closing(WorldState(folder)) as state:

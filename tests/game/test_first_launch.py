@@ -39,4 +39,5 @@ def test_no_tool_or_view_needs_a_kernel_that_was_not_compiled_ahead(
         window.keys("ctrl+z", "y")
         window.frames(30)
         assert window.ask("session.edited_at")
-    assert ahead and not compiled() - ahead
+    late = sorted(compiled() - ahead)
+    assert ahead and not late, late
