@@ -1,3 +1,4 @@
+import random
 from contextlib import ExitStack, contextmanager
 
 import numpy as np
@@ -30,6 +31,7 @@ def game(app, tmp_path_factory):
 
 @pytest.fixture
 def builder(game):
+    random.seed(0)  # the land and plant tools draw a seed for each stroke
     builder, context = Builder(game), game.session.context
     builder.settle()
     while game.session.state.undo():
