@@ -30,8 +30,9 @@ def game(app, tmp_path_factory):
 
 
 @pytest.fixture
-def builder(game):
-    random.seed(0)  # the land and plant tools draw a seed for each stroke
+def builder(game, monkeypatch):
+    # The land and plant tools draw a seed for each stroke, from a generator that others share.
+    monkeypatch.setattr(random, "getrandbits", random.Random(0).getrandbits)
     builder, context = Builder(game), game.session.context
     builder.settle()
     while game.session.state.undo():

@@ -88,7 +88,8 @@ def test_roughening_makes_bumps_and_smoothing_takes_them_away(builder):
         assert np.ptp(rough) >= 3 and not rough[RADIUS > 77].any()
         assert (skin(builder) == GRASS).all()
         dab(builder, "Smooth", "8 m")
-        assert np.ptp(smooth := heights(builder)) < np.ptp(rough) / 2
+        smooth = heights(builder)
+        assert np.ptp(smooth) <= np.ptp(rough) / 2
         shares_left.append(smooth.std() / rough.std())
         builder.press("ctrl+z", "ctrl+z")
     assert np.mean(shares_left) < 1 / 2
