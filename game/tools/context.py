@@ -11,6 +11,7 @@ editor's thread and returns at once.
 | `write` | Any function that changes the world | Nothing |
 """
 
+import random
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
@@ -76,6 +77,7 @@ class ToolContext:
         self.editor, self.state, self.voxels, self.say = editor, editor.state, voxels, say
         self.physics, self.clearance, self._on_edit = physics, clearance, on_edit
         self.palette, self.lookout, self.clock = editor.state.palette, Lookout(), time.perf_counter
+        self.random = random.Random()  # gives each stroke and planting its seed
         self.hotbar, self.slot = list(saved_tools.hotbar), saved_tools.slot
         self.brush_size = saved_tools.brush_size  # voxels across
         self.rotation = 0  # of the material

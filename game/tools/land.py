@@ -1,7 +1,6 @@
 """The terrain brushes, the slope and the path."""
 
 import math
-import random
 from dataclasses import replace
 from functools import partial
 
@@ -113,7 +112,8 @@ class LandBrush(LandTool):
                 self._dab(self.sighting.place, self.action)
 
     def press(self, action: Action) -> None:
-        self._stroke, self._seed, self._first = Stroke(), random.getrandbits(30), self._ground()
+        self._stroke, self._first = Stroke(), self._ground()
+        self._seed = self.context.random.getrandbits(30)
         self._dab(self._first, action)
         self.action = action
 

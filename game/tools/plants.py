@@ -1,6 +1,5 @@
 """The tools that plant the generator's trees, bushes, boulders and flowers."""
 
-import random
 from collections.abc import Mapping
 from functools import partial
 
@@ -50,7 +49,7 @@ class PlantTool(LandTool):
 
     def sow(self, place: Int3, names: tuple[str, ...]) -> None:
         context, species = self.context, [self.species[name] for name in names]
-        planting = Planting(species, place, self.width, random.getrandbits(48))
+        planting = Planting(species, place, self.width, context.random.getrandbits(48))
         work = partial(plant, context.state, planting, context.clearance(), self.label())
         context.write(work, "place")
 
@@ -103,5 +102,5 @@ class FlowerTool(PlantTool):
 
     def sow(self, place: Int3, names: tuple[str, ...]) -> None:
         plants = tuple(block_table()[name].id for name in names)
-        width, seed = max(self.width, 15), random.getrandbits(30)
+        width, seed = max(self.width, 15), self.context.random.getrandbits(30)
         self._reshape(brushes.Dab(centre=place, width=width, sows=plants, seed=seed))

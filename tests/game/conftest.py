@@ -1,4 +1,3 @@
-import random
 from contextlib import ExitStack, contextmanager
 
 import numpy as np
@@ -30,9 +29,7 @@ def game(app, tmp_path_factory):
 
 
 @pytest.fixture
-def builder(game, monkeypatch):
-    # The land and plant tools draw a seed for each stroke, from a generator that others share.
-    monkeypatch.setattr(random, "getrandbits", random.Random(0).getrandbits)
+def builder(game):
     builder, context = Builder(game), game.session.context
     builder.settle()
     while game.session.state.undo():
@@ -46,6 +43,7 @@ def builder(game, monkeypatch):
         "brick",
     )
     context.snaps_to_builds, context.clock = True, lambda: builder.now
+    context.random.seed(0)
     context.built.clear()
     builder.toolbox.take_named("Sphere brush")
     builder.toolbox.tools.update({kind: kind(context) for kind in builder.toolbox.tools})

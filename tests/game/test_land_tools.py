@@ -79,20 +79,20 @@ def test_a_slope_is_an_even_grade_between_two_points(builder):
     )
 
 
-def test_roughening_makes_bumps_and_smoothing_takes_them_away(builder):
-    """Bumps that happen to add more ground than they take leave a plateau, one voxel high."""
-    shares_left = []
-    for _ in range(5):
-        dab(builder, "Roughen", "3 m")
-        rough = heights(builder)
-        assert np.ptp(rough) >= 3 and not rough[RADIUS > 77].any()
-        assert (skin(builder) == GRASS).all()
-        dab(builder, "Smooth", "8 m")
-        smooth = heights(builder)
-        assert np.ptp(smooth) <= np.ptp(rough) / 2
-        shares_left.append(smooth.std() / rough.std())
-        builder.press("ctrl+z", "ctrl+z")
-    assert np.mean(shares_left) < 1 / 2
+def bumpiness(ground):
+    """The height of all the steps between neighbouring columns. A level plateau adds little."""
+    return sum(abs(np.diff(ground, axis=axis)).sum() for axis in (0, 1))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_roughening_makes_bumps_and_smoothing_takes_them_away(builder, seed):
+    builder.context.random.seed(seed)
+    dab(builder, "Roughen", "3 m")
+    rough = heights(builder)
+    assert np.ptp(rough) >= 3 and not rough[RADIUS > 77].any() and (skin(builder) == GRASS).all()
+    dab(builder, "Smooth", "8 m")
+    smooth = heights(builder)
+    assert bumpiness(smooth) < bumpiness(rough) / 4 and smooth.std() < rough.std() / 2
 
 
 def test_builds_are_left_alone_and_only_the_ground_is_painted(builder):

@@ -70,6 +70,7 @@ def everything(state):
 @pytest.mark.parametrize("seed", range(int(os.environ.get("SMIDGEN_MONKEYS", "2"))))
 def test_a_monkey_breaks_nothing(builder, seed):
     state, chance = builder.session.state, random.Random(seed)
+    builder.context.random.seed(seed)
     builder.point(0, 0, 0)
     at_first = everything(state)
     with leaving_no_cycles():
