@@ -169,6 +169,7 @@ class Trial(Space):
         return self.new_surveys.get(key) or self.base.at(key)
 
     def is_bedrock(self, key: Key) -> bool:
+        self.read.add(key)
         undermined = self._lowest.get((key[1], key[3]), NOWHERE) <= key[2]
         return not undermined and self.base.is_bedrock(key)
 
