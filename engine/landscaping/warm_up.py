@@ -1,4 +1,4 @@
-"""Loads the kernels of the terrain brushes, so that the first dab need not wait for them."""
+"""Loads the kernels of the terrain brushes and of planting, so that no first click waits."""
 
 import numpy as np
 

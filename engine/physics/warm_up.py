@@ -81,6 +81,7 @@ def load_fire_kernels() -> None:
 
 def load_water_kernels() -> None:
     """By letting some water fall in a world of its own, and filling and draining a hollow."""
+    # No drop below is left without room, so nothing there loads this one.
     transfer.push_aside(np.zeros(0, PATCH), np.zeros(1, rows.DROP)[0], 0.0)
     with tempfile.TemporaryDirectory() as scratch:
         create_folder(folder := Path(scratch, "world"), new_terrain(0, "flat"))
