@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from engine.core.errors import Refusal
 from engine.core.progress import no_progress
 from engine.formats.importing import read_model
+from tests.support.disk import make_link
 from tests.support.fuzz import mutations
 from tests.support.meshes import MTL, OBJ, box, glb, plain
 from tests.support.models import (
@@ -47,10 +48,7 @@ def test_a_texture_that_is_missing_or_out_of_bounds_only_warns(uri, why, importe
     (inner := tmp_path / "inner").mkdir()
     (inner / "vast.png").write_bytes(png(np.zeros((1, 9000))))
     if "link" in uri:
-        try:
-            (inner / "link").symlink_to(tmp_path)
-        except OSError:
-            pytest.skip("links need a privilege on Windows")
+        make_link(inner / "link", tmp_path)
     gltf = Gltf()
     gltf.picture(gltf.texture(uri.format(folder=tmp_path.as_posix())))
     with pytest.warns(UserWarning, match=why) as warned:

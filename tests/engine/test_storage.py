@@ -1,7 +1,6 @@
 import contextlib
 import os
 import sqlite3
-import sys
 import threading
 import tracemalloc
 import zlib
@@ -32,7 +31,7 @@ from engine.storage.records import (
     unpack_step,
 )
 from tests.support import killing
-from tests.support.disk import full_disk
+from tests.support.disk import full_disk, make_link
 from tests.support.fuzz import mutations
 from tests.support.window import wait_for
 
@@ -251,10 +250,7 @@ def test_a_link_in_a_strangers_world_is_not_followed(world, home, tmp_path):
     world.close()
     (victim := tmp_path / "victim").write_text("mine")
     (lock := home / "w" / "world.lock").unlink(missing_ok=True)
-    with contextlib.suppress(OSError):
-        lock.symlink_to(victim)
-    if sys.platform == "win32" and not lock.is_symlink():
-        pytest.skip("Windows makes links only in Developer Mode, and Wine makes none")
+    make_link(lock, victim)
     with pytest.raises(WorldError, match="link"):
         World.open(home / "w")
     assert victim.read_text() == "mine"

@@ -23,6 +23,16 @@ def full_disk(pid):
             process.rlimit(psutil.RLIMIT_FSIZE, usual)
 
 
+def make_link(link, target):
+    if sys.platform != "win32":
+        link.symlink_to(target)
+        return
+    with suppress(OSError):
+        link.symlink_to(target)
+    if not link.is_symlink():
+        pytest.skip("Windows makes links only in Developer Mode, and Wine makes none")
+
+
 def zero_a_leaf(folder, tree):
     """The first child of the root of a b-tree."""
     with closing(sqlite3.connect(folder / "world.db")) as sql:
