@@ -23,13 +23,11 @@ def with_waking(
     awake = disturbed_by(trial, unpack_awake(rows.unpack_table(rows.SAND, motion)))
     craters = (np.array(edit.shape.bounds()) for edit in edits if isinstance(edit.mode, Blast))
     blasts = [(box.mean(axis=0), np.ptp(box, axis=0).max() / 2) for box in craters]
-    # The Fill tool leaves its water level, so that need not wake.
-    level = all(isinstance(e.shape, Hollow) and isinstance(e.mode, Place) for e in edits)
     return {
         rows.CUT_OFF: rows.pack_table(seeds),
         rows.SAND: pack_awake(awake),
         **rows.extended(motion, rows.BLASTS, np.array(blasts, rows.BLAST)),
-        **_disturbed_water(trial, motion, stir=not level),
+        **_disturbed_water(trial, motion, stir=not all(map(_leaves_water_still, edits))),
     }
 
 
@@ -48,6 +46,11 @@ def after_landscaping(trial: Trial, motion: Mapping[str, bytes], wakes: bool) ->
     """A new dune stays as it was shaped. Water runs into a new hollow, and off a new island."""
     changed = without_waking((), trial, motion)
     return changed | _disturbed_water(trial, motion) if wakes else changed
+
+
+def _leaves_water_still(edit: Edit) -> bool:
+    """The Fill tool leaves its water level, so it need wake only over a spring or a grate."""
+    return isinstance(edit.shape, Hollow) and isinstance(edit.mode, Place) and not edit.shape.flows
 
 
 def _disturbed_water(trial: Trial, motion: Mapping[str, bytes], stir: bool = True) -> Motion:

@@ -344,6 +344,48 @@ def test_a_hollow_that_leaks_is_refused_and_the_leak_shown(world, hole):
     assert not amounts(world, *BASIN).any()
 
 
+@pytest.mark.parametrize("rim", [1, 2, 3, 5])
+@pytest.mark.parametrize("drop", [0, 20])
+def test_drain_leaves_the_water_behind_a_dry_rim(world, rim, drop):
+    upper, lower = ((1, 21, 1), (20, 41, 19)), ((21, 21 - drop, 1), (41, 41, 19))
+    world.physics = False
+    world.fill(Box((0, 0, 0), (42, 21 + rim, 20)), "brick")
+    for (x, y, z), (east, _, north) in (upper, lower):
+        world.fill(Box((x, y, z), (east, 41, north)), "air")
+        world.fill(Box((x, y, z), (east, y + rim, north)), "water")
+    assert edits.drain(world._physics, (30, 21 - drop, 5))
+    assert not amounts(world, *lower).any() and (depths(world, *upper) == rim).all()
+
+
+def test_a_hollow_that_is_filled_over_a_grate_empties(world):
+    tank(world, *(box := ((0, 1, 0), (20, 30, 20))))
+    world.fill(Box((8, 0, 8), (12, 1, 12)), "grate")
+    world.physics = True
+    assert edits.fill(world._physics, (0, 19, 5), 20) and amounts(world, *box).sum() == 7600
+    assert world.simulate(60) and depths(world, *box).max() < 1
+
+
+def test_a_shaft_that_is_too_deep_to_fill_is_marked_at_its_top(world):
+    world.physics = False
+    world.fill(Box((5001, -1100, 5001), (5004, 0, 5004)), "air")
+    with pytest.raises(Leak) as leak:
+        edits.fill(world._physics, (5002, -5, 5002), -4)
+    assert leak.value.place == (5002, -5, 5002)
+
+
+def test_water_above_the_sea_is_kept_by_a_tank_and_runs_off_without_one(coast):
+    world, x, z = coast
+    x, world.physics = x - 1500, False
+    tank(world, *(box := ((x, -10, z), (x + 20, 20, z + 20))))
+    world.physics = True
+    edits.fill(world._physics, (x, 15, z), 16)
+    world.fill(Box((x, 15, z), (x + 1, 16, z + 1)), "brick")
+    assert world.simulate(20) and amounts(world, *box).sum() == 20 * 20 * 26
+    assert np.ptp(depths(world, *box)[1:]) < 0.25  # less than that wakes no still water
+    world.fill(Box((x - 1, -10, z), (x, 20, z + 20)), "air")
+    assert world.simulate(30) and (depths(world, *box) == 10).all()
+
+
 def test_the_sea_cannot_be_drained(coast):
     world, x, z = coast
     world.physics = False

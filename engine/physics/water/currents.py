@@ -45,7 +45,7 @@ def moving_surface(sheets: Array, point: Float3, reach: float = 0.0) -> Surface 
 
 
 def surface_near(world: Space, sheets: Array, point: Float3, reach: float) -> Surface | None:
-    """The same, for still water too. If that goes higher than the reach, so far counts."""
+    """The same, for still water too. Water that goes on above the reach may be cut off there."""
     if surface := moving_surface(sheets, point, reach):
         return surface
     (x, y, z), roles = int3(point), block_table().roles

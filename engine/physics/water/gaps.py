@@ -29,7 +29,7 @@ GAP = np.dtype(
 # What a scan finds out about each gap besides. Its patch keeps the sums.
 FINDING = np.dtype(
     [
-        ("sea", "i4"),  # the height of the generated water's surface, if that is in it
+        ("sea", "i4"),  # the height of the generated water's surface, if its own is there
         ("flow", "i4"),  # what its floor gives in a second, or takes
         ("hanging", "?"),  # it has water with air underneath
     ],
@@ -98,6 +98,8 @@ def scan_chunk(
                 was = generated[(column >> 5) + 1, :, (column & 31) + 1]
                 if roles[was[j + 1] & 0xFF] & LIQUID and not roles[was[j + 2] & 0xFF] & LIQUID:
                     findings[n].sea = y + 1
+                elif findings[n].sea == y:  # water stands higher here than the generator's did
+                    findings[n].sea = NO_SEA
         tops[column, 0] = n
     return count
 

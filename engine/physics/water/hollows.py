@@ -15,11 +15,11 @@ from engine.editing.shapes import Shape
 from engine.physics.surveys import Surveys
 from engine.physics.water.gaps import COLUMNS, FULL, OPEN, first_gap, next_gap
 from engine.physics.water.network import Network, Stack, StackKey, around
-from engine.physics.water.patches import has_water, next_pipe
+from engine.physics.water.patches import are_joined, next_pipe
 
 REACH_M = 20  # a hollow that goes on for farther leaks
 _UNREACHED, _START = -1, -2
-_WIDE = 48  # voxels. Any opening that is wider is no narrower than another
+_WIDE = 48  # voxels; the farthest that an opening is measured, to each side
 
 
 class Leak(Refusal):
@@ -34,6 +34,7 @@ class Hollow(Shape):
 
     stacks: dict[StackKey, tuple[Array, Array]]
     keys: list[Key]
+    flows: bool = False  # its bed has a spring or a grate
 
     def bounds(self) -> tuple[Int3, Int3]:
         corners = np.array(self.keys or [(0, 0, 0, 0)])[:, 1:] * CHUNK
@@ -85,7 +86,7 @@ def flood(
         while m >= 0:
             pipe = pipes[m]
             other = pipe.a + pipe.b - n
-            is_open = has_water(patches[other]) if height == OPEN else pipe.sill < height
+            is_open = are_joined(patches, pipe) if height == OPEN else pipe.sill < height
             if is_open and came_by[other] == _UNREACHED:
                 came_by[other], queue[count], count = m, other, count + 1
             m = next_pipe(pipe, n)
@@ -121,7 +122,7 @@ def find_hollow(world: Surveys, start: Int3, height: int | None) -> Hollow:
         tops = np.minimum(patches["roof"][reached], tops if height is None else height)
         far = np.maximum(np.hypot(east - x, north - z), y - floors)
         if far.max() > REACH_M * VOXELS_PER_M:
-            raise Leak(_narrows(world, network, came_by, reached[far.argmax()]))
+            raise Leak(_narrows(world, network, came_by, reached[far.argmax()]) or start)
         unsure = (floors < patches["known_lo"][reached]) | (tops > patches["known_hi"][reached])
         wanted = {}
         for n in np.flatnonzero(unsure)[np.argsort(-far[unsure])[: 4 * rounds]].tolist():
@@ -137,7 +138,7 @@ def find_hollow(world: Surveys, start: Int3, height: int | None) -> Hollow:
             lo, hi = stack.gaps["floor"][chosen].min(), ends[chosen].max()
             stacks[place] = stack.gaps, ends
             keys += [(0, place[0], n, place[1]) for n in range(lo // CHUNK, (hi - 1) // CHUNK + 1)]
-    return Hollow(stacks, keys)
+    return Hollow(stacks, keys, bool(patches["flow"][reached].any()))
 
 
 def _chosen_heights(stack: Stack, reached: Array, height: int | None) -> Array:
@@ -148,8 +149,11 @@ def _chosen_heights(stack: Stack, reached: Array, height: int | None) -> Array:
     return np.where(reached[gaps["patch"]], np.minimum(gaps["roof"], tops), gaps["floor"])
 
 
-def _narrows(world: Surveys, network: Network, came_by: Array, end: int) -> Int3:
-    """Where the way out to a patch crosses a rim. If it crosses none, where it is narrowest."""
+def _narrows(world: Surveys, network: Network, came_by: Array, end: int) -> Int3 | None:
+    """Where the way out to a patch crosses a rim. If it crosses none, where it is narrowest.
+
+    None if the way starts in that patch, as at the top of a deep shaft.
+    """
     pipes, way = network.pipes, []
     while (pipe := came_by[end]) != _START:
         way.append(pipe)
@@ -160,7 +164,7 @@ def _narrows(world: Surveys, network: Network, came_by: Array, end: int) -> Int3
     places = [int3(place) for place in zip(x, sills, z, strict=True)]
     if (climbed := sills > np.minimum.accumulate(sills)).any():
         places = [places[n] for n in np.flatnonzero(climbed & (sills == sills[climbed].max()))]
-    return min(places or [(0, 0, 0)], key=lambda place: _width_at(world, place))
+    return min(places, key=lambda place: _width_at(world, place), default=None)
 
 
 def _width_at(world: Surveys, place: Int3) -> int:

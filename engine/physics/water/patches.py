@@ -117,6 +117,12 @@ def has_water(patch: Any) -> bool:
 
 
 @inline
+def are_joined(patches: Array, pipe: Any) -> bool:
+    """Whether the water at both ends of a pipe is over its sill."""
+    return min(level_of(patches[pipe.a]), level_of(patches[pipe.b])) > pipe.sill
+
+
+@inline
 def next_pipe(pipe: Any, patch: int) -> int:
     return signed(pipe.next_a if pipe.a == patch else pipe.next_b)
 

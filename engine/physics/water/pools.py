@@ -1,7 +1,7 @@
 """Finds the water that has come to rest, and makes each pool of it exactly level.
 
-All the moving water in stacks that adjoin is one *body*, and sleeps at once, or else the puddles
-of a trickle would settle and wake over and over. A *pool* is joined under its surface.
+All the moving water in stacks that adjoin is one *body of water*. It sleeps at once, or else
+the puddles of a trickle would settle and wake over and over. A *pool* is joined under its surface.
 """
 
 import math
@@ -18,6 +18,7 @@ from engine.physics.water.patches import (
     AWAKE,
     SETTLING,
     STEPS,
+    are_joined,
     has_water,
     is_held,
     is_pocket,
@@ -35,12 +36,9 @@ _SUMS = np.dtype(
         ("highest", "f8"),
         ("sea", "i8"),
         ("volume", "i8"),
-        ("held", "i8"),  # what it would hold at the level that is being tried
-        (
-            "too_high",
-            "i8",
-        ),  # a level, in 256ths of a voxel, and the highest that is known not to be
-        ("level", "i8"),
+        ("tried", "i8"),  # what it would hold at the level that is being tried
+        ("too_high", "i8"),  # in 256ths of a voxel: the lowest level that it is known not to reach
+        ("level", "i8"),  # and the highest that it is known to
         ("restless", "?"),
     ],
     align=True,
@@ -87,17 +85,17 @@ def _find_levels(patches: Array, pools: Array, sums: Array, calm: Array) -> None
     while searching:
         for n in calm:
             pool = sums[root_of(pools, n)]
-            pool.held += volume_at(patches[n], (pool.level + pool.too_high) // 2)
+            pool.tried += volume_at(patches[n], (pool.level + pool.too_high) // 2)
         searching = False
         for n in calm:
             pool = sums[n]
             if pools[n] == n and pool.too_high > pool.level + 1:
-                if pool.held > pool.volume:
+                if pool.tried > pool.volume:
                     pool.too_high = (pool.level + pool.too_high) // 2
                 else:
                     pool.level = (pool.level + pool.too_high) // 2
                 searching = True
-            pool.held = 0
+            pool.tried = 0
     for n in calm:
         pool = sums[root_of(pools, n)]
         pool.volume -= volume_at(patches[n], pool.level)
@@ -114,7 +112,7 @@ def _settle(patches: Array, pipes: Array, bodies: Array, pools: Array, sums: Arr
         ends = _takes_part(patches, pipe.a) + _takes_part(patches, pipe.b)
         if ends:
             join(bodies, pipe.a, pipe.b)
-        if ends == 2 and min(level_of(a), level_of(b)) > pipe.sill:
+        if ends == 2 and are_joined(patches, pipe):
             join(pools, pipe.a, pipe.b)
         a.restless |= b.wanted
         b.restless |= a.wanted

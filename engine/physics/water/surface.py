@@ -19,9 +19,9 @@ from engine.physics.water.flow import GRAVITY
 from engine.physics.water.gaps import FULL
 from engine.physics.water.patches import LEDGE
 
-# A vertex is float32 [3, 4]: its place and its foam; its velocity and how clear it is; its normal.
+# A vertex is float32 [3, 4]: its place and its foam; its velocity and its opacity; its normal.
 VERTEX_SHAPE = (3, 4)
-_EAST_EDGE, _NORTH_EDGE = -1 << 56, 0x0101010101010101  # bits of a mask: x = 7, and z = 0
+_EAST_EDGE, _SOUTH_EDGE = -1 << 56, 0x0101010101010101  # bits of a mask: x = 7, and z = 0
 _WAYS = ((1, 0), (-1, 0), (0, 1), (0, -1))
 _INSIDE = 0.04  # voxels that a side lies within the wall, which hides it unless it is glass
 _SEGMENTS = 5
@@ -92,8 +92,8 @@ def _beside(mask: int, way: int, across: bool) -> int:
     if way == 1:
         return (mask >> 56) & 0xFF if across else mask << 8
     if way == 2:
-        return (mask & _NORTH_EDGE) << 7 if across else (mask >> 1) & ~(_NORTH_EDGE << 7)
-    return (mask >> 7) & _NORTH_EDGE if across else (mask << 1) & ~_NORTH_EDGE
+        return (mask & _SOUTH_EDGE) << 7 if across else (mask >> 1) & ~(_SOUTH_EDGE << 7)
+    return (mask >> 7) & _SOUTH_EDGE if across else (mask << 1) & ~_SOUTH_EDGE
 
 
 @helper
@@ -267,7 +267,7 @@ class _Tube(NamedTuple):
 def _write_tube(tube: _Tube, segments: int, quads: Array, count: int) -> int:
     speed = math.hypot(tube.east, tube.north)
     east, north = (tube.east / speed, tube.north / speed) if speed else (1.0, 0.0)
-    body = min(0.2 + 0.6 * tube.thickness, 0.9)  # a trickle is nearly clear
+    opacity = min(0.2 + 0.6 * tube.thickness, 0.9)  # a trickle is nearly clear
     seconds = (math.sqrt(tube.down**2 + 2 * GRAVITY * tube.fall) - tube.down) / GRAVITY
     for n in range(4 * segments):
         quad, count = quads[min(count, len(quads) - 1)], count + 1
@@ -286,7 +286,7 @@ def _write_tube(tube: _Tube, segments: int, quads: Array, count: int) -> int:
             z = tube.z + ahead * north + aside * tube.width * east
             foam = min(0.25 + down / 260, 0.85)
             _set(quad[k, 0], x, tube.y + up - (tube.down + down) * t / 2, z, foam)
-            _set(quad[k, 1], tube.east, -down, tube.north, body * (0.6 if n & 1 else 1.0))
+            _set(quad[k, 1], tube.east, -down, tube.north, opacity * (0.6 if n & 1 else 1.0))
             ahead, aside = outward * down / pace, aside * (n & 1)
             _set(
                 quad[k, 2],

@@ -17,6 +17,7 @@ from engine.physics.water.patches import (
     AWAKE,
     SQUARES,
     STEPS,
+    are_joined,
     column_of,
     has_water,
     is_held,
@@ -92,8 +93,7 @@ def want_joined(patches: Array, pipes: Array, first: int, end: int) -> None:
                 pipe, m = pipes[m], next_pipe(pipes[m], n)
                 other = patches[pipe.a + pipe.b - n]
                 still = other.state == ASLEEP and not (other.wanted or is_held(other))
-                joined = min(level_of(patches[n]), level_of(other)) > pipe.sill
-                if first <= pipe.a + pipe.b - n < end and still and joined:
+                if first <= pipe.a + pipe.b - n < end and still and are_joined(patches, pipe):
                     other.wanted = growing = True
 
 
