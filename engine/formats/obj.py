@@ -19,6 +19,7 @@ from engine.formats.reading import not_a, quoted, recognised, refusing_nonsense
 
 _MOST_MATERIALS, _MOST_LIBRARIES, _MOST_CORNERS = 4096, 64, 20_000
 _NO_COLOR = (-1.0, -1.0, -1.0)
+_COMMENT = re.compile(r"#(?<=\s#)(?!\S)")  # not any #: 3ds Max names a material "Material #25"
 _OPTIONS = re.compile(r"(?:-\w+(?:\s+(?:[-+.\d]+|on|off|[rgbmlz])(?=\s))+\s+)*")  # of a texture
 
 
@@ -39,18 +40,18 @@ def read_obj(data: bytes, files: Sidecars) -> list[Part]:
 
 
 def _statements(data: bytes) -> Iterator[tuple[str, str]]:
-    """Each line's first word, and the rest of it."""
+    """Each line's first word, and the rest of it, less any comment."""
     joined = re.sub(rb"\\\r?\n", b" ", data)
     for line in io.TextIOWrapper(io.BytesIO(joined), "utf-8-sig", "replace"):
         if len(words := line.split(maxsplit=1)) == 2:
-            yield words[0].lower(), words[1].strip()
+            yield words[0].lower(), _COMMENT.split(words[1], maxsplit=1)[0].strip()
 
 
 class _Obj:
     """The statements that matter, as triangles, in the one layout that trimesh reads without fail.
 
-    It does not follow tabs, comments at the ends of lines, indices that count backwards, concave
-    faces, or colors on only some vertices.
+    By itself, trimesh does not follow tabs, comments at the ends of lines, indices that count
+    backwards, concave faces, or colors on only some vertices.
     """
 
     def __init__(self, data: bytes) -> None:
@@ -74,7 +75,7 @@ class _Obj:
             elif keyword == "usemtl":
                 material = rest
             elif keyword == "mtllib":
-                self.libraries += re.split(r"(?i)(?<=\.mtl)\s+", rest)
+                self.libraries += re.split(r"(?i)(?<=\.mtl)\s+", rest.replace('"', ""))
             if len(self.faces) > _MOST_MATERIALS:
                 raise Refusal(f"it has more than the limit of {_MOST_MATERIALS:,} materials")
             if max(len(self._points), len(self._places)) > 9 * MOST_TRIANGLES:
@@ -155,8 +156,9 @@ def _read_materials(libraries: list[str], files: Sidecars) -> dict[str, dict[str
 
 
 def _numbers(text: str | None, default: tuple[float, ...]) -> tuple[float, ...]:
+    words = (text or "").partition("#")[0].split()
     try:
-        return tuple(np.broadcast_to(np.array((text or "").split()[:3], float), len(default)))
+        return tuple(np.broadcast_to(np.array(words[:3], float), len(default)))
     except ValueError:
         return default
 

@@ -30,7 +30,7 @@ def quads_of(region: Region, most: int) -> tuple[Array, Array]:
         if (count := count + len(vertices)) > most:
             raise Refusal(f"this region has more than the limit of {most:,} quads")
     if not packed:
-        raise Refusal("there is nothing but air to export")
+        raise Refusal("there is nothing but air to export, or only what this format leaves out")
     return np.concatenate(corners), np.concatenate(packed)
 
 

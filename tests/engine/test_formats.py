@@ -195,7 +195,7 @@ def test_a_bad_file_is_refused_by_name_in_little_memory(world, tmp_path, data, w
 def test_either_side_of_the_limits(tmp_path):
     assert len(voxels_of(chain(256))) == len(HOOK)
     dot = vox(model([(0, 0, 0, 1)]))
-    assert parse_vox(dot, 512).scale == 512
+    assert parse_vox(dot, 512).size == (512, 512, 512)
     with pytest.raises(Refusal, match=r"2\^27"):
         parse_vox(dot, 513)
     (path := tmp_path / "big.vox").write_bytes(dot)

@@ -1,8 +1,10 @@
 """The colors that a mesh's voxels take from its textures, materials and vertices."""
 
 import numpy as np
+import pytest
 from PIL import Image
 
+from engine.formats.mesh.materials import PLAIN
 from tests.support.meshes import MTL, OBJ, box, linear, plain
 from tests.support.models import (
     BLUE,
@@ -105,6 +107,23 @@ def test_an_obj_reads_the_same_however_it_was_saved(imported, tmp_path):
     ):
         (tmp_path / "A.MTL").write_bytes(change(MTL))
         assert np.array_equal(quarters_of(imported("a.obj", change(OBJ))), QUARTERS)
+
+
+def test_a_material_with_no_color_is_white_and_a_mesh_with_no_material_is_plain(imported):
+    (white := Gltf()).mesh(material={"pbrMetallicRoughness": {"metallicFactor": 0}})
+    (bare := Gltf()).mesh()
+    assert imported("a.glb", white.binary()).colored((255, 255, 255)).all()
+    assert imported("a.glb", bare.binary()).colored(np.multiply(PLAIN, 255)).all()
+
+
+@pytest.mark.parametrize("library", ['"my a.mtl"', "my a.mtl # colors"])
+def test_an_obj_may_have_comments_after_names_and_numbers(imported, tmp_path, library):
+    (tmp_path / "my a.mtl").write_text(
+        "newmtl Material #1\nKd 1 0 0\nd 0.5 #clear\nnewmtl Material #2\nKd 0 1 0\n"
+    )
+    text = OBJ.replace("a.mtl", library).replace("tile", "Material #1 # red")
+    model = imported("a.obj", text.encode())
+    assert model.colored((255, 0, 0)).all() and model.having("finish", "glass").all()
 
 
 def test_an_obj_has_colors_from_materials_and_from_vertices(imported, tmp_path):

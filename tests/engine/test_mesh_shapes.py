@@ -148,6 +148,11 @@ def test_binary_stl_may_begin_with_solid_and_end_with_padding(imported):
     assert imported("a.stl", bytes(84) + data[84:]).filled.all()  # with no count
 
 
+def test_a_text_stl_with_normals_that_are_not_numbers_imports_quietly(imported, caplog):
+    text = box().export(file_type="stl_ascii").replace("normal", "normal -1.#IND", 1)
+    assert imported("a.stl", text.encode()).filled.all() and not caplog.records
+
+
 def test_an_import_is_one_step_and_leaves_what_is_around_it(empty, tmp_path):
     trimesh.creation.icosphere().export(tmp_path / "ball.stl")
     empty.fill(Box((0, 0, 0), (100, 3, 100)), "brick")

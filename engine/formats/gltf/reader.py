@@ -19,7 +19,7 @@ from trimesh.exchange.gltf import load_gltf
 
 from engine.core.errors import Refusal
 from engine.core.voxel import Array
-from engine.formats.mesh.materials import CLAMP, MIRROR, PLAIN, REPEAT, Material, Texture, srgb
+from engine.formats.mesh.materials import CLAMP, MIRROR, REPEAT, Material, Texture, srgb
 from engine.formats.mesh.sidecars import Sidecars
 from engine.formats.mesh.triangles import MOST_TRIANGLES, Part, check_triangles
 from engine.formats.reading import not_a, quoted, refusing_nonsense
@@ -187,7 +187,8 @@ class _Scene:
             uv = scaled @ turn + np.reshape(place.get("offset", (0, 0)), 2)
         if "color" in arrays:
             colors = srgb(arrays["color"][used][:, [0, 1, 2]])
-        material = self._material(self._material_of(primitive), colored=colors is not None)
+        plain = colors is None and "material" not in primitive
+        material = Material() if plain else self._material(self._material_of(primitive))
         vertices = vertices[used].reshape(len(used), 3)
         return Part(vertices, faces.reshape(-1, 3), material, uv, colors, transforms)
 
@@ -200,10 +201,9 @@ class _Scene:
         info = _base_of(material)[1] or material.get("emissiveTexture", {})
         return info | info.get("extensions", {}).get("KHR_texture_transform", {})
 
-    def _material(self, material: Json, colored: bool) -> Material:
+    def _material(self, material: Json) -> Material:
         factor, texture = _base_of(material)
         *linear, alpha = np.reshape(factor or (1, 1, 1, 1), 4).astype(float)
-        color = tuple(srgb(np.array(linear))) if factor or texture or colored else PLAIN
         mode = material.get("alphaMode")
         extensions = material.get("extensions", {})
         transmission = extensions.get("KHR_materials_transmission", {})
@@ -212,7 +212,7 @@ class _Scene:
             strength
         )
         return Material(
-            color,
+            tuple(srgb(np.array(linear))),
             self._texture(texture),
             min(alpha if mode == "BLEND" else 1, 1 - transmission.get("transmissionFactor", 0)),
             mode == "BLEND",

@@ -30,7 +30,8 @@ def read_stl(data: bytes, files: Sidecars) -> list[Part]:
             check_triangles(text.count("endfacet"))
             if "endsolid" not in text[text.rfind("endfacet") + 1 :]:
                 raise Refusal("it is cut short: it does not end with 'endsolid'")
-            loaded = load_stl_ascii(io.StringIO(text))
+            # Normals are not needed, and trimesh logs a traceback for one like -1.#IND.
+            loaded = load_stl_ascii(io.StringIO(text.replace("normal", "")))
         elif recognised(data) or len(data) < _HEADER or not 0 < count < 1 << 26:
             raise not_a("STL", data)
         else:

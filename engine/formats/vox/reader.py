@@ -27,7 +27,7 @@ _SLICE = 1 << 20  # voxels placed at a time, which bounds the temporaries
 class VoxScene(Model):
     def __init__(self, model: SparseModel, materials: dict[int, str], scale: int, voxels: int):
         """`materials` is by color number, such as "#ff8800:glass". `voxels` is before scaling."""
-        self.model, self.materials, self.scale, self._voxels = model, materials, scale, voxels
+        self.model, self.materials, self._voxels = model, materials, voxels
         self.blocks: Int3 = size_of(*model.bounds())
         self.size = int3(side * scale for side in self.blocks)
 
