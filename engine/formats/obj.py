@@ -195,5 +195,7 @@ def _part(mesh: dict[str, Any], statements: dict[str, str], files: Sidecars, lin
         glow=WHITE if glow else light,
         glow_texture=glow,
     )
+    if uv is None and (texture or mask or glow):
+        files.warn("some faces use texture coordinates that are missing; a plain color stands in")
     uv = None if uv is None else uv * (1, -1) + (0, 1)
     return Part(mesh["vertices"].reshape(-1, 3), mesh["faces"], material, uv, colors)

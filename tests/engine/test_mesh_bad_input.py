@@ -67,6 +67,16 @@ def test_a_buffer_or_a_material_file_elsewhere_is_not_read(imported, refused, tm
     assert not model.colored((255, 0, 0)).any()
 
 
+def test_texture_coordinates_that_an_obj_lacks_warn_only_if_it_has_a_texture(imported, tmp_path):
+    lacking = OBJ.replace("4/4", "4/9").encode()
+    (tmp_path / "my tile.png").write_bytes(png(QUARTERS))
+    (tmp_path / "a.mtl").write_text(MTL)
+    with pytest.warns(UserWarning, match="texture coordinates"):
+        assert imported("a.obj", lacking).filled.all()
+    (tmp_path / "a.mtl").write_text("newmtl tile\nKd 1 0 0\n")
+    assert imported("a.obj", lacking).colored((255, 0, 0)).all()
+
+
 def changed(change):
     (gltf := Gltf()).mesh()
     change(gltf.tree)
@@ -78,13 +88,15 @@ def doubling(tree):
 
 
 STL, DRACO = box().export(file_type="stl"), "KHR_draco_mesh_compression"
+TEXT_STL = box().export(file_type="stl_ascii").encode()
 BAD = [
     ("a.glb", b"", "empty"),
     ("a.glb", glb(box())[:-9], "cut short"),
     ("a.glb", b"glTF\2", "cut short"),
     ("a.gltf", Gltf().text()[:-9], "cut short"),
     ("a.stl", STL[:-60], "cut short"),
-    ("a.stl", box().export(file_type="stl_ascii").encode()[:-200], "cut short"),
+    ("a.stl", TEXT_STL[:-200], "cut short"),
+    ("a.stl", TEXT_STL + TEXT_STL[:60], "cut short"),
     ("a.obj", OBJ[12:-9].encode(), "cut short"),
     ("a.obj", b"v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 9", "damaged"),
     ("a.obj", b"v 0 0 0\n", "no triangles"),
@@ -160,7 +172,7 @@ SEEDS = {
     "a.obj": OBJ.encode(),
     "a.mtl": MTL.encode(),
     "a.stl": STL,
-    "text.stl": box().export(file_type="stl_ascii").encode(),
+    "text.stl": TEXT_STL,
 }
 
 

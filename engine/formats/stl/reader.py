@@ -1,6 +1,7 @@
 """Reads STL, as text or binary. It has no colors and no units."""
 
 import io
+import re
 
 from trimesh.exchange.stl import load_stl_ascii, load_stl_binary
 
@@ -28,7 +29,8 @@ def read_stl(data: bytes, files: Sidecars) -> list[Part]:
         elif b"solid" in start[:16] and b"\0" not in start:
             text = data.decode("ascii", "replace").lower()
             check_triangles(text.count("endfacet"))
-            if "endsolid" not in text[text.rfind("endfacet") + 1 :]:
+            _, closed, rest = text[text.rfind("endfacet") + 1 :].rpartition("endsolid")
+            if not closed or re.search(r"[\r\n][ \t]*solid", rest):
                 raise Refusal("it is cut short: it does not end with 'endsolid'")
             # Normals are not needed, and trimesh logs a traceback for one like -1.#IND.
             loaded = load_stl_ascii(io.StringIO(text.replace("normal", "")))
