@@ -24,6 +24,8 @@ from engine.storage.connection import (
 
 FILE_NAME = "world.db"
 _KEPT_COMMITS = 100  # about a minute of building, for a visitor who has fallen behind
+# SQLite checkpoints a log of about this size. A large edit or a slow reader swells it for a while.
+_LOG_BYTES = 4 << 20
 
 
 @dataclass
@@ -94,7 +96,7 @@ class Database:
         with self._using("create" if create else "open", self.path) as sql:
             sql.execute("PRAGMA trusted_schema = OFF")
             sql.execute("PRAGMA cell_size_check = ON")
-            sql.execute("PRAGMA journal_size_limit = 16777216")
+            sql.execute(f"PRAGMA journal_size_limit = {_LOG_BYTES}")
             sql.execute("PRAGMA synchronous = FULL")
             sql.execute("PRAGMA fullfsync = ON")  # macOS does not reach the disk without it
             if create:

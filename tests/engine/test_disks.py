@@ -1,6 +1,7 @@
 """Worlds on disks that are full or read-only, in folders that vanish, and beside other readers."""
 
 import json
+import random
 import shutil
 import sqlite3
 import subprocess
@@ -16,6 +17,7 @@ from engine.state.repair import repair
 from engine.storage import connection
 from engine.storage.backup import copy_world
 from engine.storage.check import check
+from engine.storage.database import Rows
 from engine.storage.folder import describe, open_database
 from tests.support.disk import small_disk
 from tests.support.window import ROOT
@@ -196,6 +198,21 @@ def test_the_next_run_clears_what_a_killed_one_left(home, command):
     with work_folder(left.parent) as in_use:
         repair(folder) if command == "repair" else copy_world(folder, home / "b")
         assert sorted(path.name for path in home.rglob(".*")) == [".my-own", in_use.name]
+
+
+def test_a_log_that_grew_behind_a_slow_reader_shrinks_again(home):
+    folder, noise = build(home / "w"), random.Random(1)
+    with closing(open_database(folder)) as writer:
+
+        def save(size):
+            writer.write(Rows(motion={"noise": noise.randbytes(size)}))
+            return (folder / "world.db-wal").stat().st_size
+
+        with closing(open_database(folder)) as reader, reader.reading():
+            reader.revision()
+            assert max(save(1 << 20) for _ in range(9)) > 9 << 20
+        save(10)  # which is followed by a checkpoint, so that the next save starts the log afresh
+        assert save(10) <= 4 << 20
 
 
 KILLED_AT_THE_SWAP = """
