@@ -56,7 +56,7 @@ class Runner:
 
     def _advance(self) -> float | None:
         """Do one slice of work. Returns how long to wait before the next; None is until woken."""
-        physics, began = self.physics, time.perf_counter()
+        physics, began, cpu = self.physics, time.perf_counter(), time.thread_time()
         moving, budget_s = physics.is_moving(), physics.budgets.tick_ms / 1000
         if physics.paused or physics.in_menu or not physics.switched_on:
             return None
@@ -67,7 +67,6 @@ class Runner:
             return _YIELD_S if physics.work(began + budget_s) else _WAITING_S
         if began < self._due:
             return self._due - began
-        cpu = time.thread_time()
         start = max(began - self._spent, began - budget_s / 2)  # as if no slice had come between
         planned = start + _JOBS_SHARE * budget_s
         if ticked := physics.tick(start + _TICK_SHARE * budget_s):

@@ -46,7 +46,7 @@ def _world(folder: Path) -> Path:
 
 def ticks_and_frames(options: Options, window: bool = False) -> Costs:
     folder = _world(options.scratch / f"cottage {window}")
-    with piloting(folder, options, window, eye := (-60, 90, -300)) as pilot:
+    with piloting(folder, options.at_fixed_detail(), window, eye := (-60, 90, -300)) as pilot:
         hover(pilot, eye, (WIDTH // 2, 90, DEPTH // 2))
         edits = [Ignite(voxel).as_edit() for voxel in LIT_AT]
         return during_and_undone(pilot, edits, _BURNING_S, options.scale)

@@ -27,6 +27,7 @@ from panda3d.core import GraphicsOutput, Texture
 _WALL_LO, _WALL_HI, _SKIN = (-120, -70, 125), (120, 70, 165), 2
 _TARGETS = list(itertools.product(range(-91, 92, 26), range(-52, 53, 26)))  # x and y on the wall
 _EYE_HEIGHT = 81
+_FOOTING = 50  # voxels of stone under the wall, which reach into the ground
 _WATCHED_SHARE = 0.012  # of the window's width, to each side of the crosshair
 _LEAST_MAGENTA = 20  # by which a pixel's red and blue both exceed its green, out of 255
 _IDLE_FRAMES = 3  # between turning to a target and clicking
@@ -34,11 +35,11 @@ _IDLE_FRAMES = 3  # between turning to a target and clicking
 
 def _build_wall(folder: Path) -> Int3:
     """Returns the eye's position."""
-    with World.create(folder, seed=route.SEED) as world:
+    with World.open(route.new_world(folder)) as world:
         x, z = route.SPAWN
         eye = x, world.surface(x, z) + _EYE_HEIGHT, z
         lo, hi = shifted(eye, _WALL_LO), shifted(eye, _WALL_HI)
-        world.fill(Box(lo, hi), "stone")
+        world.fill(Box(shifted(lo, (0, -_FOOTING, 0)), hi), "stone")
         world.fill(Box(shifted(lo, (_SKIN,) * 3), shifted(hi, (-_SKIN,) * 3)), "#ff00ff")
     return eye
 

@@ -1,4 +1,4 @@
-"""Physics: how soon a cut tree moves, and what ticks cost, in a real window."""
+"""Physics: how soon a cut tree moves, and what ticks cost."""
 
 import time
 from functools import partial
@@ -19,7 +19,7 @@ from game.bench.processes import apart, in_window
 _BALLS_CUT = Box((0, 0, 0), (300, 38, 300))
 
 
-def _world(folder: Path, terrain: str, physics: bool = True, balls: int = 0) -> Path:
+def _world(folder: Path, terrain: str, balls: int = 0) -> Path:
     """Each ball is 40 cm of wood on a stalk, which `_BALLS_CUT` takes."""
     load_all_kernels()
     with World.create(folder, route.SEED, terrain) as world:
@@ -27,12 +27,15 @@ def _world(folder: Path, terrain: str, physics: bool = True, balls: int = 0) -> 
             x, y, z = n % 10 * 30 + 15, 48 + n % 7 * 8, n // 10 * 30 + 15
             world.fill(Box((x, 0, z), (x + 2, y, z + 2)), "planks")
             world.fill(Sphere((x + 0.5, y, z + 0.5), 10), "planks")
-        world.physics = physics
+        world.physics = True
     return folder
 
 
 def seconds_to_move(options: Options, aimed: bool, window: bool = False) -> float:
-    """From the cut until a frame shows the tree out of place. `aimed` is for a second, before."""
+    """From the cut until a frame shows the tree out of place.
+
+    If `aimed`, the player first aims at the trunk for a second.
+    """
     foot, folder = route.CONIFER, _world(options.scratch / f"tree {aimed} {window}", "hills")
     with piloting(folder, options, window, eye := shifted(foot, (0, 105, -160))) as pilot:
         hover(pilot, eye, shifted(foot, (30, 60, 0)))
@@ -50,7 +53,7 @@ def ticks_and_frames(options: Options, what: str, window: bool = False) -> Costs
     balls, side = options.count(100) * (what == "pieces"), max(round(50 * options.scale), 8)
     folder = _world(options.scratch / f"{what} {window}", "flat", balls=balls)
     heap = Box((125, 0, 125), (125 + side, side, 125 + side))
-    with piloting(folder, options, window, eye := (150, 110, -60)) as pilot:
+    with piloting(folder, options.at_fixed_detail(), window, eye := (150, 110, -60)) as pilot:
         hover(pilot, eye, (150, 20, 150))
         edit = Edit(_BALLS_CUT, Dig()) if balls else Edit(heap, Fill(SAND))
         to_rest = partial(pilot.until, lambda: pilot.physics.physics.at_rest)
@@ -72,12 +75,11 @@ def cpu_at_rest(options: Options) -> float:
     return used[True] / used[False]
 
 
-def _cpu_to_rest_s(options: Options, balls: int) -> float:
+def _cpu_to_rest_s(options: Options, balls: int) -> float | None:
     with World.open(_world(options.scratch / f"{balls} balls", "flat", balls=balls)) as world:
         world.physics, began = True, time.process_time()
         world.fill(_BALLS_CUT, "air")
-        world.simulate(60)
-        return time.process_time() - began
+        return time.process_time() - began if world.simulate(60) else None
 
 
 def measure(options: Options) -> list[Figure]:
@@ -92,7 +94,8 @@ def measure(options: Options) -> list[Figure]:
         costs = in_window("falling.ticks_and_frames", options, what, True)
         figures += tick_figures(name, costs, apart("falling.ticks_and_frames", options, what))
     few = options.count(10)
-    _, little, much = (_cpu_to_rest_s(options, balls) for balls in (few + 1, few, 10 * few))
+    _cpu_to_rest_s(options, few + 1)  # a warm-up
+    little, much = (_cpu_to_rest_s(options, balls) for balls in (few, 10 * few))
     return [
         *figures,
         Figure(

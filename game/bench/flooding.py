@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from engine import Box, World
+from engine.content.table import block_table
 from engine.core.coords import Int3, shifted
 from engine.editing.modes import Dig, Edit
 from engine.physics import rows
@@ -26,8 +27,11 @@ def _box(origin: Int3, lo: Int3, hi: Int3) -> Box:
     return Box(shifted(origin, lo), shifted(origin, hi))
 
 
-def _seconds_to_level(world: World, area: Box, level: float) -> float:
-    """Of simulated time, until every column of a box's floor stays within a voxel of a level."""
+def seconds_to_level(world: World, area: Box, level: float) -> float | None:
+    """Of simulated time, until every column of a box's floor stays within a voxel of a level.
+
+    None if the water comes to rest at another level, or is still moving after a minute.
+    """
     (x0, _, z0), (x1, _, z1), unlevel_at = area.lo, area.hi, 0.0
     for step in range(1, 600):
         if world.simulate(0.1):
@@ -40,19 +44,20 @@ def _seconds_to_level(world: World, area: Box, level: float) -> float:
         leaving = (sheets["flags"] & rows.LEAVING).any()
         if off.any() or (columns < (x1 - x0) * (z1 - z0) and not leaving):
             unlevel_at = step / 10
-    return unlevel_at + 0.1
+    depths = (world.extract(area.lo, area.hi)["material"] == block_table().water).sum(axis=1)
+    return unlevel_at + 0.1 if (abs(area.lo[1] + depths - level) <= 1).all() else None
 
 
-def _dam_break_s(options: Options) -> float:
+def _dam_break_s(options: Options) -> float | None:
     with World.create(options.scratch / "dam break", route.SEED, "flat") as world:
         world.fill(Box((-1, 0, -1), (201, 60, 201)), "stone")
         world.fill(basin := Box((0, 0, 0), (200, 60, 200)), "air")
         world.physics = True
         world.fill(Box((0, 0, 0), (50, 50, 50)), "water")
-        return _seconds_to_level(world, basin, 50**3 / 200**2)
+        return seconds_to_level(world, basin, 50**3 / 200**2)
 
 
-def _canal_s(options: Options) -> float:
+def _canal_s(options: Options) -> float | None:
     """10 × 1 × 0.5 m, lined with stone, from a sea whose bed is dredged to its depth."""
     with World.create(options.scratch / "canal", route.SEED) as world:
         world.fill(_box(_SHORE, (-100, -60, -60), (510, -25, 110)), "stone")
@@ -61,7 +66,7 @@ def _canal_s(options: Options) -> float:
         world.fill(canal := _box(_SHORE, (8, -25, 0), (508, 30, 50)), "air")
         world.physics = True
         world.fill(_box(_SHORE, (0, -25, 0), (8, 30, 50)), "air")
-        return _seconds_to_level(world, canal, 0)
+        return seconds_to_level(world, canal, 0)
 
 
 def _reservoir(folder: Path, scale: float) -> tuple[Path, Box]:
@@ -81,7 +86,8 @@ def _reservoir(folder: Path, scale: float) -> tuple[Path, Box]:
 def ticks_and_frames(options: Options, window: bool = False) -> Costs:
     load_all_kernels()
     folder, dam = _reservoir(options.scratch / f"flood {window}", options.scale)
-    with piloting(folder, options, window, eye := shifted(_MEADOW, (560, 330, 860))) as pilot:
+    eye = shifted(_MEADOW, (560, 330, 860))
+    with piloting(folder, options.at_fixed_detail(), window, eye) as pilot:
         hover(pilot, eye, shifted(_MEADOW, (300, 40, 350)))
         return during_and_undone(pilot, [Edit(dam, Dig())], _FLOOD_S, options.scale)
 

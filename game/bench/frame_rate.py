@@ -52,7 +52,7 @@ def _in_forest(terrain: str, options: Options) -> Pose | None:
 def _ours(name: str, terrain: str, pose: Pose, options: Options) -> Iterator[Runner]:
     with counting(folder := options.scratch / name) as environment:
         write_settings(folder, options)
-        World.create(folder / "world", route.SEED, terrain).close()
+        route.new_world(folder / "world", terrain)
         with closing(WorldState(folder / "world")) as state:
             state.remember("player", pose.saved())
             state.flush()
@@ -128,21 +128,12 @@ def measure(options: Options) -> list[Figure]:
     ]
     if options.against:
         figures += compared(figures[0], rates.get("theirs"), at_least=1)
-    if luantis:
-        figures += [
-            Figure("Luanti's frame rate", luantis, "fps"),
-            Figure("Frame rate over Luanti's", ratio(spawn, luantis), "x", at_least=1.25),
-            Figure(
-                "Frame rate facing the woods over Luanti's",
-                ratio(woods, luantis),
-                "x",
-                at_least=1.6,
-            ),
-            Figure(
-                "Frame rate in a forest of valleys over Luanti's",
-                ratio(forest, luantis),
-                "x",
-                at_least=1.25,
-            ),
-        ]
-    return figures
+    figures.append(Figure("Luanti's frame rate", luantis, "fps"))
+    return figures + [
+        Figure(f"Frame rate{where} over Luanti's", ratio(ours, luantis), "x", at_least=least)
+        for where, ours, least in (
+            ("", spawn, 1.25),
+            (" facing the woods", woods, 1.6),
+            (" in a forest of valleys", forest, 1.25),
+        )
+    ]

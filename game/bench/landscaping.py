@@ -2,7 +2,6 @@
 
 import statistics
 
-from engine import World
 from engine.core.coords import VOXELS_PER_M
 from game.bench import route
 from game.bench.figures import Figure
@@ -25,7 +24,7 @@ def _dab_s(pilot: Pilot, yaw: float) -> float:
 
 
 def measure(options: Options) -> list[Figure]:
-    World.create(folder := options.scratch / "landscaping", seed=route.SEED).close()
+    folder = route.new_world(options.scratch / "landscaping")
     with piloting(folder, options) as pilot:
         pilot.player.character.flying, pilot.player.pitch = True, _PITCH
         pilot.player.character.put_eye_at(route.along(pilot.start_m, 0, _HEIGHT_M))

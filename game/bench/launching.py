@@ -17,10 +17,10 @@ from game.bench.processes import Environment, any_display, apart, playing
 from game.session.warm_up import Kernels
 
 
-def launches_s(worlds: list[Path], environment: Environment, tries: int = 3) -> list[float]:
+def launches_s(worlds: list[Path], environment: Environment) -> list[float]:
     """The median for each world. They take turns, so that a slow spell falls on all alike."""
     times: dict[Path, list[float]] = {world: [] for world in worlds}
-    for world in worlds * tries:
+    for world in worlds * 3:
         with playing(world, environment) as (_, seconds):
             times[world].append(seconds)
     return [statistics.median(each) for each in times.values()]
@@ -65,7 +65,7 @@ def _build_blocks(folder: Path, numbers: range) -> None:
 
 def many_edits(options: Options) -> list[Figure]:
     few, many = options.scratch / "few", options.scratch / "many"
-    World.create(few, seed=route.SEED).close()
+    route.new_world(few)
     _build_blocks(few, range(10))
     shutil.copytree(few, many)
     _build_blocks(many, range(10, 100))

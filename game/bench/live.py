@@ -6,7 +6,7 @@ from contextlib import closing
 
 import numpy as np
 
-from engine import Box, World
+from engine import Box
 from engine.core.coords import CHUNK, TOP_LEVEL, Int3, chunks_in, int3, octant_of, shifted, tile_of
 from engine.editing.modes import Edit, Fill
 from engine.state.world_state import WorldState
@@ -21,7 +21,7 @@ _LOOKS = range(20, 27)  # each edit of a place gets the next
 
 def _write_us(options: Options) -> float:
     """A chunk's share of a write of 100 chunks, 30 times a second, as physics would make it."""
-    World.create(folder := options.scratch / "writing", seed=route.SEED).close()
+    folder = route.new_world(options.scratch / "writing")
     with closing(WorldState(folder)) as state:
         feet, _ = state.generator.spawn()
         keys = list(chunks_in(feet, shifted(feet, (9 * CHUNK + 1, 1, 9 * CHUNK + 1))))
@@ -48,7 +48,7 @@ def _mesh_drawn_at(pilot: Pilot, voxel: Int3) -> object:
 
 def _redraws_per_s(options: Options) -> float:
     """In the place that is redrawn least, while each frame edits the next of four."""
-    World.create(folder := options.scratch / "live", seed=route.SEED).close()
+    folder = route.new_world(options.scratch / "live")
     with piloting(folder, options) as pilot:
         pilot.settle()
         places = [shifted(int3(pilot.player.character.feet), offset) for offset in _PLACES]

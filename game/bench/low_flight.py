@@ -90,8 +90,8 @@ def fly_over(folder: Path, terrain: str, options: Options) -> list[tuple[float, 
 def measure(options: Options) -> list[Figure]:
     figures = []
     for terrain, over in _TERRAINS.items():
-        folder = options.scratch / f"flight {over}"
-        with World.create(folder, seed=route.SEED, terrain=terrain) as world:
+        folder = route.new_world(options.scratch / f"flight {over}", terrain)
+        with World.open(folder) as world:
             for flight in _FLIGHTS if terrain == "hills" else ():
                 # The half second is for the last frame, which ends after the time is up.
                 seconds = (_ACCELERATING_S + flight.seconds + 0.5) * options.scale

@@ -105,7 +105,7 @@ def timed_import(path: Path) -> tuple[float, float]:
         seconds = time.perf_counter() - began
     done.set()
     shutil.rmtree(folder)
-    return seconds, peak[0] / 2**20
+    return seconds, peak[0] / 1e6
 
 
 def measure(options: Options) -> list[Figure]:
@@ -124,7 +124,7 @@ def measure(options: Options) -> list[Figure]:
         )
         figures += [
             Figure(f"Importing {name}", seconds, "s", at_most=10),
-            Figure(f"Peak memory to import those {things}", peak, "MB", at_most=1024),
+            Figure(f"Peak memory to import those {things}", peak, "MB", at_most=1000),
             Figure(f"Time to import ten times the {things}", longer / seconds, "x", at_most=12),
         ]
     return figures

@@ -28,7 +28,10 @@ def costs_of(
     end: Callable[[], object],
     rest_s: float,
 ) -> Costs:
-    """While `watch` runs. The rate at rest is the mean of those before, and after `end`."""
+    """Apply the edits, and time ticks and frames while `watch` runs.
+
+    The rate at rest is the mean of those before the edits and after `end`.
+    """
 
     def frame_rate(run: Callable[[], object]) -> float:
         pilot.cpu_ms, began = [], time.perf_counter()
@@ -48,7 +51,7 @@ def costs_of(
 
 
 def during_and_undone(pilot: Pilot, edits: list[Edit], seconds: float, scale: float) -> Costs:
-    """For what would take too long to come to rest."""
+    """Time ticks and frames for a fixed while, then undo the edits to bring all to rest."""
     undo = pilot.session.toolbox.undo
     return costs_of(pilot, edits, lambda: pilot.run(seconds * scale), undo, 4 * scale)
 

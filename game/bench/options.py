@@ -1,6 +1,6 @@
 """What every part of the benchmark is given."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,11 @@ class Options:
     against: Checkout | None = None
     scale: float = 1.0  # of sizes and durations; below 1 the figures only show that the code runs
     full_size: tuple[int, int] = (1280, 720)
+    automatic_detail: bool = True  # in a window
+
+    def at_fixed_detail(self) -> "Options":
+        """For a ratio of frame times, in which the game must not lighten the slower side."""
+        return replace(self, automatic_detail=False)
 
     def count(self, usual: int) -> int:
         """A number of turns or of things, scaled, and at least one."""

@@ -4,7 +4,6 @@ import statistics
 import time
 from collections.abc import Collection
 
-from engine import World
 from game.bench import route
 from game.bench.figures import Figure
 from game.bench.options import Options
@@ -24,7 +23,7 @@ def _frame_ms(pilot: Pilot, drawn: Collection[str], frames: int) -> float:
 
 
 def measure(options: Options) -> list[Figure]:
-    World.create(folder := options.scratch / "passes", seed=route.SEED).close()
+    folder = route.new_world(options.scratch / "passes")
     with piloting(folder, options) as pilot:
         pilot.hover_at_start()
         pilot.settle()

@@ -32,7 +32,9 @@ class Pilot:
     def __init__(self, folder: Path, options: Options, window: bool, eye: Float3 | None) -> None:
         sys.setswitchinterval(0.001)
         video = Video(quality="high", automatic_detail=False)
-        settings = Settings() if window else Settings(video=video, workers=Workers(count=1))
+        settings = Settings(video=video, workers=Workers(count=1))
+        if window:
+            settings = Settings(video=Video(automatic_detail=options.automatic_detail))
         settings = settings.changed("video", **options.video)
         world = open_world(folder, settings)
         app = open_window(options.window, offscreen=not window)
@@ -43,6 +45,7 @@ class Pilot:
         self.cpu_ms: list[float] = []
         self._work_clock = work_clock()
         self._next_frame = self.frame_began = self.frame_ended = time.perf_counter()
+        assert self.physics.on, "players' worlds have physics on, so a measured one must too"
         self.until(lambda: not self.session.arriving)
         self.player = self.session.player
         self.start_m = to_metres(self.player.character.feet)

@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from engine import World
 from engine.building.forms import Action
 from engine.core.coords import Int3, int3, shifted
 from engine.editing.profiles import Cuboid, Primitive
@@ -22,14 +21,9 @@ _FLIGHT_S = 20
 _FAR_AWAY_M = 10_000
 
 
-def _new_world(scratch: Path, name: str) -> Path:
-    World.create(scratch / name, seed=route.SEED).close()
-    return scratch / name
-
-
 def filling(options: Options) -> list[Figure]:
     """From no mesh to all of them, somewhere new, with no loading screen to hurry it."""
-    with piloting(_new_world(options.scratch, "filling"), options) as pilot:
+    with piloting(route.new_world(options.scratch / "filling"), options) as pilot:
         camera, streamer = pilot.session.world_view.camera, pilot.session.streamer
         pilot.settle()
         streamer.presences.remove(camera)
@@ -44,7 +38,7 @@ def filling(options: Options) -> list[Figure]:
 
 
 def flying(options: Options) -> list[Figure]:
-    with piloting(_new_world(options.scratch, "flying"), options) as pilot:
+    with piloting(route.new_world(options.scratch / "flying"), options) as pilot:
         pilot.settle()
         pilot.run(0.6)
         entities = []
@@ -83,7 +77,7 @@ def flying(options: Options) -> list[Figure]:
 
 
 def long_flight(options: Options) -> list[Figure]:
-    with piloting(_new_world(options.scratch, "long"), options) as pilot:
+    with piloting(route.new_world(options.scratch / "long"), options) as pilot:
         began, samples = time.perf_counter(), [(0.0, resident_bytes())]
 
         def watch() -> None:
@@ -110,7 +104,10 @@ def _held_brush_ms(pilot: Pilot) -> list[float]:
 
 
 def _clicks_ms(pilot: Pilot) -> list[float]:
-    """Clicks at the ground ahead while flying low over it, which keeps every level streaming."""
+    """Clicks at the ground ahead while flying low over it, which keeps every level streaming.
+
+    The list is empty if too few landed to give a percentile.
+    """
     session, keyboard, latencies = pilot.session, pilot.game.keyboard, []
     clicked_at, before, next_click = 0.0, 0, time.perf_counter() + 1
     pilot.player.pitch = -35
@@ -127,7 +124,7 @@ def _clicks_ms(pilot: Pilot) -> list[float]:
             keyboard.release("mouse1")
 
     pilot.fly(16, 4, watch)
-    return latencies if len(latencies) >= 40 else [math.inf]
+    return latencies if len(latencies) >= 40 else []
 
 
 def _box_s(pilot: Pilot, action: Action, offset: Int3, size: Int3) -> float:
@@ -138,7 +135,7 @@ def _box_s(pilot: Pilot, action: Action, offset: Int3, size: Int3) -> float:
 
 
 def editing(options: Options) -> list[Figure]:
-    with piloting(_new_world(options.scratch, "editing"), options) as pilot:
+    with piloting(route.new_world(options.scratch / "editing"), options) as pilot:
         pilot.session.context.brush_size = 25
         wall_s = _box_s(pilot, "place", (-100, 0, 150), (200, 125, 10))
         tunnel_s = _box_s(pilot, "dig", (20, -130, -250), (50, 100, 500))
@@ -146,10 +143,11 @@ def editing(options: Options) -> list[Figure]:
         digging_ms = _held_brush_ms(pilot).copy()
         clicks_ms = _clicks_ms(pilot)
     digging_p99 = np.percentile(digging_ms, 99)
+    clicks_p95 = np.percentile(clicks_ms, 95) if clicks_ms else None
     return [
         Figure("Main-thread CPU while digging, p99", digging_p99, "ms", at_most=4),
         Figure("Main-thread CPU while digging, worst", max(digging_ms), "ms", at_most=16),
-        Figure("Click to changed mesh, p95", np.percentile(clicks_ms, 95), "ms", at_most=50),
+        Figure("Click to changed mesh, p95", clicks_p95, "ms", at_most=50),
         Figure("A 4 x 2.5 x 0.2 m wall, until drawn", wall_s, "s", at_most=0.15),
         Figure("A 1 x 2 x 10 m tunnel, until drawn", tunnel_s, "s", at_most=0.6),
     ]

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine import World
 from game.bench import route
 from game.bench.figures import Figure
 from game.bench.options import Options
@@ -29,7 +28,7 @@ def _flight_ms(pilot: Pilot, seconds: float) -> list[float]:
 
 
 def measure(options: Options) -> list[Figure]:
-    World.create(folder := options.scratch / "presets", seed=route.SEED).close()
+    folder = route.new_world(options.scratch / "presets")
     figures = []
     with piloting(folder, replace(options, full_size=(1920, 1080))) as pilot:
         for name in QUALITIES:

@@ -2,6 +2,7 @@
 
 import math
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -42,6 +43,13 @@ LONG_MEADOWS = Course(2628, 944, 120)  # 660 m
 SHORT_MEADOWS = Course(2788, -1427, 30)  # 260 m
 WOODLAND_PATH = Course(1898, -1288, 240)  # 110 m between the trunks
 CONIFER = (82677, 343, -68410)  # the foot of one that is 11 m tall, in voxels
+
+
+def new_world(folder: Path, terrain: str = "hills") -> Path:
+    """As a player's is made, with physics on. What a script builds in it still wakes nothing."""
+    with World.create(folder, SEED, terrain) as world:
+        world.physics = True
+    return folder
 
 
 @cache

@@ -9,6 +9,7 @@ from game.bench.checkout import Checkout
 from game.bench.figures import Figure
 from game.bench.options import Options
 from game.bench.processes import apart
+from game.errors import GameError
 
 PARTS = {
     "kernels": "kernels.measure",
@@ -58,7 +59,10 @@ def run(
     with tempfile.TemporaryDirectory(prefix="smidgen-bench-") as scratch:
         for n, part in enumerate(parts):
             progress(f"Measuring {part}", n / len(parts))
-            figures += apart(PARTS[part], Options(Path(scratch), against, scale))
-        if plot and "flying" in parts:
-            shutil.copyfile(Path(scratch, "flight.png"), plot)
+            try:
+                figures += apart(PARTS[part], Options(Path(scratch), against, scale))
+            except (GameError, TimeoutError) as error:  # the other parts' figures are still wanted
+                figures.append(Figure(f"Failures of {part}: {error}", 1, "failures", at_most=0))
+        if plot and (flight := Path(scratch, "flight.png")).exists():
+            shutil.copyfile(flight, plot)
     return figures

@@ -19,7 +19,8 @@ from game.bench.options import Options
 from game.bench.processes import any_display, apart, in_window
 
 _BLOCK, _SPACING_M = 25, 8  # a cottage is 6 × 5 × 4.5 m, and has about 200 m² to itself
-_FLIGHT_S, _TURNS = 4, 3  # which ends at the edge of the smaller town
+_FLIGHT_S = 4  # long enough to reach the edge of the smaller town
+_TURNS = 3
 _BLOCKS = (
     *("air", "cobblestone", "bricks", "white_terracotta", "oak_log[axis=y]", "birch_planks"),
     *("glass_pane[east=true,west=true]", "bookshelf", "lantern", "red_bed[part=head]"),
@@ -55,7 +56,7 @@ def flight_ms(folder: Path, options: Options, window: bool) -> float:
     """The mean frame: by the wall clock in a window, and otherwise the main thread's CPU."""
     from game.bench.pilot import piloting
 
-    with piloting(folder, options, window) as pilot:
+    with piloting(folder, options.at_fixed_detail(), window) as pilot:
         pilot.settle()
         began = time.perf_counter()
         cpu_ms = pilot.fly(_FLIGHT_S * options.scale, route.FLIGHT_M_S)
@@ -67,7 +68,7 @@ def flight_ms(folder: Path, options: Options, window: bool) -> float:
 def measure(options: Options) -> list[Figure]:
     few, many = options.scratch / "village", options.scratch / "town"
     cottage = write_schematic(options.scratch / "cottage.schem", _cottage(), _BLOCKS)
-    World.create(few, seed=route.SEED).close()
+    route.new_world(few)
     _build(few, cottage, range(options.count(100)))
     shutil.copytree(few, many)
     _build(many, cottage, range(options.count(100), options.count(1000)))

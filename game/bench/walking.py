@@ -6,7 +6,6 @@ from contextlib import suppress
 
 import numpy as np
 
-from engine import World
 from engine.core.coords import to_metres, to_voxels
 from game.bench import route
 from game.bench.figures import Figure
@@ -54,7 +53,7 @@ def run_and_dig(options: Options) -> tuple[list[float], list[float]]:
     """
     path, folder, run_m = route.WOODLAND_PATH, options.scratch / "walking", _RUN_M * options.scale
     back = Course(*path.at(run_m), path.heading + 180)
-    World.create(folder, seed=route.SEED).close()
+    route.new_world(folder)
     eye = to_voxels((path.x_m, route.ground_m(path.x_m, path.z_m) + 1.8, path.z_m))
     running: list[float] = []
     digging: list[float] = []

@@ -231,7 +231,7 @@ def bench(
         return
     other = find_checkout(against) if against else None
     default = PARTS_WITH_TARGETS if other else USUAL_PARTS
-    parts = [*(only or default), *["long-flight"] * long_flight]
+    parts = [*(only or default), *["flying"] * bool(plot), *["long-flight"] * long_flight]
     with progress_bar() as report:
         report("Compiling", 0)
         compile_kernels()

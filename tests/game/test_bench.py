@@ -11,6 +11,7 @@ from engine import Box, World
 from game.bench import route
 from game.bench.checkout import THIS_CHECKOUT, Checkout, find_checkout
 from game.bench.figures import Figure, compared, print_table
+from game.bench.flooding import seconds_to_level
 from game.bench.forest import find_forest
 from game.bench.options import Options
 from game.bench.processes import in_window
@@ -143,6 +144,29 @@ def test_the_forest_is_the_nearest_place_that_leaves_cover(world):
     assert find_forest(world, (0, 0, 0), 2) == (4000, 0, 150)
 
 
+def test_water_that_rests_without_spreading_never_counts_as_level(world):
+    world.fill(Box((-1, 0, -1), (21, 30, 21)), "stone")
+    world.fill(basin := Box((0, 0, 0), (20, 30, 20)), "air")
+    world.fill(heap := Box((0, 0, 0), (10, 20, 10)), "water")
+    world.physics = True
+    assert seconds_to_level(world, basin, 5) is None
+    world.fill(heap, "air")
+    world.fill(heap, "water")
+    assert seconds_to_level(world, basin, 5) > 0.1
+
+
+def test_a_part_that_times_out_is_a_miss_and_the_others_are_kept(monkeypatch):
+    def measure(name, options):
+        if name.startswith("walking"):
+            raise TimeoutError("too slow")
+        return [Figure(name, 1, "s", at_most=2)]
+
+    monkeypatch.setattr("game.bench.run.apart", measure)
+    figures = run(["kernels", "walking", "clicking"], None, lambda *_: None)
+    assert [figure.met for figure in figures] == [True, False, True]
+    assert "walking: too slow" in figures[1].name
+
+
 def test_editing_through_the_api_against_a_checkout():
     assert targets_of("api-editing", find_checkout(THIS_CHECKOUT.root)) == {
         **against_another("2,000 fills of one voxel, each", "<= 0.2"),
@@ -199,7 +223,7 @@ def test_walking(no_screen):
 
 @pytest.mark.slow
 def test_models():
-    assert list(targets_of("models").values()) == ["<= 10", "<= 1024", "<= 12"] * 2
+    assert list(targets_of("models").values()) == ["<= 10", "<= 1000", "<= 12"] * 2
 
 
 @pytest.mark.slow
