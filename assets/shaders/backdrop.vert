@@ -29,7 +29,7 @@ void main() {
     if (facing.w > 0.0) {
         color = mix(as_result(deep_water()), color, exp2(-facing.w * ABSORPTION));
         // The surface is as in shade_with. It comes in only where the terrain's own gives out.
-        float mirror = 0.04 + 0.76 * pow(1.0 - abs(ray.y), 4.0);
+        float mirror = 0.04 + 0.76 * pow(max(1.0 - abs(ray.y), 0.0), 4.0);
         vec3 sky = sky_color(vec3(ray.x, abs(ray.y) + 0.12, ray.z)) * 0.92;
         vec3 surface = mix(backdrop_water.rgb * toned(light * lens.x), sky, mirror / mix(0.4, 1.0, mirror));
         color = mix(color, surface, mix(backdrop_water.a, 1.0, mirror) * smoothstep(0.6, 1.3, length(offset.xz) / air.x));

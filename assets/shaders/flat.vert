@@ -1,4 +1,4 @@
-// For the interface, and for outlines in the scene.
+// For the interface.
 uniform mat4 p3d_ModelViewProjectionMatrix;
 
 in vec4 p3d_Vertex;

@@ -1,7 +1,7 @@
 // The opaque pass records each pixel's surface in three textures:
 //   its own color, and its depth under the sea. The sky's pixels hold the sky's light instead
 //   its normal, and whether it is PLAIN, SEA_BED or a MIRROR
-//   these traits, in four bytes
+//   these traits, in four channels
 
 const uint NO_AXIS = 3u;  // for what does not stand on the grid: plants, leaves, slopes and pieces
 

@@ -1,7 +1,7 @@
 // The light of lamps, fires and glowing pieces. game/rendering/lamps.py fills these textures.
 
 uniform sampler2D lamp_grid, lamp_list;  // see engine/lighting/grid.py
-uniform sampler2D lamp_table;            // a row of three texels for each lamp: a Lamp
+uniform sampler2D lamp_table;            // a row of three texels for each lamp: its place, light and map
 uniform sampler2D lamp_atlas;            // see engine/lighting/shadows.py
 uniform vec4 moving_lights[4 * MOVING_LIGHTS];
 uniform vec4 lights_moving;              // x: how many of those are in use
@@ -18,7 +18,7 @@ Lamp lamp_in_row(int row) {
     return Lamp(place, texelFetch(lamp_table, ivec2(1, row), 0), texelFetch(lamp_table, ivec2(2, row), 0), place);
 }
 
-// The share of the way to an offset that a lamp's light gets, inverted: over 1 in its shadow.
+// The distance to a point, over that to the first thing in the light's way. Over 1 is shadow.
 float overshoot(Lamp lamp, vec3 offset) {
     vec3 folded = offset / (abs(offset.x) + abs(offset.y) + abs(offset.z));
     vec2 spot = folded.xz + (step(0.0, folded.xz) * 2.0 - 1.0) * max(-folded.y, 0.0);

@@ -21,7 +21,7 @@ vec2 blurred_occlusion(float depth, vec3 normal) {
     for (int n = 0; n < 16; n++) {
         vec3 tap = texelFetch(occlusion, clamp(first + ivec2(n & 3, n >> 2), ivec2(0), last), 0).rgb;
         float apart = (tap.b - depth_m) / tolerance;
-        sum += vec3(tap.rg, 1.0) / (1.0 + apart * apart * apart * apart + 1e-9);
+        sum += vec3(tap.rg, 1.0) / (1.0 + apart * apart * apart * apart);
     }
     return sum.xy / sum.z;
 }
@@ -34,7 +34,8 @@ float convexity(float depth) {
         vec2 aside = reach * vec2(1 - axis, axis);
         vec3 turn = textureLod(scene_surface, spot + aside, 0.0).xyz - textureLod(scene_surface, spot - aside, 0.0).xyz;
         bool joined = abs(depth_at(spot + aside) - depth_at(spot - aside)) < 1.5;
-        curve += dot(turn, normalize(axis == 0 ? view_right.xyz : view_up.xyz)) * float(joined);
+        // The sky records no normal, so `turn` may be NaN beside it.
+        if (joined) curve += dot(turn, normalize(axis == 0 ? view_right.xyz : view_up.xyz));
     }
     return clamp(curve, 0.0, 0.7) * smoothstep(1.5, 5.0, voxel);
 }

@@ -34,6 +34,7 @@ float openness(vec2 middle, vec3 offset, float depth, float turn) {
 float sunlit_air(vec3 offset, float turn) {
     const int STEPS = 10;
     const float FARTHEST_SHAFT = 2200.0;
+    if (effects.w == 0.0) return 0.0;  // shadows are off, so their maps hold nothing
     float reach = min(length(offset), FARTHEST_SHAFT), lit = 0.0;
     for (int n = 0; n < STEPS; n++) {
         float share = (float(n) + turn) / float(STEPS);

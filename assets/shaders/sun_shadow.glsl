@@ -20,7 +20,7 @@ float filtered(sampler2DShadow map, vec3 spot, float texels) {
         + textureLod(map, spot + b, 0.0) + textureLod(map, spot - b, 0.0)) / 4.0;
 }
 
-// Takes as much of what is `left` to decide as a map covers.
+// Blends in one map. `left` is the weight that the nearer ones have not used.
 void consult(sampler2DShadow map, int n, vec3 place, vec3 normal, inout float lit, inout float left) {
     vec4 spot = spot_in(n, place + normal * shadow_texel[n] * 2.1);
     if (left * spot.w > 0.0) lit += left * spot.w * filtered(map, spot.xyz, 1.5);

@@ -43,10 +43,10 @@ void main() {
 #if defined(CUTOUT) && !defined(FAR) && VIEW != HOLES
     if (texel.a < 0.49 && texel_place.w < 0.5) discard;
 #endif
-#ifdef FADING
+    vec4 color = pixel_of(texel);
+#ifdef FADING  // only now: a pixel whose neighbours are discarded cannot choose a mipmap for its ripples
     if (is_faded_away()) discard;
 #endif
-    vec4 color = pixel_of(texel);
 #if defined(HIGHLIGHTED) && !defined(DEFERRED)
     color = mix(color, vec4(to_target(highlight_color.rgb), 1.0), highlighting());
 #endif

@@ -25,9 +25,9 @@ VARYING vec4 added;
 #endif
 #else
 VARYING vec4 texel_place;
-VARYING vec4 place;
-VARYING vec4 normal;
-flat VARYING vec4 paint;
+VARYING vec4 place;        // w: its depth under the sea
+VARYING vec4 normal;       // w: how open it is, for ambient occlusion
+flat VARYING vec4 paint;   // w: the guess at its sky light
 flat VARYING vec4 traits;  // its finish; 1 if it is natural; its tile's level; the axis that it faces
 #endif
 #ifdef LAMPLIT  // by each pixel, since one quad may be a whole wall

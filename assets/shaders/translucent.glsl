@@ -50,7 +50,7 @@ vec4 see_through(Point point, Lighting light, Medium medium, vec4 coat) {
     if (point.finish == WATER) traced.a *= 1.0 - 0.28 * smoothstep(2000.0, 16000.0, length(offset));
     reflection = mix(reflection, traced.rgb, traced.a);
 #endif
-    float grazing = 1.0 - abs(dot(ray, point.normal)), head_on = point.finish == WATER ? 0.03 : 0.07;
+    float grazing = max(1.0 - abs(dot(ray, point.normal)), 0.0), head_on = point.finish == WATER ? 0.03 : 0.07;
     float mirror = head_on + (0.9 - head_on) * pow(grazing, 4.5);
     vec3 passed = medium.passed * (1.0 - mirror) * (1.0 - coat.a);
     vec3 added = mix(medium.scattered, reflection, mirror) + light.gloss * lens.x * (0.25 + mirror);

@@ -11,15 +11,16 @@ void main() {
     vec3 ray = ray_through(spot), way = normalize(ray);
     float lapping = 0.1 * sin(spot.x * 7.0 + eye.w * 1.7) + 0.05 * sin(spot.x * 17.0 - eye.w * 2.6);
     float under = levels.y + lapping - (eye.y + ray.y * NEAR);  // where this ray leaves the lens
+    // Just under the surface the ripples would be too large to see, so they are put farther off.
+    // They are looked up before any branch, which would leave their mipmap undefined.
+    vec2 place = eye.xz + ray.xz * max(levels.y - eye.y, 14.0) / max(ray.y, 1e-4), drift = vec2(eye.w, -eye.w) / 120.0;
+    vec2 slope = texture(noise, place / 256.0 + 2.0 * drift).ab + texture(noise, place.yx / 1024.0 - drift).ba - 1.0;
     if (under < -0.1) discard;
     vec3 deep = murk();
     color = vec4(deep, UNDER_WATER ? 0.0 : 0.3);
     float depth = NEAR;
     if (ray.y > 0.0 && UNDER_WATER) {
         depth = max((levels.y - eye.y) / ray.y, NEAR);
-        // Just under the surface the ripples would be too large to see, so they are put farther off.
-        vec2 place = eye.xz + ray.xz * max(levels.y - eye.y, 14.0) / ray.y, drift = vec2(eye.w, -eye.w) / 120.0;
-        vec2 slope = texture(noise, place / 256.0 + 2.0 * drift).ab + texture(noise, place.yx / 1024.0 - drift).ba - 1.0;
         // The sky shows only through a window overhead. Beyond it, the surface mirrors the deep.
         float steepness = way.y + 0.55 * dot(slope, way.xz) * smoothstep(0.0, 0.2, way.y);
         float window = smoothstep(0.6, 0.72, steepness);

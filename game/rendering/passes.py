@@ -29,7 +29,7 @@ from game.rendering.shader_variants import (
 )
 from game.rendering.shaders import load_shader
 
-FAR_LEVEL = 4  # from here up, tiles are beyond the light box and the tools, and too far for texels
+FAR_LEVEL = 4  # from here up, tiles are too far for the tools and for texels
 _HAZY_LEVEL = 3
 
 # A cull bin for each kind of shader, so that the shader seldom changes during a frame. They are

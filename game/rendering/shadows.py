@@ -54,7 +54,7 @@ class Shadows:
         self._app, self._root, self._frame = app, root, 0
         self.drawn = True  # if not, the maps stay only because the shaders name them
         self._reach_m: tuple[float, ...] = ()
-        self._matrices = PTA_LMatrix4f.empty_array(len(_EVERY))
+        self._matrices = PTA_LMatrix4f([LMatrix4f.ident_mat()] * len(_EVERY))
         root.set_shader_input("shadow_matrix", self._matrices)
         self._uniforms = Uniforms(root, "shadow_texel")
         self._maps = [self._make_map(n) for n in range(len(_EVERY))]

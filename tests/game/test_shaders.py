@@ -1,5 +1,6 @@
 """Every shader against the reference compiler, and what is drawn when a driver rejects one."""
 
+import re
 import shutil
 import subprocess
 
@@ -22,6 +23,18 @@ def test_every_shader_is_valid_glsl_150(tmp_path):
     command = ["glslangValidator", *sorted(names)]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout
+
+
+def test_no_shader_uses_more_samplers_than_a_mac_has(tmp_path):
+    needs("glslangValidator, from glslang-tools", shutil.which("glslangValidator"))
+    counts = {}
+    for variant in (each for each in all_variants() if each.view == "normal"):
+        (path := tmp_path / "shader.frag").write_text(glsl_of(variant, "frag"), encoding="utf-8")
+        used = subprocess.check_output(["glslangValidator", "-l", "-q", path], text=True)
+        declared = re.findall(r"uniform \w*sampler\w+ ([^;]+);", path.read_text(encoding="utf-8"))
+        samplers = set(re.findall(r"\w+", " ".join(declared)))
+        counts[str(variant)] = len(samplers & set(re.findall(r"(?m)^(\w+): offset", used)))
+    assert 8 < max(counts.values()) <= 16, max(counts, key=counts.get)
 
 
 def test_every_shader_is_ascii_even_in_its_comments():
