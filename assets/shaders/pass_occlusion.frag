@@ -43,7 +43,7 @@ float sunlit_air(vec3 offset, float turn) {
         float sunlit = near.w > 0.5 ? textureLod(shadow_map0, near.xyz, 0.0) : textureLod(shadow_map1, far.xyz, 0.0);
         lit += sunlit * 2.0 * share * exp2(-2.5 * share * share * reach / FARTHEST_SHAFT);
     }
-    return lit / float(STEPS) * reach * VOXEL_M * mountain_shadow(eye.xyz, vec3(0.0, 1.0, 0.0), 1.0) * effects.w;
+    return lit / float(STEPS) * reach * VOXEL_M * mountain_shadow(eye.xyz, vec3(0.0, 1.0, 0.0), 1.0);
 }
 
 void main() {

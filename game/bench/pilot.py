@@ -31,10 +31,11 @@ class Pilot:
 
     def __init__(self, folder: Path, options: Options, window: bool, eye: Float3 | None) -> None:
         sys.setswitchinterval(0.001)
-        video = Video(quality="high", automatic_detail=False)
-        settings = Settings(video=video, workers=Workers(count=1))
         if window:
             settings = Settings(video=Video(automatic_detail=options.automatic_detail))
+        else:
+            video = Video(quality="high", automatic_detail=False)
+            settings = Settings(video=video, workers=Workers(count=1))
         settings = settings.changed("video", **options.video)
         world = open_world(folder, settings)
         app = open_window(options.window, offscreen=not window)

@@ -44,9 +44,8 @@ class Target:
         if self.buffer is None:
             raise refused
         self.buffer.disable_clears()
-        if (
-            layout.g_buffer
-        ):  # no sky is drawn under the horizon, where the ground may yet be loading
+        if layout.g_buffer:
+            # No sky is drawn under the horizon, so ground that is still loading leaves a gap.
             self.buffer.set_clear_color((0, 0, 0, 1))
             self.buffer.set_clear_color_active(True)
         self.buffer.set_clear_depth_active(layout.depth_bits > 0)
